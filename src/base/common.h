@@ -1,0 +1,41 @@
+// What every file needs: the basic C types and a few small helpers.
+#ifndef HC_BASE_COMMON_H
+#define HC_BASE_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HC_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define HC_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+static inline int hc_min(int a, int b) {
+    return a < b ? a : b;
+}
+
+static inline int hc_max(int a, int b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t hc_min64(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t hc_max64(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+// The divisor of these three is positive. The first two round down for negative numbers too.
+static inline int hc_floor_div(int a, int divisor) {
+    return (a < 0 ? a - divisor + 1 : a) / divisor;
+}
+
+static inline int hc_floor_mod(int a, int divisor) {
+    return a - divisor * hc_floor_div(a, divisor);
+}
+
+static inline int hc_ceil_div(int a, int divisor) {
+    return (a + divisor - 1) / divisor;
+}
+
+#endif

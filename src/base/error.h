@@ -1,0 +1,20 @@
+// Errors are values. A function that can fail returns false (or NULL) and leaves a message here.
+// The first message stays until it is cleared, so a rank that has failed can go on taking part in
+// communication, and the cause is still there when the ranks next compare notes (hc_agree).
+#ifndef HC_BASE_ERROR_H
+#define HC_BASE_ERROR_H
+
+#include "base/common.h"
+
+enum { HC_ERROR_SIZE = 4096 };
+
+void hc_error_set(const char *format, ...) HC_PRINTF(1, 2);
+// Puts context in front of the pending message.
+void hc_error_prefix(const char *format, ...) HC_PRINTF(1, 2);
+bool hc_error_pending(void);
+const char *hc_error_message(void);
+void hc_error_clear(void);
+
+#define hc_fail(...) (hc_error_set(__VA_ARGS__), false)
+
+#endif

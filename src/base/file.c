@@ -1,0 +1,244 @@
+#include "base/file.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int open_path(const char *path, int flags) {
+    return open(path, flags | O_CLOEXEC, 0666);
+}
+
+hc_system_calls hc_system = {open_path, close,  pread,  pwrite, ftruncate,
+                             fsync,     rename, remove, mkdir};
+
+static bool cannot(const char *action, const char *path) {
+    int cause = errno;
+    return hc_fail("cannot %s %.1000s: %s", action, path, strerror(cause));
+}
+
+bool hc_file_open(hc_file *file, const char *path, hc_file_mode mode) {
+    static const int flags[] = {[HC_FILE_READ] = O_RDONLY,
+                                [HC_FILE_UPDATE] = O_RDWR,
+                                [HC_FILE_CREATE] = O_RDWR | O_CREAT | O_TRUNC};
+    *file = (hc_file){.path = hc_path_format("%s", path)};
+    file->descriptor = hc_system.open(path, flags[mode]);
+    if (file->descriptor < 0)
+        return cannot(mode == HC_FILE_CREATE ? "create" : "open", path);
+    file->is_open = true;
+    struct stat status;
+    bool ok = fstat(file->descriptor, &status) == 0 || cannot("open", path);
+    if (ok && S_ISDIR(status.st_mode))
+        ok = hc_fail("cannot open %s: it is a folder", path);
+    if (ok)
+        file->size = status.st_size;
+    else
+        hc_file_close(file);
+    return ok;
+}
+
+bool hc_file_read(const hc_file *file, int64_t offset, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = hc_system.pread(file->descriptor, (char *)bytes + done, size - done,
+                                        offset + (off_t)done);
+        if (count == 0)
+            return hc_fail("%s ends too early: it has been cut short", file->path.text);
+        if (count < 0 && errno != EINTR)
+            return cannot("read", file->path.text);
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+bool hc_file_write(const hc_file *file, int64_t offset, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = hc_system.pwrite(file->descriptor, (const char *)bytes + done, size - done,
+                                         offset + (off_t)done);
+        if (count < 0 && errno != EINTR)
+            return cannot("write", file->path.text);
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+bool hc_file_truncate(const hc_file *file, int64_t size) {
+    return hc_system.ftruncate(file->descriptor, size) == 0 || cannot("shorten", file->path.text);
+}
+
+void hc_file_start_sync(const hc_file *file, int64_t offset, size_t size) {
+#ifdef SYNC_FILE_RANGE_WRITE
+    // Only a hint: a failure to write shows in the sync that follows.
+    sync_file_range(file->descriptor, offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)file, (void)offset, (void)size;
+#endif
+}
+
+bool hc_file_close(hc_file *file) {
+    if (!file->is_open)
+        return true;
+    file->is_open = false;
+    return hc_system.close(file->descriptor) == 0 || cannot("close", file->path.text);
+}
+
+// For pipes, such as `-p <(lua model.lua)`, and files of the kernel, whose size says nothing.
+static bool read_to_end(const hc_file *file, hc_buffer *content) {
+    char chunk[4096];
+    for (;;) {
+        ssize_t count = read(file->descriptor, chunk, sizeof chunk);
+        if (count == 0)
+            return true;
+        if (count < 0 && errno != EINTR)
+            return cannot("read", file->path.text);
+        if (count > 0 && !hc_buffer_append(content, chunk, (size_t)count))
+            return false;
+    }
+}
+
+bool hc_file_read_all(const char *path, hc_buffer *content) {
+    hc_file file;
+    bool ok = hc_file_open(&file, path, HC_FILE_READ) && hc_buffer_resize(content, file.size, 1) &&
+              (file.size > 0 ? hc_file_read(&file, 0, content->data, content->size)
+                             : read_to_end(&file, content));
+    return hc_file_close(&file) && ok;
+}
+
+bool hc_file_write_all(const char *path, const void *bytes, size_t size) {
+    hc_file file;
+    bool ok = hc_file_open(&file, path, HC_FILE_CREATE) && hc_file_write(&file, 0, bytes, size);
+    return hc_file_close(&file) && ok;
+}
+
+FILE *hc_file_create_stream(const char *path) {
+    FILE *stream = fopen(path, "w");
+    if (!stream)
+        cannot("create", path);
+    return stream;
+}
+
+bool hc_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool hc_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool hc_is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool hc_check_writable(const char *path) {
+    return access(path, W_OK) == 0 || cannot("write to", path);
+}
+
+bool hc_is_within(const char *path, const char *folder) {
+    char *inner = realpath(path, NULL), *outer = realpath(folder, NULL);
+    bool within = inner && outer && hc_starts_with(inner, outer) &&
+                  (outer[1] == '\0' || inner[strlen(outer)] == '/' || inner[strlen(outer)] == '\0');
+    free(inner);
+    free(outer);
+    return within;
+}
+
+bool hc_is_same_file(const char *a, const char *b) {
+    return hc_is_within(a, b) && hc_is_within(b, a);
+}
+
+bool hc_sync(const char *path) {
+    int descriptor = hc_system.open(path, O_RDONLY);
+    if (descriptor < 0)
+        return cannot("sync", path);
+    // EINVAL: this file system has no such thing as syncing a folder.
+    bool ok = hc_system.fsync(descriptor) == 0 || errno == EINVAL || cannot("sync", path);
+    return (hc_system.close(descriptor) == 0 || cannot("close", path)) && ok;
+}
+
+bool hc_move(const char *from, const char *to) {
+    if (hc_system.rename(from, to) == 0)
+        return true;
+    int cause = errno;
+    return (cause == ENOENT && !hc_exists(from)) ||
+           hc_fail("cannot move %s to %s: %s", from, to, strerror(cause));
+}
+
+bool hc_remove(const char *path) {
+    return hc_system.remove(path) == 0 || errno == ENOENT || errno == ENOTEMPTY ||
+           errno == EEXIST || cannot("remove", path);
+}
+
+// A link to a folder is not one: walks must never leave the tree through it.
+static bool is_real_folder(const char *path) {
+    return hc_is_folder(path) && !hc_is_link(path);
+}
+
+bool hc_remove_tree(const char *path) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = !is_real_folder(path) || hc_folder_list(path, &pool, &names);
+    HC_EACH (const char, name, names)
+        ok = ok && hc_remove_tree(hc_path_join(path, name).text);
+    hc_pool_free(&pool);
+    return ok && hc_remove(path);
+}
+
+bool hc_folder_create(const char *path) {
+    if (hc_is_folder(path))
+        return true;
+    hc_path parent = hc_path_parent(path);
+    if (strcmp(parent.text, path) != 0 && !hc_folder_create(parent.text))
+        return false;
+    if (hc_system.mkdir(path, 0777) != 0 && !(errno == EEXIST && hc_is_folder(path)))
+        return cannot("create the folder", path);
+    return hc_sync(parent.text);
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool hc_folder_list(const char *path, hc_pool *pool, hc_list *names) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT || errno == ENOTDIR || cannot("list", path);
+    int first = names->count;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        char *name = hc_pool_format(pool, "%s", entry->d_name);
+        ok = name && hc_list_add(pool, names, name);
+    }
+    closedir(folder);
+    if (names->count > first)
+        qsort(names->items + first, (size_t)(names->count - first), sizeof(void *), by_name);
+    return ok;
+}
+
+static bool list_below(const char *root, const char *below, hc_pool *pool, hc_list *names) {
+    hc_list entries = {0};
+    bool ok = hc_folder_list(hc_path_join(root, below).text, pool, &entries);
+    HC_EACH (const char, entry, entries) {
+        char *name = hc_pool_format(pool, "%s", hc_path_join(below, entry).text);
+        ok = ok && name &&
+             (is_real_folder(hc_path_join(root, name).text) ? list_below(root, name, pool, names)
+                                                            : hc_list_add(pool, names, name));
+    }
+    return ok;
+}
+
+bool hc_folder_list_files(const char *path, hc_pool *pool, hc_list *names) {
+    return list_below(path, "", pool, names);
+}
+
+bool hc_folder_enter(const char *path) {
+    return chdir(path) == 0 || cannot("enter the folder", path);
+}

@@ -1,0 +1,113 @@
+#include "base/log.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static struct {
+    bool silent;
+    FILE *file;
+    FILE *unfinished_line; // the terminal on which a progress line stands
+    hc_buffer kept;
+} sink;
+
+static FILE *stream_for(bool standard_error) {
+    if (sink.file)
+        return sink.file;
+    return standard_error ? stderr : stdout;
+}
+
+static void erase_progress(void) {
+    if (sink.unfinished_line) {
+        fputs("\r\033[K", sink.unfinished_line);
+        fflush(sink.unfinished_line);
+        sink.unfinished_line = NULL;
+    }
+}
+
+static void print_line(FILE *stream, const char *label, const char *text) {
+    if (sink.silent)
+        return;
+    erase_progress();
+    fprintf(stream, "%s%s\n", label, text);
+    fflush(stream);
+}
+
+#define FORMAT_INTO(text, format)                                                                  \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        vsnprintf(text, sizeof(text), format, arguments);                                          \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+void hc_log_set_speaker(bool speaks) {
+    sink.silent = !speaks;
+}
+
+bool hc_log_to_file(const char *path) {
+    if (sink.silent)
+        return true;
+    sink.file = hc_file_create_stream(path);
+    return sink.file != NULL;
+}
+
+void hc_log_close(void) {
+    erase_progress();
+    if (sink.file)
+        fclose(sink.file);
+    sink.file = NULL;
+    hc_buffer_free(&sink.kept);
+}
+
+void hc_info(const char *format, ...) {
+    char text[HC_ERROR_SIZE];
+    FORMAT_INTO(text, format);
+    print_line(stream_for(false), "", text);
+}
+
+void hc_warn(const char *format, ...) {
+    char text[HC_ERROR_SIZE];
+    FORMAT_INTO(text, format);
+    print_line(stream_for(true), "warning: ", text);
+}
+
+void hc_warn_and_keep(const char *format, ...) {
+    char text[HC_ERROR_SIZE];
+    FORMAT_INTO(text, format);
+    hc_warn("%s", text);
+    if (!sink.silent)
+        hc_buffer_format(&sink.kept, "\nwarning: %s", text);
+}
+
+void hc_log_repeat_warnings(void) {
+    if (sink.kept.size > 0)
+        print_line(stream_for(true), "Warnings from this run, once more:", sink.kept.data);
+    hc_buffer_free(&sink.kept);
+}
+
+void hc_log_error(void) {
+    if (sink.file)
+        print_line(sink.file, "error: ", hc_error_message());
+    print_line(stderr, "error: ", hc_error_message());
+    hc_error_clear();
+}
+
+bool hc_log_is_terminal(bool standard_error) {
+    return isatty(fileno(stream_for(standard_error)));
+}
+
+void hc_log_progress(bool standard_error, const char *line) {
+    FILE *stream = stream_for(standard_error);
+    if (sink.silent || !hc_log_is_terminal(standard_error)) {
+        print_line(stream, "", line);
+        return;
+    }
+    fprintf(stream, "\r%s\033[K", line);
+    fflush(stream);
+    sink.unfinished_line = stream;
+}

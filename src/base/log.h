@@ -1,0 +1,24 @@
+// The log. Every rank may call these; only the rank that has been made the speaker prints.
+#ifndef HC_BASE_LOG_H
+#define HC_BASE_LOG_H
+
+#include "base/common.h"
+
+void hc_log_set_speaker(bool speaks);
+// Sends everything to a file, which is emptied. Errors still reach standard error too.
+bool hc_log_to_file(const char *path);
+void hc_log_close(void);
+
+void hc_info(const char *format, ...) HC_PRINTF(1, 2);
+void hc_warn(const char *format, ...) HC_PRINTF(1, 2);
+// A warning that is too important to scroll away: hc_log_repeat_warnings says it again.
+void hc_warn_and_keep(const char *format, ...) HC_PRINTF(1, 2);
+void hc_log_repeat_warnings(void);
+// Prints the pending error and clears it.
+void hc_log_error(void);
+
+// On a terminal a progress line replaces the one before; anywhere else it is a plain line.
+bool hc_log_is_terminal(bool standard_error);
+void hc_log_progress(bool standard_error, const char *line);
+
+#endif

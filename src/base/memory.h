@@ -1,0 +1,49 @@
+// Checked allocation: pools whose blocks are freed together, lists, and growing buffers.
+#ifndef HC_BASE_MEMORY_H
+#define HC_BASE_MEMORY_H
+
+#include "base/common.h"
+
+typedef struct {
+    struct hc_pool_block *newest;
+    size_t bytes;
+} hc_pool;
+
+// Zeroed and aligned to a cache line. Large blocks are first touched by the thread that uses them.
+void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size);
+char *hc_pool_format(hc_pool *pool, const char *format, ...) HC_PRINTF(2, 3);
+void hc_pool_free(hc_pool *pool);
+
+// A product of counts that saturates, so that an allocation of that size fails instead of wrapping.
+int64_t hc_product(int64_t a, int64_t b);
+
+// Pointers in order, ended by NULL.
+typedef struct {
+    void **items;
+    int count, capacity;
+} hc_list;
+
+bool hc_list_add(hc_pool *pool, hc_list *list, void *item);
+// Allocates a zeroed item and appends it.
+void *hc_list_new(hc_pool *pool, hc_list *list, size_t size);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot be parenthesised
+#define HC_EACH(type, item, list)                                                                  \
+    for (type * item, **item##_at = (type **)(list).items; item##_at && (item = *item##_at);       \
+         item##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Bytes that are followed by a zero once any have been added, so that text is a C string.
+typedef struct {
+    char *data;
+    size_t size, capacity;
+} hc_buffer;
+
+// Sets the size, keeping the content that fits. The capacity never shrinks.
+bool hc_buffer_resize(hc_buffer *buffer, int64_t count, size_t size);
+bool hc_buffer_append(hc_buffer *buffer, const void *bytes, size_t size);
+bool hc_buffer_format(hc_buffer *buffer, const char *format, ...) HC_PRINTF(2, 3);
+const char *hc_buffer_text(const hc_buffer *buffer);
+void hc_buffer_free(hc_buffer *buffer);
+
+#endif

@@ -1,0 +1,31 @@
+// The two generators whose streams PetaVision's results depend on, bit for bit.
+#ifndef HC_BASE_RANDOM_H
+#define HC_BASE_RANDOM_H
+
+#include "base/common.h"
+
+// L'Ecuyer's three-component Tausworthe generator of 1996.
+typedef struct {
+    uint32_t word[3];
+} hc_taus;
+
+hc_taus hc_taus_seeded(uint32_t seed);
+uint32_t hc_taus_next(hc_taus *generator);
+// From 0 to 1; rounding to float can give exactly 1.
+float hc_taus_uniform(hc_taus *generator);
+
+// Matsumoto and Nishimura's MT19937.
+enum { HC_TWISTER_WORDS = 624 };
+
+typedef struct {
+    uint32_t word[HC_TWISTER_WORDS];
+    int next;
+} hc_twister;
+
+void hc_twister_seed(hc_twister *generator, uint32_t seed);
+uint32_t hc_twister_next(hc_twister *generator);
+
+// Fills the table with the permutation of 0 .. count - 1 that belongs to the seed.
+void hc_permutation(int *table, int count, uint32_t seed);
+
+#endif

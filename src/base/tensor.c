@@ -1,0 +1,49 @@
+#include "base/tensor.h"
+
+#include <stdio.h>
+
+int64_t hc_element_size(hc_shape shape) {
+    return hc_product(hc_product(shape.nz, shape.ny), hc_product(shape.nx, shape.nf));
+}
+
+int64_t hc_shape_size(hc_shape shape) {
+    return hc_product(shape.nb, hc_element_size(shape));
+}
+
+bool hc_same_element_shape(hc_shape a, hc_shape b) {
+    return a.nz == b.nz && a.ny == b.ny && a.nx == b.nx && a.nf == b.nf;
+}
+
+hc_shape hc_shape_with_halo(hc_shape shape, hc_point halo) {
+    for (int axis = 0; axis < HC_AXES; axis++)
+        shape.extent[axis] += 2 * halo.at[axis];
+    return shape;
+}
+
+hc_shape_text hc_format_shape(hc_shape shape) {
+    hc_shape_text out;
+    if (shape.nz == 1)
+        snprintf(out.text, sizeof out.text, "%d x %d x %d", shape.nx, shape.ny, shape.nf);
+    else
+        snprintf(out.text, sizeof out.text, "%d x %d x %d x %d", shape.nx, shape.ny, shape.nz,
+                 shape.nf);
+    return out;
+}
+
+bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point halo) {
+    hc_shape whole = hc_shape_with_halo(shape, halo);
+    int64_t count = hc_min64(hc_shape_size(whole), INT64_MAX - HC_TENSOR_SLACK);
+    float *data = hc_pool_alloc(pool, count + HC_TENSOR_SLACK, sizeof *data);
+    if (!data)
+        return false;
+    *tensor = (hc_tensor){.shape = shape, .halo = halo, .stride_y = (int64_t)whole.nx * whole.nf};
+    tensor->stride_z = tensor->stride_y * whole.ny;
+    tensor->stride_b = tensor->stride_z * whole.nz;
+    tensor->origin = data + hc_tensor_offset(tensor, 0, halo.z, halo.y, halo.x);
+    return true;
+}
+
+void hc_fill(float *values, int64_t count, float value) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] = value;
+}

@@ -1,0 +1,72 @@
+// Shapes and tensors. The order in memory is batch, z, y, x, feature; a flat layer has nz = 1.
+#ifndef HC_BASE_TENSOR_H
+#define HC_BASE_TENSOR_H
+
+#include "base/memory.h"
+
+enum { HC_Z, HC_Y, HC_X, HC_AXES };
+
+// Floats after a tensor's last one that may be read, so that a kernel can load a whole vector.
+enum { HC_TENSOR_SLACK = 16 };
+
+typedef struct {
+    int nb;
+    union {
+        struct {
+            int nz, ny, nx;
+        };
+        int extent[HC_AXES];
+    };
+    int nf;
+} hc_shape;
+
+// A position or a width on each spatial axis.
+typedef union {
+    struct {
+        int z, y, x;
+    };
+    int at[HC_AXES];
+} hc_point;
+
+// The number of values in one batch element, and in all.
+int64_t hc_element_size(hc_shape shape);
+int64_t hc_shape_size(hc_shape shape);
+bool hc_same_element_shape(hc_shape a, hc_shape b);
+hc_shape hc_shape_with_halo(hc_shape shape, hc_point halo);
+
+typedef struct {
+    char text[64];
+} hc_shape_text;
+
+// "nx x ny x nf", with nz before nf for a volume.
+hc_shape_text hc_format_shape(hc_shape shape);
+
+// Values with a halo around each batch element. Code asks for the data each time that it needs
+// them, and says whether it writes: that is where an accelerator's memory can attach.
+typedef struct {
+    hc_shape shape;
+    hc_point halo;
+    int64_t stride_b, stride_z, stride_y;
+    float *origin;
+} hc_tensor;
+
+// The values start as zeros.
+bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point halo);
+
+// Both return the first value inside the halo; positions in the halo have negative coordinates.
+static inline const float *hc_tensor_read(const hc_tensor *tensor) {
+    return tensor->origin;
+}
+
+static inline float *hc_tensor_write(hc_tensor *tensor) {
+    return tensor->origin;
+}
+
+static inline int64_t hc_tensor_offset(const hc_tensor *tensor, int b, int z, int y, int x) {
+    return b * tensor->stride_b + z * tensor->stride_z + y * tensor->stride_y +
+           (int64_t)x * tensor->shape.nf;
+}
+
+void hc_fill(float *values, int64_t count, float value);
+
+#endif

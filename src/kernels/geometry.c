@@ -1,0 +1,69 @@
+#include "kernels/geometry.h"
+
+hc_axis hc_centred_axis(int shrink, int stretch, int patch) {
+    return (hc_axis){shrink, stretch, patch, (patch - stretch) * shrink / 2};
+}
+
+hc_geometry hc_reverse_geometry(const hc_geometry *geometry) {
+    hc_geometry back = {.pre_features = geometry->post_features,
+                        .post_features = geometry->pre_features};
+    for (int a = 0; a < HC_AXES; a++)
+        back.axis[a] = hc_reverse_axis(geometry->axis[a]);
+    return back;
+}
+
+hc_point hc_geometry_halo(const hc_geometry *geometry) {
+    hc_point halo;
+    for (int a = 0; a < HC_AXES; a++)
+        halo.at[a] = -hc_sources(geometry->axis[a], 0, 1).first;
+    return halo;
+}
+
+hc_shape hc_cell_shape(const hc_geometry *geometry) {
+    hc_shape shape = {.nb = 1, .nf = geometry->pre_features};
+    for (int a = 0; a < HC_AXES; a++)
+        shape.extent[a] = geometry->axis[a].shrink;
+    return shape;
+}
+
+hc_shape hc_patch_shape(const hc_geometry *geometry) {
+    hc_shape shape = {.nb = 1, .nf = geometry->post_features};
+    for (int a = 0; a < HC_AXES; a++)
+        shape.extent[a] = geometry->axis[a].patch;
+    return shape;
+}
+
+hc_point hc_point_at(hc_shape shape, int64_t index) {
+    return (hc_point){.z = (int)(index / shape.nx / shape.ny),
+                      .y = (int)(index / shape.nx % shape.ny),
+                      .x = (int)(index % shape.nx)};
+}
+
+int64_t hc_synapse_at(const hc_geometry *geometry, hc_point post, hc_point tap) {
+    hc_point pre;
+    int64_t entry = 0;
+    for (int a = 0; a < HC_AXES; a++) {
+        hc_axis axis = geometry->axis[a];
+        pre.at[a] = hc_sources(axis, post.at[a], 1).first + tap.at[a];
+        entry = entry * axis.patch + post.at[a] - hc_head(axis, pre.at[a]);
+    }
+    return hc_first_kernel(geometry, pre) * hc_element_size(hc_patch_shape(geometry)) +
+           entry * geometry->post_features;
+}
+
+void hc_transpose_weights(const hc_geometry *geometry, const float *weights, float *transposed) {
+    hc_geometry back = hc_reverse_geometry(geometry);
+    hc_shape cell = hc_cell_shape(&back), window = hc_patch_shape(&back);
+    int64_t patch_size = hc_element_size(hc_patch_shape(geometry));
+    int64_t window_size = hc_element_size(window);
+    for (int64_t phase = 0; phase < hc_element_size(cell) / cell.nf; phase++) {
+        for (int64_t tap = 0; tap < window_size / window.nf; tap++) {
+            const float *from = weights + hc_synapse_at(geometry, hc_point_at(cell, phase),
+                                                        hc_point_at(window, tap));
+            float *to = transposed + phase * cell.nf * window_size + tap * window.nf;
+            for (int g = 0; g < cell.nf; g++)
+                for (int f = 0; f < window.nf; f++)
+                    to[g * window_size + f] = from[f * patch_size + g];
+        }
+    }
+}

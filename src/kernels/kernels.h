@@ -1,0 +1,78 @@
+// The kernel table: all heavy arithmetic, on plain arrays, for one instruction set.
+//
+// A kernel runs on the calling thread. What it computes for one output never depends on the range
+// that it was asked for, so callers may cut the work among threads as they like.
+#ifndef HC_KERNELS_KERNELS_H
+#define HC_KERNELS_KERNELS_H
+
+#include "kernels/geometry.h"
+
+// One batch element of a layer. Its halo lies at negative coordinates and beyond the size.
+typedef struct {
+    const float *origin;
+    int64_t stride_z, stride_y;
+} hc_field;
+
+// Whole rows y .. y + count - 1 of slice z of a layer, one after the other in memory.
+typedef struct {
+    float *values;
+    int z, y, count, nx;
+} hc_rows;
+
+// Below `threshold` the result is `low`; over the next `width` it rises to meet v - shift.
+typedef struct {
+    float threshold, width, low, high, shift;
+} hc_threshold;
+
+// From `v` on, up to the next segment, the result is a + slope (value - v).
+typedef struct {
+    float v, a, slope;
+} hc_segment;
+
+typedef enum { HC_SUM_OF_MAGNITUDES, HC_SUM_OF_SQUARES, HC_COUNT_ABOVE } hc_norm;
+
+typedef struct {
+    const char *name;
+    int lanes;       // floats in a vector
+    int panel_width; // post features that gather holds in registers
+
+    // Both add scale * (the delivery from pre) to the rows. Gather reads weights from
+    // hc_pack_weights and suits dense input; scatter visits only the non-zero inputs, and may read
+    // HC_TENSOR_SLACK floats past the weights.
+    void (*gather)(const hc_geometry *geometry, const float *packed, hc_field pre, float scale,
+                   hc_rows post);
+    void (*scatter)(const hc_geometry *geometry, const float *weights, hc_field pre, float scale,
+                    hc_rows post);
+    // Adds pre * post, for all pairs with post inside `post_size`, to the kernels of a span of pre
+    // features. With `count_only`, each pre value that is not zero is taken as 1.
+    void (*correlate)(const hc_geometry *geometry, hc_field pre, hc_field post, hc_point post_size,
+                      hc_span features, bool count_only, float *sums);
+
+    // to += scale * from
+    void (*add_scaled)(int64_t count, float scale, const float *from, float *to);
+    // v = decay * v + (1 - decay) * (drive + feedback * activity)
+    void (*relax)(int64_t count, float decay, const float *drive, float feedback,
+                  const float *activity, float *v);
+    void (*threshold)(int64_t count, const hc_threshold *rule, const float *v, float *activity);
+    // The first segment also serves all values below its start.
+    void (*piecewise)(int64_t count, const hc_segment *segments, int segment_count, const float *v,
+                      float *activity);
+    // Summed in double. `floor` is the magnitude that HC_COUNT_ABOVE counts from.
+    double (*norm)(int64_t count, const float *values, hc_norm norm, float floor);
+} hc_kernels;
+
+// The tables that this CPU can run, fastest first, ended by NULL.
+const hc_kernels *const *hc_kernels_available(void);
+// The fastest table, or the one that the environment variable HYPERCOL_KERNELS names.
+const hc_kernels *hc_kernels_choose(void);
+
+// Packed weights are [post cell pixel][panel][window pixel][pre feature][feature in the panel],
+// with the last panel padded to whole vectors.
+int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry);
+void hc_pack_weights(const hc_kernels *kernels, const hc_geometry *geometry, const float *weights,
+                     float *packed);
+
+// Whether gather is expected to beat scatter when this share of the inputs is not zero.
+bool hc_gather_is_faster(const hc_kernels *kernels, const hc_geometry *geometry, double density);
+
+#endif

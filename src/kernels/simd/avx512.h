@@ -1,0 +1,47 @@
+// AVX-512F: 32 registers of 16 floats.
+#ifndef HC_KERNELS_SIMD_AVX512_H
+#define HC_KERNELS_SIMD_AVX512_H
+
+#include <immintrin.h>
+
+#define KERNEL_TABLE hc_kernels_avx512
+#define KERNEL_SET_NAME "avx512"
+
+enum { LANES = 16, GATHER_PIXELS = 6, GATHER_VECTORS = 4, SCATTER_VECTORS = 12 };
+
+typedef __m512 vec;
+typedef __m512d wide;
+
+KERNEL_INLINE __mmask16 first_lanes(int count) {
+    return (__mmask16)((1U << count) - 1);
+}
+
+KERNEL_INLINE vec vec_all(float value) {
+    return _mm512_set1_ps(value);
+}
+
+KERNEL_INLINE vec vec_fma(vec a, vec b, vec c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+KERNEL_INLINE vec vec_load_tail(const float *from, int count) {
+    return _mm512_maskz_loadu_ps(first_lanes(count), from);
+}
+
+KERNEL_INLINE void vec_store_tail(float *to, vec v, int count) {
+    _mm512_mask_storeu_ps(to, first_lanes(count), v);
+}
+
+KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, below);
+}
+
+KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
+    return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_NEQ_UQ);
+}
+
+KERNEL_INLINE wide wide_load(const float *from) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
+#endif

@@ -1,0 +1,126 @@
+// Gather: a block of post pixels by post features stays in registers while its whole window of
+// inputs streams past, so each output is written once.
+#ifndef HC_KERNELS_SIMD_GATHER_H
+#define HC_KERNELS_SIMD_GATHER_H
+
+#include "kernels/simd/vector.h"
+
+enum { PANEL_WIDTH = GATHER_VECTORS * LANES };
+
+// What all blocks of one panel of post features share. A window is slices x rows runs of inputs.
+typedef struct {
+    const float *weights;
+    hc_field pre;
+    int slices, rows;
+    int64_t run;
+    int features;
+    float scale;
+} gather_panel;
+
+// The pixels of a block need not be neighbours, so blocks run on across the ends of rows.
+typedef struct {
+    const float *window[GATHER_PIXELS];
+    float *out[GATHER_PIXELS];
+    int count;
+} gather_block;
+
+KERNEL_INLINE void gather_registers(const gather_panel *panel, const gather_block *block,
+                                    const int pixels, const int vectors) {
+    vec sum[GATHER_PIXELS][GATHER_VECTORS];
+    const float *window[GATHER_PIXELS];
+    UNROLLED for (int p = 0; p < pixels; p++) {
+        window[p] = block->window[p];
+        UNROLLED for (int v = 0; v < vectors; v++) sum[p][v] = vec_all(0);
+    }
+    const float *weights = panel->weights;
+    for (int z = 0; z < panel->slices; z++) {
+        for (int y = 0; y < panel->rows; y++) {
+            int64_t first = z * panel->pre.stride_z + y * panel->pre.stride_y;
+            for (int64_t k = first, end = first + panel->run; k < end; k++) {
+                vec weight[GATHER_VECTORS];
+                UNROLLED for (int v = 0; v < vectors; v++, weights += LANES) {
+                    weight[v] = vec_load(weights);
+                }
+                UNROLLED for (int p = 0; p < pixels; p++) {
+                    vec input = vec_all(window[p][k]);
+                    UNROLLED for (int v = 0; v < vectors; v++) {
+                        sum[p][v] = vec_fma(input, weight[v], sum[p][v]);
+                    }
+                }
+            }
+        }
+    }
+    vec scale = vec_all(panel->scale);
+    int last_lanes = panel->features - (vectors - 1) * LANES;
+    UNROLLED for (int p = 0; p < pixels; p++) {
+        float *out = block->out[p];
+        UNROLLED for (int v = 0; v < vectors; v++, out += LANES) {
+            vec_add_scaled(scale, sum[p][v], out, v == vectors - 1 ? last_lanes : LANES);
+        }
+    }
+}
+
+KERNEL_INLINE void gather_pixels(const gather_panel *panel, const gather_block *block,
+                                 const int vectors) {
+    UNROLLED for (int pixels = GATHER_PIXELS; pixels >= 1; pixels--) {
+        if (block->count == pixels)
+            gather_registers(panel, block, pixels, vectors);
+    }
+}
+
+static __attribute__((noinline)) void gather_flush(const gather_panel *panel, gather_block *block) {
+    int needed = hc_ceil_div(panel->features, LANES);
+    UNROLLED for (int vectors = GATHER_VECTORS; vectors >= 1; vectors--) {
+        if (needed == vectors)
+            gather_pixels(panel, block, vectors);
+    }
+    block->count = 0;
+}
+
+// Serves the pixels that share their weights with `first`: one in each post unit cell.
+static void gather_phase(const hc_geometry *back, const gather_panel *panel, hc_rows post,
+                         hc_point first) {
+    hc_axis along_y = back->axis[HC_Y], along_x = back->axis[HC_X];
+    const float *slice =
+        panel->pre.origin + hc_head(back->axis[HC_Z], post.z) * panel->pre.stride_z;
+    gather_block block = {.count = 0};
+    for (int y = first.y; y < post.y + post.count; y += along_y.shrink) {
+        const float *row = slice + hc_head(along_y, y) * panel->pre.stride_y;
+        for (int x = first.x; x < post.nx; x += along_x.shrink) {
+            block.window[block.count] = row + (int64_t)hc_head(along_x, x) * back->post_features;
+            block.out[block.count] =
+                post.values + ((int64_t)(y - post.y) * post.nx + x) * back->pre_features;
+            if (++block.count == GATHER_PIXELS)
+                gather_flush(panel, &block);
+        }
+    }
+    gather_flush(panel, &block);
+}
+
+static void gather(const hc_geometry *geometry, const float *packed, hc_field pre, float scale,
+                   hc_rows post) {
+    hc_geometry back = hc_reverse_geometry(geometry);
+    hc_shape window = hc_patch_shape(&back), cell = hc_cell_shape(&back);
+    int64_t taps = hc_element_size(window);
+    int64_t phase_size = taps * hc_ceil_div(cell.nf, LANES) * LANES;
+    gather_panel panel = {.pre = pre,
+                          .slices = window.nz,
+                          .rows = window.ny,
+                          .run = (int64_t)window.nx * window.nf,
+                          .scale = scale};
+    for (int y = post.y; y < post.y + hc_min(cell.ny, post.count); y++) {
+        for (int x = 0; x < cell.nx; x++) {
+            hc_point first = {.z = post.z, .y = y, .x = x};
+            const float *phase = packed + hc_first_kernel(&back, first) / cell.nf * phase_size;
+            for (int feature = 0; feature < cell.nf; feature += PANEL_WIDTH) {
+                hc_rows out = post;
+                out.values += feature;
+                panel.weights = phase + feature * taps;
+                panel.features = hc_min(PANEL_WIDTH, cell.nf - feature);
+                gather_phase(&back, &panel, out, first);
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,70 @@
+// The vector vocabulary that the kernels are written in.
+//
+// An instruction set's header defines LANES, the register blocking, the types `vec` (floats) and
+// `wide` (half as many doubles), and the operations that C's operators do not give:
+//   vec_all, vec_fma, vec_load_tail, vec_store_tail, vec_select_below, vec_nonzero_bits, wide_load
+// This file adds what follows from those.
+#ifndef HC_KERNELS_SIMD_VECTOR_H
+#define HC_KERNELS_SIMD_VECTOR_H
+
+#include "kernels/kernels.h"
+
+#include <string.h>
+
+// For functions whose loop bounds become constants at each call, so that arrays become registers.
+#define KERNEL_INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+#if defined(HC_ISA_avx512)
+#include "kernels/simd/avx512.h"
+#elif defined(HC_ISA_avx2)
+#include "kernels/simd/avx2.h"
+#else
+#include "kernels/simd/portable.h"
+#endif
+
+_Static_assert(LANES <= (int)HC_TENSOR_SLACK, "a vector may start at the last weight");
+
+KERNEL_INLINE vec vec_load(const float *from) {
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+KERNEL_INLINE void vec_store(float *to, vec v) {
+    memcpy(to, &v, sizeof v);
+}
+
+// For 1 to LANES values. The other lanes load as zero, and are not stored.
+KERNEL_INLINE vec vec_load_some(const float *from, int count) {
+    return count == LANES ? vec_load(from) : vec_load_tail(from, count);
+}
+
+KERNEL_INLINE void vec_store_some(float *to, vec v, int count) {
+    if (count == LANES)
+        vec_store(to, v);
+    else
+        vec_store_tail(to, v, count);
+}
+
+// Runs a statement for each vector of an array: `at` is its start and `lanes` its length, which
+// is a constant for all but the last.
+#define FOR_EACH_VECTOR(count, ...)                                                                \
+    do {                                                                                           \
+        int64_t at = 0;                                                                            \
+        for (const int lanes = LANES; at + LANES <= (count); at += LANES)                          \
+            __VA_ARGS__;                                                                           \
+        const int lanes = (int)((count)-at);                                                       \
+        if (lanes > 0)                                                                             \
+            __VA_ARGS__;                                                                           \
+    } while (0)
+
+KERNEL_INLINE void vec_add_scaled(vec scale, vec from, float *to, int lanes) {
+    vec_store_some(to, vec_fma(scale, from, vec_load_some(to, lanes)), lanes);
+}
+
+KERNEL_INLINE void array_add_scaled(int64_t count, vec scale, const float *from, float *to) {
+    FOR_EACH_VECTOR(count, vec_add_scaled(scale, vec_load_some(from + at, lanes), to + at, lanes));
+}
+
+#endif
