@@ -1,0 +1,26 @@
+#include "column/history.h"
+
+#include <string.h>
+
+bool hc_history_create(hc_history *history, hc_pool *pool, hc_shape shape, hc_point halo) {
+    int count = history->buffer_count = history->depth + history->read_while_written;
+    history->buffers = hc_pool_alloc(pool, count, sizeof *history->buffers);
+    history->slots = hc_pool_alloc(pool, history->depth, sizeof *history->slots);
+    if (!history->buffers || !history->slots)
+        return false;
+    for (int i = 0; i < count; i++)
+        if (!hc_tensor_create(&history->buffers[i], pool, shape, halo))
+            return false;
+    for (int slot = 0; slot < history->depth; slot++)
+        history->slots[slot] = (count - slot) % count;
+    return true;
+}
+
+void hc_history_advance(hc_history *history) {
+    history->newest = (history->newest + 1) % history->buffer_count;
+}
+
+void hc_history_publish(hc_history *history) {
+    memmove(history->slots + 1, history->slots, (size_t)(history->depth - 1) * sizeof(int));
+    history->slots[0] = history->newest;
+}

@@ -1,0 +1,139 @@
+// The timestep and its hooks.
+#include "column/column.h"
+
+#include "column/conn.h"
+#include "column/tiles.h"
+
+typedef struct {
+    hc_hook *call;
+    void *context;
+} attachment;
+
+bool hc_column_attach(hc_column *column, hc_event event, hc_hook *hook, void *context) {
+    attachment *added = hc_list_new(&column->pool, &column->hooks[event], sizeof *added);
+    if (added)
+        *added = (attachment){hook, context};
+    return added != NULL;
+}
+
+static bool announce(hc_column *column, hc_event event) {
+    HC_EACH (const attachment, hook, column->hooks[event])
+        if (!hook->call(column, hook->context))
+            return false;
+    return true;
+}
+
+static const hc_tensor *reset_values(const hc_layer *layer, double time) {
+    const hc_layer *source = layer->reset_source;
+    if (!source || !hc_trigger_fires(layer->trigger, time))
+        return NULL;
+    return source->init_v ? &source->potential : hc_history_newest(&source->history);
+}
+
+static bool update_layer(hc_layer *layer, double time) {
+    if (!hc_layer_is_due(layer, time))
+        return true;
+    layer->last_update = time;
+    if (layer->unchanging)
+        return true;
+    hc_history_advance(&layer->history);
+    layer->awaits_halo = true;
+    const hc_layer_type *type = hc_layer_type_of(layer);
+    if (!type->load) {
+        hc_update_tiles(layer, reset_values(layer, time));
+        return true;
+    }
+    HC_EACH (hc_probe, probe, layer->probes)
+        probe->row_sums_are_current = false;
+    return type->load(layer, hc_history_newest(&layer->history));
+}
+
+static void publish(hc_layer *layer) {
+    if (layer->awaits_halo)
+        hc_layer_fill_halo(layer, hc_history_newest(&layer->history));
+    layer->awaits_halo = false;
+    hc_history_publish(&layer->history);
+}
+
+static bool run_phases(hc_column *column) {
+    hc_layer **layers = (hc_layer **)column->layers.items;
+    for (int first = 0, end = 0; first < column->layers.count; first = end) {
+        for (; end < column->layers.count && layers[end]->phase == layers[first]->phase; end++)
+            if (!update_layer(layers[end], column->time))
+                return false;
+        for (int i = first; i < end; i++)
+            publish(layers[i]);
+        for (int i = first; i < end; i++)
+            hc_sum_due_probes(layers[i]);
+    }
+    return true;
+}
+
+static void learn(hc_column *column) {
+    HC_EACH (hc_conn, conn, column->conns)
+        conn->has_learned = hc_conn_type_of(conn)->learn && hc_conn_type_of(conn)->learn(conn);
+    HC_EACH (hc_conn, conn, column->conns)
+        if (conn->has_learned && hc_conn_type_of(conn)->normalize)
+            hc_conn_type_of(conn)->normalize(conn);
+    HC_EACH (hc_conn, conn, column->conns)
+        if (conn->weights)
+            hc_weights_refresh(conn->weights, column->kernels);
+}
+
+static bool holds_nan(const hc_layer *layer) {
+    const hc_tensor *activity = hc_published(layer, 0);
+    hc_shape shape = activity->shape;
+    double sum = 0;
+    for (int b = 0; b < shape.nb; b++)
+        for (int z = 0; z < shape.nz; z++)
+            for (int y = 0; y < shape.ny; y++)
+                sum += layer->object.column->kernels->norm(
+                    (int64_t)shape.nx * shape.nf,
+                    hc_tensor_read(activity) + hc_tensor_offset(activity, b, z, y, 0),
+                    HC_SUM_OF_MAGNITUDES, 0);
+    return isnan(sum);
+}
+
+static bool check_for_nan(const hc_column *column) {
+    HC_EACH (const hc_layer, layer, column->layers)
+        if (hc_any(column->grid.all, holds_nan(layer)))
+            return hc_fail_at(&layer->object, NULL,
+                              "its activity is not a number at t = %g (errorOnNotANumber)",
+                              column->time);
+    return true;
+}
+
+bool hc_column_write_first_output(hc_column *column) {
+    HC_EACH (hc_layer, layer, column->layers)
+        hc_sum_due_probes(layer);
+    hc_evaluate_probes(column, HC_AFTER_LAYERS);
+    return announce(column, HC_ON_OUTPUT) && hc_agree(column->grid.all, true);
+}
+
+bool hc_column_step(hc_column *column) {
+    column->progress_is_due = column->time >= column->next_progress;
+    if (column->progress_is_due)
+        column->next_progress += column->progress_interval;
+    column->time += column->dt;
+    column->step++;
+    hc_evaluate_probes(column, HC_BEFORE_LAYERS);
+    if (!run_phases(column))
+        return false;
+    hc_evaluate_probes(column, HC_AFTER_LAYERS);
+    learn(column);
+    hc_evaluate_probes(column, HC_AFTER_LEARNING);
+    return announce(column, HC_ON_OUTPUT) && (!column->refuse_nan || check_for_nan(column)) &&
+           hc_agree(column->grid.all, true);
+}
+
+bool hc_column_run(hc_column *column) {
+    while (column->time < column->stop_time - column->dt / 2) {
+        if (!announce(column, HC_BEFORE_STEP))
+            return false;
+        if (column->stopping)
+            break;
+        if (!hc_column_step(column))
+            return false;
+    }
+    return true;
+}

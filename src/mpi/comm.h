@@ -1,0 +1,40 @@
+// A group of ranks and its collective operations. Every function here is collective.
+// A group of one rank never calls MPI, so serial tools and tests need not start it.
+#ifndef HC_MPI_COMM_H
+#define HC_MPI_COMM_H
+
+#include "base/memory.h"
+
+#include <mpi.h>
+
+typedef struct {
+    MPI_Comm handle;
+    int rank, size;
+} hc_comm;
+
+hc_comm hc_comm_serial(void);
+hc_comm hc_comm_of(MPI_Comm handle);
+// Groups the ranks by colour, keeping their order. A negative colour gives a group of size 0.
+hc_comm hc_comm_split(hc_comm comm, int colour);
+// The ranks that share this one's memory.
+hc_comm hc_comm_node(hc_comm comm);
+void hc_comm_free(hc_comm *comm);
+
+// True if no rank has failed or has an error pending. Otherwise all get the first one's message.
+bool hc_agree(hc_comm comm, bool ok);
+
+// A barrier at which early ranks sleep, so that spare ranks take no core from those at work.
+void hc_wait_idly(hc_comm comm);
+
+// From rank 0 to the others.
+void hc_broadcast(hc_comm comm, void *bytes, size_t size);
+bool hc_broadcast_buffer(hc_comm comm, hc_buffer *buffer);
+
+// Each replaces the values on all ranks by the result over all ranks.
+void hc_sum_doubles(hc_comm comm, double *values, int64_t count);
+void hc_sum_integers(hc_comm comm, int64_t *values, int64_t count);
+void hc_max_integers(hc_comm comm, int64_t *values, int64_t count);
+void hc_or_bytes(hc_comm comm, void *bytes, size_t size);
+bool hc_any(hc_comm comm, bool mine);
+
+#endif

@@ -1,0 +1,54 @@
+#include "mpi/grid.h"
+
+hc_box hc_share(hc_domain domain, hc_place parts, hc_place at) {
+    hc_box box = {.shape = domain.shape};
+    box.shape.nb /= parts.b;
+    box.first_element = at.b * box.shape.nb;
+    if (!domain.replicated) {
+        box.shape.nx /= parts.x;
+        box.shape.ny /= parts.y;
+        box.origin.x = at.x * box.shape.nx;
+        box.origin.y = at.y * box.shape.ny;
+    }
+    return box;
+}
+
+hc_box hc_box_with_halo(hc_box box, hc_point halo) {
+    box.shape = hc_shape_with_halo(box.shape, halo);
+    for (int a = 0; a < HC_AXES; a++)
+        box.origin.at[a] -= halo.at[a];
+    return box;
+}
+
+static bool overlap(int a, int a_count, int b, int b_count, int *first, int *count) {
+    *first = hc_max(a, b);
+    *count = hc_min(a + a_count, b + b_count) - *first;
+    return *count > 0;
+}
+
+bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
+    common->shape.nf = a.shape.nf;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        if (!overlap(a.origin.at[axis], a.shape.extent[axis], b.origin.at[axis],
+                     b.shape.extent[axis], &common->origin.at[axis], &common->shape.extent[axis]))
+            return false;
+    return overlap(a.first_element, a.shape.nb, b.first_element, b.shape.nb, &common->first_element,
+                   &common->shape.nb);
+}
+
+hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell) {
+    hc_grid grid = {.size = size, .cell = cell};
+    grid.all = hc_comm_split(world, world.rank < hc_place_count(size) ? 0 : -1);
+    if (grid.all.size == 0)
+        return grid;
+    grid.at = hc_place_at(size, grid.all.rank);
+    grid.blocks = (hc_place){size.x / cell.x, size.y / cell.y, size.b / cell.b};
+    grid.block_at = (hc_place){grid.at.x / cell.x, grid.at.y / cell.y, grid.at.b / cell.b};
+    grid.block = hc_comm_split(grid.all, hc_place_index(grid.blocks, grid.block_at));
+    return grid;
+}
+
+void hc_grid_free(hc_grid *grid) {
+    hc_comm_free(&grid->block);
+    hc_comm_free(&grid->all);
+}

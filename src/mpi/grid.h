@@ -1,0 +1,73 @@
+// The grid of ranks, its I/O blocks, and the part of a layer that each of them holds.
+#ifndef HC_MPI_GRID_H
+#define HC_MPI_GRID_H
+
+#include "base/tensor.h"
+#include "mpi/comm.h"
+
+// A position or a count along the grid's columns, rows and batch slices.
+typedef struct {
+    int x, y, b;
+} hc_place;
+
+static inline int hc_place_count(hc_place size) {
+    return size.x * size.y * size.b;
+}
+
+// Places are numbered with x fastest and b slowest.
+static inline int hc_place_index(hc_place size, hc_place at) {
+    return at.x + size.x * (at.y + size.y * at.b);
+}
+
+static inline hc_place hc_place_at(hc_place size, int index) {
+    return (hc_place){index % size.x, index / size.x % size.y, index / size.x / size.y};
+}
+
+static inline bool hc_same_place(hc_place a, hc_place b) {
+    return a.x == b.x && a.y == b.y && a.b == b.b;
+}
+
+// The whole of a layer. One that is `replicated` is split along the batch only.
+typedef struct {
+    hc_shape shape;
+    bool replicated;
+} hc_domain;
+
+// A part of a domain, in global coordinates.
+typedef struct {
+    int first_element;
+    hc_point origin;
+    hc_shape shape;
+} hc_box;
+
+// The part at `at` when the domain is cut into `parts`: a rank's tile or a block's window.
+hc_box hc_share(hc_domain domain, hc_place parts, hc_place at);
+hc_box hc_box_with_halo(hc_box box, hc_point halo);
+// False if they have nothing in common.
+bool hc_box_intersect(hc_box a, hc_box b, hc_box *common);
+
+typedef struct {
+    hc_comm all, block;
+    hc_place size, at;         // of the ranks
+    hc_place blocks, block_at; // of the I/O blocks
+    hc_place cell;             // ranks in one block
+} hc_grid;
+
+// Collective over `world`. On a spare rank, which the grid does not need, `all.size` is 0.
+hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell);
+void hc_grid_free(hc_grid *grid);
+
+// Only the root of a block touches files.
+static inline bool hc_is_block_root(const hc_grid *grid) {
+    return grid->block.rank == 0;
+}
+
+static inline hc_box hc_tile_of(const hc_grid *grid, hc_domain domain) {
+    return hc_share(domain, grid->size, grid->at);
+}
+
+static inline hc_box hc_window_of(const hc_grid *grid, hc_domain domain) {
+    return hc_share(domain, grid->blocks, grid->block_at);
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include "mpi/halo.h"
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { HALO_TAG = 1, OUTSIDE = -1 };
+
+// Values that lie in a row both where they come from and where they go, as offsets in an element.
+typedef struct {
+    int64_t from, to, count;
+} run;
+
+typedef struct {
+    run *runs; // NULL while they are only being counted
+    int64_t run_count, value_count;
+    int rank;
+    float *message;
+} route;
+
+struct hc_halo_plan {
+    hc_comm comm;
+    route local, outside;
+    hc_list sends, receives; // of route
+    MPI_Request *requests;
+};
+
+typedef struct {
+    hc_pool *pool;
+    const hc_tensor *tile;
+    hc_shape whole;
+    bool mirror;
+} planner;
+
+// A position along one axis: the part that owns it (or OUTSIDE), and the place within that part.
+typedef struct {
+    int part, at;
+} source;
+
+static source source_of(const planner *p, int axis, int part, int at) {
+    int share = p->tile->shape.extent[axis], size = p->whole.extent[axis];
+    int global = part * share + at;
+    if (global < 0 || global >= size) {
+        if (!p->mirror)
+            return (source){OUTSIDE, at};
+        global = hc_floor_mod(global, 2 * size);
+        global = global < size ? global : 2 * size - 1 - global;
+    }
+    return (source){global / share, global % share};
+}
+
+static bool supplies(const planner *p, int axis, int giver, int taker) {
+    int halo = p->tile->halo.at[axis];
+    for (int at = -halo; at < p->tile->shape.extent[axis] + halo; at++)
+        if (source_of(p, axis, taker, at).part == giver)
+            return true;
+    return false;
+}
+
+static void extend(route *path, run *last, run next) {
+    path->value_count += next.count;
+    if (path->run_count > 0 && last->from + last->count == next.from &&
+        last->to + last->count == next.to) {
+        last->count += next.count;
+    } else {
+        *last = next;
+        path->run_count++;
+    }
+    if (path->runs)
+        path->runs[path->run_count - 1] = *last;
+}
+
+// Walks the halo of `taker` in memory order, and collects the pixels that `giver` supplies.
+static void trace(const planner *p, hc_point giver, hc_point taker, route *path) {
+    const hc_tensor *tile = p->tile;
+    hc_shape shape = tile->shape;
+    run last = {0};
+    path->run_count = path->value_count = 0;
+    for (int z = -tile->halo.z; z < shape.nz + tile->halo.z; z++) {
+        for (int y = -tile->halo.y; y < shape.ny + tile->halo.y; y++) {
+            source sz = source_of(p, HC_Z, 0, z), sy = source_of(p, HC_Y, taker.y, y);
+            bool crosses_tile = z >= 0 && z < shape.nz && y >= 0 && y < shape.ny;
+            for (int x = -tile->halo.x; x < shape.nx + tile->halo.x; x++) {
+                if (crosses_tile && x == 0) {
+                    x = shape.nx - 1;
+                    continue;
+                }
+                source sx = source_of(p, HC_X, taker.x, x);
+                bool outside = sz.part == OUTSIDE || sy.part == OUTSIDE || sx.part == OUTSIDE;
+                if (outside ? giver.x == OUTSIDE : sy.part == giver.y && sx.part == giver.x)
+                    extend(path, &last,
+                           (run){hc_tensor_offset(tile, 0, sz.at, sy.at, sx.at),
+                                 hc_tensor_offset(tile, 0, z, y, x), shape.nf});
+            }
+        }
+    }
+}
+
+static bool plan_route(const planner *p, hc_point giver, hc_point taker, route *path) {
+    trace(p, giver, taker, path);
+    path->runs = hc_pool_alloc(p->pool, path->run_count, sizeof *path->runs);
+    if (path->runs)
+        trace(p, giver, taker, path);
+    return path->runs != NULL;
+}
+
+static bool plan_message(const planner *p, hc_point giver, hc_point taker, int rank,
+                         hc_list *routes) {
+    if (!supplies(p, HC_X, giver.x, taker.x) || !supplies(p, HC_Y, giver.y, taker.y))
+        return true;
+    route *path = hc_list_new(p->pool, routes, sizeof *path);
+    if (!path || !plan_route(p, giver, taker, path))
+        return false;
+    int64_t count = path->value_count * p->tile->shape.nb;
+    if (count > INT_MAX)
+        return hc_fail(
+            "its halo needs a message of more than 2^31 values; use a larger batch width");
+    path->rank = rank;
+    path->message = hc_pool_alloc(p->pool, count, sizeof *path->message);
+    return path->message != NULL;
+}
+
+hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
+                                  const hc_tensor *tile, bool mirror) {
+    planner p = {pool, tile, domain.shape, mirror};
+    hc_place parts = domain.replicated ? (hc_place){1, 1, 1} : grid->size;
+    hc_point me = {.y = grid->at.y % parts.y, .x = grid->at.x % parts.x};
+    hc_halo_plan *plan = hc_pool_alloc(pool, 1, sizeof *plan);
+    bool ok = plan && plan_route(&p, me, me, &plan->local) &&
+              plan_route(&p, (hc_point){.x = OUTSIDE}, me, &plan->outside);
+    for (int index = 0; ok && index < parts.x * parts.y; index++) {
+        hc_point other = {.y = index / parts.x, .x = index % parts.x};
+        int rank = hc_place_index(grid->size, (hc_place){other.x, other.y, grid->at.b});
+        if (other.x != me.x || other.y != me.y)
+            ok = plan_message(&p, other, me, rank, &plan->receives) &&
+                 plan_message(&p, me, other, rank, &plan->sends);
+    }
+    if (!ok)
+        return NULL;
+    plan->comm = grid->all;
+    plan->requests =
+        hc_pool_alloc(pool, plan->sends.count + plan->receives.count, sizeof(MPI_Request));
+    return plan->requests ? plan : NULL;
+}
+
+typedef enum { TILE_TO_MESSAGE, MESSAGE_TO_TILE, WITHIN_TILE } direction;
+
+static void copy_runs(const route *path, hc_tensor *tile, direction way) {
+    float *message = path->message;
+    for (int b = 0; b < tile->shape.nb; b++) {
+        float *element = hc_tensor_write(tile) + b * tile->stride_b;
+        for (const run *r = path->runs; r < path->runs + path->run_count; r++) {
+            memcpy(way == TILE_TO_MESSAGE ? message : element + r->to,
+                   way == MESSAGE_TO_TILE ? message : element + r->from,
+                   (size_t)r->count * sizeof *element);
+            if (way != WITHIN_TILE)
+                message += r->count;
+        }
+    }
+}
+
+void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile) {
+    int pending = 0;
+    HC_EACH (const route, path, plan->receives)
+        MPI_Irecv(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
+                  HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
+    HC_EACH (const route, path, plan->sends) {
+        copy_runs(path, tile, TILE_TO_MESSAGE);
+        MPI_Isend(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
+                  HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
+    }
+    copy_runs(&plan->local, tile, WITHIN_TILE);
+    for (int i = 0; i < pending; i++)
+        MPI_Wait(&plan->requests[i], MPI_STATUS_IGNORE);
+    HC_EACH (const route, path, plan->receives)
+        copy_runs(path, tile, MESSAGE_TO_TILE);
+}
+
+void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value) {
+    const route *path = &plan->outside;
+    for (int b = 0; b < tile->shape.nb; b++)
+        for (const run *r = path->runs; r < path->runs + path->run_count; r++)
+            hc_fill(hc_tensor_write(tile) + b * tile->stride_b + r->to, r->count, value);
+}

@@ -1,0 +1,20 @@
+// Halo exchange: fills the border of a rank's tile with what one rank would have there.
+//
+// Every halo pixel is traced to the rank that owns its source, so corners, mirrored edges and
+// halos wider than a neighbour's tile all take one round of messages.
+#ifndef HC_MPI_HALO_H
+#define HC_MPI_HALO_H
+
+#include "mpi/grid.h"
+
+typedef struct hc_halo_plan hc_halo_plan;
+
+// Plans for tensors laid out like `tile`. Not collective.
+hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
+                                  const hc_tensor *tile, bool mirror);
+// Collective. Without mirroring, what lies outside the layer is left as it is.
+void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile);
+// Sets what lies outside the layer, unless that is mirrored. Not collective.
+void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value);
+
+#endif
