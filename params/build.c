@@ -1,0 +1,138 @@
+#include "params/build.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "params/old_files.h"
+#include "params/overrides.h"
+#include "params/read.h"
+
+#include <stdlib.h>
+
+static bool is_group_type(const hc_type *type) {
+    return type->family == HC_LAYER || type->family == HC_CONNECTION || type->family == HC_PROBE;
+}
+
+static bool add_group(hc_column *column, const hc_group *group, hc_registry registry) {
+    const hc_type *type = hc_find_type(registry, group->keyword);
+    if (type == &hc_column_type)
+        return hc_fail("%s: %s: only the first group may be a HyPerCol", group->where, group->name);
+    if (!type || !is_group_type(type)) {
+        hc_guess guess = {.word = group->keyword};
+        for (hc_registry other = registry; *other; other++)
+            if (is_group_type(*other))
+                hc_guess_offer(&guess, (*other)->keyword);
+        return hc_fail("%s: %s: this version has no layer, connection or probe type \"%s\"%s",
+                       group->where, group->name, group->keyword, hc_guess_hint(&guess));
+    }
+    hc_object *object = hc_column_add(column, type, group->name);
+    if (object) {
+        object->where = group->where;
+        object->settings = group->settings;
+    }
+    return object != NULL;
+}
+
+static bool read_groups(hc_column *column, const hc_document *document, hc_registry registry) {
+    const hc_group *first = document->groups.items[0];
+    column->object = (hc_object){.type = &hc_column_type,
+                                 .column = column,
+                                 .name = first->name,
+                                 .where = first->where,
+                                 .settings = first->settings};
+    bool ok = hc_read_params(&column->object, registry);
+    HC_EACH (const hc_group, group, document->groups)
+        ok = ok && (group == first || add_group(column, group, registry));
+    HC_EACH (hc_object, object, column->objects)
+        ok = ok && hc_read_params(object, registry);
+    return ok;
+}
+
+typedef struct {
+    hc_guess guess;
+    const hc_param *exact;
+} lookup;
+
+static bool offer(const hc_param *param, size_t offset, void *context) {
+    (void)offset;
+    hc_guess_offer(context, param->name);
+    return true;
+}
+
+// Looks through the tables of the object's type and of the methods that it uses.
+static lookup look_up(const hc_object *object, const char *name) {
+    lookup found = {.guess = {.word = name}, .exact = hc_find_param(object->type->params, name)};
+    hc_visit_params(object->type->params, offer, &found.guess);
+    HC_EACH (const hc_binding, binding, object->bindings) {
+        if (binding->param->kind != HC_METHOD)
+            continue;
+        const hc_param *table = (*(hc_method **)binding->field)->type->type.params;
+        hc_visit_params(table, offer, &found.guess);
+        if (!found.exact)
+            found.exact = hc_find_param(table, name);
+    }
+    return found;
+}
+
+static void explain_unused(const hc_object *object, const hc_setting *setting, hc_buffer *text) {
+    lookup found = look_up(object, setting->name);
+    hc_buffer_format(text, "%s: %s: ", setting->where, object->name);
+    if (!found.exact) {
+        hc_buffer_format(text, "unknown parameter \"%s\"%s", setting->name,
+                         hc_guess_hint(&found.guess));
+        return;
+    }
+    // The condition at fault is the first in the chain whose own parameter was read.
+    hc_condition condition = found.exact->when;
+    while (!hc_find_binding(object, condition.name))
+        condition = look_up(object, condition.name).exact->when;
+    hc_buffer_format(text, "%s is not used: it is read only if ", setting->name);
+    hc_describe_condition(condition, text);
+}
+
+static void report_unused(const hc_object *object, hc_buffer *refusal) {
+    HC_EACH (const hc_setting, setting, object->settings) {
+        if (setting->used)
+            continue;
+        hc_buffer line = {0};
+        explain_unused(object, setting, &line);
+        if (object->column->refuse_unused)
+            hc_buffer_format(refusal, "\n%s", hc_buffer_text(&line));
+        else
+            hc_warn_and_keep("%s", hc_buffer_text(&line));
+        hc_buffer_free(&line);
+    }
+}
+
+static bool check_unused(const hc_column *column) {
+    hc_buffer refusal = {0};
+    report_unused(&column->object, &refusal);
+    HC_EACH (const hc_object, object, column->objects)
+        report_unused(object, &refusal);
+    bool ok =
+        refusal.size == 0 ||
+        hc_fail("errorOnUnusedParam is set, and these settings are not used:%s", refusal.data);
+    hc_buffer_free(&refusal);
+    return ok;
+}
+
+static bool build(hc_column *column, hc_recipe recipe, int *runs) {
+    hc_document document = {.pool = &column->pool, .file = recipe.options->params_file};
+    if (!hc_parse_params(&document, recipe.text) || !hc_count_runs(&document, runs) ||
+        !hc_apply_overrides(&document, recipe.options, recipe.run) ||
+        !hc_modernise(&document, recipe.registry) ||
+        !read_groups(column, &document, recipe.registry))
+        return false;
+    if (!hc_is_given(&column->object, "randomSeed"))
+        column->seed = recipe.default_seed;
+    // A misspelt name often causes the error that resolving would end with, so it is told first.
+    return check_unused(column) && hc_column_resolve(column);
+}
+
+hc_column *hc_build_column(hc_recipe recipe, int *runs) {
+    hc_column *column = calloc(1, sizeof *column);
+    if (column && build(column, recipe, runs))
+        return column;
+    hc_error_set("out of memory");
+    hc_column_free(column);
+    return NULL;
+}

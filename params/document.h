@@ -1,0 +1,42 @@
+// A parsed params file: groups of settings, with includes resolved, and sweeps.
+#ifndef HC_PARAMS_DOCUMENT_H
+#define HC_PARAMS_DOCUMENT_H
+
+#include "column/object.h"
+
+typedef struct {
+    const char *keyword, *name, *where;
+    hc_list settings; // of hc_setting
+} hc_group;
+
+typedef struct {
+    const char *group, *param, *where;
+    hc_list values; // of hc_setting
+} hc_sweep;
+
+typedef struct {
+    hc_pool *pool; // holds all that the document points to
+    const char *file;
+    hc_list groups, sweeps;
+} hc_document;
+
+// Fills a document whose `pool` and `file` are set.
+bool hc_parse_params(hc_document *document, const char *text);
+// Parses a number, a string or an array. Any other text is taken as a string without quotes.
+bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting);
+
+hc_group *hc_find_group(const hc_document *document, const char *name);
+// Adds a copy of the setting, or replaces the one of that name.
+hc_setting *hc_group_set(hc_pool *pool, hc_group *group, hc_setting setting);
+hc_setting *hc_group_set_number(hc_pool *pool, hc_group *group, const char *name, const char *where,
+                                double number);
+hc_setting *hc_group_set_text(hc_pool *pool, hc_group *group, const char *name, const char *where,
+                              const char *text);
+void hc_group_remove(hc_group *group, const char *name);
+
+// The settings's one number, or 0 if it has none.
+static inline double hc_setting_number(const hc_setting *setting) {
+    return setting && setting->numbers.count > 0 ? setting->numbers.values[0] : 0;
+}
+
+#endif

@@ -1,0 +1,215 @@
+#include "params/options.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_THREADS = 4096 };
+
+typedef enum { SWITCH, TEXT, COUNT, SEED, THREADS, DURATION, ASSIGNMENT } option_kind;
+
+struct hc_option {
+    const char *flag, *key, *placeholder;
+    option_kind kind;
+    size_t offset;
+    const char *help;
+};
+
+#define AT(member) offsetof(hc_options, member)
+
+static const hc_option table[] = {
+    {"-p", "ParamsFile", "FILE", TEXT, AT(params_file), "the params file (required)"},
+    {"--set", NULL, "G.P=V", ASSIGNMENT, AT(assignments),
+     "set parameter P of group G; may be repeated"},
+    {"-o", "OutputPath", "DIR", TEXT, AT(output_path), "replaces outputPath"},
+    {"-s", "RandomSeed", "N", SEED, AT(seed), "replaces randomSeed"},
+    {"-w", "WorkingDirectory", "DIR", TEXT, AT(working_folder),
+     "enter DIR after opening the params and log"},
+    {"-l", "LogFile", "FILE", TEXT, AT(log_file), "write the log to FILE"},
+    {"-t", "NumThreads", "[N]", THREADS, AT(threads),
+     "threads a rank (default: its share of cores)"},
+    {"-columns", "NumColumns", "N", COUNT, AT(layout.size.x), "ranks along x"},
+    {"-rows", "NumRows", "N", COUNT, AT(layout.size.y), "ranks along y"},
+    {"-batchwidth", "BatchWidth", "N", COUNT, AT(layout.size.b), "ranks along the batch"},
+    {NULL, "CheckpointCellNumColumns", "", COUNT, AT(layout.cell.x),
+     "ranks along x in one I/O block"},
+    {NULL, "CheckpointCellNumRows", "", COUNT, AT(layout.cell.y), "ranks along y in one I/O block"},
+    {NULL, "CheckpointCellBatchDimension", "", COUNT, AT(layout.cell.b),
+     "batch slices in one I/O block"},
+    {"-r", "Restart", "", SWITCH, AT(restart), "resume from the newest sound checkpoint"},
+    {"-c", "CheckpointReadDirectory", "DIR", TEXT, AT(checkpoint), "resume from this checkpoint"},
+    {"--max-time", "MaxTime", "TIME", DURATION, AT(max_seconds),
+     "checkpoint and stop within 90s, 30m, 1:30:00"},
+    {"-n", "DryRun", "", SWITCH, AT(dry_run), "check and print the params, and stop"},
+    {"-d", "GPUDevices", "LIST", TEXT, AT(devices), "accepted; this build runs on the CPU"},
+    {"-shuffle", "ShuffleParamGroups", "N", SEED, AT(shuffle), "permute the groups, for testing"},
+    {"--require-return", "RequireReturn", "", SWITCH, AT(require_return),
+     "wait for a line on standard input first"},
+};
+
+static bool parse_switch(const char *value, bool *on) {
+    static const char *const words[] = {"false", "true", "f", "t", "0", "1"};
+    for (int i = 0; i < HC_COUNT(words); i++) {
+        if (strcasecmp(value, words[i]) == 0) {
+            *on = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A number of seconds, a number with the unit s, m, h or d, or [D-]H:MM:SS or M:SS as Slurm prints.
+static bool parse_duration(const char *value, double *seconds) {
+    static const char units[] = "smhd";
+    static const double unit_seconds[] = {1, 60, 3600, 86400};
+    char *end;
+    double days = 0, number = strtod(value, &end);
+    if (end == value)
+        return false;
+    const char *unit = *end && !end[1] ? strchr(units, *end) : NULL;
+    if (unit) {
+        *seconds = number * unit_seconds[unit - units];
+        return *seconds > 0 && isfinite(*seconds);
+    }
+    bool has_days = *end == '-';
+    if (has_days) {
+        days = number;
+        number = strtod(end + 1, &end);
+    }
+    int colons = 0;
+    for (; *end == ':' && end[1] >= '0' && end[1] <= '9'; colons++)
+        number = 60 * number + strtod(end + 1, &end);
+    *seconds = days * unit_seconds[3] + number;
+    return *end == '\0' && (has_days ? colons == 2 : colons <= 2) && *seconds > 0 &&
+           isfinite(*seconds);
+}
+
+static bool parse_within(const char *value, int base, int64_t low, int64_t high, int64_t *number) {
+    return hc_parse_integer(value, base, number) && *number >= low && *number <= high;
+}
+
+// An empty value means that the option is not given.
+static bool set_option(hc_options *options, const hc_option *option, const char *name,
+                       const char *value) {
+    void *field = (char *)options + option->offset;
+    bool is_empty = hc_is_empty(value);
+    int64_t number = 0;
+    switch (option->kind) {
+    case SWITCH:
+        return parse_switch(is_empty ? "false" : value, field) ||
+               hc_fail("%s is \"%s\", but takes true or false", name, value);
+    case TEXT:
+        *(const char **)field = is_empty ? NULL : hc_pool_format(&options->pool, "%s", value);
+        return is_empty || *(const char **)field;
+    case COUNT:
+        if (!is_empty && !parse_within(value, 10, INT_MIN, INT_MAX, &number))
+            return hc_fail("%s is \"%s\", but takes a whole number", name, value);
+        break;
+    case THREADS:
+        if (!is_empty && strcmp(value, "-") != 0 &&
+            !parse_within(value, 10, 1, MOST_THREADS, &number))
+            return hc_fail("%s is \"%s\", but takes a number of threads from 1 to %d", name, value,
+                           MOST_THREADS);
+        break;
+    case SEED:
+        // The flag takes C notation, the key only decimals.
+        if (!is_empty &&
+            !parse_within(value, name == option->flag ? 0 : 10, 0, UINT32_MAX, &number))
+            return hc_fail("%s is \"%s\", but takes a whole number below 2^32", name, value);
+        *(uint32_t *)field = (uint32_t)number;
+        return true;
+    case DURATION:
+        *(double *)field = 0;
+        return is_empty || parse_duration(value, field) ||
+               hc_fail("%s is \"%s\", but takes a time such as 90s, 30m, 12h or 1:30:00", name,
+                       value);
+    case ASSIGNMENT:
+        return hc_list_add(&options->pool, field, (char *)value);
+    }
+    *(int *)field = (int)number;
+    return true;
+}
+
+static const hc_option *find_flag(const char *flag) {
+    hc_guess guess = {.word = flag};
+    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
+        if (option->flag && strcmp(option->flag, flag) == 0)
+            return option;
+        if (option->flag && strlen(flag) > 2)
+            hc_guess_offer(&guess, option->flag);
+    }
+    if (flag[0] == '-')
+        hc_error_set("unknown flag \"%s\"%s (--help lists them)", flag, hc_guess_hint(&guess));
+    else
+        hc_error_set("\"%s\" is no flag and follows none; a config file must come first", flag);
+    return NULL;
+}
+
+bool hc_parse_flags(hc_options *options, int count, char **arguments) {
+    bool seen[HC_COUNT(table)] = {false};
+    for (int i = 0; i < count; i++) {
+        const hc_option *option = find_flag(arguments[i]);
+        if (!option)
+            return false;
+        if (seen[option - table] && option->kind != ASSIGNMENT)
+            return hc_fail("%s is given twice", option->flag);
+        seen[option - table] = true;
+        const char *value = "true";
+        if (option->kind == THREADS)
+            value = i + 1 < count && arguments[i + 1][0] != '-' ? arguments[++i] : "";
+        else if (option->kind != SWITCH && i + 1 == count)
+            return hc_fail("%s needs a value: %s %s", option->flag, option->flag,
+                           option->placeholder);
+        else if (option->kind != SWITCH)
+            value = arguments[++i];
+        if (!set_option(options, option, option->flag, value))
+            return false;
+    }
+    return true;
+}
+
+const hc_option *hc_find_key(const char *key) {
+    hc_guess guess = {.word = key};
+    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
+        if (option->key && strcasecmp(option->key, key) == 0)
+            return option;
+        if (option->key)
+            hc_guess_offer(&guess, option->key);
+    }
+    hc_error_set("unknown key \"%s\"%s", key, hc_guess_hint(&guess));
+    return NULL;
+}
+
+bool hc_option_takes_text(const hc_option *option) {
+    return option->kind == TEXT;
+}
+
+bool hc_set_key(hc_options *options, const hc_option *option, const char *value) {
+    return set_option(options, option, option->key, value);
+}
+
+bool hc_check_options(const hc_options *options) {
+    const char *file = options->params_file;
+    if (!file)
+        return hc_fail("no params file is given: use -p FILE, or ParamsFile in a config file "
+                       "(--help says more)");
+    if (hc_ends_with(file, ".lua"))
+        return hc_fail("this build does not run Lua; make a params file with: lua %s > %.*s.params",
+                       file, (int)(strlen(file) - strlen(".lua")), file);
+    if (options->restart && options->checkpoint)
+        return hc_fail("give -r (Restart) or -c (CheckpointReadDirectory), not both");
+    return true;
+}
+
+bool hc_describe_options(hc_buffer *text) {
+    bool ok = hc_buffer_format(text, "  %-17s %-28s\n", "flag", "config key");
+    for (const hc_option *option = table; ok && option < table + HC_COUNT(table); option++) {
+        const char *flag = option->flag ? option->flag : "";
+        ok = hc_buffer_format(text, "  %s %-*s %-28s %s\n", flag, 16 - (int)strlen(flag),
+                              option->placeholder, option->key ? option->key : "", option->help);
+    }
+    return ok;
+}

@@ -1,0 +1,81 @@
+#include "params/print.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static bool print_number(const hc_binding *binding, hc_buffer *text) {
+    double value = hc_bound_number(binding);
+    hc_param_kind kind = binding->param->kind;
+    if (kind == HC_BOOL)
+        return hc_buffer_format(text, "%s", value != 0 ? "true" : "false");
+    if (value == HC_INFINITY)
+        return hc_buffer_format(text, "infinity");
+    hc_number_text number =
+        kind == HC_FLOAT ? hc_format_float((float)value) : hc_format_double(value);
+    return hc_buffer_format(text, "%s", number.text);
+}
+
+static bool print_value(const hc_binding *binding, hc_buffer *text) {
+    if (binding->param->kind == HC_ARRAY) {
+        const hc_array *array = binding->field;
+        bool ok = true;
+        for (int i = 0; ok && i < array->count; i++)
+            ok = hc_buffer_format(text, "%c%s", i ? ',' : '[',
+                                  hc_format_double(array->values[i]).text);
+        return ok && hc_buffer_format(text, "]");
+    }
+    if (binding->param->kind < HC_STRING && !binding->param->choices)
+        return print_number(binding, text);
+    const char *word = hc_bound_text(binding);
+    return word ? hc_buffer_format(text, "\"%s\"", word) : hc_buffer_format(text, "NULL");
+}
+
+static bool is_printed(const hc_binding *binding) {
+    return !(binding->param->flags & (HC_FIXED | HC_UNPRINTED)) &&
+           (binding->param->kind != HC_ARRAY || hc_bound_number(binding) != 0);
+}
+
+static bool print_group(const hc_object *object, hc_buffer *text) {
+    bool ok = hc_buffer_format(text, "\n%s \"%s\" = {\n", object->type->keyword, object->name);
+    HC_EACH (const hc_binding, binding, object->bindings)
+        if (is_printed(binding))
+            ok = ok && hc_buffer_format(text, "    %-35s = ", binding->param->name) &&
+                 print_value(binding, text) && hc_buffer_format(text, ";\n");
+    return ok && hc_buffer_format(text, "};\n");
+}
+
+static bool print_groups(const hc_column *column, hc_buffer *text) {
+    bool ok = print_group(&column->object, text);
+    for (hc_family family = HC_LAYER; family <= HC_PROBE; family++)
+        HC_EACH (const hc_object, object, column->objects)
+            if (object->type->family == family)
+                ok = ok && print_group(object, text);
+    return ok;
+}
+
+static bool print_comments(const char *comments, const char *mark, hc_buffer *text) {
+    for (const char *end; (end = strchr(comments, '\n')); comments = end + 1)
+        if (!hc_buffer_format(text, "%s %.*s\n", mark, (int)(end - comments), comments))
+            return false;
+    return true;
+}
+
+bool hc_print_params(const hc_column *column, const char *comments, hc_buffer *text) {
+    return print_comments(comments, "//", text) && print_groups(column, text);
+}
+
+// The groups go into a long string whose closing bracket occurs nowhere in them, so that no value
+// can end the string and be run as Lua.
+bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text) {
+    hc_buffer groups = {0}, level = {0};
+    bool ok = print_groups(column, &groups) && hc_buffer_format(&level, "==");
+    while (ok && strstr(groups.data, level.data))
+        ok = hc_buffer_format(&level, "=");
+    ok = ok && print_comments(comments, "--", text) &&
+         hc_buffer_format(text, "\nparamsFileString = [%s[%s]%s]\n\nio.write(paramsFileString)\n",
+                          level.data, groups.data, level.data);
+    hc_buffer_free(&groups);
+    hc_buffer_free(&level);
+    return ok;
+}

@@ -1,0 +1,11 @@
+// Writes the settings in effect as a params file, and as a Lua script that prints that file.
+#ifndef HC_PARAMS_PRINT_H
+#define HC_PARAMS_PRINT_H
+
+#include "column/column.h"
+
+// Both append to the buffer. Each line of `comments` ends with a newline.
+bool hc_print_params(const hc_column *column, const char *comments, hc_buffer *text);
+bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text);
+
+#endif

@@ -1,0 +1,282 @@
+#include "params/read.h"
+
+#include "base/text.h"
+#include "column/column.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    hc_object *object;
+    hc_registry registry;
+    char *base; // the struct that the table describes: the object, or one of its methods
+} reader;
+
+static bool read_param(const hc_param *param, size_t offset, void *context);
+
+bool hc_describe_condition(hc_condition condition, hc_buffer *text) {
+    static const char *const tests[] = {[HC_SET] = "is set",
+                                        [HC_UNSET] = "is not set",
+                                        [HC_POSITIVE] = "> 0",
+                                        [HC_NOT_NEGATIVE] = ">= 0"};
+    if (condition.test == HC_EQUAL_TO)
+        return hc_buffer_format(text, "%s is \"%s\"", condition.name, condition.text);
+    return hc_buffer_format(text, "%s %s", condition.name, tests[condition.test]);
+}
+
+bool hc_describe_range(hc_range range, hc_buffer *text) {
+    bool has_low = isfinite(range.low), has_high = isfinite(range.high);
+    return (!has_low || hc_buffer_format(text, "%s %s", range.excludes_low ? "above" : "at least",
+                                         hc_format_double(range.low).text)) &&
+           (!has_high || hc_buffer_format(text, "%s%s %s", has_low ? " and " : "",
+                                          range.excludes_high ? "below" : "at most",
+                                          hc_format_double(range.high).text));
+}
+
+bool hc_describe_choices(const hc_choice *choices, hc_buffer *text) {
+    bool ok = true;
+    for (const hc_choice *choice = choices; choice->word; choice++)
+        if (hc_choice_word(choices, choice->value) == choice->word)
+            ok = ok &&
+                 hc_buffer_format(text, "%s\"%s\"", choice > choices ? ", " : "", choice->word);
+    return ok;
+}
+
+static bool holds(const hc_object *object, hc_condition condition) {
+    const hc_binding *other = condition.name ? hc_find_binding(object, condition.name) : NULL;
+    if (!other)
+        return !condition.name;
+    double value = hc_bound_number(other);
+    switch (condition.test) {
+    case HC_SET:
+        return value != 0;
+    case HC_UNSET:
+        return value == 0;
+    case HC_POSITIVE:
+        return value > 0;
+    case HC_NOT_NEGATIVE:
+        return value >= 0;
+    default:
+        return strcmp(hc_bound_text(other), condition.text) == 0;
+    }
+}
+
+static bool check_range(const hc_object *object, const char *name, hc_range range, double value) {
+    if (!range.applies || ((range.excludes_low ? value > range.low : value >= range.low) &&
+                           (range.excludes_high ? value < range.high : value <= range.high)))
+        return true;
+    hc_buffer words = {0};
+    hc_describe_range(range, &words);
+    hc_object_error(object, name, "%s is %s, but must be %s", name, hc_format_double(value).text,
+                    hc_buffer_text(&words));
+    hc_buffer_free(&words);
+    return false;
+}
+
+static hc_range range_of_kind(hc_param_kind kind) {
+    static const double largest_exact_integer = 0x1p53;
+    double high = kind == HC_INT        ? INT_MAX
+                  : kind == HC_UNSIGNED ? UINT32_MAX
+                  : kind == HC_LONG     ? largest_exact_integer
+                  : kind == HC_FLOAT    ? FLT_MAX * (1 + 0x1p-26) // what rounds to the largest
+                                        : INFINITY;
+    return (hc_range){.applies = true, .low = kind == HC_UNSIGNED ? 0 : -high, .high = high};
+}
+
+static void store_number(hc_param_kind kind, void *field, double value) {
+    if (kind == HC_BOOL)
+        *(bool *)field = value != 0;
+    else if (kind == HC_INT)
+        *(int *)field = (int)value;
+    else if (kind == HC_LONG)
+        *(int64_t *)field = (int64_t)value;
+    else if (kind == HC_UNSIGNED)
+        *(uint32_t *)field = (uint32_t)value;
+    else if (kind == HC_FLOAT)
+        *(float *)field = (float)value;
+    else
+        *(double *)field = value;
+}
+
+static double default_number(const hc_object *object, const hc_param *param) {
+    if (!param->like)
+        return param->number;
+    const hc_binding *other = hc_find_binding(object, param->like);
+    return param->number +
+           hc_bound_number(other ? other : hc_find_binding(&object->column->object, param->like));
+}
+
+static bool refuse_kind(const hc_object *object, const hc_setting *given, const char *wanted) {
+    const char *name = given->name;
+    if (given->kind == HC_GIVEN_TEXT && given->text)
+        return hc_fail_at(object, name, "%s is the string \"%s\", but takes %s", name, given->text,
+                          wanted);
+    hc_number_text number = hc_format_double(given->numbers.count ? given->numbers.values[0] : 0);
+    return hc_fail_at(object, name, "%s is %s, but takes %s", name,
+                      given->kind == HC_GIVEN_TEXT    ? "NULL"
+                      : given->kind == HC_GIVEN_ARRAY ? "an array"
+                                                      : number.text,
+                      wanted);
+}
+
+static bool read_number(const hc_object *object, const hc_param *param, const hc_setting *given,
+                        void *field) {
+    if (!given) {
+        store_number(param->kind, field, default_number(object, param));
+        return true;
+    }
+    if (given->kind != HC_GIVEN_NUMBER)
+        return refuse_kind(object, given, param->kind == HC_BOOL ? "true or false" : "a number");
+    double value = given->numbers.values[0];
+    bool is_integer = param->kind == HC_INT || param->kind == HC_LONG || param->kind == HC_UNSIGNED;
+    if (is_integer && value != trunc(value)) {
+        hc_warn_at(object, param->name, "%s takes a whole number, so %g becomes %.0f", param->name,
+                   value, trunc(value));
+        value = trunc(value);
+    }
+    if (!check_range(object, param->name, param->range, value) ||
+        !check_range(object, param->name, range_of_kind(param->kind), value))
+        return false;
+    store_number(param->kind, field, value);
+    return true;
+}
+
+static bool read_array(const hc_object *object, const hc_param *param, const hc_setting *given,
+                       hc_array *field) {
+    if (!given)
+        return true;
+    if (given->kind == HC_GIVEN_TEXT)
+        return refuse_kind(object, given, "a number or an array");
+    *field = given->numbers;
+    for (int i = 0; i < field->count; i++)
+        if (!check_range(object, param->name, param->range, field->values[i]))
+            return false;
+    return true;
+}
+
+static bool read_choice(const hc_object *object, const hc_param *param, const char *word,
+                        int *field) {
+    int (*compare)(const char *, const char *) = param->flags & HC_ANY_CASE ? strcasecmp : strcmp;
+    for (const hc_choice *choice = param->choices; choice->word; choice++) {
+        if (compare(choice->word, word) == 0) {
+            *field = choice->value;
+            return true;
+        }
+    }
+    hc_buffer words = {0};
+    hc_describe_choices(param->choices, &words);
+    hc_object_error(object, param->name, "%s is \"%s\", but must be one of %s", param->name, word,
+                    hc_buffer_text(&words));
+    hc_buffer_free(&words);
+    return false;
+}
+
+static bool read_method(const reader *r, const hc_param *param, const char *keyword,
+                        hc_method **field) {
+    const hc_type *type = hc_find_type(r->registry, keyword);
+    if (!type || type->family != param->family) {
+        hc_buffer known = {0};
+        for (hc_registry other = r->registry; *other; other++)
+            if ((*other)->family == param->family)
+                hc_buffer_format(&known, "%s\"%s\"", known.size ? ", " : "", (*other)->keyword);
+        hc_object_error(r->object, param->name, "%s is \"%s\", but this version has only %s",
+                        param->name, keyword, hc_buffer_text(&known));
+        hc_buffer_free(&known);
+        return false;
+    }
+    *field = hc_pool_alloc(&r->object->column->pool, 1, type->size);
+    if (!*field)
+        return false;
+    (*field)->type = (const hc_method_type *)type;
+    reader inner = {r->object, r->registry, (char *)*field};
+    return hc_visit_params(type->params, read_param, &inner);
+}
+
+static bool read_reference(const hc_object *object, const hc_param *param, const char *name,
+                           void *field) {
+    if (hc_is_empty(name))
+        return true;
+    hc_family family = param->kind == HC_LAYER_NAME  ? HC_LAYER
+                       : param->kind == HC_CONN_NAME ? HC_CONNECTION
+                                                     : HC_PROBE;
+    const hc_object *found = hc_column_find(object->column, name, family);
+    memcpy(field, &found, sizeof(hc_object *));
+    return found || hc_blame(object, param->name);
+}
+
+static bool read_text(const reader *r, const hc_param *param, const hc_setting *given,
+                      void *field) {
+    if (given && given->kind != HC_GIVEN_TEXT && !given->text)
+        return refuse_kind(r->object, given, "a string in quotes");
+    const char *text = given ? given->text : param->text;
+    bool is_word = param->choices || param->kind == HC_METHOD;
+    if (is_word && hc_is_empty(text))
+        text = param->text;
+    bool needs_text = is_word || (param->flags & (HC_REQUIRED | HC_MAY_BE_NULL)) == HC_REQUIRED;
+    if (needs_text && hc_is_empty(text))
+        return hc_fail_at(r->object, param->name, "%s is empty, but is required: %s", param->name,
+                          param->help);
+    if (param->choices)
+        return read_choice(r->object, param, text, field);
+    if (param->kind == HC_METHOD)
+        return read_method(r, param, text, field);
+    if (param->kind != HC_STRING)
+        return read_reference(r->object, param, text, field);
+    *(const char **)field = text;
+    return true;
+}
+
+static bool refuse_missing(const hc_object *object, const hc_param *param) {
+    hc_guess guess = {.word = param->name};
+    HC_EACH (const hc_setting, setting, object->settings)
+        if (!hc_find_param(object->type->params, setting->name))
+            hc_guess_offer(&guess, setting->name);
+    if (guess.best)
+        return hc_fail_at(object, guess.best, "%s is required; is \"%s\" a misspelling of it?",
+                          param->name, guess.best);
+    return hc_fail_at(object, NULL, "%s is required: %s", param->name, param->help);
+}
+
+static bool check_fixed(const hc_object *object, const hc_param *param, const hc_setting *given) {
+    bool is_text = param->kind >= HC_STRING;
+    bool is_default =
+        is_text ? given->kind == HC_GIVEN_TEXT && hc_is_empty(given->text)
+                : given->kind == HC_GIVEN_NUMBER && given->numbers.values[0] == param->number;
+    hc_number_text number = hc_format_double(param->number);
+    const char *value = is_text ? "NULL" : number.text;
+    if (!is_default)
+        return hc_fail_at(object, param->name, "%s can only be %s here: %s", param->name, value,
+                          param->help);
+    hc_warn_at(object, param->name, "%s is always %s here, and need not be given", param->name,
+               value);
+    return true;
+}
+
+static bool read_param(const hc_param *param, size_t offset, void *context) {
+    const reader *r = context;
+    hc_object *object = r->object;
+    if (!holds(object, param->when))
+        return true;
+    hc_setting *given = hc_find_setting(object->settings, param->name);
+    if (!given && (param->flags & HC_REQUIRED))
+        return refuse_missing(object, param);
+    if (given)
+        given->used = true;
+    if (given && (param->flags & HC_FIXED) && !check_fixed(object, param, given))
+        return false;
+    hc_binding *binding = hc_list_new(&object->column->pool, &object->bindings, sizeof *binding);
+    if (!binding)
+        return false;
+    *binding = (hc_binding){param, r->base + offset};
+    if (param->kind == HC_ARRAY)
+        return read_array(object, param, given, binding->field);
+    if (param->kind >= HC_STRING || param->choices)
+        return read_text(r, param, given, binding->field);
+    return read_number(object, param, given, binding->field);
+}
+
+bool hc_read_params(hc_object *object, hc_registry registry) {
+    reader r = {object, registry, (char *)object};
+    return hc_visit_params(object->type->params, read_param, &r);
+}

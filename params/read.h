@@ -1,0 +1,15 @@
+// Fills an object's fields from its settings, as its parameter table says.
+#ifndef HC_PARAMS_READ_H
+#define HC_PARAMS_READ_H
+
+#include "column/object.h"
+
+// All groups must exist by now, since names of groups become pointers here.
+bool hc_read_params(hc_object *object, hc_registry registry);
+
+// In words, such as "writeStep >= 0" and "at least 1".
+bool hc_describe_condition(hc_condition condition, hc_buffer *text);
+bool hc_describe_choices(const hc_choice *choices, hc_buffer *text);
+bool hc_describe_range(hc_range range, hc_buffer *text);
+
+#endif
