@@ -1,0 +1,55 @@
+#include "io/blocks.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DIGITS = 6 };
+
+hc_path hc_block_folder(const char *folder, hc_place blocks, hc_place at) {
+    if (hc_place_count(blocks) == 1)
+        return hc_path_format("%s", folder);
+    return hc_path_join(folder, hc_path_format("block_col%drow%delem%d", at.x, at.y, at.b).text);
+}
+
+static bool take_index(const char **text, const char *label, int *index) {
+    if (!hc_starts_with(*text, label))
+        return false;
+    *text += strlen(label);
+    size_t digits = strspn(*text, "0123456789");
+    *index = (int)strtol(*text, NULL, 10);
+    *text += digits;
+    return digits > 0 && digits <= MOST_DIGITS;
+}
+
+bool hc_parse_block_name(const char *name, hc_place *at) {
+    return take_index(&name, "block_col", &at->x) && take_index(&name, "row", &at->y) &&
+           take_index(&name, "elem", &at->b) && *name == '\0';
+}
+
+static bool has_visible_files(const char *folder, hc_pool *pool) {
+    hc_list names = {0};
+    hc_folder_list(folder, pool, &names);
+    HC_EACH (const char, name, names)
+        if (name[0] != '.')
+            return true;
+    return false;
+}
+
+bool hc_find_blocks(const char *folder, hc_place *blocks) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = hc_folder_list(folder, &pool, &names);
+    *blocks = (hc_place){0, 0, 0};
+    HC_EACH (const char, name, names) {
+        hc_place at;
+        if (hc_parse_block_name(name, &at) &&
+            has_visible_files(hc_path_join(folder, name).text, &pool))
+            *blocks = (hc_place){hc_max(blocks->x, at.x + 1), hc_max(blocks->y, at.y + 1),
+                                 hc_max(blocks->b, at.b + 1)};
+    }
+    hc_pool_free(&pool);
+    return ok;
+}

@@ -1,0 +1,205 @@
+#include "io/checkpoint/checkpointer.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "column/layer.h"
+#include "column/state.h"
+#include "io/checkpoint/save.h"
+#include "io/checkpoint/signals.h"
+
+#include <signal.h>
+#include <string.h>
+
+// Until a checkpoint has been timed, --max-time reckons with a slow disk.
+static const double SLOW_BYTES_A_SECOND = 1e8;
+
+struct hc_checkpointer {
+    hc_checkpointer_setup setup;
+    hc_column *column;
+    int64_t next_step;
+    double next_time, last_by_clock;
+    hc_state *next_time_state;
+    int64_t present_at; // the step whose checkpoint this run was resumed from, or -1
+
+    int64_t *kept; // the steps of those that may be deleted, oldest first
+    int kept_count, written;
+    double started, last_seen, longest_step, longest_write, write_seconds;
+};
+
+static bool write_checkpoint(hc_checkpointer *c) {
+    hc_column *column = c->column;
+    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    if (path.text[0] == '\0' || column->step == c->present_at)
+        return true;
+    double start = hc_seconds();
+    const char *name = hc_path_name(column->params_name);
+    hc_path lua_name = hc_path_format("%s.lua", name);
+    hc_path timers = hc_path_format(
+        "Since the program started: %.3f s, of which %.3f s went into %d earlier checkpoints\n",
+        start - c->started, c->write_seconds, c->written);
+    hc_note notes[] = {{name, hc_buffer_text(c->setup.params)},
+                       {lua_name.text, hc_buffer_text(c->setup.lua)},
+                       {"timers.txt", timers.text}};
+    if (!hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes))) {
+        hc_error_prefix("the checkpoint %s failed, and earlier ones are intact: ", path.text);
+        return false;
+    }
+    double seconds = hc_seconds() - start;
+    c->longest_write = fmax(c->longest_write, seconds);
+    c->write_seconds += seconds;
+    c->written++;
+    return true;
+}
+
+// After a blow-up the older checkpoints are the only ones worth having.
+static bool write_and_prune(hc_checkpointer *c) {
+    const hc_column *column = c->column;
+    if (!write_checkpoint(c))
+        return false;
+    if (!c->kept || column->step == c->present_at || column->has_blown_up)
+        return true;
+    c->kept[c->kept_count++] = column->step;
+    if (c->kept_count <= column->checkpoints.kept)
+        return true;
+    int64_t oldest = c->kept[0];
+    memmove(c->kept, c->kept + 1, (size_t)--c->kept_count * sizeof *c->kept);
+    return hc_shelf_remove(c->setup.shelf, oldest);
+}
+
+static bool clock_is_due(const hc_checkpointer *c, double now) {
+    const hc_checkpoint_settings *settings = &c->column->checkpoints;
+    return now - c->last_by_clock >= (double)settings->clock_interval * settings->clock_unit;
+}
+
+static bool take_turn(hc_checkpointer *c, bool by_clock, double now) {
+    const hc_column *column = c->column;
+    const hc_checkpoint_settings *settings = &column->checkpoints;
+    if (!settings->periodic)
+        return false;
+    if (settings->trigger == HC_BY_STEP && column->step % settings->step_interval == 0) {
+        c->next_step = column->step + settings->step_interval;
+        return true;
+    }
+    if (settings->trigger == HC_BY_TIME && column->time >= c->next_time) {
+        c->next_time += settings->time_interval;
+        return true;
+    }
+    if (settings->trigger == HC_BY_CLOCK && by_clock) {
+        c->last_by_clock = now;
+        return true;
+    }
+    return false;
+}
+
+// Leaves room for one more step, and for a checkpoint that takes twice as long as any has.
+static bool time_is_up(const hc_checkpointer *c, double now) {
+    const hc_column *column = c->column;
+    double block_bytes = (double)column->pool.bytes * column->grid.block.size;
+    double reserve = c->written > 0 ? 2 * c->longest_write : block_bytes / SLOW_BYTES_A_SECOND;
+    return now + c->longest_step + reserve >= c->setup.deadline;
+}
+
+static bool write_on_request(hc_checkpointer *c, int64_t stop_signal) {
+    const hc_column *column = c->column;
+    if (!write_checkpoint(c))
+        return false;
+    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    const char *cause = stop_signal == SIGUSR2   ? "SIGUSR2"
+                        : stop_signal == SIGTERM ? "SIGTERM"
+                        : stop_signal == SIGINT  ? "SIGINT"
+                        : column->stopping       ? "--max-time"
+                                                 : "SIGUSR1";
+    if (path.text[0] == '\0')
+        hc_warn("%s at t = %g: no checkpoint is written, since lastCheckpointDir is empty", cause,
+                column->time);
+    else if (column->stopping)
+        hc_info("Stopped by %s at t = %g, with the checkpoint %s; add -r to go on.", cause,
+                column->time, path.text);
+    else
+        hc_info("%s at t = %g: wrote the checkpoint %s", cause, column->time, path.text);
+    return true;
+}
+
+static bool before_step(hc_column *column, void *context) {
+    enum { STOP_SIGNAL, REQUEST, TIME_IS_UP, BY_CLOCK, REASONS };
+    hc_checkpointer *c = context;
+    double now = hc_seconds();
+    if (c->last_seen > 0)
+        c->longest_step = fmax(c->longest_step, now - c->last_seen);
+    bool leads = column->grid.all.rank == 0;
+    int64_t reasons[REASONS] = {hc_stop_signal(), hc_take_checkpoint_request(),
+                                leads && time_is_up(c, now), leads && clock_is_due(c, now)};
+    hc_max_integers(column->grid.all, reasons, REASONS);
+    bool is_due = take_turn(c, reasons[BY_CLOCK], now);
+    column->stopping = reasons[STOP_SIGNAL] || reasons[TIME_IS_UP];
+    bool ok = column->stopping || reasons[REQUEST] ? write_on_request(c, reasons[STOP_SIGNAL])
+                                                   : !is_due || write_and_prune(c);
+    c->last_seen = hc_seconds();
+    return ok;
+}
+
+// PetaVision counts idle turns for each phase, and will not resume without the counts.
+static bool declare_idle_counts(hc_column *column) {
+    int phases = 1;
+    HC_EACH (const hc_layer, layer, column->layers)
+        phases = hc_max(phases, layer->phase + 1);
+    int32_t *zeros = hc_pool_alloc(&column->pool, phases, sizeof *zeros);
+    hc_state *state = zeros ? hc_declare_number(&column->object, "_IdleCounts", HC_INT32, zeros,
+                                                HC_STATE_WRITE_ONLY)
+                            : NULL;
+    if (state)
+        state->count = phases;
+    return state != NULL;
+}
+
+static bool declare_schedule(hc_checkpointer *c) {
+    hc_object *owner = &c->column->object;
+    const hc_checkpoint_settings *settings = &c->column->checkpoints;
+    if (!settings->periodic || settings->trigger == HC_BY_CLOCK)
+        return true;
+    if (settings->trigger == HC_BY_STEP)
+        return hc_declare_number(owner, "_nextCheckpointStep", HC_INT64, &c->next_step,
+                                 HC_STATE_OPTIONAL);
+    c->next_time_state = hc_declare_number(owner, "_nextCheckpointTime", HC_FLOAT64, &c->next_time,
+                                           HC_STATE_OPTIONAL);
+    return c->next_time_state != NULL;
+}
+
+hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
+    hc_column *column = setup.shelf->column;
+    hc_checkpointer *c = hc_pool_alloc(&column->pool, 1, sizeof *c);
+    if (!c)
+        return NULL;
+    *c = (hc_checkpointer){.setup = setup,
+                           .column = column,
+                           .last_by_clock = -INFINITY,
+                           .present_at = -1,
+                           .started = hc_seconds()};
+    if (column->checkpoints.delete_older)
+        c->kept =
+            hc_pool_alloc(&column->pool, (int64_t)column->checkpoints.kept + 1, sizeof *c->kept);
+    bool ok = !hc_error_pending() && declare_schedule(c) && declare_idle_counts(column) &&
+              hc_column_attach(column, HC_BEFORE_STEP, before_step, c);
+    return ok ? c : NULL;
+}
+
+void hc_checkpointer_resumed(hc_checkpointer *c, const hc_checkpoint *from) {
+    const hc_column *column = c->column;
+    double interval = column->checkpoints.time_interval;
+    if (c->next_time_state && !c->next_time_state->loaded && interval > 0)
+        c->next_time = (floor(column->time / interval) + 1) * interval;
+    hc_comm all = column->grid.all;
+    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    if (hc_any(all, all.rank == 0 && column->checkpoints.periodic &&
+                        hc_is_same_file(path.text, from->path.text)))
+        c->present_at = column->step;
+}
+
+bool hc_write_final_checkpoint(hc_checkpointer *c) {
+    return write_and_prune(c);
+}
+
+double hc_checkpoint_seconds(const hc_checkpointer *c) {
+    return c->write_seconds;
+}

@@ -1,0 +1,23 @@
+// Decides when checkpoints are written and which are kept, from a hook of the timestep.
+#ifndef HC_IO_CHECKPOINT_CHECKPOINTER_H
+#define HC_IO_CHECKPOINT_CHECKPOINTER_H
+
+#include "io/checkpoint/shelf.h"
+
+typedef struct hc_checkpointer hc_checkpointer;
+
+typedef struct {
+    const hc_shelf *shelf;
+    const hc_buffer *params, *lua; // the printed params, which need not be there yet
+    double deadline;               // on hc_seconds' clock; INFINITY for none
+} hc_checkpointer_setup;
+
+// After the column has been allocated, and before its state is loaded. Not collective.
+hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup);
+// These two are collective.
+void hc_checkpointer_resumed(hc_checkpointer *c, const hc_checkpoint *from);
+bool hc_write_final_checkpoint(hc_checkpointer *c);
+// The seconds that writing checkpoints has taken.
+double hc_checkpoint_seconds(const hc_checkpointer *c);
+
+#endif

@@ -1,0 +1,175 @@
+#include "io/checkpoint/save.h"
+
+#include "column/state.h"
+#include "io/blocks.h"
+#include "io/checkpoint/commit.h"
+#include "io/output/stream.h"
+#include "io/pvp/layer.h"
+#include "io/pvp/weights.h"
+
+#include <string.h>
+#include <time.h>
+
+typedef struct {
+    hc_column *column;
+    bool is_root;
+    hc_path draft, name;
+    hc_manifest manifest;
+    hc_writer writer;
+    hc_buffer text;
+    float *band;
+} saver;
+
+static void begin_file(saver *s, const char *entry, const char *extension) {
+    if (!s->is_root)
+        return;
+    s->name = hc_path_format("%s%s", entry, extension);
+    hc_path path = hc_path_join(s->draft.text, s->name.text);
+    if (strchr(entry, '/'))
+        hc_folder_create(hc_path_parent(path.text).text);
+    hc_writer_create(&s->writer, path.text, true);
+}
+
+static void end_file(saver *s) {
+    if (s->is_root && hc_writer_close(&s->writer))
+        hc_manifest_add(&s->manifest, s->name.text, s->writer.length, s->writer.crc);
+}
+
+static void save_bytes(saver *s, const char *entry, const char *extension, const void *bytes,
+                       size_t size) {
+    begin_file(s, entry, extension);
+    hc_write(&s->writer, bytes, size);
+    end_file(s);
+}
+
+// The raw values, and the text that has been collected for them.
+static void save_pair(saver *s, const char *entry, const void *bytes, size_t size) {
+    save_bytes(s, entry, ".bin", bytes, size);
+    save_bytes(s, entry, ".txt", s->text.data, s->text.size);
+    s->text.size = 0;
+}
+
+static void describe_number(hc_buffer *text, hc_number_type type, const void *number) {
+    if (type == HC_FLOAT64)
+        hc_buffer_format(text, "%g\n", *(const double *)number);
+    else
+        hc_buffer_format(text, "%lld\n",
+                         type == HC_INT64   ? (long long)*(const int64_t *)number
+                         : type == HC_INT32 ? (long long)*(const int32_t *)number
+                                            : (long long)*(const uint32_t *)number);
+}
+
+static void save_numbers(saver *s, const hc_state *state) {
+    hc_box batch = {.shape = {.nb = 1}};
+    if (state->flags & HC_STATE_PER_ELEMENT)
+        batch = hc_window_of(&s->column->grid, (hc_domain){s->column->shape, true});
+    size_t size = hc_number_size(state->number_type), element_size = size * (size_t)state->count;
+    const char *first = (const char *)state->data + (size_t)batch.first_element * element_size;
+    for (int b = 0; b < batch.shape.nb; b++) {
+        const char *element = first + (size_t)b * element_size;
+        if (state->describe)
+            state->describe(state, b, element, &s->text);
+        for (int i = 0; !state->describe && i < state->count; i++)
+            describe_number(&s->text, state->number_type, element + (size_t)i * size);
+    }
+    save_pair(s, state->name, first, (size_t)batch.shape.nb * element_size);
+}
+
+static void save_stream(saver *s, const hc_stream *stream) {
+    static const char *const ends[] = {"Read", "Write"};
+    for (int i = 0; i < HC_COUNT(ends); i++) {
+        describe_number(&s->text, HC_INT64, &stream->length);
+        save_pair(s, hc_path_format("%s_FileStream%s", stream->entry, ends[i]).text,
+                  &stream->length, sizeof stream->length);
+    }
+    if (stream->frames_entry) {
+        describe_number(&s->text, HC_INT32, &stream->frames);
+        save_pair(s, stream->frames_entry, &stream->frames, sizeof stream->frames);
+    }
+}
+
+static void save_field(saver *s, const hc_state *state) {
+    hc_shape window = hc_spread_window(hc_state_level(state, 0)).shape;
+    hc_pvp_header header = hc_pvp_layer_header(window, false, state->levels * window.nb);
+    begin_file(s, state->name, ".pvp");
+    hc_write(&s->writer, &header, sizeof header);
+    for (int level = 0; level < state->levels; level++)
+        hc_pvp_write_frames(&s->writer, hc_state_level(state, level), s->column->time, false,
+                            s->band);
+    end_file(s);
+}
+
+static void save_weights(saver *s, const hc_state *state) {
+    begin_file(s, state->name, ".pvp");
+    hc_pvp_write_weights(&s->writer, state->data, s->column->time,
+                         state->flags & HC_STATE_COMPRESSED);
+    end_file(s);
+}
+
+static void save_state(saver *s, const hc_state *state) {
+    if ((state->flags & HC_STATE_UNCHANGING) && s->column->checkpoints.lean)
+        return;
+    if (state->kind == HC_STATE_FIELD)
+        save_field(s, state);
+    else if (state->kind == HC_STATE_WEIGHTS)
+        save_weights(s, state);
+    else if (state->kind == HC_STATE_STREAM)
+        save_stream(s, state->data);
+    else if (s->is_root)
+        save_numbers(s, state);
+}
+
+static void save_time(saver *s) {
+    struct {
+        double time;
+        int64_t step;
+    } now = {s->column->time, s->column->step};
+    hc_buffer_format(&s->text, "time = %g\ntimestep = %lld\n", now.time, (long long)now.step);
+    save_pair(s, "timeinfo", &now, sizeof now);
+}
+
+static int64_t new_id(hc_comm all) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t id = hc_max64(1, (int64_t)now.tv_sec * 1000000000 + now.tv_nsec);
+    hc_broadcast(all, &id, sizeof id);
+    return id;
+}
+
+static bool write_draft(saver *s, const char *folder, const hc_note *notes, int note_count) {
+    hc_column *column = s->column;
+    if (s->is_root)
+        s->band = hc_pool_alloc(&s->manifest.pool, hc_state_band_capacity(column), sizeof(float));
+    if (!hc_agree(column->grid.all,
+                  !s->is_root || (s->band && hc_sync_streams(column) && hc_draft_begin(folder))))
+        return false;
+    HC_EACH (const hc_state, state, column->states)
+        save_state(s, state);
+    for (int i = 0; i < note_count; i++)
+        save_bytes(s, notes[i].name, "", notes[i].text, strlen(notes[i].text));
+    save_time(s);
+    return hc_agree(column->grid.all, !s->is_root || (!hc_error_pending() &&
+                                                      hc_draft_seal(folder, &s->manifest,
+                                                                    column->checkpoints.verify)));
+}
+
+bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
+                        int note_count) {
+    const hc_grid *grid = &column->grid;
+    hc_path folder = hc_own_block_folder(grid, checkpoint);
+    saver s = {.column = column,
+               .is_root = hc_is_block_root(grid),
+               .draft = hc_draft_folder(folder.text),
+               .manifest = {.id = new_id(grid->all),
+                            .ranks = grid->size,
+                            .blocks = grid->blocks,
+                            .block = hc_place_index(grid->blocks, grid->block_at)}};
+    bool ok = write_draft(&s, folder.text, notes, note_count);
+    if (ok)
+        ok = hc_agree(grid->all, !s.is_root || hc_draft_install(checkpoint, &s.manifest));
+    else if (s.is_root)
+        hc_draft_discard(checkpoint, folder.text);
+    hc_buffer_free(&s.text);
+    hc_pool_free(&s.manifest.pool);
+    return ok;
+}

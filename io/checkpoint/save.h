@@ -1,0 +1,16 @@
+// Writes the declared state of a column as a checkpoint, all or nothing.
+#ifndef HC_IO_CHECKPOINT_SAVE_H
+#define HC_IO_CHECKPOINT_SAVE_H
+
+#include "column/column.h"
+
+// A text file that goes into each block's folder, for people to read.
+typedef struct {
+    const char *name, *text;
+} hc_note;
+
+// Collective. If it fails, what the folder held before is still there, or else the new checkpoint.
+bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
+                        int note_count);
+
+#endif

@@ -1,0 +1,195 @@
+#include "io/checkpoint/shelf.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/blocks.h"
+#include "io/checkpoint/commit.h"
+#include "io/checkpoint/load.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PREFIX "Checkpoint"
+
+// A checkpoint needs a folder of its own: output would change its files, and be set aside with it.
+static bool holds_other_things(const hc_column *column, const char *folder) {
+    hc_path output = hc_path_expand(column->output_path);
+    return hc_starts_with(hc_path_format("%s/", output.text).text,
+                          hc_path_format("%s/", folder).text) ||
+           hc_is_within(output.text, folder) || hc_is_within(".", folder);
+}
+
+hc_shelf hc_shelf_of(hc_column *column) {
+    const hc_checkpoint_settings *settings = &column->checkpoints;
+    const char *folder = settings->periodic ? settings->folder : settings->last_folder;
+    hc_shelf shelf = {.column = column};
+    if (hc_is_empty(folder))
+        return shelf;
+    shelf.folder = hc_path_expand(folder);
+    hc_comm all = column->grid.all;
+    if (!settings->periodic &&
+        hc_any(all, all.rank == 0 && holds_other_things(column, shelf.folder.text))) {
+        shelf.folder = hc_path_join(shelf.folder.text, "Last");
+        hc_warn_at(&column->object, "lastCheckpointDir",
+                   "lastCheckpointDir holds the output or the working directory, so the checkpoint "
+                   "goes to %s",
+                   shelf.folder.text);
+    }
+    return shelf;
+}
+
+hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step) {
+    const hc_column *column = shelf->column;
+    if (!column->checkpoints.periodic)
+        return shelf->folder;
+    int width = column->checkpoints.index_width;
+    double length = hc_column_length(column);
+    if (width < 0)
+        width = length < 1e18 ? snprintf(NULL, 0, "%.0f", length) : 1;
+    return hc_path_join(shelf->folder.text,
+                        hc_path_format(PREFIX "%0*lld", width, (long long)step).text);
+}
+
+static int64_t step_in_name(const char *name) {
+    int64_t step;
+    if (!hc_starts_with(name, PREFIX))
+        return -1;
+    name += strlen(PREFIX);
+    return strspn(name, "0123456789") == strlen(name) && hc_parse_integer(name, 10, &step) ? step
+                                                                                           : -1;
+}
+
+static int by_step(const void *a, const void *b) {
+    int64_t first = step_in_name(*(char *const *)a), second = step_in_name(*(char *const *)b);
+    return (first > second) - (first < second);
+}
+
+static bool is_part_of_checkpoint(const char *name) {
+    hc_place at;
+    return strcmp(name, HC_TIME_NAME) == 0 || strcmp(name, HC_MANIFEST_NAME) == 0 ||
+           strcmp(name, HC_DRAFT_NAME) == 0 || hc_parse_block_name(name, &at);
+}
+
+// The names of the checkpoints that this rank sees, oldest first; "" for lastCheckpointDir itself.
+static bool list_checkpoints(const hc_shelf *shelf, hc_pool *pool, hc_list *found) {
+    static char itself[] = "";
+    hc_list names = {0};
+    if (shelf->folder.text[0] == '\0' || !hc_is_block_root(&shelf->column->grid))
+        return true;
+    bool ok = hc_folder_list(shelf->folder.text, pool, &names);
+    HC_EACH (char, name, names) {
+        if (!shelf->column->checkpoints.periodic && is_part_of_checkpoint(name))
+            return hc_list_add(pool, found, itself);
+        if (shelf->column->checkpoints.periodic && step_in_name(name) >= 0)
+            ok = ok && hc_list_add(pool, found, name);
+    }
+    if (found->count > 0)
+        qsort(found->items, (size_t)found->count, sizeof(void *), by_step);
+    return ok;
+}
+
+bool hc_shelf_is_stocked(const hc_shelf *shelf) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool found = !list_checkpoints(shelf, &pool, &names) || names.count > 0;
+    hc_pool_free(&pool);
+    return hc_any(shelf->column->grid.all, found);
+}
+
+static hc_path aside_path(const hc_shelf *shelf, int64_t number) {
+    return hc_path_format("%s%searlier-run-%lld", shelf->folder.text,
+                          shelf->column->checkpoints.periodic ? "/" : ".", (long long)number);
+}
+
+// Roots that share a disk all make the same moves, and whichever is first does the work. The newest
+// checkpoint goes last, so that until then the earlier run can be resumed as if nothing had begun.
+static bool move_aside(const hc_shelf *shelf, hc_list names, const char *aside) {
+    const char *folder = shelf->folder.text;
+    if (names.count == 0)
+        return true;
+    if (!shelf->column->checkpoints.periodic)
+        return hc_move(folder, aside) && hc_sync(hc_path_parent(folder).text);
+    bool ok = hc_folder_create(aside);
+    HC_EACH (const char, name, names)
+        ok = ok && hc_move(hc_path_join(folder, name).text, hc_path_join(aside, name).text);
+    return ok && hc_sync(aside) && hc_sync(folder);
+}
+
+bool hc_shelf_set_aside(const hc_shelf *shelf) {
+    const hc_grid *grid = &shelf->column->grid;
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = hc_agree(grid->all, list_checkpoints(shelf, &pool, &names));
+    if (ok && hc_any(grid->all, names.count > 0)) {
+        int64_t number = 1;
+        while (
+            hc_any(grid->all, hc_is_block_root(grid) && hc_exists(aside_path(shelf, number).text)))
+            number++;
+        hc_path aside = aside_path(shelf, number);
+        ok = hc_agree(grid->all, move_aside(shelf, names, aside.text));
+        if (ok)
+            hc_info(
+                "This is a fresh run, so an earlier run's checkpoints in %s were set aside in %s",
+                shelf->folder.text, aside.text);
+    }
+    hc_pool_free(&pool);
+    return ok;
+}
+
+bool hc_shelf_prepare(const hc_shelf *shelf) {
+    const hc_grid *grid = &shelf->column->grid;
+    const char *folder = shelf->folder.text;
+    return hc_agree(grid->all, folder[0] == '\0' || !hc_is_block_root(grid) ||
+                                   (hc_folder_create(folder) && hc_check_writable(folder)));
+}
+
+bool hc_shelf_remove(const hc_shelf *shelf, int64_t step) {
+    const hc_grid *grid = &shelf->column->grid;
+    hc_path path = hc_shelf_path(shelf, step);
+    return hc_agree(grid->all, !hc_is_block_root(grid) ||
+                                   (hc_remove_block(hc_own_block_folder(grid, path.text).text) &&
+                                    hc_remove(path.text)));
+}
+
+// Rank 0's list, newest first, each name ended by a zero: all ranks then make the same choice.
+static bool share_candidates(const hc_shelf *shelf, hc_buffer *candidates) {
+    hc_comm all = shelf->column->grid.all;
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = all.rank > 0 || list_checkpoints(shelf, &pool, &names);
+    for (int i = names.count - 1; ok && i >= 0; i--)
+        ok = hc_buffer_append(candidates, names.items[i], strlen(names.items[i]) + 1);
+    hc_pool_free(&pool);
+    return hc_agree(all, ok) && hc_broadcast_buffer(all, candidates);
+}
+
+static bool load_first_sound(const hc_shelf *shelf, const hc_buffer *candidates,
+                             hc_checkpoint *checkpoint) {
+    const char *end = candidates->data + candidates->size;
+    for (const char *name = candidates->data; name < end; name += strlen(name) + 1) {
+        hc_path path = hc_path_join(shelf->folder.text, name);
+        bool is_whole = hc_inspect_checkpoint(shelf->column, path.text, checkpoint);
+        if (is_whole && hc_load_checkpoint(shelf->column, checkpoint))
+            return true;
+        // One that matches its checksums and still does not load is from other params, like the
+        // rest.
+        if (is_whole && checkpoint->is_verified) {
+            hc_error_prefix("the checkpoint %s does not fit these params: ", path.text);
+            return false;
+        }
+        hc_warn_and_keep("passing over the checkpoint %s: %s", path.text, hc_error_message());
+        hc_error_clear();
+    }
+    return hc_fail("-r finds no sound checkpoint in %s; leave it out to start afresh",
+                   shelf->folder.text[0] ? shelf->folder.text
+                                         : "lastCheckpointDir, which is empty");
+}
+
+bool hc_shelf_load_newest(const hc_shelf *shelf, hc_checkpoint *checkpoint) {
+    hc_buffer candidates = {0};
+    bool ok =
+        share_candidates(shelf, &candidates) && load_first_sound(shelf, &candidates, checkpoint);
+    hc_buffer_free(&candidates);
+    return ok;
+}

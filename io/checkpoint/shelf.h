@@ -1,0 +1,25 @@
+// Where a run keeps its checkpoints: numbered folders in checkpointWriteDir, or lastCheckpointDir.
+#ifndef HC_IO_CHECKPOINT_SHELF_H
+#define HC_IO_CHECKPOINT_SHELF_H
+
+#include "io/checkpoint/inspect.h"
+
+typedef struct {
+    hc_column *column;
+    hc_path folder; // empty if the run keeps none
+} hc_shelf;
+
+// All but hc_shelf_path are collective.
+hc_shelf hc_shelf_of(hc_column *column);
+hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step);
+// For a fresh run: moves an earlier run's checkpoints where -r will not look, and says so.
+bool hc_shelf_set_aside(const hc_shelf *shelf);
+// Creates the folder, so that one that cannot be written is found before the first step.
+bool hc_shelf_prepare(const hc_shelf *shelf);
+bool hc_shelf_remove(const hc_shelf *shelf, int64_t step);
+// Whether any checkpoint is there, sound or not.
+bool hc_shelf_is_stocked(const hc_shelf *shelf);
+// Loads the newest checkpoint that is sound, and says what is wrong with newer ones.
+bool hc_shelf_load_newest(const hc_shelf *shelf, hc_checkpoint *checkpoint);
+
+#endif

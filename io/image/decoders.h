@@ -1,0 +1,22 @@
+// What the decoders share. Their errors do not name the file; the caller does.
+#ifndef HC_IO_IMAGE_DECODERS_H
+#define HC_IO_IMAGE_DECODERS_H
+
+#include "io/image/image.h"
+
+// Rows of samples without gaps. Those above a `maximum` of 255 take two bytes, the high one first.
+typedef struct {
+    int width, height, channels, maximum;
+    hc_buffer samples;
+} hc_raster;
+
+// Sets the size and takes the memory, unless the picture is absurdly large.
+bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels, int maximum);
+uint8_t *hc_raster_row(const hc_raster *raster, int y);
+
+bool hc_decode_png(const hc_buffer *file, hc_raster *raster);
+bool hc_decode_jpeg(const hc_buffer *file, hc_raster *raster);
+bool hc_decode_pnm(const hc_buffer *file, hc_raster *raster);
+bool hc_decode_bmp(const hc_buffer *file, hc_raster *raster);
+
+#endif

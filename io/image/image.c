@@ -1,0 +1,104 @@
+#include "io/image/decoders.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_PIXELS = 1 << 29 };
+
+bool hc_image_set_size(hc_image *image, int width, int height, int features) {
+    image->width = width;
+    image->height = height;
+    image->features = features;
+    return hc_buffer_resize(&image->memory, hc_product((int64_t)width * height, features),
+                            sizeof(float));
+}
+
+static int64_t row_bytes(const hc_raster *raster) {
+    return (int64_t)raster->width * raster->channels * (raster->maximum > UINT8_MAX ? 2 : 1);
+}
+
+bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels,
+                       int maximum) {
+    if (width < 1 || height < 1 || hc_product(width, height) > MOST_PIXELS)
+        return hc_fail("it claims to be %lld x %lld; a picture has from 1 to 2^29 pixels",
+                       (long long)width, (long long)height);
+    *raster = (hc_raster){(int)width, (int)height, channels, maximum, raster->samples};
+    return hc_buffer_resize(&raster->samples, row_bytes(raster) * height, 1);
+}
+
+uint8_t *hc_raster_row(const hc_raster *raster, int y) {
+    return (uint8_t *)raster->samples.data + y * row_bytes(raster);
+}
+
+static bool decode(const hc_buffer *file, hc_raster *raster) {
+    static const struct {
+        const char *magic, *name;
+        bool (*decoder)(const hc_buffer *, hc_raster *);
+    } formats[] = {{"\x89PNG", "PNG", hc_decode_png},
+                   {"\xFF\xD8\xFF", "JPEG", hc_decode_jpeg},
+                   {"P5", "PNM", hc_decode_pnm},
+                   {"P6", "PNM", hc_decode_pnm},
+                   {"BM", "BMP", hc_decode_bmp},
+                   {"GIF8", "GIF", NULL},
+                   {"II*", "TIFF", NULL},
+                   {"MM", "TIFF", NULL},
+                   {"RIFF", "WebP", NULL},
+                   {"8BPS", "PSD", NULL},
+                   {"#?RADIANCE", "HDR", NULL},
+                   {"P2", "text PNM", NULL},
+                   {"P3", "text PNM", NULL}};
+    for (int i = 0; i < HC_COUNT(formats); i++)
+        if (hc_starts_with(hc_buffer_text(file), formats[i].magic))
+            return formats[i].decoder
+                       ? formats[i].decoder(file, raster)
+                       : hc_fail("the %s format is not read; convert it to PNG", formats[i].name);
+    return hc_fail(
+        "it is not a PNG, JPEG, PNM or BMP picture (a list of pictures must end in .txt)");
+}
+
+static void fit_channels(const float *from, int channels, float *to, int features) {
+    bool is_colour = channels >= 3;
+    if (features <= 2)
+        to[0] = is_colour ? 0.30F * from[0] + 0.59F * from[1] + 0.11F * from[2] : from[0];
+    for (int c = 0; features > 2 && c < 3; c++)
+        to[c] = from[is_colour ? c : 0];
+    if (features % 2 == 0)
+        to[features - 1] = channels % 2 == 0 ? from[channels - 1] : 1;
+}
+
+static void convert(const hc_raster *raster, hc_image *image) {
+    const uint8_t *sample = hc_raster_row(raster, 0);
+    float *pixel = hc_pixel(image, 0, 0), maximum = (float)raster->maximum;
+    for (int64_t i = 0; i < (int64_t)raster->width * raster->height; i++) {
+        float channels[4] = {0};
+        for (int c = 0; c < raster->channels; c++) {
+            int value = *sample++;
+            if (raster->maximum > UINT8_MAX)
+                value = value << 8 | *sample++;
+            channels[c] = (float)value / maximum;
+        }
+        fit_channels(channels, raster->channels, pixel, image->features);
+        pixel += image->features;
+    }
+}
+
+bool hc_image_read(const char *path, int features, hc_image *image) {
+    if (strstr(path, "://"))
+        return hc_fail("%s is a URL, and nothing is ever downloaded; name a local copy", path);
+    hc_buffer file = {0};
+    hc_raster raster = {0};
+    bool ok = hc_file_read_all(path, &file);
+    if (ok && !decode(&file, &raster)) {
+        hc_error_prefix("cannot read %s: ", path);
+        ok = false;
+    }
+    ok = ok && hc_image_set_size(image, raster.width, raster.height, features);
+    if (ok)
+        convert(&raster, image);
+    hc_buffer_free(&file);
+    hc_buffer_free(&raster.samples);
+    return ok;
+}

@@ -1,0 +1,25 @@
+// Pictures as floats: PNG, JPEG, binary PNM and BMP are read, and PNG is written.
+#ifndef HC_IO_IMAGE_IMAGE_H
+#define HC_IO_IMAGE_IMAGE_H
+
+#include "base/memory.h"
+
+// Row 0 is at the top, and features are fastest. The memory is kept from one picture to the next.
+typedef struct {
+    int width, height, features;
+    hc_buffer memory;
+} hc_image;
+
+bool hc_image_set_size(hc_image *image, int width, int height, int features);
+
+static inline float *hc_pixel(const hc_image *image, int x, int y) {
+    return (float *)image->memory.data + ((int64_t)y * image->width + x) * image->features;
+}
+
+// Tells the format from the content. Samples run from 0 to 1, as grey (1 feature), grey and alpha
+// (2), RGB (3) or RGBA (4).
+bool hc_image_read(const char *path, int features, hc_image *image);
+// For 1 or 3 features; values are clipped to 0 .. 1.
+bool hc_image_write_png(const char *path, const hc_image *image);
+
+#endif

@@ -1,0 +1,86 @@
+#include "io/image/decoders.h"
+
+#include "base/error.h"
+
+#ifdef HC_HAVE_JPEG
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jerror.h>
+#include <jpeglib.h>
+
+static void on_error(j_common_ptr jpeg) {
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    hc_error_set("damaged JPEG: %s", message);
+    longjmp(*(jmp_buf *)jpeg->client_data, 1);
+}
+
+// libjpeg only warns of missing or corrupt data, and fills the rest with grey. The warnings that
+// are let through concern padding and markers, and cost no pixel.
+static void on_message(j_common_ptr jpeg, int level) {
+    int code = jpeg->err->msg_code;
+    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
+        code != JWRN_ADOBE_XFORM)
+        on_error(jpeg);
+}
+
+// Adobe, whose convention CMYK files follow, stores the inks inverted.
+static void cmyk_to_rgb(hc_raster *raster) {
+    uint8_t *to = hc_raster_row(raster, 0);
+    const uint8_t *from = to;
+    for (int64_t i = 0; i < (int64_t)raster->width * raster->height; i++, from += 4)
+        for (int c = 0; c < 3; c++)
+            *to++ = (uint8_t)((from[c] * from[3] + UINT8_MAX / 2) / UINT8_MAX);
+    raster->channels = 3;
+}
+
+static bool read_rows(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *raster) {
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, (const unsigned char *)file->data, file->size);
+    jpeg_read_header(jpeg, TRUE);
+    jpeg_calc_output_dimensions(jpeg);
+    if (jpeg->out_color_space == JCS_UNKNOWN)
+        return hc_fail("this JPEG is neither grey, RGB nor CMYK");
+    if (!hc_raster_prepare(raster, jpeg->output_width, jpeg->output_height, jpeg->output_components,
+                           UINT8_MAX))
+        return false;
+    jpeg_start_decompress(jpeg);
+    while (jpeg->output_scanline < jpeg->output_height) {
+        JSAMPROW row = hc_raster_row(raster, (int)jpeg->output_scanline);
+        jpeg_read_scanlines(jpeg, &row, 1);
+    }
+    jpeg_finish_decompress(jpeg);
+    if (jpeg->out_color_space == JCS_CMYK)
+        cmyk_to_rgb(raster);
+    return true;
+}
+
+// libjpeg reports errors by jumping here, so nothing that changes afterwards lives in this frame.
+static bool read_guarded(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *raster) {
+    if (setjmp(*(jmp_buf *)jpeg->client_data))
+        return false;
+    return read_rows(jpeg, file, raster);
+}
+
+bool hc_decode_jpeg(const hc_buffer *file, hc_raster *raster) {
+    jmp_buf escape;
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors), .client_data = &escape};
+    errors.error_exit = on_error;
+    errors.emit_message = on_message;
+    bool ok = read_guarded(&jpeg, file, raster);
+    jpeg_destroy_decompress(&jpeg);
+    return ok;
+}
+
+#else
+
+bool hc_decode_jpeg(const hc_buffer *file, hc_raster *raster) {
+    (void)file, (void)raster;
+    return hc_fail(
+        "this build reads no JPEG; install libjpeg-turbo (make deps) and run make again");
+}
+
+#endif

@@ -1,0 +1,87 @@
+#include "io/image/decoders.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <math.h>
+#include <png.h>
+#include <string.h>
+
+typedef struct {
+    const hc_buffer *file;
+    size_t at;
+} source;
+
+static void read_bytes(png_structp png, png_bytep bytes, size_t size) {
+    source *from = png_get_io_ptr(png);
+    if (size > from->file->size - from->at)
+        png_error(png, "the file has been cut short");
+    memcpy(bytes, from->file->data + from->at, size);
+    from->at += size;
+}
+
+static void on_error(png_structp png, png_const_charp message) {
+    hc_error_set("damaged PNG: %s", message);
+    png_longjmp(png, 1);
+}
+
+// Warnings concern colour profiles and the like, which are ignored.
+static void on_warning(png_structp png, png_const_charp message) {
+    (void)png, (void)message;
+}
+
+static bool read_rows(png_structp png, png_infop info, hc_raster *raster) {
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_read_info(png, info);
+    png_set_expand(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (!hc_raster_prepare(raster, png_get_image_width(png, info), png_get_image_height(png, info),
+                           png_get_channels(png, info), (1 << png_get_bit_depth(png, info)) - 1))
+        return false;
+    for (int pass = 0; pass < passes; pass++)
+        for (int y = 0; y < raster->height; y++)
+            png_read_row(png, hc_raster_row(raster, y), NULL);
+    png_read_end(png, NULL);
+    return true;
+}
+
+// libpng reports errors by jumping here, so nothing that changes afterwards lives in this frame.
+static bool read_guarded(png_structp png, png_infop info, hc_raster *raster) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    return read_rows(png, info, raster);
+}
+
+bool hc_decode_png(const hc_buffer *file, hc_raster *raster) {
+    source from = {file, 0};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
+    png_infop info = png ? png_create_info_struct(png) : NULL;
+    if (info)
+        png_set_read_fn(png, &from, read_bytes);
+    bool ok = info ? read_guarded(png, info, raster) : hc_fail("out of memory");
+    png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+bool hc_image_write_png(const char *path, const hc_image *image) {
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)image->width,
+                     .height = (png_uint_32)image->height,
+                     .format = image->features == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
+    int64_t count = (int64_t)image->width * image->height * image->features;
+    // Room for samples that do not compress at all, with the filter bytes and the chunks' frames.
+    png_alloc_size_t size = (png_alloc_size_t)(3 * count + 4096);
+    hc_buffer samples = {0}, file = {0};
+    bool ok = hc_buffer_resize(&samples, count, 1) && hc_buffer_resize(&file, (int64_t)size, 1);
+    const float *values = hc_pixel(image, 0, 0);
+    for (int64_t i = 0; ok && i < count; i++)
+        ((uint8_t *)samples.data)[i] = (uint8_t)lroundf(255 * fminf(1, fmaxf(0, values[i])));
+    ok = ok &&
+         (png_image_write_to_memory(&png, file.data, &size, 0, samples.data, 0, NULL) ||
+          hc_fail("cannot make %s: %s", path, png.message)) &&
+         hc_file_write_all(path, file.data, size);
+    hc_buffer_free(&samples);
+    hc_buffer_free(&file);
+    return ok;
+}

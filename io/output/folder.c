@@ -1,0 +1,145 @@
+#include "io/output/folder.h"
+
+#include "base/log.h"
+#include "io/blocks.h"
+#include "io/output/label.h"
+#include "io/output/stream.h"
+#include "io/pvp/layer.h"
+
+#define ADVICE "resume into another outputPath (-o DIR)"
+
+hc_output_folder *hc_output_folder_create(hc_column *column) {
+    hc_output_folder *output = hc_pool_alloc(&column->pool, 1, sizeof *output);
+    if (!output)
+        return NULL;
+    *output = (hc_output_folder){column, HC_FROM_THE_START,
+                                 hc_declare_number(&column->object, "_outputBegunAfter", HC_INT64,
+                                                   &output->begun_after, HC_STATE_OURS)};
+    return output->state ? output : NULL;
+}
+
+static hc_path folder_of(const hc_column *column) {
+    return hc_own_block_folder(&column->grid, column->output_path);
+}
+
+static bool begin_file(hc_stream *stream) {
+    stream->length = (int64_t)stream->header_size;
+    stream->frames = 0;
+    stream->is_new = stream->is_dirty = true;
+    return hc_folder_create(hc_path_parent(stream->path).text) &&
+           hc_file_write_all(stream->path, stream->header, stream->header_size);
+}
+
+bool hc_output_begin(const hc_output_folder *output) {
+    hc_column *column = output->column;
+    hc_path folder = folder_of(column);
+    return hc_agree(column->grid.all,
+                    !hc_is_block_root(&column->grid) ||
+                        (hc_folder_create(folder.text) &&
+                         hc_label_write(column, folder.text, output->begun_after) &&
+                         hc_for_each_stream(column, begin_file)));
+}
+
+static bool is_absent(hc_stream *stream) {
+    return !hc_exists(stream->path);
+}
+
+static bool is_present(hc_stream *stream) {
+    return hc_exists(stream->path);
+}
+
+static bool refuse_foreign(hc_stream *stream) {
+    return is_absent(stream) ||
+           hc_fail(
+               "%s is in the way: it was written with other I/O blocks or for another start than "
+               "this checkpoint's, so it is neither continued nor emptied; " ADVICE,
+               stream->path);
+}
+
+static bool check_header(const hc_stream *stream) {
+    const hc_pvp_header *wanted = stream->header;
+    hc_pvp_header found;
+    if (!hc_pvp_peek(stream->path, &found))
+        return false;
+    return (found.file_type == wanted->file_type && found.nx == wanted->nx &&
+            found.ny == wanted->ny && found.nf == wanted->nf) ||
+           hc_fail(
+               "%s holds frames of %d x %d x %d in type %d, but this run writes %d x %d x %d in "
+               "type %d; " ADVICE,
+               stream->path, found.nx, found.ny, found.nf, found.file_type, wanted->nx, wanted->ny,
+               wanted->nf, wanted->file_type);
+}
+
+static bool check_continuable(hc_stream *stream) {
+    if (is_absent(stream))
+        return true;
+    if (!stream->has_position)
+        return hc_fail(
+            "the checkpoint lacks %s_FileStreamWrite.bin, so %s cannot be continued; move "
+            "that file away, or " ADVICE,
+            stream->entry, stream->path);
+    hc_file file;
+    if (!hc_file_open(&file, stream->path, HC_FILE_UPDATE) || !hc_file_close(&file))
+        return false;
+    if (file.size < stream->length)
+        return hc_fail("%s has %lld bytes, but had %lld at the checkpoint; resume from an earlier "
+                       "one (-c DIR), move that file away, or " ADVICE,
+                       stream->path, (long long)file.size, (long long)stream->length);
+    return !stream->frames_entry || stream->length == 0 || check_header(stream);
+}
+
+static bool cut_back(hc_stream *stream) {
+    if (is_absent(stream))
+        hc_warn("%s is begun afresh, with what follows t = %g", stream->path,
+                stream->owner->column->time);
+    if (is_absent(stream) || (stream->frames_entry && stream->length == 0))
+        return begin_file(stream);
+    hc_writer writer;
+    hc_stream_begin(stream, &writer);
+    if (stream->frames_entry)
+        hc_pvp_set_frame_count(&writer, stream->frames);
+    if (!hc_error_pending())
+        hc_file_truncate(&writer.file, stream->length);
+    hc_stream_end(stream, &writer);
+    return !hc_error_pending();
+}
+
+// Whether the checkpoint's positions are positions in the files that the label is on.
+static bool is_described(const hc_output_folder *output, const hc_label *label, hc_place blocks) {
+    const hc_column *column = output->column;
+    if (!hc_same_place(blocks, column->grid.blocks))
+        return false;
+    if (!label->exists)
+        return output->begun_after == HC_FROM_THE_START;
+    return hc_same_place(label->blocks, blocks) &&
+           (output->state->loaded ? label->begun_after == output->begun_after
+                                  : label->begun_after < column->step);
+}
+
+bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
+    hc_column *column = output->column;
+    hc_comm all = column->grid.all;
+    hc_label label = {0};
+    bool ok = !hc_is_block_root(&column->grid) || hc_label_read(folder_of(column).text, &label);
+    hc_buffer_free(&label.text);
+    // An earlier start from this same checkpoint began these files, and left none of its own.
+    bool is_retry = label.exists && hc_same_place(label.blocks, column->grid.blocks) &&
+                    label.begun_after == column->step;
+    ok = ok &&
+         (is_retry || hc_for_each_stream(column, is_described(output, &label, checkpoint_blocks)
+                                                     ? check_continuable
+                                                     : refuse_foreign));
+    if (!hc_agree(all, ok))
+        return false;
+    if (hc_any(all, !is_retry && !hc_for_each_stream(column, is_absent))) {
+        if (!output->state->loaded && label.exists)
+            output->begun_after = label.begun_after;
+        return hc_agree(all, hc_for_each_stream(column, is_retry ? begin_file : cut_back));
+    }
+    if (hc_any(all, is_retry || !hc_for_each_stream(column, is_present)))
+        hc_warn("the output files in %s are begun afresh, with what follows t = %g; earlier output "
+                "stays where it is",
+                hc_path_expand(column->output_path).text, column->time);
+    output->begun_after = column->step;
+    return hc_output_begin(output);
+}

@@ -1,0 +1,22 @@
+// The hidden label in each block's output folder. PVP headers do not say which part of a layer a
+// file holds or when it was begun, and a resumed run must know both before it cuts anything.
+#ifndef HC_IO_OUTPUT_LABEL_H
+#define HC_IO_OUTPUT_LABEL_H
+
+#include "column/column.h"
+
+enum { HC_FROM_THE_START = -1 };
+
+typedef struct {
+    bool exists; // PetaVision's folders have none
+    hc_place blocks;
+    int64_t begun_after; // the step of the checkpoint from which the files were begun afresh
+    hc_buffer text;
+} hc_label;
+
+// A label that is unreadable counts as none. Free `text` afterwards.
+bool hc_label_read(const char *folder, hc_label *label);
+bool hc_label_says_replicated(const hc_label *label, const char *file);
+bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after);
+
+#endif

@@ -1,0 +1,152 @@
+#include "io/output/merge.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "io/blocks.h"
+#include "io/output/label.h"
+#include "io/pvp/header.h"
+#include "io/pvp/join.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *source, *destination;
+    hc_place blocks;
+    hc_label label;
+    hc_pool pool;
+    hc_writer writer;
+} merge;
+
+// The file in the top left block of a slice of the batch.
+static hc_path path_in(const merge *m, int slice, const char *name) {
+    return hc_path_join(hc_block_folder(m->source, m->blocks, (hc_place){0, 0, slice}).text, name);
+}
+
+static bool copy_file(merge *m, const char *path) {
+    hc_file file;
+    char chunk[1 << 16];
+    bool ok = hc_file_open(&file, path, HC_FILE_READ);
+    for (int64_t at = 0; ok && at < file.size; at += (int64_t)sizeof chunk) {
+        size_t size = (size_t)hc_min64(sizeof chunk, file.size - at);
+        ok = hc_file_read(&file, at, chunk, size);
+        hc_write(&m->writer, chunk, size);
+    }
+    return hc_file_close(&file) && ok;
+}
+
+// The size of the lines at the cursor that belong to one time: they agree up to the first comma.
+static size_t lines_of_one_time(const char *cursor) {
+    size_t prefix = strcspn(cursor, ",") + 1;
+    const char *end = cursor;
+    while (strncmp(end, cursor, prefix) == 0 && strchr(end, '\n'))
+        end = strchr(end, '\n') + 1;
+    return (size_t)(end - cursor);
+}
+
+static bool merge_timestamps(merge *m, const char *name) {
+    struct {
+        hc_buffer text;
+        size_t at;
+    } *slices = hc_pool_alloc(&m->pool, m->blocks.b, sizeof *slices);
+    bool ok = slices != NULL, more = true;
+    for (int b = 0; ok && b < m->blocks.b; b++)
+        ok = hc_file_read_all(path_in(m, b, name).text, &slices[b].text);
+    while (ok && more) {
+        for (int b = 0; b < m->blocks.b; b++)
+            more = more && lines_of_one_time(slices[b].text.data + slices[b].at) > 0;
+        for (int b = 0; more && b < m->blocks.b; b++) {
+            const char *lines = slices[b].text.data + slices[b].at;
+            size_t size = lines_of_one_time(lines);
+            hc_write(&m->writer, lines, size);
+            slices[b].at += size;
+        }
+    }
+    for (int b = 0; slices && b < m->blocks.b; b++)
+        hc_buffer_free(&slices[b].text);
+    return ok;
+}
+
+// Shared weights, params and probe text are whole in any block that has them.
+static bool merge_content(merge *m, const char *path, const char *name) {
+    if (hc_starts_with(name, "timestamps/"))
+        return merge_timestamps(m, name);
+    if (!hc_ends_with(name, ".pvp") || strstr(name, "_batchElement_"))
+        return copy_file(m, path);
+    hc_pvp_header header;
+    if (!hc_pvp_peek(path, &header))
+        return false;
+    if (header.file_type == HC_PVP_NONSHARED)
+        return hc_fail("%s holds weights that are not shared, which this version cannot merge",
+                       path);
+    if (header.file_type == HC_PVP_SHARED)
+        return copy_file(m, path);
+    return hc_pvp_join(m->source, m->blocks, name, hc_label_says_replicated(&m->label, name),
+                       &m->writer);
+}
+
+static bool merge_file(merge *m, const char *path, const char *name) {
+    hc_path target = hc_path_join(m->destination, name);
+    hc_path draft = hc_path_format("%s.partial", target.text);
+    bool ok = hc_folder_create(hc_path_parent(target.text).text) &&
+              hc_writer_create(&m->writer, draft.text, false) && merge_content(m, path, name);
+    if (hc_writer_close(&m->writer) && ok)
+        return hc_move(draft.text, target.text);
+    hc_remove(draft.text);
+    return false;
+}
+
+static bool refuse_overwriting(merge *m, const char *path, const char *name) {
+    (void)path;
+    hc_path target = hc_path_join(m->destination, name);
+    return !hc_exists(target.text) ||
+           hc_fail("%s exists already; merge into another folder", target.text);
+}
+
+// Visits each file of the top left blocks, which between them have every name, once.
+static bool for_each_file(merge *m, bool (*action)(merge *, const char *, const char *)) {
+    for (int b = 0; b < m->blocks.b; b++) {
+        hc_list names = {0};
+        if (!hc_folder_list_files(path_in(m, b, "").text, &m->pool, &names))
+            return false;
+        HC_EACH (const char, name, names) {
+            bool is_new = b == 0 || !hc_exists(path_in(m, 0, name).text);
+            if (name[0] != '.' && is_new && !action(m, path_in(m, b, name).text, name))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool find_arrangement(merge *m) {
+    if (!hc_is_folder(m->source))
+        return hc_fail("%s is not a folder", m->source);
+    hc_path first = hc_path_join(m->source, HC_FIRST_BLOCK_NAME);
+    if (!hc_find_blocks(m->source, &m->blocks) || !hc_label_read(first.text, &m->label))
+        return false;
+    // The label knows of blocks that are missing, and that others are left from an earlier run.
+    if (m->label.exists)
+        m->blocks = m->label.blocks;
+    if ((int64_t)m->blocks.x * m->blocks.y * m->blocks.b < 2)
+        return hc_fail("%s has no block_col*row*elem* folders to merge", m->source);
+    if (hc_exists(hc_path_join(first.text, "timeinfo.bin").text))
+        return hc_fail("%s is a checkpoint, and needs no merging: any layout resumes it",
+                       m->source);
+    for (int i = 0; i < hc_place_count(m->blocks); i++) {
+        hc_path folder = hc_block_folder(m->source, m->blocks, hc_place_at(m->blocks, i));
+        if (!hc_is_folder(folder.text))
+            return hc_fail("%s is missing; copy the folders of all blocks to one place",
+                           folder.text);
+    }
+    return true;
+}
+
+bool hc_merge_output(const char *source, const char *destination) {
+    merge m = {.source = source, .destination = destination};
+    bool ok = find_arrangement(&m) && for_each_file(&m, refuse_overwriting) &&
+              for_each_file(&m, merge_file);
+    if (ok)
+        hc_info("Merged %d blocks into %s", hc_place_count(m.blocks), destination);
+    hc_buffer_free(&m.label.text);
+    hc_pool_free(&m.pool);
+    return ok;
+}

@@ -1,0 +1,112 @@
+#include "io/output/stream.h"
+
+#include "column/state.h"
+#include "io/blocks.h"
+
+#include <string.h>
+
+enum { TEXT_CAPACITY = 1 << 14 };
+
+bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream) {
+    hc_column *column = owner->column;
+    *stream = NULL;
+    if (!hc_is_block_root(&column->grid))
+        return true;
+    if (!description.name || !description.entry)
+        return false;
+    hc_path folder = hc_own_block_folder(&column->grid, column->output_path);
+    description.owner = owner;
+    description.path =
+        hc_pool_format(&column->pool, "%s", hc_path_join(folder.text, description.name).text);
+    *stream = description.path ? hc_pool_alloc(&column->pool, 1, sizeof **stream) : NULL;
+    if (!*stream)
+        return false;
+    **stream = description;
+    return hc_declare(owner, "", (hc_state){.kind = HC_STATE_STREAM, .data = *stream});
+}
+
+bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,
+                            const char *header, hc_stream **stream) {
+    hc_stream description = {
+        .name = name, .entry = entry, .header = header, .header_size = header ? strlen(header) : 0};
+    if (!hc_stream_declare(owner, description, stream))
+        return false;
+    if (*stream)
+        (*stream)->text = hc_pool_alloc(&owner->column->pool, TEXT_CAPACITY, 1);
+    return !*stream || (*stream)->text;
+}
+
+void hc_stream_begin(const hc_stream *stream, hc_writer *writer) {
+    if (stream)
+        hc_writer_continue(writer, stream->path, stream->length);
+    else
+        hc_writer_clear(writer);
+}
+
+void hc_stream_end(hc_stream *stream, hc_writer *writer) {
+    if (hc_writer_close(writer) && stream) {
+        stream->length = writer->length;
+        stream->is_dirty = true;
+    }
+}
+
+static void append(hc_stream *stream, const char *text, size_t size) {
+    hc_writer writer;
+    hc_stream_begin(stream, &writer);
+    hc_write(&writer, text, size);
+    hc_stream_end(stream, &writer);
+}
+
+static bool flush(hc_stream *stream) {
+    if (stream->text_size > 0)
+        append(stream, stream->text, stream->text_size);
+    stream->text_size = 0;
+    return !hc_error_pending();
+}
+
+void hc_stream_print(hc_stream *stream, const char *line) {
+    if (!stream)
+        return;
+    size_t size = strlen(line);
+    if (stream->text_size + size >= TEXT_CAPACITY)
+        flush(stream);
+    if (size >= TEXT_CAPACITY) {
+        append(stream, line, size);
+        return;
+    }
+    memcpy(stream->text + stream->text_size, line, size + 1);
+    stream->text_size += size;
+}
+
+bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *)) {
+    HC_EACH (const hc_state, state, column->states)
+        if (state->kind == HC_STATE_STREAM && !action(state->data))
+            return false;
+    return true;
+}
+
+bool hc_flush_streams(hc_column *column) {
+    return hc_for_each_stream(column, flush);
+}
+
+bool hc_salvage_streams(hc_column *column) {
+    char cause[HC_ERROR_SIZE];
+    snprintf(cause, sizeof cause, "%s", hc_error_message());
+    hc_error_clear();
+    bool ok = hc_flush_streams(column);
+    if (cause[0] == '\0')
+        return ok;
+    hc_error_clear();
+    return hc_fail("%s", cause);
+}
+
+static bool sync_stream(hc_stream *stream) {
+    bool ok = (!stream->is_dirty || hc_sync(stream->path)) &&
+              (!stream->is_new || hc_sync(hc_path_parent(stream->path).text));
+    stream->is_dirty = stream->is_new = false;
+    return ok;
+}
+
+bool hc_sync_streams(hc_column *column) {
+    return hc_flush_streams(column) && hc_for_each_stream(column, sync_stream);
+}

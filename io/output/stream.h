@@ -1,0 +1,48 @@
+// An output file that grows as the run goes, and whose length is part of a checkpoint.
+//
+// Only the root of an I/O block has streams. Elsewhere the pointer is NULL, and writing to it does
+// nothing. No file stays open, so a large batch of probe files meets no limit on descriptors.
+#ifndef HC_IO_OUTPUT_STREAM_H
+#define HC_IO_OUTPUT_STREAM_H
+
+#include "column/column.h"
+#include "io/writer.h"
+
+typedef struct {
+    const char *name;         // below the block's output folder
+    const char *entry;        // the checkpoint has ENTRY_FileStreamRead and ENTRY_FileStreamWrite
+    const char *frames_entry; // for a layer's file, whose header counts its frames
+    const void *header;       // what a new file starts with
+    size_t header_size;
+    bool is_replicated; // blocks side by side hold the same, not parts of a whole
+
+    hc_object *owner;
+    const char *path;
+    int64_t length;
+    int32_t frames;
+    bool has_position; // length and frames have come from a checkpoint
+    bool is_new, is_dirty;
+    char *text; // lines that wait to be written
+    size_t text_size;
+} hc_stream;
+
+// Call it while allocating. The strings and the header must last as long as the column.
+bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream);
+// The same for a text file, with an optional first line.
+bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,
+                            const char *header, hc_stream **stream);
+
+// A failure of any of these leaves its error pending.
+void hc_stream_begin(const hc_stream *stream, hc_writer *writer);
+void hc_stream_end(hc_stream *stream, hc_writer *writer);
+void hc_stream_print(hc_stream *stream, const char *line);
+
+// Calls `action` on each of this rank's streams, until one fails.
+bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *));
+bool hc_flush_streams(hc_column *column);
+// The same at the end of a run, even one that has failed, whose error then stays the pending one.
+bool hc_salvage_streams(hc_column *column);
+// Makes all that has been written to them survive a power cut.
+bool hc_sync_streams(hc_column *column);
+
+#endif
