@@ -1,0 +1,165 @@
+#include "app/driver.h"
+
+#include "app/progress.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "io/blocks.h"
+#include "io/checkpoint/checkpointer.h"
+#include "io/checkpoint/load.h"
+#include "io/output/folder.h"
+#include "io/output/frames.h"
+#include "io/output/stream.h"
+#include "params/print.h"
+
+#include <string.h>
+#include <time.h>
+
+typedef struct {
+    hc_column *column;
+    hc_start start;
+    hc_shelf shelf;
+    hc_checkpoint source; // of a resumed run
+    hc_buffer params, lua;
+    hc_output_folder *output;
+    hc_checkpointer *checkpointer;
+} driver;
+
+static bool write_comments(const driver *d, hc_buffer *text) {
+    const hc_column *column = d->column;
+    hc_place size = column->grid.size, blocks = column->grid.blocks;
+    char date[64] = "";
+    time_t now = time(NULL);
+    struct tm local;
+    if (localtime_r(&now, &local))
+        strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S %Z", &local);
+    return hc_buffer_format(text,
+                            "hypercol " HC_VERSION ", started %s\n"
+                            "%d columns, %d rows, batch width %d, in %d x %d x %d I/O blocks\n"
+                            "%d threads a rank, %s kernels\n",
+                            date, size.x, size.y, size.b, blocks.x, blocks.y, blocks.b,
+                            d->start.threads, column->kernels->name) &&
+           (!column->resuming || hc_buffer_format(text, "Resumed from %s\n", d->source.path.text));
+}
+
+static bool write_params_files(const driver *d) {
+    const hc_column *column = d->column;
+    hc_path folder = hc_own_block_folder(&column->grid, column->output_path);
+    hc_path name = hc_path_expand(column->params_name), path = hc_path_join(folder.text, name.text);
+    if (!hc_folder_create(folder.text))
+        return false;
+    return (name.text[0] == '/' && column->grid.all.rank > 0) ||
+           (hc_folder_create(hc_path_parent(path.text).text) &&
+            hc_file_write_all(path.text, d->params.data, d->params.size) &&
+            hc_file_write_all(hc_path_format("%s.lua", path.text).text, d->lua.data, d->lua.size));
+}
+
+static bool print_params(driver *d) {
+    const hc_column *column = d->column;
+    hc_buffer comments = {0};
+    bool ok = !hc_is_block_root(&column->grid) ||
+              (write_comments(d, &comments) && hc_print_params(column, comments.data, &d->params) &&
+               hc_print_lua(column, comments.data, &d->lua) && write_params_files(d));
+    hc_buffer_free(&comments);
+    return hc_agree(column->grid.all, ok);
+}
+
+static bool attach_io(driver *d) {
+    double limit = d->start.options->max_seconds;
+    hc_checkpointer_setup setup = {&d->shelf, &d->params, &d->lua,
+                                   limit > 0 ? d->start.time + limit : INFINITY};
+    d->output = hc_output_folder_create(d->column);
+    d->checkpointer = hc_attach_checkpointer(setup);
+    return d->output && d->checkpointer && hc_attach_frame_output(d->column);
+}
+
+static bool bring_up(driver *d) {
+    hc_column *column = d->column;
+    return hc_column_allocate(column, d->start.threads) &&
+           hc_agree(column->grid.all, attach_io(d)) && hc_column_initialize(column);
+}
+
+static bool load_from(hc_column *column, const char *path, hc_checkpoint *checkpoint) {
+    if (hc_inspect_checkpoint(column, path, checkpoint) && hc_load_checkpoint(column, checkpoint))
+        return true;
+    hc_error_prefix("cannot use the checkpoint %s: ", path);
+    return false;
+}
+
+// Nothing of an earlier run is touched until all that this one reads at the start has been read.
+static bool start_afresh(driver *d) {
+    hc_column *column = d->column;
+    const char *initial = column->checkpoints.initial_folder;
+    hc_checkpoint checkpoint;
+    if (!bring_up(d))
+        return false;
+    if (!hc_is_empty(initial) && !load_from(column, initial, &checkpoint))
+        return hc_blame(&column->object, "initializeFromCheckpointDir");
+    return hc_column_prepare(column) && hc_shelf_set_aside(&d->shelf) && print_params(d) &&
+           hc_shelf_prepare(&d->shelf) && hc_output_begin(d->output);
+}
+
+// PetaVision once took a folder for each slice of the batch, and reads only the first.
+static bool load_named(driver *d, const char *list) {
+    const hc_grid *grid = &d->column->grid;
+    bool is_one_name =
+        hc_any(grid->all, grid->all.rank == 0 && hc_is_folder(hc_path_expand(list).text));
+    int entries = 1;
+    for (const char *c = list; !is_one_name && *c; c++)
+        entries += *c == ':';
+    if (entries > 1 && entries != grid->cell.b)
+        return hc_fail(
+            "-c %s is no folder, and as a list it has %d entries for a batch width of %d", list,
+            entries, grid->cell.b);
+    int length = (int)(entries > 1 ? strcspn(list, ":") : strlen(list));
+    return load_from(d->column, hc_path_format("%.*s", length, list).text, &d->source);
+}
+
+static bool resume(driver *d) {
+    hc_column *column = d->column;
+    const char *named = d->start.options->checkpoint;
+    if (!bring_up(d) ||
+        !(named ? load_named(d, named) : hc_shelf_load_newest(&d->shelf, &d->source)) ||
+        !hc_column_prepare(column) || !hc_output_resume(d->output, d->source.blocks) ||
+        !print_params(d) || !hc_shelf_prepare(&d->shelf))
+        return false;
+    hc_checkpointer_resumed(d->checkpointer, &d->source);
+    hc_info("Resuming at t = %g from %s%s", column->time, d->source.path.text,
+            d->source.is_verified ? "" : ", which has no checksums to verify");
+    return true;
+}
+
+static bool run(driver *d) {
+    hc_column *column = d->column;
+    const hc_options *options = d->start.options;
+    d->shelf = hc_shelf_of(column);
+    column->resuming =
+        options->checkpoint ||
+        (options->restart && (!d->start.may_be_unbegun || hc_shelf_is_stocked(&d->shelf)));
+    if (!(column->resuming ? resume(d) : start_afresh(d)))
+        return false;
+    hc_log_summary(column);
+    hc_progress progress;
+    bool ok = hc_agree(column->grid.all, hc_attach_progress(&progress, column)) &&
+              (column->resuming || hc_column_write_first_output(column)) && hc_column_run(column) &&
+              (column->stopping || hc_write_final_checkpoint(d->checkpointer));
+    // Whatever has ended the run, the probes' last lines may say why.
+    ok = hc_agree(column->grid.all, hc_salvage_streams(column) && ok);
+    if (ok)
+        hc_log_farewell(&progress, hc_checkpoint_seconds(d->checkpointer));
+    return ok;
+}
+
+bool hc_drive(hc_column *column, hc_start start) {
+    driver d = {.column = column, .start = start};
+    bool is_dry = start.options->dry_run;
+    bool ok = is_dry ? print_params(&d) : run(&d);
+    if (ok && is_dry)
+        hc_info("The params are in order. The settings in effect are in %s",
+                hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
+                             column->params_name)
+                    .text);
+    hc_buffer_free(&d.params);
+    hc_buffer_free(&d.lua);
+    return ok;
+}

@@ -1,0 +1,18 @@
+// Takes one resolved column on its grid from start-up to its last checkpoint. This is where output
+// and checkpoints are wired to the timestep.
+#ifndef HC_APP_DRIVER_H
+#define HC_APP_DRIVER_H
+
+#include "params/options.h"
+
+typedef struct {
+    const hc_options *options;
+    int threads;
+    double time;         // when the program started, on hc_seconds' clock
+    bool may_be_unbegun; // a later run of a sweep, which -r starts afresh if it has no checkpoint
+} hc_start;
+
+// Collective over the column's grid.
+bool hc_drive(hc_column *column, hc_start start);
+
+#endif

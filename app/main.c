@@ -1,0 +1,78 @@
+#include "app/commands.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/version.h"
+#include "io/checkpoint/signals.h"
+#include "params/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const hc_subcommand *const subcommands[] = {&hc_plot_command, &hc_merge_command,
+                                                   &hc_describe_command};
+
+static bool is_among(const char *flag, int count, char **arguments) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(arguments[i], flag) == 0)
+            return true;
+    return false;
+}
+
+static bool asks_for_help(int count, char **arguments) {
+    return is_among("--help", count, arguments) || is_among("-h", count, arguments);
+}
+
+static void print_help(void) {
+    hc_buffer options = {0};
+    hc_describe_options(&options);
+    printf("usage: [mpiexec -n RANKS] hypercol -p FILE [flags]\n"
+           "       [mpiexec -n RANKS] hypercol CONFIG_FILE [flags]\n"
+           "       hypercol COMMAND [--help] ...\n\n"
+           "Runs a PetaVision params file. A config file has lines Key:value or Key = value.\n\n"
+           "%s  --help, --version\n\nCommands:\n",
+           hc_buffer_text(&options));
+    hc_buffer_free(&options);
+    for (int i = 0; i < HC_COUNT(subcommands); i++)
+        printf("  %-10s %s\n", subcommands[i]->name, subcommands[i]->summary);
+    printf("\nExample: mpiexec -n 4 hypercol -p lca.params -batchwidth 4 --set V1.VThresh=0.4\n");
+}
+
+static int run_subcommand(const hc_subcommand *command, int count, char **arguments) {
+    if (asks_for_help(count, arguments)) {
+        printf("usage: hypercol %s %s\n", command->name, command->usage);
+        return HC_SUCCESS;
+    }
+    int status = command->run(count, arguments);
+    if (status != HC_SUCCESS)
+        hc_log_error();
+    return status;
+}
+
+static void tune_open_mpi(void) {
+    // Started without mpiexec, it would launch a daemon, which takes time and needs ssh.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+}
+
+int main(int count, char **arguments) {
+    double started = hc_seconds();
+    for (int i = 0; count > 1 && i < HC_COUNT(subcommands); i++)
+        if (strcmp(arguments[1], subcommands[i]->name) == 0)
+            return run_subcommand(subcommands[i], count - 2, arguments + 2);
+    if (asks_for_help(count, arguments)) {
+        print_help();
+        return HC_SUCCESS;
+    }
+    if (is_among("--version", count, arguments)) {
+        puts("hypercol " HC_VERSION);
+        return HC_SUCCESS;
+    }
+    hc_catch_signals();
+    tune_open_mpi();
+    int thread_level;
+    MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &thread_level);
+    int status = hc_run_command(hc_comm_of(MPI_COMM_WORLD), started, count - 1, arguments + 1);
+    MPI_Finalize();
+    return status;
+}

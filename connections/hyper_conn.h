@@ -1,0 +1,26 @@
+// A connection that owns shared weights. Types with another way to apply a change start with this.
+#ifndef HC_CONNECTIONS_HYPER_CONN_H
+#define HC_CONNECTIONS_HYPER_CONN_H
+
+#include "connections/hebbian.h"
+
+typedef struct {
+    hc_weighted_conn base;
+    bool compress_checkpoints;
+    hc_method *initializer, *normalizer;
+    hc_hebbian learning;
+    hc_weights weights;
+} hc_hyper;
+
+extern const hc_param hc_hyper_params[];
+
+bool hc_hyper_resolve(hc_object *object);
+bool hc_hyper_allocate(hc_object *object);
+bool hc_hyper_initialize(hc_object *object);
+bool hc_hyper_restore(hc_object *object);
+void hc_hyper_normalize(hc_conn *conn);
+
+// The state flags for its weights, and for anything of their shape.
+unsigned hc_hyper_storage(const hc_hyper *self);
+
+#endif

@@ -1,0 +1,61 @@
+#include "base/random.h"
+#include "connections/init/init.h"
+
+typedef struct {
+    hc_weight_init init;
+    float min, max, sparse_fraction;
+    int fewest_nonzero;
+} uniform_random_weight;
+
+#define FIELD(member) HC_FIELD(uniform_random_weight, member)
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_weight_init_params),
+    {"wMinInit", FIELD(min), .help = "the smallest value"},
+    {"wMaxInit", FIELD(max), .number = 1, .help = "the largest"},
+    {"sparseFraction", FIELD(sparse_fraction), .help = "the chance that a weight is 0"},
+    {"minNNZ", FIELD(fewest_nonzero), .help = "weights in each patch that escape that chance"},
+    HC_END,
+};
+
+static bool check(hc_method *method, hc_object *owner) {
+    const uniform_random_weight *self = (uniform_random_weight *)method;
+    if (self->max < self->min)
+        hc_warn_at(owner, "wMaxInit", "wMaxInit = %g is below wMinInit, and is raised to %g",
+                   self->max, self->min);
+    return true;
+}
+
+static void fill_patch(const uniform_random_weight *self, hc_taus *generator, int64_t size,
+                       float *patch) {
+    double range = fmaxf(0, self->max - self->min);
+    int64_t zeros_allowed = size - self->fewest_nonzero;
+    int64_t start = self->fewest_nonzero != 0 ? hc_taus_next(generator) % size : 0;
+    for (int64_t i = 0; i < size; i++) {
+        float value = self->min + (float)(range * hc_taus_next(generator) * 0x1p-32);
+        if (zeros_allowed > 0 && hc_taus_next(generator) < self->sparse_fraction * 0x1p32) {
+            value = 0;
+            zeros_allowed--;
+        }
+        patch[(start + i) % size] = value;
+    }
+}
+
+static bool apply(hc_method *method, hc_object *owner) {
+    hc_weights *weights = ((hc_conn *)owner)->weights;
+    uint32_t first = hc_column_take_seeds(owner->column, weights->kernels);
+    for (int64_t kernel = 0; kernel < weights->kernels; kernel++) {
+        hc_taus generator = hc_taus_seeded(first + (uint32_t)kernel);
+        for (int arbor = 0; arbor < weights->arbors; arbor++)
+            fill_patch((uniform_random_weight *)method, &generator, weights->patch_size,
+                       hc_weights_write(weights, arbor) + kernel * weights->patch_size);
+    }
+    return true;
+}
+
+const hc_method_type hc_uniform_random_weight = {
+    .type = {"UniformRandomWeight", HC_INIT_WEIGHTS, "Uniform random values, some perhaps 0.",
+             sizeof(uniform_random_weight), .params = params},
+    .check = check,
+    .apply = apply,
+};

@@ -1,0 +1,92 @@
+#include "base/text.h"
+#include "connections/hyper_conn.h"
+#include "io/pvp/weights.h"
+
+enum { VISCOSITY, SIMPLE };
+
+typedef struct {
+    hc_hyper hyper;
+    int method;
+    float tau, l1_decay, l2_decay;
+    const char *initial_file;
+    int initial_frame;
+    float kept; // the share of the momentum that an update keeps
+    hc_weights momentum;
+} momentum_conn;
+
+static const hc_choice methods[] = {{"viscosity", VISCOSITY}, {"simple", SIMPLE}, {NULL, 0}};
+
+#define FIELD(member) HC_FIELD(momentum_conn, member), .when = {"plasticityFlag", HC_SET}
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_hyper_params),
+    {"momentumMethod", FIELD(method), .choices = methods, .flags = HC_REQUIRED,
+     .help = "an update keeps exp(-1 / timeConstantTau) of the momentum, or timeConstantTau of it"},
+    {"timeConstantTau", FIELD(tau), HC_AT_LEAST(0), .derived = "100, or 0.25 for \"simple\"",
+     .help = "see momentumMethod"},
+    {"weightL1Decay", FIELD(l1_decay), HC_AT_LEAST(0), .help = "pulls each weight this far to 0"},
+    {"weightL2Decay", FIELD(l2_decay), HC_BETWEEN(0, 1), .help = "takes this share of each weight"},
+    {"initPrev_dWFile", FIELD(initial_file), .text = "", .help = "a PVP file of initial momentum"},
+    {"prev_dWFrameNumber", HC_FIELD(momentum_conn, initial_frame), HC_AT_LEAST(0),
+     .when = {"initPrev_dWFile", HC_SET}, .help = "the frame of that file"},
+    HC_END,
+};
+
+static bool resolve(hc_object *object) {
+    momentum_conn *self = (momentum_conn *)object;
+    if (!hc_is_given(object, "timeConstantTau"))
+        self->tau = self->method == SIMPLE ? 0.25F : 100;
+    if (self->method == SIMPLE && self->tau >= 1)
+        return hc_fail_at(
+            object, "timeConstantTau",
+            "timeConstantTau is %g, but must be below 1 with momentumMethod \"simple\"", self->tau);
+    self->kept = self->method == SIMPLE || self->tau == 0 ? self->tau : expf(-1 / self->tau);
+    return hc_hyper_resolve(object);
+}
+
+static bool allocate(hc_object *object) {
+    momentum_conn *self = (momentum_conn *)object;
+    hc_conn *conn = (hc_conn *)object;
+    self->momentum = (hc_weights){.geometry = conn->weights->geometry, .arbors = conn->arbors};
+    return hc_hyper_allocate(object) &&
+           (!self->hyper.base.is_plastic ||
+            (hc_weights_allocate(&self->momentum, &object->column->pool, object->column->kernels) &&
+             hc_declare_weights(conn, "_prev_dW", &self->momentum,
+                                hc_hyper_storage(&self->hyper) | HC_STATE_ZERO_IF_LEAN) &&
+             hc_conn_add_output(conn, ".prevDelta", &self->momentum)));
+}
+
+static bool initialize(hc_object *object) {
+    momentum_conn *self = (momentum_conn *)object;
+    return hc_hyper_initialize(object) &&
+           (hc_is_empty(self->initial_file) ||
+            hc_pvp_load_weights(object->column->grid.all, hc_path_expand(self->initial_file).text,
+                                self->initial_frame, &self->momentum) ||
+            hc_blame(object, "initPrev_dWFile"));
+}
+
+static void apply(hc_conn *conn, const float *change) {
+    momentum_conn *self = (momentum_conn *)conn;
+    float *weights = hc_weights_write(conn->weights, 0);
+    float *momentum = hc_weights_write(&self->momentum, 0);
+    float kept = self->kept, l1 = self->l1_decay, l2 = self->l2_decay;
+    for (int64_t i = 0, count = conn->arbors * hc_arbor_size(conn->weights); i < count; i++) {
+        float weight = weights[i], pull = weight > l1 ? l1 : weight < -l1 ? -l1 : weight;
+        momentum[i] = (1 - kept) * change[i] + kept * momentum[i] - l2 * weight - pull;
+        weights[i] = weight + momentum[i];
+    }
+}
+
+static bool learn(hc_conn *conn) {
+    hc_hyper *hyper = (hc_hyper *)conn;
+    return hyper->base.is_plastic && hc_hebbian_learn(&hyper->learning, apply);
+}
+
+const hc_conn_type hc_momentum_conn = {
+    .type = {"MomentumConn", HC_CONNECTION,
+             "A HyPerConn that learns with momentum and weight decay.", sizeof(momentum_conn),
+             params, resolve, allocate, initialize, .restore = hc_hyper_restore},
+    .deliver = hc_weighted_deliver,
+    .learn = learn,
+    .normalize = hc_hyper_normalize,
+};

@@ -1,0 +1,66 @@
+// IdentConn and RescaleConn: each neuron to the same neuron of a layer of the same shape.
+#include "column/conn.h"
+
+typedef struct {
+    hc_conn conn;
+    float scale;
+} pointwise_conn;
+
+static const hc_param arbor_params[] = {
+    {"numAxonalArbors", HC_FIELD(hc_conn, arbors), .number = 1, .flags = HC_FIXED,
+     .help = "there are no weights"},
+    HC_INCLUDE(hc_conn_delay_params),
+    HC_END,
+};
+
+static const hc_param ident_params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_conn_channel_params),
+    HC_INCLUDE(arbor_params),
+    HC_END,
+};
+
+static const hc_param rescale_params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_conn_channel_params),
+    {"scale", HC_FIELD(pointwise_conn, scale), .number = 1, .help = "the factor"},
+    HC_INCLUDE(arbor_params),
+    HC_END,
+};
+
+static bool resolve(hc_object *object) {
+    const hc_conn *conn = (hc_conn *)object;
+    hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape;
+    return conn->channel < 0 || hc_same_element_shape(pre, post) ||
+           hc_fail_at(object, NULL,
+                      "its layers need the same nx, ny and nf, but %s is %s and %s is %s",
+                      conn->pre->object.name, hc_format_shape(pre).text, conn->post->object.name,
+                      hc_format_shape(post).text);
+}
+
+static bool resolve_ident(hc_object *object) {
+    ((pointwise_conn *)object)->scale = 1;
+    return resolve(object);
+}
+
+static void deliver(const hc_conn *conn, int arbor, hc_field pre, float scale, hc_rows post) {
+    (void)arbor;
+    int64_t count = (int64_t)post.nx * conn->post->domain.shape.nf;
+    const float *from = pre.origin + post.z * pre.stride_z + post.y * pre.stride_y;
+    scale *= ((const pointwise_conn *)conn)->scale;
+    for (int y = 0; y < post.count; y++)
+        conn->object.column->kernels->add_scaled(count, scale, from + y * pre.stride_y,
+                                                 post.values + y * count);
+}
+
+const hc_conn_type hc_ident_conn = {
+    .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
+             sizeof(pointwise_conn), ident_params, .resolve = resolve_ident},
+    .deliver = deliver,
+};
+
+const hc_conn_type hc_rescale_conn = {
+    .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
+             sizeof(pointwise_conn), rescale_params, .resolve = resolve},
+    .deliver = deliver,
+};

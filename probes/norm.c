@@ -1,0 +1,86 @@
+#include "probes/norm.h"
+
+const hc_param hc_norm_params[] = {
+    {"targetLayer", HC_FIELD(hc_probe, target), .flags = HC_REQUIRED,
+     .help = "the layer to measure"},
+    HC_INCLUDE(hc_probe_text_params),
+    HC_INCLUDE(hc_probe_trigger_params),
+    {"maskLayerName", HC_FIELD(hc_norm_probe, mask),
+     .help = "count only where this layer's activity is not 0"},
+    HC_END,
+};
+
+const hc_param hc_energy_name_params[] = {
+    {"energyProbe", HC_FIELD(hc_probe, energy),
+     .help = "the ColumnEnergyProbe that it is a term of"},
+    HC_END,
+};
+
+const hc_param hc_energy_term_params[] = {
+    HC_INCLUDE(hc_energy_name_params),
+    {"coefficient", HC_FIELD(hc_probe, coefficient), .number = 1, .when = {"energyProbe", HC_SET},
+     .help = "its factor in that sum"},
+    HC_END,
+};
+
+static bool resolve_mask(hc_norm_probe *self) {
+    hc_probe *probe = &self->text.probe;
+    if (!hc_resolve(&self->mask->object))
+        return false;
+    hc_shape mask = self->mask->domain.shape, target = probe->target->domain.shape;
+    probe->reads_other_layers = true;
+    if (mask.nf == 1)
+        mask.nf = target.nf;
+    return hc_same_element_shape(mask, target) ||
+           hc_fail_at(
+               &probe->object, "maskLayerName",
+               "maskLayerName = \"%s\" is %s, but needs the size of %s, %s, or that with nf = 1",
+               self->mask->object.name, hc_format_shape(self->mask->domain.shape).text,
+               probe->target->object.name, hc_format_shape(target).text);
+}
+
+bool hc_norm_resolve(hc_object *object, hc_norm norm) {
+    hc_norm_probe *self = (hc_norm_probe *)object;
+    const hc_probe *energy = self->text.probe.energy;
+    self->norm = norm;
+    if (energy && !hc_probe_type_of(energy)->sums_terms)
+        return hc_fail_at(object, "energyProbe",
+                          "energyProbe = \"%s\" names a %s, not a ColumnEnergyProbe",
+                          energy->object.name, energy->object.type->keyword);
+    return hc_probe_text_resolve(&self->text) && (!self->mask || resolve_mask(self));
+}
+
+bool hc_norm_allocate(hc_object *object) {
+    return hc_probe_text_allocate((hc_text_probe *)object, NULL);
+}
+
+// Sums each stretch of the row in which the mask is not zero.
+static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
+    const hc_tensor *activity = hc_published(self->mask, 0);
+    const float *mask =
+        hc_tensor_read(activity) + hc_tensor_offset(activity, row->element, row->z, row->y, 0);
+    int64_t count = (int64_t)activity->shape.nx * activity->shape.nf, covered = row->count / count;
+    double sum = 0;
+    for (int64_t first = 0, end = 0; first < count; first = ++end) {
+        while (end < count && mask[end] != 0)
+            end++;
+        if (end > first)
+            sum += row->kernels->norm((end - first) * covered, row->activity + first * covered,
+                                      self->norm, self->floor);
+    }
+    return sum;
+}
+
+double hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
+    const hc_norm_probe *self = (const hc_norm_probe *)probe;
+    return self->mask ? sum_unmasked(self, row)
+                      : row->kernels->norm(row->count, row->activity, self->norm, self->floor);
+}
+
+void hc_norm_report(hc_probe *probe) {
+    const hc_column *column = probe->object.column;
+    long long neurons = hc_element_size(probe->target->domain.shape);
+    for (int b = 0; b < column->shape.nb; b++)
+        hc_probe_print((hc_text_probe *)probe, b, "%6.3f, %d, %8lld, %f", column->time, b, neurons,
+                       probe->values[b]);
+}

@@ -1,0 +1,95 @@
+#include "probes/text.h"
+
+#include "base/log.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#define FIELD(member) HC_FIELD(hc_text_probe, member)
+#define IF_WRITING .when = {"textOutputFlag", HC_SET}
+
+const hc_param hc_probe_text_params[] = {
+    {"textOutputFlag", FIELD(writes), .number = true, .help = "write a line at each evaluation"},
+    {"probeOutputFile", FIELD(file), IF_WRITING,
+     .help = "a name in outputPath, to which _batchElement_N is added; NULL for the log"},
+    {"message", FIELD(message), IF_WRITING,
+     .help = "a label; this type's lines have no place for it"},
+    HC_END,
+};
+
+const hc_param hc_probe_trigger_params[] = {
+    {"triggerLayerName", FIELD(probe.trigger.layer),
+     .help = "write only when this layer updates; a time-scale probe resets then instead"},
+    {"triggerOffset", FIELD(probe.trigger.offset), HC_AT_LEAST(0),
+     .when = {"triggerLayerName", HC_SET}, .help = "that much earlier"},
+    HC_END,
+};
+
+static const char *file_of(const hc_probe *probe) {
+    const hc_binding *binding = hc_find_binding(&probe->object, "probeOutputFile");
+    return binding ? hc_bound_text(binding) : NULL;
+}
+
+bool hc_probe_text_resolve(hc_text_probe *self) {
+    const hc_object *object = &self->probe.object;
+    if (hc_is_empty(self->file))
+        return true;
+    if (!hc_path_stays_inside(self->file))
+        return hc_fail_at(
+            object, "probeOutputFile",
+            "probeOutputFile = \"%s\" must be a relative name that stays in outputPath",
+            self->file);
+    HC_EACH (const hc_probe, other, object->column->probes) {
+        const char *file = other == &self->probe ? NULL : file_of(other);
+        if (file && strcmp(file, self->file) == 0)
+            return hc_fail_at(object, "probeOutputFile",
+                              "probeOutputFile = \"%s\" is %s's file too", self->file,
+                              other->object.name);
+    }
+    return true;
+}
+
+static bool declare_file(hc_text_probe *self, int element, const char *header) {
+    hc_pool *pool = &self->probe.object.column->pool;
+    const char *file = self->file, *dot = strrchr(hc_path_name(file), '.');
+    int stem = (int)(dot ? (size_t)(dot - file) : strlen(file));
+    const char *name =
+        hc_pool_format(pool, "%.*s_batchElement_%d%s", stem, file, element, file + stem);
+    return name && hc_stream_declare_text(&self->probe.object, name,
+                                          hc_pool_format(pool, "%s_filepos", name), header,
+                                          &self->streams[element]);
+}
+
+bool hc_probe_text_allocate(hc_text_probe *self, const char *header) {
+    hc_column *column = self->probe.object.column;
+    const hc_grid *grid = &column->grid;
+    self->streams = hc_pool_alloc(&column->pool, column->shape.nb, sizeof(hc_stream *));
+    bool ok = self->streams != NULL;
+    if (hc_is_empty(self->file) || grid->block_at.x > 0 || grid->block_at.y > 0)
+        return ok;
+    hc_box batch = hc_window_of(grid, (hc_domain){column->shape, true});
+    for (int b = 0; ok && b < batch.shape.nb; b++)
+        ok = declare_file(self, batch.first_element + b, header);
+    return ok;
+}
+
+bool hc_probe_writes_to_log(const hc_text_probe *self) {
+    return self->writes && hc_is_empty(self->file);
+}
+
+void hc_probe_print(const hc_text_probe *self, int element, const char *format, ...) {
+    if (!self->streams[element] && !hc_probe_writes_to_log(self))
+        return;
+    char line[HC_ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    if (hc_probe_writes_to_log(self)) {
+        hc_info("%s", line);
+        return;
+    }
+    hc_stream_print(self->streams[element], line);
+    hc_stream_print(self->streams[element], "\n");
+}

@@ -1,0 +1,25 @@
+// A probe's lines: one file for each batch element, or the log.
+#ifndef HC_PROBES_TEXT_H
+#define HC_PROBES_TEXT_H
+
+#include "column/probe.h"
+#include "io/output/stream.h"
+
+// Every probe type starts with this.
+typedef struct {
+    hc_probe probe;
+    bool writes;
+    const char *file, *message;
+    hc_stream **streams; // by batch element; NULL where another rank writes
+} hc_text_probe;
+
+extern const hc_param hc_probe_text_params[], hc_probe_trigger_params[];
+
+bool hc_probe_text_resolve(hc_text_probe *self);
+bool hc_probe_text_allocate(hc_text_probe *self, const char *header);
+bool hc_probe_writes_to_log(const hc_text_probe *self);
+// The line is given without its newline.
+void hc_probe_print(const hc_text_probe *self, int element, const char *format, ...)
+    HC_PRINTF(3, 4);
+
+#endif
