@@ -15,6 +15,8 @@ const hc_param hc_hyper_params[] = {
      .help = "the width of a patch, in post neurons"},
     {"nyp", FIELD(base.patch.ny), .flags = HC_REQUIRED, HC_BETWEEN(1, UINT16_MAX),
      .help = "the height of a patch, in post neurons"},
+    {"nzp", FIELD(base.patch.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN,
+     HC_BETWEEN(1, UINT16_MAX), .help = "the depth of a patch, in post neurons"},
     {"nfp", FIELD(base.patch.nf), .derived = "the post layer's nf", .help = "must agree if given"},
     {"sharedWeights", FIELD(base.shared), .number = true,
      .help = "kernels repeat over the layer; false is refused in this version"},
@@ -35,7 +37,6 @@ bool hc_hyper_resolve(hc_object *object) {
     hc_weighted_conn *base = &self->base;
     if (!base->shared)
         return hc_fail_at(object, "sharedWeights", "sharedWeights = false is not in this version");
-    base->patch.nz = 1;
     self->weights.arbors = base->conn.arbors;
     return hc_weighted_geometry(base, &self->weights.geometry) &&
            hc_weighted_use(base, &self->weights) &&

@@ -28,6 +28,7 @@ const hc_param hc_borrower_params[] = {
     {"numAxonalArbors", FIELD(conn.arbors), INHERITED},
     {"nxp", FIELD(patch.nx), INHERITED},
     {"nyp", FIELD(patch.ny), INHERITED},
+    {"nzp", FIELD(patch.nz), INHERITED},
     {"nfp", FIELD(patch.nf), INHERITED},
     {"sharedWeights", FIELD(shared), INHERITED},
     {"originalConnName", FIELD(original), .flags = HC_REQUIRED,
@@ -127,6 +128,7 @@ static bool check_all_inherited(const hc_weighted_conn *self, const hc_weights *
     return check_inherited(self, "numAxonalArbors", self->conn.arbors, weights->arbors) &&
            check_inherited(self, "nxp", self->patch.nx, patch.nx) &&
            check_inherited(self, "nyp", self->patch.ny, patch.ny) &&
+           check_inherited(self, "nzp", self->patch.nz, patch.nz) &&
            check_inherited(self, "nfp", self->patch.nf < 0 ? patch.nf : self->patch.nf, patch.nf) &&
            check_inherited(self, "sharedWeights", self->shared, true);
 }

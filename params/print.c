@@ -31,7 +31,9 @@ static bool print_value(const hc_binding *binding, hc_buffer *text) {
     return word ? hc_buffer_format(text, "\"%s\"", word) : hc_buffer_format(text, "NULL");
 }
 
-static bool is_printed(const hc_binding *binding) {
+static bool is_printed(const hc_object *object, const hc_binding *binding) {
+    if (binding->param->flags & HC_PRINTED_IF_GIVEN)
+        return hc_is_given(object, binding->param->name);
     return !(binding->param->flags & (HC_FIXED | HC_UNPRINTED)) &&
            (binding->param->kind != HC_ARRAY || hc_bound_number(binding) != 0);
 }
@@ -39,7 +41,7 @@ static bool is_printed(const hc_binding *binding) {
 static bool print_group(const hc_object *object, hc_buffer *text) {
     bool ok = hc_buffer_format(text, "\n%s \"%s\" = {\n", object->type->keyword, object->name);
     HC_EACH (const hc_binding, binding, object->bindings)
-        if (is_printed(binding))
+        if (is_printed(object, binding))
             ok = ok && hc_buffer_format(text, "    %-35s = ", binding->param->name) &&
                  print_value(binding, text) && hc_buffer_format(text, ";\n");
     return ok && hc_buffer_format(text, "};\n");

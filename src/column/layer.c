@@ -10,6 +10,8 @@ const hc_param hc_layer_shape_params[] = {
      .when = {"broadcastFlag", HC_UNSET}, .help = "width relative to the column"},
     {"nyScale", HC_FIELD(hc_layer, scale_y), .number = 1, HC_ABOVE(0),
      .when = {"broadcastFlag", HC_UNSET}, .help = "height relative to the column"},
+    {"nzScale", HC_FIELD(hc_layer, scale_z), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_ABOVE(0),
+     .when = {"broadcastFlag", HC_UNSET}, .help = "depth relative to the column"},
     {"nf", HC_FIELD(hc_layer, domain.shape.nf), .number = 1, HC_BETWEEN(1, LONGEST_SIDE),
      .help = "features"},
     {"phase", HC_FIELD(hc_layer, phase), HC_BETWEEN(0, MOST_PHASES),
@@ -81,9 +83,9 @@ static bool resolve_side(hc_layer *layer, const char *param, float scale, int co
 static bool resolve_shape(hc_layer *layer) {
     hc_shape column = layer->object.column->shape, *shape = &layer->domain.shape;
     shape->nb = column.nb;
-    shape->nz = layer->domain.replicated ? 1 : column.nz;
     if (!resolve_side(layer, "nxScale", layer->scale_x, column.nx, &shape->nx) ||
-        !resolve_side(layer, "nyScale", layer->scale_y, column.ny, &shape->ny))
+        !resolve_side(layer, "nyScale", layer->scale_y, column.ny, &shape->ny) ||
+        !resolve_side(layer, "nzScale", layer->scale_z, column.nz, &shape->nz))
         return false;
     if ((int64_t)shape->nx * shape->nf > LONGEST_SIDE)
         return hc_fail_at(&layer->object, "nf", "a row of %d x %d values is above the limit of %d",

@@ -36,7 +36,7 @@ enum { HC_UPDATE_ON_TRIGGER, HC_RESET_ON_TRIGGER, HC_IGNORE_TRIGGER };
 struct hc_layer {
     hc_object object;
     hc_domain domain;
-    float scale_x, scale_y;
+    float scale_x, scale_y, scale_z;
     int phase;
     bool mirror, sparse;
     float border_value;

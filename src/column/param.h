@@ -53,6 +53,7 @@ enum {
     HC_ANY_CASE = 1 << 2,    // of the choices
     HC_FIXED = 1 << 3,       // the type allows only the default; not printed
     HC_UNPRINTED = 1 << 4,
+    HC_PRINTED_IF_GIVEN = 1 << 5, // so that PetaVision can read the printed params of a flat column
 };
 
 typedef enum { HC_SET, HC_UNSET, HC_POSITIVE, HC_NOT_NEGATIVE, HC_EQUAL_TO } hc_test;

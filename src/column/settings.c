@@ -71,6 +71,8 @@ static const hc_param params[] = {
      .help = "the width of a layer of scale 1"},
     {"ny", HC_FIELD(hc_column, shape.ny), .flags = HC_REQUIRED, HC_AT_LEAST(1),
      .help = "its height"},
+    {"nz", HC_FIELD(hc_column, shape.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_AT_LEAST(1),
+     .help = "its depth"},
     {"nbatch", HC_FIELD(hc_column, shape.nb), .number = 1, HC_AT_LEAST(1),
      .help = "batch elements, over all ranks"},
     {"errorOnUnusedParam", HC_FIELD(hc_column, refuse_unused),
@@ -85,7 +87,7 @@ static const hc_param params[] = {
 
 static bool resolve(hc_object *object) {
     hc_column *column = (hc_column *)object;
-    column->shape.nz = column->shape.nf = 1;
+    column->shape.nf = 1;
     column->next_seed = column->seed;
     if (hc_is_empty(column->params_name))
         return hc_fail_at(object, "printParamsFilename", "printParamsFilename must name a file");
