@@ -1,5 +1,6 @@
 # make [deps] [demo | test | bench | lint | format | clean]
 # MPICC names the MPI compiler wrapper and BUILD the folder; CFLAGS, CPPFLAGS and LDFLAGS are yours.
+# `make test ONLY=word` runs the tests with that word in their names; MPIEXEC names their launcher.
 
 MPICC ?= mpicc
 BUILD ?= build
@@ -14,7 +15,6 @@ COMPILE = $(MPICC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
 LIBS = -lpng -lz -liniparser -lm $(if $(HAS_JPEG),-ljpeg)
 
-# Asked when first needed, which is after `make deps` has run.
 HAS_JPEG = $(shell $(MPICC) $(CPPFLAGS) -E -include stdio.h -include jpeglib.h -x c /dev/null \
                    >/dev/null 2>&1 && echo yes)
 
@@ -29,8 +29,20 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES = $(sort $(shell find $(FOLDERS) tests sandbox -name '*.[ch]'))
 
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN) --no-print-directory
-AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
+endif
+
+# Goals would run side by side, but `deps` and `clean` change what the others find. Where one of
+# them has company, each goal gets a make of its own, in the order given.
+ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+
+.PHONY: in-turn $(MAKECMDGOALS)
+$(sort $(MAKECMDGOALS)): in-turn ; @:
+in-turn:
+	@for goal in $(MAKECMDGOALS); do $(MAKE) $$goal || exit; done
+
+else
 
 .PHONY: all deps demo test bench lint format clean FORCE
 .SECONDARY:
@@ -38,10 +50,10 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 all: $(BUILD)/hypercol $(BUILD)/libhypercol.a
 
 deps:
-	@MPICC='$(MPICC)' sh tools/deps.sh
+	@MPICC='$(MPICC)' PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh
 
 # Rewritten only when it changes, so that other flags or a newly installed library rebuild all.
-$(BUILD)/flags: FORCE | $(AFTER_DEPS)
+$(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LIBS)' > $@
 
@@ -80,14 +92,14 @@ test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 bench: $(BUILD)/hypercol
 	@$(PYTHON) sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
 
-lint: | $(AFTER_DEPS)
+lint:
 	clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) tools/check_includes.py
 	ruff check .
 	ruff format --check .
 	mypy
-	@$(MAKE) $(addprefix tidy/,$(filter-out $(KERNEL_SOURCE),$(filter %.c,$(C_FILES)))) \
-	         $(KERNEL_SETS:%=tidy-kernels/%)
+	@$(MAKE) -k $(KERNEL_SETS:%=tidy-kernels/%) \
+	    $(addprefix tidy/,$(filter-out $(KERNEL_SOURCE),$(filter %.c,$(C_FILES))))
 
 TIDY_FLAGS = $(BASE_FLAGS) -DHC_HAVE_JPEG \
              $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
@@ -106,3 +118,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+endif

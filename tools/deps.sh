@@ -1,0 +1,93 @@
+#!/bin/sh
+# Installs what building and testing need and this machine lacks; with `lint`, the linters too.
+# Things are looked for by using them, so those from modules or other package managers count.
+set -eu
+
+MPICC=${MPICC:-mpicc}
+PYTHON=${PYTHON:-python3}
+
+has() {
+    command -v "${1%% *}" >/dev/null 2>&1
+}
+
+# compiles COMPILER HEADER...
+compiles() {
+    compiler=$1
+    shift
+    # shellcheck disable=SC2086 # both hold several words
+    printf '#include <%s>\n' stdio.h stdarg.h stddef.h stdint.h setjmp.h "$@" |
+        $compiler ${CPPFLAGS:-} -fsyntax-only -x c - >/dev/null 2>&1
+}
+
+mpi_packages() {
+    case $MPICC in
+    *mpich*) echo libmpich-dev mpich ;;
+    *openmpi*) echo libopenmpi-dev openmpi-bin ;;
+    *) if has mpichversion; then echo libmpich-dev mpich; else echo libopenmpi-dev openmpi-bin; fi ;;
+    esac
+}
+
+missing_for_build() {
+    has make || echo make
+    if compiles "$MPICC" mpi.h; then
+        cc=$MPICC
+    else
+        cc=gcc
+        compiles $cc || echo gcc libc6-dev
+        mpi_packages
+    fi
+    compiles "$cc" png.h || echo libpng-dev
+    compiles "$cc" zlib.h || echo zlib1g-dev
+    compiles "$cc" iniparser/iniparser.h || echo libiniparser-dev
+    compiles "$cc" jpeglib.h || echo libjpeg-dev
+    compiles "$cc" cmocka.h || echo libcmocka-dev
+    "$PYTHON" -c 'import lzma, unittest' 2>/dev/null || echo python3
+}
+
+# clang-tidy cannot read gcc's omp.h, and needs LLVM's.
+tidy_finds_openmp() (
+    folder=$(mktemp -d)
+    trap 'rm -rf "$folder"' EXIT
+    echo '#include <omp.h>' >"$folder/probe.c"
+    clang-tidy "$folder/probe.c" -- -fopenmp >/dev/null 2>&1
+)
+
+missing_for_lint() {
+    has clang-format || echo clang-format
+    has clang-tidy || echo clang-tidy
+    tidy_finds_openmp || echo libomp-dev
+    "$PYTHON" -c 'import ensurepip' 2>/dev/null || echo python3-venv
+}
+
+missing() {
+    {
+        missing_for_build
+        if [ "${1:-}" = lint ]; then missing_for_lint; fi
+    } | paste -sd ' ' -
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+packages=$(missing "$@")
+if [ -z "$packages" ]; then
+    exit 0
+fi
+if ! has apt-get || { [ "$(id -u)" != 0 ] && ! has sudo; }; then
+    echo "Please install these, or load their modules (the names are Debian's): $packages" >&2
+    echo "For libraries in a folder of your own, set CPPFLAGS=-I... and LDFLAGS=-L..." >&2
+    exit 1
+fi
+
+echo "Installing $packages"
+# One unreachable source need not stop the installation.
+as_root apt-get update -qq || true
+# shellcheck disable=SC2086 # a list of names
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $packages
+
+packages=$(missing "$@")
+if [ -n "$packages" ]; then
+    echo "Installed, but still not usable (is MPICC=$MPICC right?): $packages" >&2
+    exit 1
+fi
