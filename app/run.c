@@ -74,7 +74,7 @@ static bool enter_working_folder(job *j, const hc_grid *grid) {
 
 static bool run_on_grid(job *j, hc_column *column) {
     hc_layout layout = j->options.layout;
-    if (!hc_agree(j->world, column && hc_choose_layout(column, j->world.size, &layout)))
+    if (!hc_agree(j->world, column && hc_choose_layout(column, j->world.size, &layout)) || !column)
         return false;
     column->grid = hc_grid_create(j->world, layout.size, layout.cell);
     bool is_spare = column->grid.all.size == 0;

@@ -154,7 +154,7 @@ static bool take_group(parser *p, const char *keyword, const char *where) {
     hc_group *group = hc_pool_alloc(p->pool, 1, sizeof *group);
     if (!group)
         return false;
-    *group = (hc_group){.keyword = keyword, .where = where};
+    *group = (hc_group){.keyword = keyword, .name = "", .where = where};
     bool ok = take_text(p, HC_TOKEN_STRING, "the group's name in quotes", &group->name) &&
               (p->disabled || check_group_name(p, group)) && take(p, '=') && take(p, '{');
     while (ok && p->token.kind != '}')

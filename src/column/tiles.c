@@ -53,6 +53,7 @@ static hc_row row_at(hc_layer *layer, int64_t index) {
 }
 
 static void copy_row(float *to, const float *from, const hc_row *row) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only layers with a V get here
     memcpy(to, from, (size_t)row->count * sizeof *to);
 }
 
