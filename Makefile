@@ -65,7 +65,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o): $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "cc $< ($*)"
-	@$(COMPILE) -DHC_ISA_$* $(FLAGS_$*) -c $< -o $@
+	@$(COMPILE) -fno-math-errno -DHC_ISA_$* $(FLAGS_$*) -c $< -o $@
 
 # Quick append, since objects from different folders share names.
 $(BUILD)/libhypercol.a: $(OBJECTS)

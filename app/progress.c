@@ -70,6 +70,8 @@ static void show(const hc_progress *progress, double now) {
     }
     if (has_energy)
         snprintf(level, sizeof level, ", energy %.6g", energy);
+    else if (column->loss)
+        snprintf(level, sizeof level, ", loss %.6g", *column->loss);
     snprintf(line, sizeof line, "t = %.10g%s, %.*f steps/s%s%s", column->time, end,
              rate < 100 ? 2 : 0, rate, level, left);
     hc_log_progress(column->progress_to_error, line);

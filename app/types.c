@@ -10,6 +10,7 @@
     TYPE(hc_layer_type, hc_ann_layer)                                                              \
     TYPE(hc_layer_type, hc_constant_layer)                                                         \
     TYPE(hc_layer_type, hc_lca_layer)                                                              \
+    TYPE(hc_layer_type, hc_activation_layer)                                                       \
     TYPE(hc_input_type, hc_image_layer)                                                            \
     TYPE(hc_input_type, hc_pvp_layer)                                                              \
     TYPE(hc_conn_type, hc_hyper_conn)                                                              \
@@ -18,6 +19,10 @@
     TYPE(hc_conn_type, hc_clone_conn)                                                              \
     TYPE(hc_conn_type, hc_ident_conn)                                                              \
     TYPE(hc_conn_type, hc_rescale_conn)                                                            \
+    TYPE(hc_conn_type, hc_pooling_conn)                                                            \
+    TYPE(hc_conn_type, hc_conv3d_conn)                                                             \
+    TYPE(hc_conn_type, hc_dense_conn)                                                              \
+    TYPE(hc_type, hc_backprop_trainer)                                                             \
     TYPE(hc_probe_type, hc_l0_norm_probe)                                                          \
     TYPE(hc_probe_type, hc_l1_norm_probe)                                                          \
     TYPE(hc_probe_type, hc_l2_norm_probe)                                                          \
@@ -31,6 +36,8 @@
     TYPE(hc_method_type, hc_uniform_weight)                                                        \
     TYPE(hc_method_type, hc_uniform_random_weight)                                                 \
     TYPE(hc_method_type, hc_file_weight)                                                           \
+    TYPE(hc_method_type, hc_glorot_uniform_weight)                                                 \
+    TYPE(hc_method_type, hc_he_normal_weight)                                                      \
     TYPE(hc_method_type, hc_no_normalizer)                                                         \
     TYPE(hc_method_type, hc_normalize_l2)
 

@@ -1,5 +1,6 @@
 // IdentConn and RescaleConn: each neuron to the same neuron of a layer of the same shape.
 #include "column/conn.h"
+#include "column/tiles.h"
 
 typedef struct {
     hc_conn conn;
@@ -43,24 +44,45 @@ static bool resolve_ident(hc_object *object) {
     return resolve(object);
 }
 
-static void deliver(const hc_conn *conn, int arbor, hc_field pre, float scale, hc_rows post) {
-    (void)arbor;
+static void deliver(const hc_conn *conn, const hc_delivery *order) {
+    hc_field pre = order->pre;
+    hc_rows post = order->post;
     int64_t count = (int64_t)post.nx * conn->post->domain.shape.nf;
     const float *from = pre.origin + post.z * pre.stride_z + post.y * pre.stride_y;
-    scale *= ((const pointwise_conn *)conn)->scale;
+    float scale = order->scale * ((const pointwise_conn *)conn)->scale;
     for (int y = 0; y < post.count; y++)
         conn->object.column->kernels->add_scaled(count, scale, from + y * pre.stride_y,
                                                  post.values + y * count);
+}
+
+static void backpropagate_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_backward *job = context;
+    float scale = job->scale * ((pointwise_conn *)job->conn)->scale;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(job->conn->post, index);
+        row.kernels->add_scaled(row.count, scale,
+                                hc_tensor_read(job->post) + hc_row_offset(job->post, &row),
+                                hc_tensor_write(job->pre) + hc_row_offset(job->pre, &row));
+    }
+}
+
+static void backpropagate(hc_backward *job) {
+    if (job->pre)
+        hc_in_parallel(job->conn->object.column, hc_row_count(job->post->shape), backpropagate_rows,
+                       job);
 }
 
 const hc_conn_type hc_ident_conn = {
     .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
              sizeof(pointwise_conn), ident_params, .resolve = resolve_ident},
     .deliver = deliver,
+    .backpropagate = backpropagate,
 };
 
 const hc_conn_type hc_rescale_conn = {
     .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
              sizeof(pointwise_conn), rescale_params, .resolve = resolve},
     .deliver = deliver,
+    .backpropagate = backpropagate,
 };

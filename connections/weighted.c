@@ -21,6 +21,17 @@ const hc_param hc_weighted_params[] = {
     HC_END,
 };
 
+const hc_param hc_patch_params[] = {
+    {"nxp", FIELD(patch.nx), .flags = HC_REQUIRED, HC_BETWEEN(1, UINT16_MAX),
+     .help = "the width of a patch, in post neurons"},
+    {"nyp", FIELD(patch.ny), .flags = HC_REQUIRED, HC_BETWEEN(1, UINT16_MAX),
+     .help = "the height of a patch, in post neurons"},
+    {"nzp", FIELD(patch.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_BETWEEN(1, UINT16_MAX),
+     .help = "the depth of a patch, in post neurons"},
+    {"nfp", FIELD(patch.nf), .derived = "the post layer's nf", .help = "must agree if given"},
+    HC_END,
+};
+
 #define INHERITED                                                                                  \
     .flags = HC_UNPRINTED, .derived = "from the original", .help = "must agree if given"
 
@@ -67,7 +78,7 @@ static bool refuse_broadcast(const hc_conn *conn) {
     const hc_layer *layer = conn->pre->domain.replicated ? conn->pre : conn->post;
     return !layer->domain.replicated ||
            hc_fail_at(&conn->object, NULL,
-                      "weights to or from a layer with broadcastFlag (%s) are not in this version",
+                      "patches to or from a layer with broadcastFlag (%s) are not in this version",
                       layer->object.name);
 }
 
@@ -102,9 +113,9 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post) {
     hc_conn *original = self->original;
     if (!hc_resolve(&original->object))
         return false;
-    if (!original->weights)
+    if (hc_conn_type_of(original)->deliver != hc_weighted_deliver)
         return hc_fail_at(&self->conn.object, "originalConnName",
-                          "originalConnName = \"%s\" names a %s, which has no weights",
+                          "originalConnName = \"%s\" names a %s, which has no weights to lend",
                           original->object.name, original->object.type->keyword);
     self->is_plastic = ((hc_weighted_conn *)original)->is_plastic;
     return refuse_broadcast(&self->conn) && check_alike(self, pre, original->pre) &&
@@ -149,13 +160,15 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     return true;
 }
 
-void hc_weighted_deliver(const hc_conn *conn, int arbor, hc_field pre, float scale, hc_rows post) {
+void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
     const hc_kernels *kernels = conn->object.column->kernels;
     const hc_weights *weights = conn->weights;
     if (((const hc_weighted_conn *)conn)->gathers)
-        kernels->gather(&weights->geometry, hc_weights_packed(weights, arbor), pre, scale, post);
+        kernels->gather(&weights->geometry, hc_weights_packed(weights, order->arbor), order->pre,
+                        order->scale, order->post);
     else
-        kernels->scatter(&weights->geometry, hc_weights_read(weights, arbor), pre, scale, post);
+        kernels->scatter(&weights->geometry, hc_weights_read(weights, order->arbor), order->pre,
+                         order->scale, order->post);
 }
 
 bool hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights, unsigned flags) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 static bool is_group_type(const hc_type *type) {
-    return type->family == HC_LAYER || type->family == HC_CONNECTION || type->family == HC_PROBE;
+    return type->family >= HC_LAYER && type->family <= HC_TRAINER;
 }
 
 static bool add_group(hc_column *column, const hc_group *group, hc_registry registry) {

@@ -49,7 +49,7 @@ static bool print_group(const hc_object *object, hc_buffer *text) {
 
 static bool print_groups(const hc_column *column, hc_buffer *text) {
     bool ok = print_group(&column->object, text);
-    for (hc_family family = HC_LAYER; family <= HC_PROBE; family++)
+    for (hc_family family = HC_LAYER; family <= HC_TRAINER; family++)
         HC_EACH (const hc_object, object, column->objects)
             if (object->type->family == family)
                 ok = ok && print_group(object, text);

@@ -57,8 +57,7 @@ bool hc_norm_allocate(hc_object *object) {
 // Sums each stretch of the row in which the mask is not zero.
 static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
     const hc_tensor *activity = hc_published(self->mask, 0);
-    const float *mask =
-        hc_tensor_read(activity) + hc_tensor_offset(activity, row->element, row->z, row->y, 0);
+    const float *mask = hc_tensor_read(activity) + hc_row_offset(activity, row);
     int64_t count = (int64_t)activity->shape.nx * activity->shape.nf, covered = row->count / count;
     double sum = 0;
     for (int64_t first = 0, end = 0; first < count; first = ++end) {

@@ -1,5 +1,7 @@
 #include "base/random.h"
 
+#include <math.h>
+
 static uint32_t taus_advance(uint32_t z, int a, int b, int c, uint32_t mask) {
     return ((z & mask) << c) ^ (((z << a) ^ z) >> b);
 }
@@ -26,6 +28,15 @@ hc_taus hc_taus_seeded(uint32_t seed) {
 
 float hc_taus_uniform(hc_taus *generator) {
     return (float)hc_taus_next(generator) * 0x1p-32F;
+}
+
+float hc_taus_gaussian(hc_taus *generator) {
+    for (;;) {
+        float x = 2 * hc_taus_uniform(generator) - 1, y = 2 * hc_taus_uniform(generator) - 1;
+        float square = x * x + y * y;
+        if (square < 1 && square > 0)
+            return x * sqrtf(-2 * logf(square) / square);
+    }
 }
 
 void hc_twister_seed(hc_twister *generator, uint32_t seed) {

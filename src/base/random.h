@@ -13,6 +13,8 @@ hc_taus hc_taus_seeded(uint32_t seed);
 uint32_t hc_taus_next(hc_taus *generator);
 // From 0 to 1; rounding to float can give exactly 1.
 float hc_taus_uniform(hc_taus *generator);
+// Marsaglia's polar method, without the twin value.
+float hc_taus_gaussian(hc_taus *generator);
 
 // Matsumoto and Nishimura's MT19937.
 enum { HC_TWISTER_WORDS = 624 };
@@ -24,6 +26,14 @@ typedef struct {
 
 void hc_twister_seed(hc_twister *generator, uint32_t seed);
 uint32_t hc_twister_next(hc_twister *generator);
+
+// SplitMix64's mixing of a counter: numbers that depend on a key and a position, not on an order.
+static inline uint64_t hc_scramble(uint64_t key, uint64_t position) {
+    uint64_t z = key + (position + 1) * 0x9E3779B97F4A7C15U;
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
+    return z ^ (z >> 31);
+}
 
 // Fills the table with the permutation of 0 .. count - 1 that belongs to the seed.
 void hc_permutation(int *table, int count, uint32_t seed);

@@ -25,8 +25,9 @@ hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *nam
         (hc_object){.type = type, .column = column, .name = name, .index = column->objects.count};
     hc_list *family = type->family == HC_LAYER        ? &column->layers
                       : type->family == HC_CONNECTION ? &column->conns
-                                                      : &column->probes;
-    return hc_list_add(&column->pool, family, object) ? object : NULL;
+                      : type->family == HC_PROBE      ? &column->probes
+                                                      : NULL;
+    return !family || hc_list_add(&column->pool, family, object) ? object : NULL;
 }
 
 hc_object *hc_column_find(const hc_column *column, const char *name, hc_family family) {

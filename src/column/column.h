@@ -25,7 +25,10 @@ typedef struct {
 
 typedef enum {
     HC_BEFORE_STEP, // may set `stopping`
-    HC_ON_OUTPUT,   // at time 0 of a fresh run, and at the end of each step
+    HC_AFTER_PHASES,
+    HC_ON_OUTPUT,  // at time 0 of a fresh run, and at the end of each step
+    HC_AFTER_STEP, // may set `has_met_goal`
+    HC_AFTER_LAST_STEP,
     HC_EVENTS
 } hc_event;
 
@@ -57,6 +60,8 @@ struct hc_column {
     int64_t step;
     bool resuming; // known before the objects initialise
     bool progress_is_due, stopping, has_blown_up;
+    bool has_met_goal;  // the run is over, whatever stopTime says
+    const double *loss; // of the last step, if something trains
 };
 
 extern const hc_type hc_column_type;
@@ -84,7 +89,7 @@ bool hc_column_initialize(hc_column *column);
 bool hc_column_prepare(hc_column *column);
 bool hc_column_write_first_output(hc_column *column);
 bool hc_column_step(hc_column *column);
-// Steps until stopTime, or until a hook sets `stopping`.
+// Steps until stopTime, or until a hook sets `stopping` or `has_met_goal`.
 bool hc_column_run(hc_column *column);
 
 #endif

@@ -5,11 +5,29 @@
 #include "column/layer.h"
 #include "column/weights.h"
 
+// A request to add scale * (what one arbor makes of `pre`) to some rows of the post layer's tile.
+typedef struct {
+    int arbor, element, thread;
+    hc_field pre;
+    float scale;
+    hc_rows post;
+} hc_delivery;
+
+typedef struct {
+    hc_conn *conn;
+    const hc_tensor *post; // times `scale`, the gradient of what the connection delivered
+    float scale;
+    hc_tensor *pre; // the gradient of the pre layer's activity, with its halo; NULL if not needed
+} hc_backward;
+
 typedef struct {
     hc_type type;
-    // Adds scale * (what one arbor makes of `pre`) to some rows of the post layer's tile. Runs on
-    // many threads at once.
-    void (*deliver)(const hc_conn *conn, int arbor, hc_field pre, float scale, hc_rows post);
+    // Once before the deliveries of an update. Collective.
+    void (*prepare)(hc_conn *conn);
+    // Runs on many threads at once.
+    void (*deliver)(const hc_conn *conn, const hc_delivery *order);
+    // Adds to the gradients of its own parameters and of the pre layer.
+    void (*backpropagate)(hc_backward *job);
     // Changes the weights if that is due, and says whether it did. Collective.
     bool (*learn)(hc_conn *conn);
     // After all connections have learned, for those that did; and for all at time 0.
@@ -32,6 +50,8 @@ struct hc_conn {
     hc_output_times output;
     bool compress_output;
     hc_list outputs; // of hc_weight_output
+
+    hc_list parameters; // what a trainer may change
 
     int *delay_steps; // for each arbor
     bool has_learned;

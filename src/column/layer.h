@@ -21,12 +21,18 @@ typedef struct {
     float *potential, *activity;
 } hc_row;
 
+static inline int64_t hc_row_offset(const hc_tensor *tensor, const hc_row *row) {
+    return hc_tensor_offset(tensor, row->element, row->z, row->y, 0);
+}
+
 typedef struct {
     hc_type type;
     // These two run on many threads at once. Without `integrate` the potential is the drive, and
     // without `activate` the activity is the potential.
     void (*integrate)(const hc_layer *layer, const hc_row *row);
     void (*activate)(const hc_layer *layer, const hc_row *row);
+    // Turns a row's gradient with respect to the activity into that with respect to the drive.
+    void (*backpropagate)(const hc_layer *layer, const hc_row *row, float *gradient);
     // In their place, for a layer that has no potential: fills the whole activity. Collective.
     bool (*load)(hc_layer *layer, hc_tensor *activity);
 } hc_layer_type;
@@ -62,6 +68,7 @@ struct hc_layer {
     hc_history history;
     hc_halo_plan *halo_plan;
     bool awaits_halo;
+    bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // if it fills its own
     hc_list inputs, probes;
 };

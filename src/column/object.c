@@ -13,11 +13,14 @@ const hc_type *hc_find_type(hc_registry registry, const char *keyword) {
 }
 
 const char *hc_family_name(hc_family family) {
-    static const char *const names[HC_FAMILIES] = {
-        [HC_COLUMN] = "column",         [HC_LAYER] = "layer",
-        [HC_CONNECTION] = "connection", [HC_PROBE] = "probe",
-        [HC_INIT_V] = "V initialiser",  [HC_INIT_WEIGHTS] = "weight initialiser",
-        [HC_NORMALIZER] = "normaliser"};
+    static const char *const names[HC_FAMILIES] = {[HC_COLUMN] = "column",
+                                                   [HC_LAYER] = "layer",
+                                                   [HC_CONNECTION] = "connection",
+                                                   [HC_PROBE] = "probe",
+                                                   [HC_TRAINER] = "trainer",
+                                                   [HC_INIT_V] = "V initialiser",
+                                                   [HC_INIT_WEIGHTS] = "weight initialiser",
+                                                   [HC_NORMALIZER] = "normaliser"};
     return names[family];
 }
 

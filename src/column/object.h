@@ -21,7 +21,8 @@ typedef struct {
     bool (*allocate)(hc_object *object);
     // Sets the values of time 0. Collective.
     bool (*initialize)(hc_object *object);
-    // Rebuilds what follows from the declared state, after that was loaded. Not collective.
+    // After all objects have their state, initial or loaded: works out what follows from it.
+    // Not collective.
     bool (*restore)(hc_object *object);
     // Frees what is not in the column's pool. Any stage before may have failed.
     void (*release)(hc_object *object);

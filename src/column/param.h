@@ -19,6 +19,7 @@ typedef enum {
     HC_LAYER,
     HC_CONNECTION,
     HC_PROBE,
+    HC_TRAINER,
     HC_INIT_V,
     HC_INIT_WEIGHTS,
     HC_NORMALIZER,

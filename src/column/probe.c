@@ -41,7 +41,7 @@ static void add_rows(const hc_probe *probe, double *totals) {
     const hc_column *column = probe->object.column;
     const hc_layer *layer = probe->target;
     memset(totals, 0, (size_t)column->shape.nb * sizeof *totals);
-    if (layer->domain.replicated && (column->grid.at.x > 0 || column->grid.at.y > 0))
+    if (!hc_counts_in_sums(&column->grid, layer->domain))
         return;
     hc_box tile = layer->tile;
     const double *row_sum = probe->row_sums;

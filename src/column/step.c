@@ -120,14 +120,16 @@ bool hc_column_step(hc_column *column) {
     if (!run_phases(column))
         return false;
     hc_evaluate_probes(column, HC_AFTER_LAYERS);
+    if (!announce(column, HC_AFTER_PHASES))
+        return false;
     learn(column);
     hc_evaluate_probes(column, HC_AFTER_LEARNING);
     return announce(column, HC_ON_OUTPUT) && (!column->refuse_nan || check_for_nan(column)) &&
-           hc_agree(column->grid.all, true);
+           announce(column, HC_AFTER_STEP) && hc_agree(column->grid.all, true);
 }
 
 bool hc_column_run(hc_column *column) {
-    while (column->time < column->stop_time - column->dt / 2) {
+    while (!column->has_met_goal && column->time < column->stop_time - column->dt / 2) {
         if (!announce(column, HC_BEFORE_STEP))
             return false;
         if (column->stopping)
@@ -135,5 +137,5 @@ bool hc_column_run(hc_column *column) {
         if (!hc_column_step(column))
             return false;
     }
-    return true;
+    return announce(column, HC_AFTER_LAST_STEP);
 }

@@ -28,20 +28,16 @@ int64_t hc_tile_capacity(hc_shape shape) {
     return (int64_t)rows_in_a_tile(shape) * shape.nx * shape.nf;
 }
 
-static int64_t row_offset(const hc_tensor *tensor, const hc_row *row) {
-    return hc_tensor_offset(tensor, row->element, row->z, row->y, 0);
-}
-
 static void point_at_data(hc_layer *layer, hc_row *row) {
     hc_tensor *activity = hc_history_newest(&layer->history);
-    int64_t offset = row_offset(activity, row);
+    int64_t offset = hc_row_offset(activity, row);
     row->activity = hc_tensor_write(activity) + offset;
     row->previous = hc_tensor_read(hc_published(layer, 0)) + offset;
     if (layer->init_v)
-        row->potential = hc_tensor_write(&layer->potential) + row_offset(&layer->potential, row);
+        row->potential = hc_tensor_write(&layer->potential) + hc_row_offset(&layer->potential, row);
 }
 
-static hc_row row_at(hc_layer *layer, int64_t index) {
+hc_row hc_row_at(hc_layer *layer, int64_t index) {
     hc_shape shape = layer->tile.shape;
     hc_row row = {.kernels = layer->object.column->kernels,
                   .element = (int)(index / shape.ny / shape.nz),
@@ -65,14 +61,19 @@ static void activate(const hc_layer *layer, const hc_row *row) {
         copy_row(row->activity, row->potential, row);
 }
 
-static void receive(const hc_layer *layer, int element, hc_rows drive) {
+static void receive(const hc_layer *layer, int element, int thread, hc_rows drive) {
     memset(drive.values, 0,
            (size_t)drive.count * drive.nx * layer->tile.shape.nf * sizeof *drive.values);
     HC_EACH (const hc_conn, conn, layer->inputs) {
         for (int arbor = 0; arbor < conn->arbors; arbor++) {
-            hc_field pre = hc_field_of(hc_published(conn->pre, conn->delay_steps[arbor]), element);
-            hc_conn_type_of(conn)->deliver(conn, arbor, pre, layer->channel_scale[conn->channel],
-                                           drive);
+            hc_delivery order = {
+                arbor,
+                element,
+                thread,
+                hc_field_of(hc_published(conn->pre, conn->delay_steps[arbor]), element),
+                layer->channel_scale[conn->channel],
+                drive};
+            hc_conn_type_of(conn)->deliver(conn, &order);
         }
     }
 }
@@ -86,7 +87,7 @@ static void update_row(const update *job, const hc_row *row, int64_t index) {
     const hc_layer *layer = job->layer;
     const hc_layer_type *type = hc_layer_type_of(layer);
     if (job->reset)
-        copy_row(row->potential, hc_tensor_read(job->reset) + row_offset(job->reset, row), row);
+        copy_row(row->potential, hc_tensor_read(job->reset) + hc_row_offset(job->reset, row), row);
     if (type->integrate)
         type->integrate(layer, row);
     else
@@ -103,10 +104,10 @@ static void update_rows(void *context, int64_t first, int64_t end, int thread) {
     hc_shape shape = layer->tile.shape;
     float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
     while (first < end) {
-        hc_row row = row_at(layer, first);
+        hc_row row = hc_row_at(layer, first);
         int left = (int)hc_min64(end - first, shape.ny - row.y);
         int count = hc_ceil_div(left, hc_ceil_div(left, rows_in_a_tile(shape)));
-        receive(layer, row.element, (hc_rows){drive, row.z, row.y, count, shape.nx});
+        receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx});
         for (int i = 0; i < count; i++, first++, row.y++) {
             point_at_data(layer, &row);
             row.drive = drive + i * row.count;
@@ -116,6 +117,9 @@ static void update_rows(void *context, int64_t first, int64_t end, int thread) {
 }
 
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
+    HC_EACH (hc_conn, conn, layer->inputs)
+        if (hc_conn_type_of(conn)->prepare)
+            hc_conn_type_of(conn)->prepare(conn);
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = hc_probe_is_due(probe) && !probe->reads_other_layers;
     update job = {layer, reset == &layer->potential ? NULL : reset};
@@ -125,7 +129,7 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
 static void activate_rows(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     for (int64_t index = first; index < end; index++) {
-        hc_row row = row_at(context, index);
+        hc_row row = hc_row_at(context, index);
         activate(context, &row);
     }
 }
@@ -138,7 +142,7 @@ static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     const hc_probe *probe = context;
     for (int64_t index = first; index < end; index++) {
-        hc_row row = row_at(probe->target, index);
+        hc_row row = hc_row_at(probe->target, index);
         probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, &row);
     }
 }

@@ -15,6 +15,9 @@ static inline int64_t hc_row_count(hc_shape shape) {
     return (int64_t)shape.nb * shape.nz * shape.ny;
 }
 
+// Row number `index` of the layer's tile, with its newest activity.
+hc_row hc_row_at(hc_layer *layer, int64_t index);
+
 // The floats that one thread needs for the drive of a tile of a layer of this shape.
 int64_t hc_tile_capacity(hc_shape shape);
 

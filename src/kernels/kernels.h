@@ -13,6 +13,11 @@ typedef struct {
     int64_t stride_z, stride_y;
 } hc_field;
 
+typedef struct {
+    float *origin;
+    int64_t stride_z, stride_y;
+} hc_writable_field;
+
 // Whole rows y .. y + count - 1 of slice z of a layer, one after the other in memory.
 typedef struct {
     float *values;
@@ -31,6 +36,25 @@ typedef struct {
 
 typedef enum { HC_SUM_OF_MAGNITUDES, HC_SUM_OF_SQUARES, HC_COUNT_ABOVE } hc_norm;
 
+// A convolution is described by its `window`, the geometry by which each output pixel reaches its
+// inputs: the stretch is the stride, and weights are [output feature][z][y][x][input feature].
+// This is one batch element's gradient behind a max over blocks of `pool` outputs a side.
+enum { HC_LARGEST_POOL = 4, HC_MOST_POOL_PLACES = 64 };
+
+typedef struct {
+    const hc_geometry *window;
+    int pool;
+    hc_point size; // pooled
+    hc_field values;
+    float scale;
+    const uint8_t *winners; // for each value, without gaps: the place in its block, x fastest
+} hc_pooled_gradient;
+
+typedef struct {
+    float rate, decay, momentum;
+    float mean_gain, square_gain, deviation_scale, epsilon; // for Adam
+} hc_descent;
+
 typedef struct {
     const char *name;
     int lanes;       // floats in a vector
@@ -48,6 +72,25 @@ typedef struct {
     void (*correlate)(const hc_geometry *geometry, hc_field pre, hc_field post, hc_point post_size,
                       hc_span features, bool count_only, float *sums);
 
+    // Gather for a convolution, with weights from hc_pack_window_panel.
+    void (*convolve)(const hc_geometry *window, const float *packed, hc_field pre, float scale,
+                     hc_rows post);
+    // Takes one slice, at `depth` in its blocks, into their maxima and the places of those.
+    void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
+                       float *places);
+    // They add to the weight gradient of some output features, and to some slices of the input's
+    // gradient, halo included. Both may read HC_TENSOR_SLACK floats past the input or the weights.
+    void (*correlate_pooled)(const hc_pooled_gradient *gradient, hc_field input, hc_span features,
+                             float *sums);
+    void (*scatter_pooled)(const hc_pooled_gradient *gradient, const float *weights,
+                           hc_writable_field input, hc_span slices);
+    // One step of SGD with momentum, and of Adam. Both leave the gradient as zeros.
+    void (*descend)(int64_t count, const hc_descent *step, float *weights, float *gradient,
+                    float *velocity);
+    void (*descend_adam)(int64_t count, const hc_descent *step, float *weights, float *gradient,
+                         float *mean, float *square);
+
+    float (*dot)(int64_t count, const float *a, const float *b);
     // to += scale * from
     void (*add_scaled)(int64_t count, float scale, const float *from, float *to);
     // v = decay * v + (1 - decay) * (drive + feedback * activity)
@@ -71,6 +114,11 @@ const hc_kernels *hc_kernels_choose(void);
 int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry);
 void hc_pack_weights(const hc_kernels *kernels, const hc_geometry *geometry, const float *weights,
                      float *packed);
+
+// The same for a convolution, a panel at a time. The padding must be zeros already.
+int64_t hc_packed_window_size(const hc_kernels *kernels, const hc_geometry *window);
+void hc_pack_window_panel(const hc_kernels *kernels, const hc_geometry *window,
+                          const float *weights, int panel, float *packed);
 
 // Whether gather is expected to beat scatter when this share of the inputs is not zero.
 bool hc_gather_is_faster(const hc_kernels *kernels, const hc_geometry *geometry, double density);

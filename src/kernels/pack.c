@@ -7,11 +7,30 @@ static int whole_vectors(const hc_kernels *kernels, int features) {
     return hc_ceil_div(features, kernels->lanes) * kernels->lanes;
 }
 
+int64_t hc_packed_window_size(const hc_kernels *kernels, const hc_geometry *window) {
+    hc_shape cell = hc_cell_shape(window);
+    cell.nf = whole_vectors(kernels, cell.nf);
+    return hc_product(hc_element_size(cell), hc_element_size(hc_patch_shape(window)));
+}
+
 int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry) {
     hc_geometry back = hc_reverse_geometry(geometry);
-    hc_shape cell = hc_cell_shape(&back);
-    cell.nf = whole_vectors(kernels, cell.nf);
-    return hc_product(hc_element_size(cell), hc_element_size(hc_patch_shape(&back)));
+    return hc_packed_window_size(kernels, &back);
+}
+
+void hc_pack_window_panel(const hc_kernels *kernels, const hc_geometry *window,
+                          const float *weights, int panel, float *packed) {
+    enum { TAPS_AT_ONCE = 64 }; // so that the lines being written stay in the first cache
+    int first = panel * kernels->panel_width;
+    int features = hc_min(kernels->panel_width, window->pre_features - first);
+    int64_t taps = hc_element_size(hc_patch_shape(window)),
+            padded = whole_vectors(kernels, features);
+    weights += first * taps;
+    packed += first * taps;
+    for (int64_t start = 0; start < taps; start += TAPS_AT_ONCE)
+        for (int f = 0; f < features; f++)
+            for (int64_t tap = start; tap < hc_min64(taps, start + TAPS_AT_ONCE); tap++)
+                packed[tap * padded + f] = weights[f * taps + tap];
 }
 
 static float *pack_panel(const hc_geometry *geometry, const float *weights, hc_point post,

@@ -110,3 +110,24 @@ bool hc_any(hc_comm comm, bool mine) {
     hc_max_integers(comm, &any, 1);
     return any != 0;
 }
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the request outlives these functions
+void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum) {
+    sum->is_pending = comm.size > 1;
+    if (sum->is_pending)
+        MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_FLOAT, MPI_SUM, comm.handle, &sum->request);
+}
+
+void hc_nudge_sum(hc_running_sum *sum) {
+    int done = 1;
+    if (sum->is_pending)
+        MPI_Test(&sum->request, &done, MPI_STATUS_IGNORE);
+    sum->is_pending = !done;
+}
+
+void hc_finish_sum(hc_running_sum *sum) {
+    if (sum->is_pending)
+        MPI_Wait(&sum->request, MPI_STATUS_IGNORE);
+    sum->is_pending = false;
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -37,4 +37,15 @@ void hc_max_integers(hc_comm comm, int64_t *values, int64_t count);
 void hc_or_bytes(hc_comm comm, void *bytes, size_t size);
 bool hc_any(hc_comm comm, bool mine);
 
+// A sum that goes on while its ranks compute. The values are out of bounds until it has finished.
+typedef struct {
+    MPI_Request request;
+    bool is_pending;
+} hc_running_sum;
+
+void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum);
+// MPI moves messages only while it is being called, so call this between pieces of work.
+void hc_nudge_sum(hc_running_sum *sum);
+void hc_finish_sum(hc_running_sum *sum);
+
 #endif

@@ -45,10 +45,12 @@ hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell) {
     grid.blocks = (hc_place){size.x / cell.x, size.y / cell.y, size.b / cell.b};
     grid.block_at = (hc_place){grid.at.x / cell.x, grid.at.y / cell.y, grid.at.b / cell.b};
     grid.block = hc_comm_split(grid.all, hc_place_index(grid.blocks, grid.block_at));
+    grid.slice = hc_comm_split(grid.all, grid.at.b);
     return grid;
 }
 
 void hc_grid_free(hc_grid *grid) {
+    hc_comm_free(&grid->slice);
     hc_comm_free(&grid->block);
     hc_comm_free(&grid->all);
 }

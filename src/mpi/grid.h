@@ -47,7 +47,7 @@ hc_box hc_box_with_halo(hc_box box, hc_point halo);
 bool hc_box_intersect(hc_box a, hc_box b, hc_box *common);
 
 typedef struct {
-    hc_comm all, block;
+    hc_comm all, block, slice; // the last has the ranks that hold the same batch elements
     hc_place size, at;         // of the ranks
     hc_place blocks, block_at; // of the I/O blocks
     hc_place cell;             // ranks in one block
@@ -60,6 +60,11 @@ void hc_grid_free(hc_grid *grid);
 // Only the root of a block touches files.
 static inline bool hc_is_block_root(const hc_grid *grid) {
     return grid->block.rank == 0;
+}
+
+// Of the ranks that hold copies of a replicated layer, one counts it in sums.
+static inline bool hc_counts_in_sums(const hc_grid *grid, hc_domain domain) {
+    return !domain.replicated || grid->slice.rank == 0;
 }
 
 static inline hc_box hc_tile_of(const hc_grid *grid, hc_domain domain) {

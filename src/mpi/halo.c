@@ -144,37 +144,56 @@ hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain 
     return plan->requests ? plan : NULL;
 }
 
-typedef enum { TILE_TO_MESSAGE, MESSAGE_TO_TILE, WITHIN_TILE } direction;
+// Forwards, values go from their sources to the halo and replace it. Backwards, they go from the
+// halo to their sources and are added.
+typedef enum { PACK, UNPACK, WITHIN_TILE } move;
 
-static void copy_runs(const route *path, hc_tensor *tile, direction way) {
+static void move_run(float *restrict to, const float *restrict from, int64_t count, bool adds) {
+    if (!adds)
+        memcpy(to, from, (size_t)count * sizeof *to);
+    for (int64_t i = 0; adds && i < count; i++)
+        to[i] += from[i];
+}
+
+static void move_runs(const route *path, hc_tensor *tile, move kind, bool backwards) {
     float *message = path->message;
     for (int b = 0; b < tile->shape.nb; b++) {
         float *element = hc_tensor_write(tile) + b * tile->stride_b;
         for (const run *r = path->runs; r < path->runs + path->run_count; r++) {
-            memcpy(way == TILE_TO_MESSAGE ? message : element + r->to,
-                   way == MESSAGE_TO_TILE ? message : element + r->from,
-                   (size_t)r->count * sizeof *element);
-            if (way != WITHIN_TILE)
+            move_run(kind == PACK ? message : element + (backwards ? r->from : r->to),
+                     kind == UNPACK ? message : element + (backwards ? r->to : r->from), r->count,
+                     backwards && kind != PACK);
+            if (kind != WITHIN_TILE)
                 message += r->count;
         }
     }
 }
 
-void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile) {
+static void exchange(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
+    hc_list incoming = backwards ? plan->sends : plan->receives;
+    hc_list outgoing = backwards ? plan->receives : plan->sends;
     int pending = 0;
-    HC_EACH (const route, path, plan->receives)
+    HC_EACH (const route, path, incoming)
         MPI_Irecv(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
                   HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
-    HC_EACH (const route, path, plan->sends) {
-        copy_runs(path, tile, TILE_TO_MESSAGE);
+    HC_EACH (const route, path, outgoing) {
+        move_runs(path, tile, PACK, backwards);
         MPI_Isend(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
                   HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
     }
-    copy_runs(&plan->local, tile, WITHIN_TILE);
+    move_runs(&plan->local, tile, WITHIN_TILE, backwards);
     for (int i = 0; i < pending; i++)
         MPI_Wait(&plan->requests[i], MPI_STATUS_IGNORE);
-    HC_EACH (const route, path, plan->receives)
-        copy_runs(path, tile, MESSAGE_TO_TILE);
+    HC_EACH (const route, path, incoming)
+        move_runs(path, tile, UNPACK, backwards);
+}
+
+void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile) {
+    exchange(plan, tile, false);
+}
+
+void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile) {
+    exchange(plan, tile, true);
 }
 
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value) {

@@ -97,10 +97,29 @@ static void gather_phase(const hc_geometry *back, const gather_panel *panel, hc_
     gather_flush(panel, &block);
 }
 
-static void gather(const hc_geometry *geometry, const float *packed, hc_field pre, float scale,
-                   hc_rows post) {
-    hc_geometry back = hc_reverse_geometry(geometry);
-    hc_shape window = hc_patch_shape(&back), cell = hc_cell_shape(&back);
+// A window whose weights would not stay in cache is taken a slice or a row at a time, each over all
+// pixels. Where it is cut depends on the weights alone, so sums do not depend on the range.
+static void gather_in_parts(const hc_geometry *back, gather_panel panel, hc_rows post,
+                            hc_point first) {
+    enum { CACHED_WEIGHTS = 1 << 16 };
+    const gather_panel whole = panel;
+    int64_t row_weights = panel.run * hc_ceil_div(panel.features, LANES) * LANES;
+    if (row_weights * panel.rows * panel.slices > CACHED_WEIGHTS)
+        panel.slices = 1;
+    if (row_weights * panel.rows > CACHED_WEIGHTS)
+        panel.rows = 1;
+    for (int z = 0; z < whole.slices; z += panel.slices) {
+        for (int y = 0; y < whole.rows; y += panel.rows) {
+            panel.weights = whole.weights + ((int64_t)z * whole.rows + y) * row_weights;
+            panel.pre.origin = whole.pre.origin + z * whole.pre.stride_z + y * whole.pre.stride_y;
+            gather_phase(back, &panel, post, first);
+        }
+    }
+}
+
+static void convolve(const hc_geometry *back, const float *packed, hc_field pre, float scale,
+                     hc_rows post) {
+    hc_shape window = hc_patch_shape(back), cell = hc_cell_shape(back);
     int64_t taps = hc_element_size(window);
     int64_t phase_size = taps * hc_ceil_div(cell.nf, LANES) * LANES;
     gather_panel panel = {.pre = pre,
@@ -111,16 +130,22 @@ static void gather(const hc_geometry *geometry, const float *packed, hc_field pr
     for (int y = post.y; y < post.y + hc_min(cell.ny, post.count); y++) {
         for (int x = 0; x < cell.nx; x++) {
             hc_point first = {.z = post.z, .y = y, .x = x};
-            const float *phase = packed + hc_first_kernel(&back, first) / cell.nf * phase_size;
+            const float *phase = packed + hc_first_kernel(back, first) / cell.nf * phase_size;
             for (int feature = 0; feature < cell.nf; feature += PANEL_WIDTH) {
                 hc_rows out = post;
                 out.values += feature;
                 panel.weights = phase + feature * taps;
                 panel.features = hc_min(PANEL_WIDTH, cell.nf - feature);
-                gather_phase(&back, &panel, out, first);
+                gather_in_parts(back, panel, out, first);
             }
         }
     }
+}
+
+static void gather(const hc_geometry *geometry, const float *packed, hc_field pre, float scale,
+                   hc_rows post) {
+    hc_geometry back = hc_reverse_geometry(geometry);
+    convolve(&back, packed, pre, scale, post);
 }
 
 #endif

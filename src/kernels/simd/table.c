@@ -1,7 +1,10 @@
 // Compiled once for each instruction set, with HC_ISA_<name> defined and that set's flags.
+#include "kernels/simd/backward.h"
 #include "kernels/simd/correlate.h"
+#include "kernels/simd/descent.h"
 #include "kernels/simd/gather.h"
 #include "kernels/simd/pointwise.h"
+#include "kernels/simd/pool.h"
 #include "kernels/simd/scatter.h"
 
 const hc_kernels KERNEL_TABLE = {
@@ -11,6 +14,13 @@ const hc_kernels KERNEL_TABLE = {
     .gather = gather,
     .scatter = scatter,
     .correlate = correlate,
+    .convolve = convolve,
+    .pool_slice = pool_slice,
+    .correlate_pooled = correlate_pooled,
+    .scatter_pooled = scatter_pooled,
+    .descend = descend,
+    .descend_adam = descend_adam,
+    .dot = dot,
     .add_scaled = add_scaled,
     .relax = relax,
     .threshold = threshold,
