@@ -13,10 +13,12 @@ BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Isrc -I. $(CPPFL
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 COMPILE = $(MPICC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
-LIBS = -lpng -lz -liniparser -lm $(if $(HAS_JPEG),-ljpeg)
+LIBS = -lpng -lz -liniparser -lm $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate)
 
 HAS_JPEG = $(shell $(MPICC) $(CPPFLAGS) -E -include stdio.h -include jpeglib.h -x c /dev/null \
                    >/dev/null 2>&1 && echo yes)
+HAS_LIBDEFLATE = $(shell $(MPICC) $(CPPFLAGS) -E -include libdeflate.h -x c /dev/null \
+                         >/dev/null 2>&1 && echo yes)
 
 FOLDERS = src params io layers connections probes app
 KERNEL_SOURCE = src/kernels/simd/table.c
@@ -60,7 +62,8 @@ $(BUILD)/flags: FORCE
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(COMPILE) $(if $(filter %/jpeg.c,$<),$(if $(HAS_JPEG),-DHC_HAVE_JPEG)) -c $< -o $@
+	@$(COMPILE) $(if $(filter %/jpeg.c,$<),$(if $(HAS_JPEG),-DHC_HAVE_JPEG)) \
+	            $(if $(filter %/inflate.c,$<),$(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE)) -c $< -o $@
 
 $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o): $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -101,7 +104,7 @@ lint:
 	@$(MAKE) -k $(KERNEL_SETS:%=tidy-kernels/%) \
 	    $(addprefix tidy/,$(filter-out $(KERNEL_SOURCE),$(filter %.c,$(C_FILES))))
 
-TIDY_FLAGS = $(BASE_FLAGS) -DHC_HAVE_JPEG \
+TIDY_FLAGS = $(BASE_FLAGS) -DHC_HAVE_JPEG $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE) \
              $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
 tidy/%:

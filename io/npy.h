@@ -2,6 +2,8 @@
 #ifndef HC_IO_NPY_H
 #define HC_IO_NPY_H
 
+#include "base/file.h"
+#include "io/numbers.h"
 #include "mpi/comm.h"
 
 enum { HC_NPY_MOST_AXES = 8 };
@@ -15,5 +17,24 @@ typedef struct {
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values);
+
+typedef struct {
+    hc_file file;
+    hc_npy_shape shape;
+    hc_data_type type;
+    bool big_endian, fortran_order;
+    int64_t data_start;
+    hc_buffer chunk;
+} hc_npy_reader;
+
+// Checks that the file holds all that its header promises. Close it even if this fails.
+bool hc_npy_open(hc_npy_reader *reader, const char *path);
+void hc_npy_close(hc_npy_reader *reader);
+// A size of HC_NPY_ANY_SIZE in `wanted` matches any.
+enum { HC_NPY_ANY_SIZE = -1 };
+bool hc_npy_check_shape(const hc_npy_reader *reader, hc_npy_shape wanted);
+// Reads one index of the first axis into `memory`, in C order.
+bool hc_npy_read_sample(hc_npy_reader *reader, int64_t index, hc_buffer *memory,
+                        hc_numbers *sample);
 
 #endif
