@@ -4,6 +4,7 @@
 #include "column/conn.h"
 #include "column/probe.h"
 #include "layers/input/input.h"
+#include "layers/samples/layer.h"
 
 #define BUILT_IN_TYPES(TYPE)                                                                       \
     TYPE(hc_layer_type, hc_hyper_layer)                                                            \
@@ -12,6 +13,8 @@
     TYPE(hc_layer_type, hc_lca_layer)                                                              \
     TYPE(hc_input_type, hc_image_layer)                                                            \
     TYPE(hc_input_type, hc_pvp_layer)                                                              \
+    TYPE(hc_sample_type, hc_npy_layer)                                                             \
+    TYPE(hc_sample_type, hc_tfrecord_layer)                                                        \
     TYPE(hc_conn_type, hc_hyper_conn)                                                              \
     TYPE(hc_conn_type, hc_momentum_conn)                                                           \
     TYPE(hc_conn_type, hc_transpose_conn)                                                          \

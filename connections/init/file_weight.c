@@ -15,7 +15,7 @@ static bool apply(hc_method *method, hc_object *owner) {
 }
 
 const hc_method_type hc_file_weight = {
-    .type = {"FileWeight", HC_INIT_WEIGHTS, "From a PVP file.", sizeof(hc_weight_init),
+    .type = {"FileWeight", HC_INIT_WEIGHTS, "From a PVP or .npy file.", sizeof(hc_weight_init),
              .params = hc_weight_init_params},
     .apply = apply,
 };

@@ -1,0 +1,125 @@
+// From a position in the data to the tiles of a layer.
+#include "layers/samples/layer.h"
+
+#include "base/random.h"
+
+enum { AHEAD_BYTES = 64 << 20, MOST_SLOTS = 1024 };
+
+// SplitMix64's finaliser, so that the epochs of neighbouring seeds have nothing in common.
+static uint32_t epoch_seed(uint32_t seed, int64_t epoch) {
+    uint64_t bits = ((uint64_t)seed << 32) + (uint64_t)epoch;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return (uint32_t)(bits ^ bits >> 31);
+}
+
+static int64_t sample_index(hc_sample_layer *source, hc_ticket ticket) {
+    int64_t count = source->counts[ticket.batch.set];
+    int64_t position = ticket.batch.first + ticket.element, epoch = position / count;
+    if (!source->shuffles || ticket.batch.set != HC_TRAINING_SET)
+        return position % count;
+    if (epoch != source->order_epoch)
+        hc_permutation(source->order, (int)count, epoch_seed(source->leader->seed, epoch));
+    source->order_epoch = epoch;
+    return source->order[position % count];
+}
+
+static bool decode(void *context, hc_slot *slot) {
+    hc_sample_layer *source = context;
+    bool ok = hc_sample_type_of(source)->decode(source, slot->ticket.batch.set,
+                                                sample_index(source, slot->ticket), slot);
+    hc_sample *sample = slot->samples;
+    HC_EACH (const hc_sample_layer, fed, source->fed)
+        ok = ok && hc_sample_prepare(sample++, (hc_transform)fed->transform);
+    return ok;
+}
+
+// Two batches if they fit.
+static int count_slots(const hc_sample_layer *source, int elements) {
+    int64_t fitting = MOST_SLOTS, bytes = 0;
+    HC_EACH (const hc_sample_layer, fed, source->fed) {
+        bytes += hc_element_size(fed->layer.domain.shape) * fed->value_size;
+        fitting = hc_min64(fitting, AHEAD_BYTES / bytes);
+    }
+    return source->layer.unchanging ? 1
+                                    : (int)hc_max64(1, hc_min64(fitting, 2 * (int64_t)elements));
+}
+
+bool hc_sample_start_reading(hc_sample_layer *source) {
+    hc_column *column = source->layer.object.column;
+    hc_box window = hc_window_of(&column->grid, source->layer.domain);
+    source->order_epoch = -1;
+    source->order = hc_pool_alloc(
+        &column->pool, source->shuffles ? source->counts[HC_TRAINING_SET] : 0, sizeof(int));
+    source->ahead = (hc_ahead){.batch_size = column->shape.nb,
+                               .first_element = window.first_element,
+                               .end_element = window.first_element + window.shape.nb,
+                               .slot_count = count_slots(source, window.shape.nb),
+                               .samples_in_slot = source->fed.count,
+                               .decode = decode,
+                               .context = source};
+    return source->order && hc_ahead_start(&source->ahead, &column->pool);
+}
+
+// Collective over the block. A root that has failed has no sample, and still sends.
+static void scatter(hc_sample_layer *self, hc_spread spread, int element, const hc_sample *sample) {
+    hc_shape whole = spread.domain.shape;
+    // Bands of whole rows lie in one piece in the sample.
+    hc_box rows = hc_spread_window(spread);
+    rows.origin.x = 0;
+    rows.shape.nx = whole.nx;
+    for (hc_bands bands = hc_bands_of(rows, element); hc_next_band(&bands);) {
+        hc_box band = bands.band;
+        int64_t row = (int64_t)band.origin.z * whole.ny + band.origin.y;
+        if (sample)
+            hc_sample_values(sample, row * whole.nx * whole.nf, hc_element_size(band.shape),
+                             self->band);
+        hc_scatter_band(spread, band, self->band);
+    }
+}
+
+// Returns the layer's own sample, and copies those of the other layers that the record feeds.
+static const hc_sample *share_out(const hc_sample_layer *self, const hc_slot *slot) {
+    const hc_sample *sample = slot->samples, *own = NULL;
+    bool ok = true;
+    HC_EACH (hc_sample_layer, fed, self->source->fed) {
+        if (fed == self)
+            own = sample;
+        else
+            ok = ok && hc_sample_copy(&fed->held[slot->ticket.element], sample);
+        sample++;
+    }
+    return ok ? own : NULL;
+}
+
+static bool show_decoded(hc_sample_layer *self, hc_spread spread, hc_batch batch) {
+    hc_ahead *ahead = &self->source->ahead;
+    bool ok = !hc_error_pending();
+    for (int b = ahead->first_element; b < ahead->end_element; b++) {
+        const hc_slot *slot = ok ? hc_ahead_take(ahead, (hc_ticket){batch, b}) : NULL;
+        const hc_sample *sample = slot ? share_out(self, slot) : NULL;
+        ok = sample != NULL;
+        scatter(self, spread, b, sample);
+        if (slot)
+            hc_ahead_give_back(ahead);
+    }
+    HC_EACH (hc_sample_layer, fed, self->source->fed) {
+        fed->is_holding = ok && fed != self;
+        fed->held_batch = batch;
+    }
+    return ok;
+}
+
+bool hc_sample_show(hc_sample_layer *self, hc_batch batch, hc_tensor *activity) {
+    const hc_grid *grid = &self->layer.object.column->grid;
+    hc_spread spread = {grid, self->layer.domain, activity, false};
+    bool is_held = self->is_holding && self->held_batch.set == batch.set &&
+                   self->held_batch.first == batch.first;
+    if (hc_is_block_root(grid) && !is_held)
+        return hc_agree(grid->all, show_decoded(self, spread, batch));
+    hc_box window = hc_spread_window(spread);
+    for (int b = window.first_element; b < window.first_element + window.shape.nb; b++)
+        scatter(self, spread, b, is_held ? &self->held[b] : NULL);
+    self->is_holding = false;
+    return hc_agree(grid->all, true);
+}
