@@ -1,21 +1,14 @@
-// Convolution, bias and max-pool in one. A thread convolves a few rows of one slice at a time, so
-// the unpooled output never exists: only each maximum and its place are kept.
+// Conv3DConn: its parameters, its checks and its gradients.
 #include "column/tiles.h"
+#include "connections/train/convolution.h"
 #include "connections/train/trainable.h"
 
-#include <string.h>
-
-// Of the rows that a thread has convolved and not yet pooled.
-enum { SCRATCH_VALUES = 1 << 15, LARGEST_SIZE = 1 << 10 };
+enum { LARGEST_SIZE = 1 << 10 };
 
 typedef struct {
     hc_trainable base;
-    int stride, pool;
-    hc_tensor packed;
-    int64_t packed_version;
-    int rows_at_once;  // pooled ones
-    hc_tensor scratch; // a batch element for each thread
-    uint8_t *winners;  // for each post neuron of the tile
+    int stride;
+    hc_convolution forward;
 } conv3d_conn;
 
 #define FIELD(member) HC_FIELD(conv3d_conn, member)
@@ -28,15 +21,11 @@ static const hc_param params[] = {
     {"nzp", FIELD(base.base.patch.nz), SIZE, .help = "its depth, odd"},
     {"stride", FIELD(stride), .number = 1, HC_BETWEEN(1, LARGEST_SIZE),
      .help = "on all three axes"},
-    {"maxPoolSize", FIELD(pool), .number = 1, HC_BETWEEN(1, HC_LARGEST_POOL),
+    {"maxPoolSize", FIELD(forward.pool), .number = 1, HC_BETWEEN(1, HC_LARGEST_POOL),
      .help = "the side of the blocks whose maximum is delivered"},
     HC_INCLUDE(hc_trainable_tail_params),
     HC_END,
 };
-
-static const hc_geometry *window_of(const conv3d_conn *self) {
-    return &self->base.weights.values.geometry;
-}
 
 // TensorFlow's `same` padding: where it is uneven, the larger part is at the end.
 static bool resolve_axis(conv3d_conn *self, int axis, hc_point *halo) {
@@ -47,13 +36,14 @@ static bool resolve_axis(conv3d_conn *self, int axis, hc_point *halo) {
     if (size % 2 == 0)
         return hc_fail_at(&conn->object, sizes[axis], "%s is %d, but must be odd", sizes[axis],
                           size);
-    if ((int64_t)post.extent[axis] * self->stride * self->pool != pre.extent[axis])
+    if ((int64_t)post.extent[axis] * self->stride * self->forward.pool != pre.extent[axis])
         return hc_fail_at(
             &conn->object, NULL,
             "stride = %d and maxPoolSize = %d need %s to be %d times smaller than %s on "
             "each axis, but it is %s against %s",
-            self->stride, self->pool, conn->post->object.name, self->stride * self->pool,
-            conn->pre->object.name, hc_format_shape(post).text, hc_format_shape(pre).text);
+            self->stride, self->forward.pool, conn->post->object.name,
+            self->stride * self->forward.pool, conn->pre->object.name, hc_format_shape(post).text,
+            hc_format_shape(pre).text);
     self->base.weights.values.geometry.axis[axis] = (hc_axis){1, self->stride, size, padding / 2};
     halo->at[axis] = padding - padding / 2;
     return true;
@@ -88,96 +78,34 @@ static bool resolve(hc_object *object) {
 
 static bool allocate(hc_object *object) {
     conv3d_conn *self = (conv3d_conn *)object;
-    hc_column *column = object->column;
-    hc_shape tile = hc_tile_of(&column->grid, ((hc_conn *)object)->post->domain).shape;
-    int area = self->pool * self->pool, lanes = column->kernels->lanes;
-    self->rows_at_once = hc_max(1, hc_min(tile.ny, SCRATCH_VALUES / area / (tile.nx * tile.nf)));
-    // In units of the pooled rows: the convolved rows, then the maxima, then their places.
-    hc_shape scratch = {.nb = column->threads,
-                        .nz = area + 2,
-                        .ny = self->rows_at_once,
-                        .nx = tile.nx,
-                        .nf = tile.nf};
-    hc_shape packed = {.nb = 1,
-                       .nz = 1,
-                       .ny = 1,
-                       .nf = lanes,
-                       .nx =
-                           (int)(hc_packed_window_size(column->kernels, window_of(self)) / lanes)};
-    self->winners = hc_pool_alloc(&column->pool, hc_shape_size(tile), sizeof *self->winners);
-    return self->winners && hc_trainable_allocate(&self->base) &&
-           hc_tensor_create(&self->scratch, &column->pool, scratch, (hc_point){.x = 0}) &&
-           hc_tensor_create(&self->packed, &column->pool, packed, (hc_point){.x = 0});
-}
-
-static void pack_panels(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    conv3d_conn *self = context;
-    const hc_conn *conn = context;
-    for (int64_t panel = first; panel < end; panel++)
-        hc_pack_window_panel(conn->object.column->kernels, window_of(self),
-                             hc_weights_read(conn->weights, 0), (int)panel,
-                             hc_tensor_write(&self->packed));
+    return hc_trainable_allocate(&self->base) &&
+           hc_convolution_allocate(&self->forward, (hc_conn *)object);
 }
 
 static void prepare(hc_conn *conn) {
-    conv3d_conn *self = (conv3d_conn *)conn;
-    const hc_column *column = conn->object.column;
-    if (self->packed_version != conn->weights->version)
-        hc_in_parallel(column,
-                       hc_ceil_div(window_of(self)->pre_features, column->kernels->panel_width),
-                       pack_panels, self);
-    self->packed_version = conn->weights->version;
+    hc_convolution_prepare(&((conv3d_conn *)conn)->forward);
 }
 
-static void convolve_and_pool(conv3d_conn *self, const hc_delivery *order, hc_rows post) {
-    const hc_conn *conn = (hc_conn *)self;
-    const hc_kernels *kernels = conn->object.column->kernels;
-    int pool = self->pool, features = window_of(self)->pre_features;
-    int64_t count = (int64_t)post.count * post.nx * features;
-    hc_rows slice = {hc_tensor_write(&self->scratch) + order->thread * self->scratch.stride_b,
-                     post.z * pool, post.y * pool, post.count * pool, post.nx * pool};
-    float *best = slice.values + count * pool * pool, *places = best + count;
-    for (int depth = 0; depth < pool; depth++, slice.z++) {
-        memset(slice.values, 0, (size_t)(best - slice.values) * sizeof *best);
-        kernels->convolve(window_of(self), hc_tensor_read(&self->packed), order->pre, 1, slice);
-        kernels->pool_slice(slice, features, pool, depth, best, places);
-    }
-    kernels->add_scaled(count, order->scale, best, post.values);
-    hc_shape tile = conn->post->tile.shape;
-    int64_t row = ((int64_t)order->element * tile.nz + post.z) * tile.ny + post.y;
-    uint8_t *winners = self->winners + row * post.nx * features;
-    for (int64_t i = 0; i < count; i++)
-        winners[i] = (uint8_t)(int)places[i];
-}
-
-// Each thread writes only its own scratch, and the winners of its own rows.
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
-    conv3d_conn *self = (conv3d_conn *)conn;
-    const hc_kernels *kernels = conn->object.column->kernels;
-    hc_rows post = order->post;
-    int64_t features = window_of(self)->pre_features;
-    if (self->pool == 1)
-        kernels->convolve(window_of(self), hc_tensor_read(&self->packed), order->pre, order->scale,
-                          post);
-    for (int done = 0; self->pool > 1 && done < post.count; done += self->rows_at_once)
-        convolve_and_pool(self, order,
-                          (hc_rows){post.values + done * features * post.nx, post.z, post.y + done,
-                                    hc_min(self->rows_at_once, post.count - done), post.nx});
-    for (int64_t pixel = 0; self->base.has_bias && pixel < (int64_t)post.count * post.nx; pixel++)
-        kernels->add_scaled(features, order->scale, hc_weights_read(&self->base.bias.values, 0),
-                            post.values + pixel * features);
+    const conv3d_conn *self = (const conv3d_conn *)conn;
+    int64_t features = conn->post->domain.shape.nf,
+            pixels = (int64_t)order->post.count * order->post.nx;
+    hc_convolution_deliver(&self->forward, order);
+    for (int64_t pixel = 0; self->base.has_bias && pixel < pixels; pixel++)
+        conn->object.column->kernels->add_scaled(features, order->scale,
+                                                 hc_weights_read(&self->base.bias.values, 0),
+                                                 order->post.values + pixel * features);
 }
 
 static hc_pooled_gradient gradient_of(const hc_backward *job, int element) {
     const conv3d_conn *self = (conv3d_conn *)job->conn;
     hc_shape tile = job->post->shape;
-    return (hc_pooled_gradient){window_of(self),
-                                self->pool,
+    return (hc_pooled_gradient){&job->conn->weights->geometry,
+                                self->forward.pool,
                                 {.z = tile.nz, .y = tile.ny, .x = tile.nx},
                                 hc_field_of(job->post, element),
                                 job->scale,
-                                self->winners + element * hc_element_size(tile)};
+                                self->forward.winners + element * hc_element_size(tile)};
 }
 
 static void backpropagate_to_weights(void *context, int64_t first, int64_t end, int thread) {

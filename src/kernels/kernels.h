@@ -78,6 +78,15 @@ typedef struct {
     // Takes one slice, at `depth` in its blocks, into their maxima and the places of those.
     void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
                        float *places);
+    // All of that at once and faster, for a 3 x 3 x 3 window of stride 1 and a pool of 2: the
+    // maxima of some pooled rows, and their places. Each panel's packed weights are transformed
+    // first, into 16/9 as many. `scratch` needs winograd_scratch floats for the most rows that are
+    // asked for.
+    void (*winograd_weights)(const hc_geometry *window, int panel, const float *packed,
+                             float *transformed);
+    int64_t (*winograd_scratch)(const hc_geometry *window, int rows, int nx);
+    void (*winograd_pooled)(const hc_geometry *window, const float *transformed, hc_field pre,
+                            hc_rows best, float *places, float *scratch);
     // They add to the weight gradient of some output features, and to some slices of the input's
     // gradient, halo included. Both may read HC_TENSOR_SLACK floats past the input or the weights.
     void (*correlate_pooled)(const hc_pooled_gradient *gradient, hc_field input, hc_span features,

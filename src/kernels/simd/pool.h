@@ -5,6 +5,12 @@
 #include "kernels/simd/vector.h"
 
 // The winner's place in its block travels as a float, so that one comparison selects both.
+KERNEL_INLINE void take_larger(vec value, int place, vec *top, vec *top_place) {
+    *top_place = vec_select_below(*top, value, vec_all((float)place), *top_place);
+    // A loser is added as 0 * value, which keeps a NaN from being hidden.
+    *top = vec_select_below(*top, value, value, vec_fma(vec_all(0), value, *top));
+}
+
 KERNEL_INLINE void pool_vector(const float *block, int side, int64_t stride_y, int features,
                                int first_place, float *best, float *places, int lanes) {
     vec top = first_place == 0 ? vec_load_some(block, lanes) : vec_load_some(best, lanes);
@@ -12,9 +18,7 @@ KERNEL_INLINE void pool_vector(const float *block, int side, int64_t stride_y, i
     for (int y = 0, place = first_place; y < side; y++) {
         for (int x = 0; x < side; x++, place++) {
             vec value = vec_load_some(block + y * stride_y + (int64_t)x * features, lanes);
-            top_place = vec_select_below(top, value, vec_all((float)place), top_place);
-            // Losers are added as 0 * value, which keeps a NaN from being hidden.
-            top = vec_select_below(top, value, value, vec_fma(vec_all(0), value, top));
+            take_larger(value, place, &top, &top_place);
         }
     }
     vec_store_some(best, top, lanes);

@@ -1,11 +1,13 @@
 // Compiled once for each instruction set, with HC_ISA_<name> defined and that set's flags.
-#include "kernels/simd/backward.h"
 #include "kernels/simd/correlate.h"
+#include "kernels/simd/correlate_pooled.h"
 #include "kernels/simd/descent.h"
 #include "kernels/simd/gather.h"
 #include "kernels/simd/pointwise.h"
 #include "kernels/simd/pool.h"
 #include "kernels/simd/scatter.h"
+#include "kernels/simd/scatter_pooled.h"
+#include "kernels/simd/winograd.h"
 
 const hc_kernels KERNEL_TABLE = {
     .name = KERNEL_SET_NAME,
@@ -16,6 +18,9 @@ const hc_kernels KERNEL_TABLE = {
     .correlate = correlate,
     .convolve = convolve,
     .pool_slice = pool_slice,
+    .winograd_weights = winograd_weights,
+    .winograd_scratch = winograd_scratch,
+    .winograd_pooled = winograd_pooled,
     .correlate_pooled = correlate_pooled,
     .scatter_pooled = scatter_pooled,
     .descend = descend,

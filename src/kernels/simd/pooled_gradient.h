@@ -1,0 +1,58 @@
+// What correlate and scatter share for the gradient behind a max-pool. Each pooled value has one
+// winner, so the list of non-zero gradients is known without looking, and the rest is never
+// visited.
+#ifndef HC_KERNELS_SIMD_POOLED_GRADIENT_H
+#define HC_KERNELS_SIMD_POOLED_GRADIENT_H
+
+#include "kernels/simd/vector.h"
+
+// What both kernels derive from a convolution's description.
+typedef struct {
+    const hc_pooled_gradient *gradient;
+    int features, places; // of the output, and in a pooling block
+    int64_t input_features, stride_z, stride_y, run, slice_size, patch_size;
+    int64_t place_offset[HC_MOST_POOL_PLACES];
+} backward_plan;
+
+static int64_t input_offset(const backward_plan *plan, hc_point at) {
+    return at.z * plan->stride_z + at.y * plan->stride_y + at.x * plan->input_features;
+}
+
+static backward_plan plan_backward(const hc_pooled_gradient *gradient, int64_t stride_z,
+                                   int64_t stride_y) {
+    const hc_geometry *window = gradient->window;
+    int pool = gradient->pool;
+    backward_plan plan = {gradient, window->pre_features, pool * pool * pool, window->post_features,
+                          stride_z, .stride_y = stride_y};
+    plan.run = window->axis[HC_X].patch * plan.input_features;
+    plan.slice_size = plan.run * window->axis[HC_Y].patch;
+    plan.patch_size = plan.slice_size * window->axis[HC_Z].patch;
+    for (int place = 0; place < plan.places; place++) {
+        hc_point at = {.z = place / pool / pool, .y = place / pool % pool, .x = place % pool};
+        for (int a = 0; a < HC_AXES; a++)
+            at.at[a] *= window->axis[a].stretch;
+        plan.place_offset[place] = input_offset(&plan, at);
+    }
+    return plan;
+}
+
+// One pooled pixel: its gradients, its winners, and where the window of its first place starts.
+typedef struct {
+    const float *values;
+    const uint8_t *winners;
+    int64_t corner;
+} pooled_pixel;
+
+static pooled_pixel pooled_pixel_at(const backward_plan *plan, hc_point at) {
+    const hc_pooled_gradient *gradient = plan->gradient;
+    hc_field field = gradient->values;
+    int64_t index = ((int64_t)at.z * gradient->size.y + at.y) * gradient->size.x + at.x;
+    hc_point corner;
+    for (int a = 0; a < HC_AXES; a++)
+        corner.at[a] = hc_head(gradient->window->axis[a], at.at[a] * gradient->pool);
+    return (pooled_pixel){field.origin + at.z * field.stride_z + at.y * field.stride_y +
+                              (int64_t)at.x * plan->features,
+                          gradient->winners + index * plan->features, input_offset(plan, corner)};
+}
+
+#endif
