@@ -24,10 +24,11 @@ static bool open_parts(joint *j, const char *folder, hc_place blocks, const char
         hc_path block = hc_block_folder(folder, blocks, hc_place_at(j->parts, i));
         if (!hc_pvp_open(reader, hc_path_join(block.text, name).text))
             return false;
-        if (!hc_same_element_shape(reader->shape, first->shape))
+        hc_shape shape = hc_pvp_volume_shape(reader), first_shape = hc_pvp_volume_shape(first);
+        if (!hc_same_element_shape(shape, first_shape))
             return hc_fail("%s is %s, but %s is %s: they are not from one run",
-                           reader->file.path.text, hc_format_shape(reader->shape).text,
-                           first->file.path.text, hc_format_shape(first->shape).text);
+                           reader->file.path.text, hc_format_shape(shape).text,
+                           first->file.path.text, hc_format_shape(first_shape).text);
         fewest = hc_min(fewest, reader->shape.nb);
         most = hc_max(most, reader->shape.nb);
     }
@@ -39,6 +40,16 @@ static bool open_parts(joint *j, const char *folder, hc_place blocks, const char
                 "merged",
                 name, j->writes);
     return true;
+}
+
+static void place_window(joint *j, hc_box box) {
+    int64_t row = (int64_t)box.shape.nx * box.shape.nf;
+    const float *values = j->window;
+    for (int z = 0; z < box.shape.nz; z++)
+        for (int y = 0; y < box.shape.ny; y++, values += row)
+            memcpy(hc_tensor_write(&j->whole) +
+                       hc_tensor_offset(&j->whole, 0, z, box.origin.y + y, box.origin.x),
+                   values, (size_t)row * sizeof(float));
 }
 
 static bool assemble_frame(joint *j, int slice, int frame, double time) {
@@ -53,18 +64,13 @@ static bool assemble_frame(joint *j, int slice, int frame, double time) {
         if (own_time != time)
             return hc_fail("%s has t = %g where the first block has %g: they are not from one run",
                            reader->file.path.text, own_time, time);
-        hc_box box = hc_share(domain, plane, hc_place_at(plane, i));
-        int64_t row = (int64_t)box.shape.nx * box.shape.nf;
-        for (int y = 0; y < box.shape.ny; y++)
-            memcpy(hc_tensor_write(&j->whole) +
-                       hc_tensor_offset(&j->whole, 0, 0, box.origin.y + y, box.origin.x),
-                   j->window + y * row, (size_t)row * sizeof(float));
+        place_window(j, hc_share(domain, plane, hc_place_at(plane, i)));
     }
     return true;
 }
 
 static bool allocate_frame(joint *j) {
-    hc_shape shape = j->readers->shape;
+    hc_shape shape = hc_pvp_volume_shape(j->readers);
     j->window = hc_pool_alloc(&j->pool, hc_element_size(shape), sizeof(float));
     shape.nb = 1;
     shape.nx *= j->parts.x;

@@ -17,6 +17,8 @@ typedef struct {
 // Checks that the file holds all that its header promises. Close it even if this fails.
 bool hc_pvp_open(hc_pvp_reader *reader, const char *path);
 void hc_pvp_close(hc_pvp_reader *reader);
+// `shape` is that of one tall image; this one has the depth that the header gives.
+hc_shape hc_pvp_volume_shape(const hc_pvp_reader *reader);
 bool hc_pvp_read_time(const hc_pvp_reader *reader, int frame, double *time);
 // The frames that share the first one's time, at least 1: no header gives the batch size.
 bool hc_pvp_count_batch(const hc_pvp_reader *reader, int *elements);

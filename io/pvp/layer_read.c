@@ -76,6 +76,14 @@ void hc_pvp_close(hc_pvp_reader *reader) {
     hc_buffer_free(&reader->raw);
 }
 
+hc_shape hc_pvp_volume_shape(const hc_pvp_reader *reader) {
+    hc_shape shape = reader->shape;
+    int depth = reader->header.ky0;
+    shape.nz = depth > 1 && shape.ny % depth == 0 ? depth : 1;
+    shape.ny /= shape.nz;
+    return shape;
+}
+
 bool hc_pvp_read_time(const hc_pvp_reader *reader, int frame, double *time) {
     return hc_file_read(&reader->file, frame_start(reader, frame), time, sizeof *time);
 }

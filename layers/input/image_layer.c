@@ -3,6 +3,12 @@
 
 static bool resolve(hc_object *object) {
     int features = ((hc_layer *)object)->domain.shape.nf;
+    int depth = ((hc_layer *)object)->domain.shape.nz;
+    if (depth > 1)
+        return hc_fail_at(object, "nzScale",
+                          "the layer has nz = %d, but an ImageLayer is flat; show a volume with an "
+                          "NpyLayer, a TFRecordLayer or a PvpLayer",
+                          depth);
     if (features > 4)
         return hc_fail_at(
             object, "nf",

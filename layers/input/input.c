@@ -56,7 +56,7 @@ bool hc_input_allocate(hc_object *object) {
     return hc_order_allocate(&self->order, object) &&
            hc_jitter_allocate(&self->jitter, (uint32_t)self->seed) &&
            (!hc_is_block_root(&object->column->grid) ||
-            hc_image_set_size(&self->target, target.nx, target.ny, target.nf)) &&
+            hc_image_set_size(&self->target, target.nx, target.ny * target.nz, target.nf)) &&
            (!self->writes_timestamps ||
             hc_stream_declare_text(object, hc_pool_format(pool, "timestamps/%s.txt", object->name),
                                    hc_pool_format(pool, "%s_TimestampState", object->name), NULL,
@@ -78,6 +78,16 @@ static const hc_input_type *type_of(const hc_input_layer *self) {
     return (const hc_input_type *)self->layer.object.type;
 }
 
+// The target holds the slices of a volume one below the other.
+static void scatter_target(const hc_input_layer *self, hc_spread spread, int element) {
+    hc_box slice = target_box(self, element);
+    int depth = slice.shape.nz;
+    slice.shape.nz = 1;
+    const float *values = (const float *)self->target.memory.data;
+    for (int z = 0; z < depth; z++, slice.origin.z++)
+        hc_scatter_band(spread, slice, values ? values + z * hc_element_size(slice.shape) : NULL);
+}
+
 static bool show_frames(hc_input_layer *self, hc_tensor *activity) {
     hc_object *object = &self->layer.object;
     const hc_grid *grid = &object->column->grid;
@@ -90,7 +100,7 @@ static bool show_frames(hc_input_layer *self, hc_tensor *activity) {
             ok = (type_of(self)->read(self, hc_order_frame(&self->order, b), &self->frame) &&
                   hc_frame(&self->framing, &self->frame, self->jitter.poses[b], &self->target)) ||
                  hc_blame(object, "inputPath");
-        hc_scatter_band(spread, target_box(self, b), (const float *)self->target.memory.data);
+        scatter_target(self, spread, b);
     }
     return hc_agree(grid->all, ok);
 }
