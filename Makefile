@@ -28,6 +28,7 @@ FLAGS_avx512 = -mavx512f -mavx2 -mfma
 
 SOURCES = $(filter-out app/main.c $(KERNEL_SOURCE),$(sort $(shell find $(FOLDERS) -name '*.c')))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o)
+GENERATOR_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sandbox/cosmoflow/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES = $(sort $(shell find $(FOLDERS) tests sandbox -name '*.[ch]'))
 
@@ -49,7 +50,7 @@ else
 .PHONY: all deps demo test bench lint format clean FORCE
 .SECONDARY:
 
-all: $(BUILD)/hypercol $(BUILD)/libhypercol.a
+all: $(BUILD)/hypercol $(BUILD)/libhypercol.a $(BUILD)/cosmoflow-generate
 
 deps:
 	@MPICC='$(MPICC)' PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh
@@ -77,6 +78,9 @@ $(BUILD)/libhypercol.a: $(OBJECTS)
 
 $(BUILD)/hypercol: $(BUILD)/obj/app/main.o $(BUILD)/libhypercol.a
 	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/cosmoflow-generate: $(GENERATOR_OBJECTS) $(BUILD)/libhypercol.a
+	@$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libhypercol.a
 	@mkdir -p $(@D)

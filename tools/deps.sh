@@ -40,6 +40,7 @@ missing_for_build() {
     compiles "$cc" zlib.h || echo zlib1g-dev
     compiles "$cc" iniparser/iniparser.h || echo libiniparser-dev
     compiles "$cc" jpeglib.h || echo libjpeg-dev
+    compiles "$cc" libdeflate.h || echo libdeflate-dev
     compiles "$cc" cmocka.h || echo libcmocka-dev
     "$PYTHON" -c 'import lzma, unittest' 2>/dev/null || echo python3
 }

@@ -1,0 +1,103 @@
+// cosmoflow-generate: a synthetic data set in the form of MLPerf HPC's CosmoFlow.
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "sandbox/cosmoflow/record.h"
+
+#include <omp.h>
+#include <string.h>
+
+enum { SUCCESS, FAILURE, MISUSE };
+// File names have seven digits, so that their order is that of the samples.
+enum { MOST_SAMPLES = 10000000, SMALLEST_SIDE = 4, LARGEST_SIDE = 512 };
+
+static const char help[] =
+    "usage: cosmoflow-generate --folder DIR [--count N] [--side N] [--seed N]\n\n"
+    "Writes synthetic universes as gzip TFRecords in the schema of MLPerf's CosmoFlow, one a "
+    "file.\n"
+    "x is side^3 x 4 int16 counts, drawn from a log-normal density field. y is the four numbers\n"
+    "from -1 to 1 that shaped it: amplitude, slope, cut-off and growth.\n\n"
+    "  --folder DIR  where synthetic-0000000.tfrecord and the rest go\n"
+    "  --count N     samples (default 64)\n"
+    "  --side N      voxels along each axis, a power of two from 4 to 512 (default 128)\n"
+    "  --seed N      give a validation set another one (default 1)\n\n"
+    "OMP_NUM_THREADS sets the threads, and has no effect on the files.\n";
+
+typedef struct {
+    const char *folder;
+    int64_t count, side, seed;
+} request;
+
+static bool read_number(const char *flag, const char *text, int64_t low, int64_t high,
+                        int64_t *value) {
+    return (hc_parse_integer(text, 10, value) && *value >= low && *value <= high) ||
+           hc_fail("%s takes a whole number from %lld to %lld, not \"%s\"", flag, (long long)low,
+                   (long long)high, text);
+}
+
+static bool read_flag(request *wanted, const char *flag, const char *text) {
+    if (strcmp(flag, "--count") == 0)
+        return read_number(flag, text, 1, MOST_SAMPLES, &wanted->count);
+    if (strcmp(flag, "--seed") == 0)
+        return read_number(flag, text, 0, UINT32_MAX, &wanted->seed);
+    if (strcmp(flag, "--side") == 0)
+        return read_number(flag, text, SMALLEST_SIDE, LARGEST_SIDE, &wanted->side) &&
+               ((wanted->side & (wanted->side - 1)) == 0 ||
+                hc_fail("--side must be a power of two, not %s", text));
+    if (strcmp(flag, "--folder") != 0)
+        return hc_fail("there is no flag %s; see --help", flag);
+    wanted->folder = text;
+    return true;
+}
+
+static bool read_flags(request *wanted, int count, char **arguments) {
+    for (int i = 1; i < count; i += 2)
+        if (!read_flag(wanted, arguments[i], i + 1 < count ? arguments[i + 1] : ""))
+            return false;
+    return !hc_is_empty(wanted->folder) || hc_fail("--folder DIR is required; see --help");
+}
+
+static bool write_share(const request *wanted, int first, int step) {
+    hc_pool pool = {0};
+    universe u;
+    bool ok = universe_allocate(&u, &pool, (int)wanted->side);
+    for (int index = first; ok && index < wanted->count; index += step) {
+        universe_draw(&u, (uint32_t)wanted->seed, (uint32_t)index);
+        ok = universe_write(
+            &u, hc_path_format("%s/synthetic-%07d.tfrecord", wanted->folder, index).text);
+    }
+    hc_pool_free(&pool);
+    return ok;
+}
+
+// Each thread has its own error, so one is handed over to the caller's.
+static bool write_all(const request *wanted) {
+    char error[HC_ERROR_SIZE] = "";
+#pragma omp parallel
+    if (!write_share(wanted, omp_get_thread_num(), omp_get_num_threads())) {
+#pragma omp critical
+        snprintf(error, sizeof error, "%s", hc_error_message());
+    }
+    return error[0] == '\0' || hc_fail("%s", error);
+}
+
+static int report(int status) {
+    fprintf(stderr, "error: %s\n", hc_error_message());
+    return status;
+}
+
+int main(int count, char **arguments) {
+    for (int i = 1; i < count; i++)
+        if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0) {
+            fputs(help, stdout);
+            return SUCCESS;
+        }
+    request wanted = {.count = 64, .side = 128, .seed = 1};
+    if (!read_flags(&wanted, count, arguments))
+        return report(MISUSE);
+    if (!hc_folder_create(wanted.folder) || !write_all(&wanted))
+        return report(FAILURE);
+    printf("Wrote %lld synthetic samples of %lld^3 x %d to %s\n", (long long)wanted.count,
+           (long long)wanted.side, UNIVERSE_CHANNELS, wanted.folder);
+    return SUCCESS;
+}
