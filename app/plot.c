@@ -18,14 +18,22 @@ static bool parse(request *r, int count, char **arguments) {
     for (int i = 0; i < count; i++) {
         const char *word = arguments[i], *value = i + 1 < count ? arguments[i + 1] : NULL;
         int64_t number;
-        if (strcmp(word, "-o") == 0 && value) {
+        bool is_output = strcmp(word, "-o") == 0, is_frame = strcmp(word, "--frame") == 0;
+        if ((is_output || is_frame) && !value)
+            return hc_fail("%s needs a value; see hypercol plot --help", word);
+        if (is_output) {
             r->output = arguments[++i];
-        } else if (strcmp(word, "--frame") == 0 && value) {
+            // `-o *.pvp`, with the picture's name forgotten, would destroy a run's output.
+            if (hc_ends_with(value, ".pvp"))
+                return hc_fail("-o is \"%s\", but names the PNG to write", value);
+        } else if (is_frame) {
             if (!hc_parse_integer(arguments[++i], 10, &number) || number != (int)number)
                 return hc_fail("--frame is \"%s\", but takes a whole number", value);
             r->frame = (int)number;
-        } else if (word[0] == '-' || r->count == MOST_FILES) {
+        } else if (word[0] == '-') {
             return hc_fail("unexpected \"%s\"; see hypercol plot --help", word);
+        } else if (r->count == MOST_FILES) {
+            return hc_fail("a picture holds at most %d files", MOST_FILES);
         } else {
             r->files[r->count++] = word;
         }
@@ -60,12 +68,10 @@ static int run(int count, char **arguments) {
 const hc_subcommand hc_plot_command = {
     "plot", "draw a dictionary, or layers side by side, as a PNG",
     "FILE.pvp... [-o OUT.png] [--frame N]\n\n"
-    "Draws the kernels of a weight file, each at its own contrast. Or draws layers side by side "
-    "at\n"
-    "one contrast, with a row for each of the first 8 batch elements. Three features are colours;\n"
-    "any other number above one is drawn as the sum of magnitudes.\n\n"
+    "Draws the kernels of a weight file, each at its own contrast. Or draws layers side by side\n"
+    "at one contrast, with a row for each of the first 8 batch elements. Three features are\n"
+    "colours; any other number above one is drawn as the sum of magnitudes.\n\n"
     "  -o OUT.png   the picture (default: the first file's name with .png)\n"
-    "  --frame N    which of the written times, from 0; negative counts from the end (default: "
-    "-1)\n\n"
+    "  --frame N    which of the written times, from 0, or from -1 for the last (the default)\n\n"
     "Example: hypercol plot output/Input.pvp output/Recon.pvp -o both.png",
     run};

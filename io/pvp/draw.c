@@ -90,10 +90,23 @@ static bool draw_kernels(const hc_weight_reader *reader, hc_pool *pool, hc_image
     return true;
 }
 
+static bool check_write(const char *path, int writes, int write) {
+    return (write < writes && write >= -writes) ||
+           hc_fail("%s holds %d written times, so there is no frame %d", path, writes, write);
+}
+
+// The reader by itself wraps a negative frame round as often as it takes.
+static bool open_write(hc_weight_reader *reader, const char *path, int write) {
+    if (write < -1 && !(hc_weight_file_open(reader, path, -1) &&
+                        check_write(path, reader->frames, write) && hc_file_close(&reader->file)))
+        return false;
+    return hc_weight_file_open(reader, path, write);
+}
+
 bool hc_draw_weights(const char *path, int write, hc_image *picture) {
     hc_weight_reader reader;
     hc_pool pool = {0};
-    bool ok = hc_weight_file_open(&reader, path, write) && draw_kernels(&reader, &pool, picture);
+    bool ok = open_write(&reader, path, write) && draw_kernels(&reader, &pool, picture);
     hc_pool_free(&pool);
     return hc_file_close(&reader.file) && ok;
 }
@@ -109,9 +122,8 @@ static bool read_write(hc_pvp_reader *reader, int write, hc_pool *pool, excerpt 
     if (!hc_pvp_count_batch(reader, &batch))
         return false;
     int writes = reader->shape.nb / batch;
-    if (write >= writes || write < -writes)
-        return hc_fail("%s holds %d written times, so there is no frame %d", reader->file.path.text,
-                       writes, write);
+    if (!check_write(reader->file.path.text, writes, write))
+        return false;
     e->shape = reader->shape;
     e->shape.nb = hc_min(batch, MOST_ELEMENTS);
     e->values = hc_pool_alloc(pool, hc_shape_size(e->shape), sizeof(float));
