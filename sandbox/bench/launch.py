@@ -1,0 +1,94 @@
+"""Starts the program on 2 cores, and measures its time and memory."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CORES = 2
+REPEATS = 3
+
+# Open MPI then runs as root and in containers, and leaves the ranks on the cores they inherit.
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    **os.environ,
+}
+
+
+class BenchError(Exception):
+    """A measurement could not be made."""
+
+
+def keep_to_cores() -> None:
+    """Children inherit this, so hypercol and its peer get the same cores."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+
+
+def output_of(command: list[str]) -> str:
+    try:
+        result = subprocess.run(
+            command,
+            cwd=HERE,
+            env=ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    except OSError as error:
+        raise BenchError(f"cannot run {command[0]}: {error.strerror}") from error
+    if result.returncode != 0:
+        raise BenchError(f"{' '.join(command)} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def seconds_of(command: list[str]) -> float:
+    start = time.perf_counter()
+    output_of(command)
+    return time.perf_counter() - start
+
+
+@dataclass(frozen=True)
+class Run:
+    log: str
+    seconds: float
+    peak_megabytes: list[float]  # resident, by rank
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The program, and a folder that is one workload's alone."""
+
+    binary: Path
+    folder: Path
+
+    @property
+    def output(self) -> Path:
+        return self.folder / "output"
+
+    def clear(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+        self.folder.mkdir(parents=True)
+
+    def run(self, params: str, *flags: str, ranks: int = 1) -> Run:
+        """Runs a params file of this folder from nothing, with the cores shared among the ranks."""
+        self.clear()
+        launcher = [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
+        meter = [sys.executable, "-S", str(HERE / "peak_memory.py"), str(self.folder)]
+        program = [str(self.binary), "-p", params, "-o", str(self.output)]
+        start = time.perf_counter()
+        log = output_of([*launcher, *meter, *program, "-t", str(CORES // ranks), *flags])
+        seconds = time.perf_counter() - start
+        peaks = [int((self.folder / f"peak{rank}").read_text()) / 1e6 for rank in range(ranks)]
+        return Run(log, seconds, peaks)
