@@ -1,7 +1,10 @@
 """What the system tests share: a scratch folder, and ways to start the program in it."""
 
 import os
+import random
+import re
 import shlex
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -85,3 +88,71 @@ class ProgramTest(unittest.TestCase):
         self.assertTrue(expected, "nothing to compare")
         self.assertEqual(sorted(found), sorted(expected))
         self.assertEqual([name for name in expected if found[name] != expected[name]], [])
+
+
+# A small LCA that learns its dictionary. `write_lca` puts it beside its pictures.
+LCA = """\
+HyPerCol "column" = {
+    nx = 32; ny = 24; nbatch = 2; stopTime = 40; randomSeed = 31641439;
+    outputPath = "output"; lastCheckpointDir = "last";
+};
+ImageLayer "Input" = {
+    nf = 3; phase = 0; inputPath = "images.txt"; displayPeriod = 10;
+    normalizeLuminanceFlag = true; writeStep = 10;
+};
+HyPerLayer "Error" = { nf = 3; phase = 1; InitVType = "ZeroV"; writeStep = 10; };
+HyPerLCALayer "V1" = {
+    nxScale = 0.5; nyScale = 0.5; nf = 19; phase = 2; InitVType = "UniformRandomV";
+    VThresh = 0.4; AMin = 0; AShift = 0.4;
+    timeConstantTau = 20; sparseLayer = true; writeStep = 10;
+};
+HyPerLayer "Recon" = { nf = 3; phase = 3; InitVType = "ZeroV"; writeStep = 10; };
+IdentConn "InputToError" = { preLayerName = "Input"; postLayerName = "Error"; channelCode = 0; };
+IdentConn "ReconToError" = { preLayerName = "Recon"; postLayerName = "Error"; channelCode = 1; };
+MomentumConn "Dictionary" = {
+    preLayerName = "V1"; postLayerName = "Error"; channelCode = -1; nxp = 6; nyp = 6;
+    weightInitType = "UniformRandomWeight"; wMinInit = -1; wMaxInit = 1;
+    normalizeMethod = "normalizeL2"; plasticityFlag = true; dWMax = 1; timeConstantTau = 3;
+    momentumMethod = "viscosity"; triggerLayerName = "Input"; triggerOffset = 1; writeStep = 10;
+};
+TransposeConn "ErrorToV1" = {
+    preLayerName = "Error"; postLayerName = "V1"; channelCode = 0;
+    originalConnName = "Dictionary"; writeStep = -1;
+};
+CloneConn "V1ToRecon" = {
+    preLayerName = "V1"; postLayerName = "Recon"; channelCode = 0; originalConnName = "Dictionary";
+};
+ColumnEnergyProbe "Energy" = { probeOutputFile = "Energy.txt"; };
+L2NormProbe "ErrorNorm" = {
+    targetLayer = "Error"; exponent = 2; energyProbe = "Energy"; coefficient = 0.5;
+    textOutputFlag = false;
+};
+L1NormLCAProbe "Cost" = { targetLayer = "V1"; energyProbe = "Energy"; textOutputFlag = false; };
+"""
+
+
+def write_lca(test, params=LCA):
+    """Writes lca.params, images.txt and the six pictures 0.ppm to 5.ppm into the test's folder."""
+    for number in range(6):
+        pixels = random.Random(number).randbytes(32 * 24 * 3)
+        test.write(f"{number}.ppm", b"P6 32 24 255\n" + pixels)
+    test.write("images.txt", "".join(f"{number}.ppm\n" for number in range(6)))
+    test.write("lca.params", params)
+
+
+def printed_settings(path):
+    """The values in a pv.params file, as text, by "Group.parameter"."""
+    groups = re.findall(r'^\w+ "(\w+)" = \{(.*?)^\};', path.read_text(), re.M | re.S)
+    return {
+        f"{group}.{name}": value.strip('"')
+        for group, body in groups
+        for name, value in re.findall(r"^\s*(\w+)\s*= (.*);$", body, re.M)
+    }
+
+
+def dense_frames(path):
+    """The values of each frame of a dense activity file."""
+    data = path.read_bytes()
+    header_size, _, _, nx, ny, nf = struct.unpack_from("<6i", data)
+    frames = struct.iter_unpack(f"<d{nx * ny * nf}f", data[header_size:])
+    return [list(frame[1:]) for frame in frames]

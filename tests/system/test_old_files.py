@@ -1,0 +1,51 @@
+"""Params files that were written for earlier PetaVisions."""
+
+from support import LCA, ProgramTest, snapshot, write_lca
+
+OLD_SPELLINGS = [
+    ("stopTime = 40;", "numSteps = 40; startTime = 0; dtAdaptFlag = false;"),
+    ('ImageLayer "Input"', 'Movie "Input"'),
+    ("inputPath", "imageListPath"),
+    ("AMin = 0; AShift", "VMin = 0; VShift"),
+    ("sparseLayer", "writeSparseActivity"),
+    ("nxp = 6;", "nxp = 8; nxpShrunken = 6;"),
+    ("CloneConn", "CloneKernelConn"),
+    ("triggerOffset = 1;", "triggerOffset = 1; triggerFlag = true; shrinkPatches = false;"),
+    ('targetLayer = "V1"', 'targetName = "V1"'),
+]
+
+
+class OldFilesTest(ProgramTest):
+    def results(self, params, name):
+        write_lca(self, params)
+        output = self.succeed(f"-p lca.params -t 1 -o {name} --set column.errorOnUnusedParam=true")
+        return output, snapshot(self.folder / name, ["*.pvp", "Energy*.txt"])
+
+    def test_old_names_give_the_same_run_and_say_what_they_became(self):
+        old = LCA
+        for now, then in OLD_SPELLINGS:
+            self.assertIn(now, old)
+            old = old.replace(now, then)
+        output, found = self.results(old, "old")
+        self.assert_same_files(found, self.results(LCA, "new")[1])
+        self.assertIn(
+            "lca.params:2: column: numSteps is obsolete, and is taken as stopTime", output
+        )
+        self.assertIn("Input: Movie is now called ImageLayer", output)
+        self.assertIn("Dictionary: obsolete, and ignored: triggerFlag, shrinkPatches", output)
+
+    def test_steps_become_time(self):
+        output, _ = self.results(LCA.replace("stopTime = 40;", "numSteps = 6; dt = 0.5;"), "old")
+        self.assertIn("Finished at t = 3: 6 steps", output)
+
+    def test_what_cannot_be_translated_is_refused_with_advice(self):
+        for now, then, advice in (
+            ("stopTime = 40;", "stopTime = 40; startTime = 5;", "time always starts at 0"),
+            ("stopTime = 40;", "stopTime = 40; dtAdaptFlag = true;", "AdaptiveTimeScaleProbe"),
+            ("timeConstantTau = 3;", "momentumTau = 3;", "divide dWMax"),
+            ('HyPerLayer "Error"', 'ANNNormalizedErrorLayer "Error"', "has been removed"),
+            ("nf = 19;", "nf = 19; triggerFlag = true;", "triggerLayerName is required"),
+        ):
+            with self.subTest(then):
+                write_lca(self, LCA.replace(now, then))
+                self.refuse("-p lca.params", "lca.params:", advice)
