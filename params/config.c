@@ -5,6 +5,7 @@
 #include "params/options.h"
 
 #include "base/log.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -83,7 +84,20 @@ static bool read_ini_value(hc_options *options, const hc_option *option, const c
     return ok;
 }
 
-static bool read_line(hc_options *options, char *line) {
+// Key:value has neither quotes nor comments, and no spelling drops a pasted no-break space. A
+// folder would be made under the odd name, so say how it was read.
+static void warn_of_odd_name(const char *where, const char *key, const char *value, bool is_ini) {
+    bool has_ini_marks = value[0] == '"' || value[0] == '\'';
+    for (const char *mark = value; (mark = strpbrk(mark, "#;")); mark++)
+        has_ini_marks |= mark == value || isspace((unsigned char)mark[-1]);
+    if (has_ini_marks && !is_ini)
+        hc_warn("%s: all of <%s> is the name; for quotes or a comment, write %s = ...", where,
+                value, key);
+    if (hc_starts_with(value, "\u00A0") || hc_ends_with(value, "\u00A0"))
+        hc_warn("%s: a no-break space is a part of the name in %s", where, key);
+}
+
+static bool read_line(hc_options *options, const char *where, char *line) {
     const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
     if (is_comment(section_end ? section_end + 1 : line))
         return true;
@@ -94,6 +108,8 @@ static bool read_line(hc_options *options, char *line) {
     *separator = '\0';
     char *key = hc_trim(line), *value = hc_trim(separator + 1);
     const hc_option *option = hc_find_key(key);
+    if (option && hc_option_takes_text(option))
+        warn_of_odd_name(where, key, value, is_ini);
     return option && (is_ini ? read_ini_value(options, option, key, value)
                              : hc_set_key(options, option, value));
 }
@@ -104,8 +120,9 @@ bool hc_parse_config(hc_options *options, const char *file, char *text) {
                        file);
     int number = 1;
     for (char *line; (line = hc_next_line(&text)); number++) {
-        if (!read_line(options, line)) {
-            hc_error_prefix("%s:%d: ", file, number);
+        hc_path where = hc_path_format("%s:%d", file, number);
+        if (!read_line(options, where.text, line)) {
+            hc_error_prefix("%s: ", where.text);
             return false;
         }
     }

@@ -11,7 +11,7 @@ class ConfigTest(ProgramTest):
     def expect(self, text, output):
         """The config must lead to this output folder, and to the seed 12345678."""
         self.write("run.cfg", text)
-        self.succeed("run.cfg -n")
+        self.assertNotIn("warning", self.succeed("run.cfg -n"))
         printed = self.folder / output / "pv.params"
         settings = printed_settings(printed)
         printed.unlink()
@@ -52,6 +52,17 @@ class ConfigTest(ProgramTest):
         ):
             with self.subTest(line):
                 self.expect_path(line, output)
+
+    def test_odd_names_are_kept_as_petavision_keeps_them_but_with_a_warning(self):
+        for line, name, warning in (
+            ("OutputPath:run # first", "run # first", "all of <run # first> is the name"),
+            ('OutputPath:"run"', '"run"', 'all of <"run"> is the name'),
+            ("OutputPath = run\u00a0", "run\u00a0", "a no-break space"),
+        ):
+            with self.subTest(line):
+                self.write("run.cfg", f"ParamsFile:lca.params\n{line}\n")
+                self.assertIn(f"warning: run.cfg:2: {warning}", self.succeed("run.cfg -n"))
+                self.assertTrue((self.folder / name).is_dir())
 
     def test_doubtful_names_are_refused(self):
         self.expect_refusal("OutputPath = run #1", "double quotes")
