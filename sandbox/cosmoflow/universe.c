@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MEAN_COUNT = 8, LARGEST_EXACT_MEAN = 64 };
+enum { MEAN_COUNT = 8 };
 
 static int64_t volume_of(const universe *u) {
     return (int64_t)u->side * u->side * u->side;
@@ -19,7 +19,10 @@ bool universe_allocate(universe *u, hc_pool *pool, int side) {
     u->imaginary = hc_pool_alloc(pool, volume_of(u), sizeof(float));
     u->spare = hc_pool_alloc(pool, volume_of(u), sizeof(float));
     u->wave_heights = hc_pool_alloc(pool, largest_square(u) + 1, sizeof(float));
-    return u->counts && u->real && u->imaginary && u->spare && u->wave_heights;
+    u->tables = hc_pool_alloc(pool, POISSON_MEANS, sizeof *u->tables);
+    if (u->tables)
+        poisson_fill_tables(u->tables);
+    return u->tables && u->counts && u->real && u->imaginary && u->spare && u->wave_heights;
 }
 
 // SplitMix64.
@@ -42,21 +45,13 @@ static void normal_pair(universe *u, float deviation, float *first, float *secon
     *second = radius * sinf(angle);
 }
 
-// By inversion, or for a large mean by the normal approximation.
-static int16_t poisson(universe *u, float mean) {
-    if (mean > LARGEST_EXACT_MEAN) {
-        float noise, unused;
-        normal_pair(u, sqrtf(mean), &noise, &unused);
-        return (int16_t)fminf(INT16_MAX, fmaxf(0, roundf(mean + noise)));
-    }
-    float chance = expf(-mean), left = uniform(u) - chance;
-    int16_t count = 0;
-    // Rounding can leave the chances just short of 1, so their vanishing ends the search too.
-    while (left > 0 && chance > 0x1p-100F) {
-        chance *= mean / (float)++count;
-        left -= chance;
-    }
-    return left > 0 ? poisson(u, mean) : count;
+// Beyond the tables, a Poisson count is close to normal.
+static int16_t draw_count(universe *u, float log_mean) {
+    if (log_mean < POISSON_HIGHEST_LOG)
+        return (int16_t)poisson_count(u->tables, log_mean, (uint32_t)random_bits(u));
+    float mean = expf(log_mean), noise, unused;
+    normal_pair(u, sqrtf(mean), &noise, &unused);
+    return (int16_t)fminf(INT16_MAX, roundf(mean + noise));
 }
 
 // The power at k cycles a voxel is k^slope * exp(-(k / cut_off)^4).
@@ -144,8 +139,7 @@ static void count_particles(universe *u) {
         float contrast = expf(0.35F * u->parameters[AMPLITUDE] - fading);
         float gain = contrast * unit, offset = logf(MEAN_COUNT) - contrast * contrast / 2;
         for (int64_t i = 0; i < volume_of(u); i++)
-            u->counts[i * UNIVERSE_CHANNELS + channel] =
-                poisson(u, expf(gain * u->real[i] + offset));
+            u->counts[i * UNIVERSE_CHANNELS + channel] = draw_count(u, gain * u->real[i] + offset);
     }
 }
 

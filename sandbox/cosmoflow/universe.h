@@ -4,6 +4,7 @@
 #define HC_SANDBOX_COSMOFLOW_UNIVERSE_H
 
 #include "base/memory.h"
+#include "sandbox/cosmoflow/poisson.h"
 
 enum { UNIVERSE_CHANNELS = 4 };
 enum { AMPLITUDE, SLOPE, CUT_OFF, GROWTH, UNIVERSE_PARAMETERS };
@@ -14,6 +15,7 @@ typedef struct {
     int16_t *counts;                       // by z, y, x and channel
 
     uint64_t random;
+    poisson_table *tables;
     float *real, *imaginary, *spare, *wave_heights;
 } universe;
 
