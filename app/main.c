@@ -53,6 +53,9 @@ static int run_subcommand(const hc_subcommand *command, int count, char **argume
 static void tune_open_mpi(void) {
     // Started without mpiexec, it would launch a daemon, which takes time and needs ssh.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // Such lone processes would all make and remove one session folder, and fail when they meet.
+    if (!getenv("OMPI_COMM_WORLD_SIZE") && !getenv("PMIX_RANK") && !getenv("PMI_RANK"))
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
 int main(int count, char **arguments) {

@@ -1,5 +1,7 @@
 """Flags, and the commands that only print."""
 
+import os
+
 from support import ProgramTest, printed_settings, write_lca
 
 
@@ -35,6 +37,14 @@ class CommandLineTest(ProgramTest):
         self.assertEqual(settings["Input.offsetAnchor"], "cc")
         frames = settings["Input.start_frame_index"].strip("[]").split(",")
         self.assertEqual([float(frame) for frame in frames], [3, 4])
+
+    def test_runs_without_mpiexec_share_no_temporary_folder(self):
+        write_lca(self)
+        scratch = self.folder / "tmp"
+        scratch.mkdir()
+        os.utime(scratch, (0, 0))
+        self.succeed("-p lca.params -t 1", TMPDIR=str(scratch))
+        self.assertEqual(scratch.stat().st_mtime, 0, "runs that start together would collide here")
 
     def test_mistakes_in_set(self):
         write_lca(self)
