@@ -10,7 +10,9 @@ PYTHON ?= python3
 # Without contraction, a product and a sum are fused only where a kernel asks for it, so results do
 # not depend on how the compiler happens to cut a loop.
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Isrc -I. $(CPPFLAGS)
-WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+# Rows of parameter tables leave out the fields that they do not need, which clang would remark on.
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+           -Wno-missing-field-initializers $(WERROR)
 COMPILE = $(MPICC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
 LIBS = -lpng -lz -liniparser -lm $(if $(HAS_JPEG),-ljpeg)

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -52,10 +53,17 @@ def conformance_jobs(build):
 
 def perform(job):
     """Returns whether the job passed, and what it printed."""
+    # Launchers that share a temporary folder can remove each other's session folders.
+    with tempfile.TemporaryDirectory(prefix="hc-", ignore_cleanup_errors=True) as scratch:
+        return perform_in(job, {**os.environ, "TMPDIR": scratch})
+
+
+def perform_in(job, environment):
     try:
         process = subprocess.Popen(
             job.command,
             cwd=job.folder,
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
