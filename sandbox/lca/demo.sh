@@ -11,7 +11,8 @@ cd "$(dirname "$0")"
 # Open MPI refuses root, and more ranks than cores. MPICH does neither, and ignores these.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-export OMPI_MCA_hwloc_base_binding_policy=none
+# On a busy or single core, a waiting rank must let the other one run.
+export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
 # Containers often forbid one process to read another's memory.
 export OMPI_MCA_btl_vader_single_copy_mechanism=none
 
