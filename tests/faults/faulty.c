@@ -7,6 +7,7 @@
 //   FAULT_JOURNAL=F  all ranks append each operation to F, in the order in which they happen: a
 //   line
 //                    of rank, call, result, descriptor, number, path and second path, then any data
+//   FAULT_JOURNAL_PATH=TEXT   only those whose path matches
 #include "app/commands.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -52,6 +53,10 @@ static bool is_chosen(const operation *op) {
     return ++count == at || (count > at && setting("FAULT_LASTS", 0));
 }
 
+static bool is_journalled(const operation *op) {
+    return journal >= 0 && matches("FAULT_JOURNAL_PATH", op->path);
+}
+
 // Whether the operation may go ahead. The lock keeps the journal in the order of the effects.
 static bool begin(const operation *op) {
     bool fails = is_chosen(op);
@@ -59,7 +64,7 @@ static bool begin(const operation *op) {
         dprintf(STDERR_FILENO, "fault: %s %s\n", op->call, op->path);
     if (fails && setting("FAULT_SIGNAL", 0))
         fails = raise(setting("FAULT_SIGNAL", 0)) != 0;
-    if (journal >= 0)
+    if (is_journalled(op))
         flock(journal, LOCK_EX);
     if (fails)
         errno = setting("FAULT_ERRNO", EIO);
@@ -67,7 +72,7 @@ static bool begin(const operation *op) {
 }
 
 static ssize_t end(const operation *op, ssize_t result) {
-    if (journal < 0)
+    if (!is_journalled(op))
         return result;
     int cause = errno;
     dprintf(journal, "%d\t%s\t%zd\t%d\t%lld\t%s\t%s\n", rank, op->call, result, op->descriptor,
