@@ -89,14 +89,6 @@ static bool list_checkpoints(const hc_shelf *shelf, hc_pool *pool, hc_list *foun
     return ok;
 }
 
-bool hc_shelf_is_stocked(const hc_shelf *shelf) {
-    hc_pool pool = {0};
-    hc_list names = {0};
-    bool found = !list_checkpoints(shelf, &pool, &names) || names.count > 0;
-    hc_pool_free(&pool);
-    return hc_any(shelf->column->grid.all, found);
-}
-
 static hc_path aside_path(const hc_shelf *shelf, int64_t number) {
     return hc_path_format("%s%searlier-run-%lld", shelf->folder.text,
                           shelf->column->checkpoints.periodic ? "/" : ".", (long long)number);
@@ -162,6 +154,32 @@ static bool share_candidates(const hc_shelf *shelf, hc_buffer *candidates) {
         ok = hc_buffer_append(candidates, names.items[i], strlen(names.items[i]) + 1);
     hc_pool_free(&pool);
     return hc_agree(all, ok) && hc_broadcast_buffer(all, candidates);
+}
+
+// A listing that fails counts too, so that its error is met again by whoever loads.
+static bool has_installed_files(const hc_shelf *shelf, const char *path) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool found =
+        hc_is_block_root(&shelf->column->grid) && !hc_folder_list_files(path, &pool, &names);
+    HC_EACH (const char, name, names)
+        found |= !strstr(name, HC_DRAFT_NAME "/");
+    hc_pool_free(&pool);
+    return hc_any(shelf->column->grid.all, found);
+}
+
+bool hc_shelf_is_stocked(const hc_shelf *shelf) {
+    hc_buffer candidates = {0};
+    hc_checkpoint checkpoint;
+    bool found = !share_candidates(shelf, &candidates);
+    for (size_t at = 0; !found && at < candidates.size; at += strlen(candidates.data + at) + 1) {
+        hc_path path = hc_path_join(shelf->folder.text, candidates.data + at);
+        found = has_installed_files(shelf, path.text) ||
+                hc_inspect_checkpoint(shelf->column, path.text, &checkpoint);
+        hc_error_clear();
+    }
+    hc_buffer_free(&candidates);
+    return found;
 }
 
 static bool load_first_sound(const hc_shelf *shelf, const hc_buffer *candidates,

@@ -17,7 +17,7 @@ bool hc_shelf_set_aside(const hc_shelf *shelf);
 // Creates the folder, so that one that cannot be written is found before the first step.
 bool hc_shelf_prepare(const hc_shelf *shelf);
 bool hc_shelf_remove(const hc_shelf *shelf, int64_t step);
-// Whether any checkpoint is there, sound or not.
+// Whether any checkpoint is there, sound or not. A draft that was never finished is none.
 bool hc_shelf_is_stocked(const hc_shelf *shelf);
 // Loads the newest checkpoint that is sound, and says what is wrong with newer ones.
 bool hc_shelf_load_newest(const hc_shelf *shelf, hc_checkpoint *checkpoint);
