@@ -6,6 +6,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 static struct {
@@ -97,8 +99,20 @@ void hc_log_error(void) {
     hc_error_clear();
 }
 
+// Open MPI's mpiexec relays a rank's output through a terminal of its own, even into a file. That
+// one does not turn LF into CR LF, and then what counts is where mpiexec itself writes.
 bool hc_log_is_terminal(bool standard_error) {
-    return isatty(fileno(stream_for(standard_error)));
+    int descriptor = fileno(stream_for(standard_error));
+    struct termios modes;
+    if (tcgetattr(descriptor, &modes) != 0)
+        return false;
+    if (modes.c_oflag & ONLCR)
+        return true;
+    struct stat own, launcher;
+    return fstat(descriptor, &own) == 0 &&
+           stat(hc_path_format("/proc/%d/fd/%d", (int)getppid(), descriptor).text, &launcher) ==
+               0 &&
+           S_ISCHR(launcher.st_mode) && launcher.st_rdev != own.st_rdev;
 }
 
 void hc_log_progress(bool standard_error, const char *line) {
