@@ -111,7 +111,6 @@ bool hc_any(hc_comm comm, bool mine) {
     return any != 0;
 }
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the request outlives these functions
 void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum) {
     sum->is_pending = comm.size > 1;
     if (sum->is_pending)
@@ -130,4 +129,3 @@ void hc_finish_sum(hc_running_sum *sum) {
         MPI_Wait(&sum->request, MPI_STATUS_IGNORE);
     sum->is_pending = false;
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
