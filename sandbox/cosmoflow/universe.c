@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MEAN_COUNT = 8 };
+enum { MEAN_COUNT = 20 };
 
 static int64_t volume_of(const universe *u) {
     return (int64_t)u->side * u->side * u->side;
@@ -54,13 +54,13 @@ static int16_t draw_count(universe *u, float log_mean) {
     return (int16_t)fminf(INT16_MAX, roundf(mean + noise));
 }
 
-// The power at k cycles a voxel is k^slope * exp(-(k / cut_off)^4).
+// The power at k cycles a voxel is k^slope * exp(-(k / cut_off)^8).
 static void shape_spectrum(universe *u) {
-    float slope = -1.5F + 1.5F * u->parameters[SLOPE];
-    float cut_off = 0.25F * exp2f(0.7F * u->parameters[CUT_OFF]);
+    float slope = -1.5F + 2 * u->parameters[SLOPE];
+    float cut_off = 0.25F * exp2f(0.75F * u->parameters[CUT_OFF]);
     for (int square = 1; square <= largest_square(u); square++) {
         float k = sqrtf((float)square) / (float)u->side;
-        u->wave_heights[square] = powf(k, slope / 2) * expf(-fminf(40, powf(k / cut_off, 4) / 2));
+        u->wave_heights[square] = powf(k, slope / 2) * expf(-fminf(40, powf(k / cut_off, 8) / 2));
     }
 }
 

@@ -54,12 +54,12 @@ class GeneratorTest(SampleTest):
 
     def test_each_parameter_leaves_its_mark(self):
         samples, targets = self.show(60, SIDE)
-        self.assertAlmostEqual(statistics.fmean(map(statistics.fmean, samples)), 8, delta=0.2)
+        self.assertAlmostEqual(statistics.fmean(map(statistics.fmean, samples)), 20, delta=0.5)
         marks = []
         for sample in samples:
             now, early = ([math.log1p(v) for v in sample[c::CHANNELS]] for c in (0, 3))
-            near, far = roughness(now, 1), roughness(now, 2)
-            marks.append((spread(now), far / spread(now) ** 2, near / far, -spread(early)))
+            near, middle, far = (roughness(now, distance) for distance in (1, 2, 4))
+            marks.append((spread(now), far / spread(now) ** 2, near / middle, -spread(early)))
         for parameter in range(4):
             columns = ([row[parameter] for row in table] for table in (marks, targets))
             self.assertGreater(statistics.correlation(*columns), 0.5, parameter)
