@@ -12,10 +12,18 @@ GENERATOR = BUILD / "cosmoflow-generate"
 SIDE, CHANNELS = 16, 4
 
 
-def roughness(values, distance):
-    """The mean squared difference along z, which is periodic."""
-    shift = distance * SIDE * SIDE
-    return statistics.fmean((value - values[i - shift]) ** 2 for i, value in enumerate(values))
+def differences(values, distance=1):
+    """Along z, which is periodic."""
+    return [value - values[i - distance * SIDE * SIDE] for i, value in enumerate(values)]
+
+
+def fineness(first, second):
+    """Rises with the highest frequency that two channels share, and ignores their shot noise."""
+    powers = []
+    for _ in range(2):
+        first, second = differences(first), differences(second)
+        powers.append(statistics.covariance(first, second))
+    return powers[1] / powers[0]
 
 
 def spread(values):
@@ -57,9 +65,9 @@ class GeneratorTest(SampleTest):
         self.assertAlmostEqual(statistics.fmean(map(statistics.fmean, samples)), 20, delta=0.5)
         marks = []
         for sample in samples:
-            now, early = ([math.log1p(v) for v in sample[c::CHANNELS]] for c in (0, 3))
-            near, middle, far = (roughness(now, distance) for distance in (1, 2, 4))
-            marks.append((spread(now), far / spread(now) ** 2, near / middle, -spread(early)))
+            now, before, early = ([math.log1p(v) for v in sample[c::CHANNELS]] for c in (0, 1, 3))
+            roughness = spread(differences(now, 4)) / spread(now)
+            marks.append((spread(now), roughness, fineness(now, before), -spread(early)))
         for parameter in range(4):
             columns = ([row[parameter] for row in table] for table in (marks, targets))
             self.assertGreater(statistics.correlation(*columns), 0.5, parameter)
