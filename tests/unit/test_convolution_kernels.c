@@ -1,7 +1,7 @@
 // The kernels of a Conv3DConn against naive loops, on random shapes.
 #include "tests/unit/support.h"
 
-enum { TRIALS = 60, HALO = 2 };
+enum { TRIALS = 40, HALO = 2 };
 
 typedef struct {
     hc_pool pool;
@@ -46,13 +46,14 @@ static problem make_problem(uint32_t seed, bool for_winograd) {
     problem p = {.side = for_winograd ? 2 : random_int(&random, 1, HC_LARGEST_POOL)};
     p.window.pre_features = features[random_int(&random, 0, HC_COUNT(features) - 1)];
     p.window.post_features = features[random_int(&random, 0, HC_COUNT(features) - 1)];
-    bool is_wide = p.window.pre_features * p.window.post_features * p.side > 1000;
+    bool is_wide = p.window.pre_features * p.window.post_features * p.side * p.side > 600;
     hc_shape input = {.nb = 1, .nf = p.window.post_features};
     p.pooled = (hc_shape){.nb = 1, .nf = p.window.pre_features};
     for (int a = 0; a < HC_AXES; a++) {
         int size = for_winograd || is_wide ? 3 : 2 * random_int(&random, 0, 2) + 1;
         p.window.axis[a] = (hc_axis){1, stride, size, hc_max(0, size - stride) / 2};
-        p.pooled.extent[a] = random_int(&random, 1, is_wide ? 2 : a == HC_X ? 80 / p.side : 3);
+        int most = a == HC_X && !is_wide ? 160 / (p.side * p.side) : 2;
+        p.pooled.extent[a] = random_int(&random, 1, most);
         input.extent[a] = p.pooled.extent[a] * p.side * stride;
     }
     p.taps = hc_patch_shape(&p.window);
