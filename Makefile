@@ -1,4 +1,4 @@
-# make [deps] [demo | test | bench | lint | format | clean]
+# make [deps] [demo | demo-cosmoflow | test | bench | lint | format | clean]
 # MPICC names the MPI compiler wrapper and BUILD the folder; CFLAGS, CPPFLAGS and LDFLAGS are yours.
 # `make test ONLY=word` runs the tests with that word in their names; MPIEXEC names their launcher.
 
@@ -49,7 +49,7 @@ in-turn:
 
 else
 
-.PHONY: all deps demo test bench lint format clean FORCE
+.PHONY: all deps demo demo-cosmoflow test bench lint format clean FORCE
 .SECONDARY:
 
 all: $(BUILD)/hypercol $(BUILD)/libhypercol.a $(BUILD)/cosmoflow-generate
@@ -95,10 +95,13 @@ $(BUILD)/tests/hypercol-faulty: $(BUILD)/obj/tests/faults/faulty.o $(BUILD)/libh
 demo: $(BUILD)/hypercol
 	@sh sandbox/lca/demo.sh $(abspath $<) $(abspath $(BUILD))/demo
 
+demo-cosmoflow: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate
+	@PYTHON='$(PYTHON)' sh sandbox/cosmoflow/demo.sh $(abspath $<) $(abspath $(BUILD))/demo-cosmoflow
+
 test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 	@$(PYTHON) tests/run.py $(BUILD) $(ONLY)
 
-bench: $(BUILD)/hypercol
+bench: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate
 	@$(PYTHON) sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
 
 lint:
