@@ -3,7 +3,7 @@
 from statistics import median
 
 import peer
-from goals import Row, at_least, close_to, under
+from goals import Row, close_to, under
 from launch import REPEATS, Bench, Run
 
 SHORT_STEPS, LONG_STEPS = 400, 2400
@@ -19,16 +19,6 @@ def final_energy(bench: Bench) -> float:
     return float((bench.output / "Energy_batchElement_0.txt").read_text().split(",")[-1])
 
 
-def compare(ours: float, theirs: list[float]) -> list[Row]:
-    what = "speed over PyTorch"
-    if not theirs:
-        return [Row(what, "no PyTorch", f"at least {SPEEDUP} x")]
-    return [
-        Row(f"PyTorch {peer.version()}", f"{median(theirs):.3f} ms a step"),
-        at_least(what, median(theirs) / ours, SPEEDUP, "x"),
-    ]
-
-
 def measure(name: str, energy: float, bench: Bench) -> list[Row]:
     """`energy` is what PetaVision reaches in the long run."""
     ours, theirs, peaks = [], [], []
@@ -41,7 +31,7 @@ def measure(name: str, energy: float, bench: Bench) -> list[Row]:
             theirs.append(peer.milliseconds_a_step(name))
     return [
         Row("hypercol", f"{median(ours):.3f} ms a step"),
-        *compare(median(ours), theirs),
+        *peer.compare(median(ours), theirs, SPEEDUP),
         under("peak memory", max(peaks), MEGABYTES, "MB"),
         close_to("final energy", final_energy(bench), energy, ENERGY_TOLERANCE),
     ]

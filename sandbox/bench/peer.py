@@ -3,7 +3,9 @@
 import functools
 import os
 import shutil
+from statistics import median
 
+from goals import Row, at_least
 from launch import CORES, HERE, BenchError, output_of
 
 PYTHON = os.environ.get("TORCH_PYTHON") or "python3"
@@ -32,3 +34,13 @@ def version() -> str | None:
 def milliseconds_a_step(workload: str) -> float:
     command = [interpreter(), str(HERE / "torch_peer.py"), workload, "--threads", str(CORES)]
     return float(output_of(command).split()[-2])
+
+
+def compare(ours: float, theirs: list[float], speedup: float) -> list[Row]:
+    what = "speed over PyTorch"
+    if not theirs:
+        return [Row(what, "no PyTorch", f"at least {speedup} x")]
+    return [
+        Row(f"PyTorch {version()}", f"{median(theirs):.3f} ms a step"),
+        at_least(what, median(theirs) / ours, speedup, "x"),
+    ]

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import checkpoint
+import cosmoflow
 import lca
 from goals import Row, table
 from launch import Bench, BenchError, keep_to_cores
@@ -15,6 +16,7 @@ from launch import Bench, BenchError, keep_to_cores
 WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
+    "cosmoflow": cosmoflow.measure,
     "checkpoint": checkpoint.measure,
 }
 
