@@ -48,6 +48,24 @@ static bool is_present(hc_stream *stream) {
     return hc_exists(stream->path);
 }
 
+// NAN for a text file, and for one without frames.
+static bool read_first_time(const hc_stream *stream, double *time) {
+    *time = NAN;
+    if (stream->text || !hc_exists(stream->path))
+        return true;
+    int64_t at = stream->frames_entry ? sizeof(hc_pvp_header) : offsetof(hc_pvp_header, time);
+    hc_file file;
+    bool ok =
+        hc_file_open(&file, stream->path, HC_FILE_READ) &&
+        (file.size < at + (int64_t)sizeof *time || hc_file_read(&file, at, time, sizeof *time));
+    return hc_file_close(&file) && ok;
+}
+
+static bool has_no_earlier_frames(hc_stream *stream) {
+    double first;
+    return read_first_time(stream, &first) && !(first <= stream->owner->column->time);
+}
+
 static bool refuse_foreign(hc_stream *stream) {
     return is_absent(stream) ||
            hc_fail(
@@ -78,6 +96,15 @@ static bool check_continuable(hc_stream *stream) {
             "the checkpoint lacks %s_FileStreamWrite.bin, so %s cannot be continued; move "
             "that file away, or " ADVICE,
             stream->entry, stream->path);
+    double first;
+    if (!read_first_time(stream, &first))
+        return false;
+    // It was begun afresh after the checkpoint, whose position is that in the file it replaced.
+    if (first > stream->owner->column->time && stream->length > (int64_t)stream->header_size) {
+        hc_warn("%s starts after t = %g, and is begun afresh", stream->path,
+                stream->owner->column->time);
+        stream->length = 0;
+    }
     hc_file file;
     if (!hc_file_open(&file, stream->path, HC_FILE_UPDATE) || !hc_file_close(&file))
         return false;
@@ -123,8 +150,10 @@ bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
     bool ok = !hc_is_block_root(&column->grid) || hc_label_read(folder_of(column).text, &label);
     hc_buffer_free(&label.text);
     // An earlier start from this same checkpoint began these files, and left none of its own.
+    // The frames are looked at too, since a user may have copied earlier output back.
     bool is_retry = label.exists && hc_same_place(label.blocks, column->grid.blocks) &&
-                    label.begun_after == column->step;
+                    label.begun_after == column->step &&
+                    hc_for_each_stream(column, has_no_earlier_frames);
     ok = ok &&
          (is_retry || hc_for_each_stream(column, is_described(output, &label, checkpoint_blocks)
                                                      ? check_continuable

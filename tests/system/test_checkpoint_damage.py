@@ -108,6 +108,29 @@ class Damage(CheckpointTest):
         self.assert_same_files(snapshot(folder), before)
 
 
+class MissingOutput(CheckpointTest):
+    def setUp(self):
+        super().setUp()
+        self.finish(self.folder, column(stopTime=2))
+        shutil.copytree(self.folder / "output/Last", self.folder / "start")
+
+    def test_a_file_that_was_begun_afresh_can_be_begun_again(self):
+        """By then it is longer than the file that the checkpoint knows."""
+        for name in ("V1.pvp", "Error.pvp", "V1ToError.pvp"):
+            (self.folder / "output" / name).unlink()
+        self.assertIn("V1.pvp is begun afresh", self.finish(self.folder, "-c start"))
+        expected = results(self.folder)
+        self.finish(self.folder, "-c start")
+        self.assert_same_files(results(self.folder), expected)
+
+    def test_earlier_output_that_is_copied_back_is_not_emptied(self):
+        self.finish(self.folder, "-c start -o moved")
+        shutil.copy(self.folder / "output/V1.pvp", self.folder / "moved")
+        before = snapshot(self.folder)
+        self.assert_failed(self.attempt(self.folder, "-c start -o moved"), "is in the way")
+        self.assert_same_files(snapshot(self.folder), before)
+
+
 class BadDisks(CheckpointTest):
     def test_a_full_disk_under_one_block_ends_all_ranks(self):
         layout = TWO_BLOCKS_OF_TWO
