@@ -7,6 +7,7 @@
 #include "io/blocks.h"
 #include "io/checkpoint/checkpointer.h"
 #include "io/checkpoint/load.h"
+#include "io/checkpoint/manifest.h"
 #include "io/output/folder.h"
 #include "io/output/frames.h"
 #include "io/output/stream.h"
@@ -115,10 +116,28 @@ static bool load_named(driver *d, const char *list) {
     return load_from(d->column, hc_path_format("%.*s", length, list).text, &d->source);
 }
 
+// A resumed run does not read it, but params that could not start afresh are a mistake.
+static bool check_initial_folder(const driver *d) {
+    const hc_column *column = d->column;
+    const char *initial = column->checkpoints.initial_folder;
+    if (hc_is_empty(initial) || hc_shelf_holds_initial_state(&d->shelf))
+        return true;
+    hc_path folder = hc_path_expand(initial),
+            first_block = hc_path_join(folder.text, HC_FIRST_BLOCK_NAME);
+    return hc_agree(column->grid.all,
+                    column->grid.all.rank > 0 ||
+                        hc_exists(hc_path_join(folder.text, HC_TIME_NAME).text) ||
+                        hc_exists(hc_path_join(first_block.text, HC_TIME_NAME).text) ||
+                        hc_fail_at(&column->object, "initializeFromCheckpointDir",
+                                   "initializeFromCheckpointDir = \"%s\" is no checkpoint any "
+                                   "more; a resumed run can do with \"\"",
+                                   initial));
+}
+
 static bool resume(driver *d) {
     hc_column *column = d->column;
     const char *named = d->start.options->checkpoint;
-    if (!bring_up(d) ||
+    if (!check_initial_folder(d) || !bring_up(d) ||
         !(named ? load_named(d, named) : hc_shelf_load_newest(&d->shelf, &d->source)) ||
         !hc_column_prepare(column) || !hc_output_resume(d->output, d->source.blocks) ||
         !print_params(d) || !hc_shelf_prepare(&d->shelf))

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "io/checkpoint/shelf.h"
 #include "mpi/cores.h"
 #include "params/build.h"
 
@@ -72,16 +73,33 @@ static bool enter_working_folder(job *j, const hc_grid *grid) {
     return hc_agree(grid->all, !moves || hc_folder_enter(hc_path_expand(folder).text));
 }
 
-static bool run_on_grid(job *j, hc_column *column) {
+static bool set_aside(hc_column *column, hc_start start) {
+    (void)start;
+    hc_shelf shelf = hc_shelf_of(column);
+    return hc_shelf_holds_initial_state(&shelf) || hc_shelf_set_aside(&shelf);
+}
+
+static bool run_on_grid(job *j, hc_column *column, bool (*task)(hc_column *, hc_start)) {
     hc_layout layout = j->options.layout;
     if (!hc_agree(j->world, column && hc_choose_layout(column, j->world.size, &layout)) || !column)
         return false;
     column->grid = hc_grid_create(j->world, layout.size, layout.cell);
     bool is_spare = column->grid.all.size == 0;
-    bool ok = is_spare || (enter_working_folder(j, &column->grid) && hc_drive(column, j->start));
+    bool ok = is_spare || (enter_working_folder(j, &column->grid) && task(column, j->start));
     hc_wait_idly(j->world);
     j->has_stopped = hc_any(j->world, column->stopping);
     return hc_agree(j->world, ok);
+}
+
+// Otherwise -r, after a stop in the first run, would go on with an earlier sweep's later runs.
+static bool set_later_runs_aside(job *j, hc_recipe recipe) {
+    bool ok = true;
+    for (recipe.run = 1; ok && recipe.run < j->runs; recipe.run++) {
+        hc_column *column = hc_build_column(recipe, &j->runs);
+        ok = run_on_grid(j, column, set_aside);
+        hc_column_free(column);
+    }
+    return ok;
 }
 
 static bool run_all(job *j) {
@@ -93,7 +111,10 @@ static bool run_all(job *j) {
         if (column && j->runs > 1)
             hc_info("Run %d of %d of the sweep", recipe.run + 1, j->runs);
         j->start.may_be_unbegun = recipe.run > 0;
-        ok = run_on_grid(j, column);
+        bool is_fresh = !j->options.restart && !j->options.checkpoint && !j->options.dry_run;
+        ok = hc_agree(j->world, column != NULL) &&
+             (recipe.run > 0 || !is_fresh || set_later_runs_aside(j, recipe)) &&
+             run_on_grid(j, column, hc_drive);
         hc_column_free(column);
     }
     return ok;

@@ -12,12 +12,23 @@
 
 #define PREFIX "Checkpoint"
 
+// By name alone, so it also answers for what does not exist.
+static bool is_named_within(const char *path, const char *folder) {
+    return hc_starts_with(hc_path_format("%s/", hc_path_expand(path).text).text,
+                          hc_path_format("%s/", folder).text);
+}
+
 // A checkpoint needs a folder of its own: output would change its files, and be set aside with it.
 static bool holds_other_things(const hc_column *column, const char *folder) {
-    hc_path output = hc_path_expand(column->output_path);
-    return hc_starts_with(hc_path_format("%s/", output.text).text,
-                          hc_path_format("%s/", folder).text) ||
-           hc_is_within(output.text, folder) || hc_is_within(".", folder);
+    return is_named_within(column->output_path, folder) ||
+           hc_is_within(hc_path_expand(column->output_path).text, folder) ||
+           hc_is_within(".", folder);
+}
+
+bool hc_shelf_holds_initial_state(const hc_shelf *shelf) {
+    const char *initial = shelf->column->checkpoints.initial_folder;
+    return !hc_is_empty(initial) && shelf->folder.text[0] != '\0' &&
+           is_named_within(initial, shelf->folder.text);
 }
 
 hc_shelf hc_shelf_of(hc_column *column) {

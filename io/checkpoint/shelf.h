@@ -9,9 +9,12 @@ typedef struct {
     hc_path folder; // empty if the run keeps none
 } hc_shelf;
 
-// All but hc_shelf_path are collective.
-hc_shelf hc_shelf_of(hc_column *column);
 hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step);
+// Whether initializeFromCheckpointDir lies on the shelf, where the run itself moves it aside.
+bool hc_shelf_holds_initial_state(const hc_shelf *shelf);
+
+// The rest are collective.
+hc_shelf hc_shelf_of(hc_column *column);
 // For a fresh run: moves an earlier run's checkpoints where -r will not look, and says so.
 bool hc_shelf_set_aside(const hc_shelf *shelf);
 // Creates the folder, so that one that cannot be written is found before the first step.

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -81,6 +82,9 @@ void hc_warn(const char *format, ...) {
 void hc_warn_and_keep(const char *format, ...) {
     char text[HC_ERROR_SIZE];
     FORMAT_INTO(text, format);
+    // Each run of a sweep reads the same params.
+    if (strstr(hc_buffer_text(&sink.kept), text))
+        return;
     hc_warn("%s", text);
     if (!sink.silent)
         hc_buffer_format(&sink.kept, "\nwarning: %s", text);

@@ -179,3 +179,12 @@ class Sweeps(CheckpointTest):
                 self.assertIn("fault: ", killed.stdout)
                 self.finish(folder, f"{flags} -r", layout)
                 self.assert_same_files(sweep_results(folder), sweep_results(whole))
+
+    def test_restart_never_goes_on_with_the_runs_of_an_earlier_sweep(self):
+        whole, folder = self.place("whole"), self.place("run")
+        self.finish(whole, FLAGS)
+        self.finish(folder, f"{FLAGS} -s 87654321")
+        cue = {"call": "pwrite", "path": "/InputToV1.pvp", "at": 3}
+        self.finish(folder, FLAGS, signal=int(signal.SIGTERM), **cue)
+        self.finish(folder, f"{FLAGS} -r")
+        self.assert_same_files(sweep_results(folder), sweep_results(whole))

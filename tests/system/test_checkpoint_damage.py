@@ -209,3 +209,13 @@ class EarlierRuns(CheckpointTest):
         self.assertEqual(start[-100:], learned[-100:])
         self.finish(folder, flags + column(stopTime=5))
         self.assertEqual(self.recover(folder, flags, 5), 5)
+
+
+class InitialFolder(CheckpointTest):
+    def test_it_must_still_be_a_checkpoint_on_resuming(self):
+        self.finish(self.folder, column(lastCheckpointDir="first"))
+        flags = column(initializeFromCheckpointDir="first")
+        self.finish(self.folder, flags)
+        self.finish(self.folder, f"{flags} -r")
+        (self.folder / "first/timeinfo.bin").unlink()
+        self.assert_failed(self.attempt(self.folder, f"{flags} -r"), '"first" is no checkpoint')
