@@ -109,7 +109,7 @@ hc_tensor *hc_output_gradient(const hc_network *network) {
 
 void hc_network_set_training(const hc_network *network, bool is_training) {
     HC_EACH (const hc_node, node, network->nodes)
-        node->layer->is_training = is_training && !node->is_source;
+        node->layer->is_training = is_training && !node->is_source && network->learned.count > 0;
 }
 
 void hc_network_forward(const hc_network *network) {

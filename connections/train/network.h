@@ -23,7 +23,7 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
 bool hc_network_allocate(hc_network *network);
 hc_tensor *hc_output_gradient(const hc_network *network);
 
-// Dropout acts only while this is on.
+// Dropout acts only while this is on, and only in a network that has something to learn.
 void hc_network_set_training(const hc_network *network, bool is_training);
 // Both are collective. The first updates all but the sources again, outside of any step.
 void hc_network_forward(const hc_network *network);
