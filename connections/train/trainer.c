@@ -48,29 +48,46 @@ static bool check_name(const trainer *self, const char *param, const char *name)
                       "%s = \"%s\" must be a relative name that stays in outputPath", param, name);
 }
 
-static bool check_logs_differ(const trainer *self) {
-    if (!hc_is_empty(self->log_file) && self->validation_file &&
-        strcmp(self->log_file, self->validation_file) == 0)
-        return hc_fail_at(&self->object, "logFile", "logFile and validationLogFile are both \"%s\"",
-                          self->log_file);
+// NULL if there is nothing to validate on.
+static const char *validation_log_name(const trainer *self) {
+    HC_EACH (const hc_layer, layer, self->epochs.layers)
+        if (hc_is_given(&layer->object, "validationPath"))
+            return self->validation_file;
+    return NULL;
+}
+
+static bool is_same_log(const char *name, const char *other) {
+    return !hc_is_empty(name) && other && strcmp(name, other) == 0;
+}
+
+// Of two trainers, the one that is resolved later knows the logs of both.
+static bool check_log_is_own(const trainer *self, const char *param, const char *name) {
     HC_EACH (const hc_object, object, self->object.column->objects) {
         const trainer *other = (const trainer *)object;
-        if (object->type == self->object.type && other != self && !hc_is_empty(self->log_file) &&
-            other->log_file && strcmp(other->log_file, self->log_file) == 0)
-            return hc_fail_at(&self->object, "logFile", "logFile = \"%s\" is %s's too",
-                              self->log_file, object->name);
+        if (object->type == self->object.type && other != self &&
+            (is_same_log(name, other->log_file) || is_same_log(name, validation_log_name(other))))
+            return hc_fail_at(&self->object, param, "%s = \"%s\" is %s's too", param, name,
+                              object->name);
     }
     return true;
+}
+
+static bool check_logs_differ(const trainer *self) {
+    if (is_same_log(self->log_file, self->validation_file))
+        return hc_fail_at(&self->object, "logFile", "logFile and validationLogFile are both \"%s\"",
+                          self->log_file);
+    return check_log_is_own(self, "logFile", self->log_file) &&
+           check_log_is_own(self, "validationLogFile", validation_log_name(self));
 }
 
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
     return check_name(self, "logFile", self->log_file) &&
            check_name(self, "validationLogFile", self->validation_file) &&
-           check_name(self, "exportWeightsDir", self->export_folder) && check_logs_differ(self) &&
+           check_name(self, "exportWeightsDir", self->export_folder) &&
            hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
            hc_network_resolve(&self->network, object, self->loss.output) &&
-           hc_epochs_resolve(&self->epochs, &self->network, &self->loss);
+           hc_epochs_resolve(&self->epochs, &self->network, &self->loss) && check_logs_differ(self);
 }
 
 static bool begin_step(hc_column *column, void *context) {
@@ -169,13 +186,10 @@ static bool allocate(hc_object *object) {
     hc_column *column = object->column;
     self->validation_error = INFINITY;
     column->loss = &self->last_loss;
-    bool validates = false;
-    HC_EACH (const hc_layer, layer, self->epochs.layers)
-        validates |= hc_is_given(&layer->object, "validationPath");
     return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
            declare_log(self, self->log_file, "step,loss,mae,learningRate\n", &self->log) &&
-           declare_log(self, validates ? self->validation_file : NULL, "epoch,step,loss,mae\n",
+           declare_log(self, validation_log_name(self), "epoch,step,loss,mae\n",
                        &self->validation_log) &&
            hc_declare_number(object, "_validationError", HC_FLOAT64, &self->validation_error, 0) &&
            hc_column_attach(column, HC_BEFORE_STEP, begin_step, self) &&
