@@ -149,7 +149,7 @@ class Connections(GradientTest):
         self.check(network)
 
     def test_dense_from_a_volume_and_from_a_broadcast_layer(self):
-        self.step = 1e-3  # all is smooth, and six outputs average little rounding away
+        self.step = 2e-4  # all is smooth, and six outputs average little rounding away
         self.check(dense(), on_grid=True)
 
 
@@ -196,4 +196,5 @@ class Pooling(GradientTest):
         self.check(pooling("avgpooling", 4, shrink=0.5))
 
     def test_more_features_than_are_pooled_at_once(self):
+        self.step = 1e-5  # among so many maxima some are nearly tied
         self.check(pooling("maxpooling", 1, nf=67, size=(2, 2, 4)))
