@@ -9,11 +9,8 @@ enum { SCRATCH_VALUES = 1 << 15, WINOGRAD_PIXELS = 72 };
 
 // Each step transforms the weights anew, which a small output does not repay.
 static bool suits_winograd(const hc_convolution *self, hc_shape tile) {
-    const hc_geometry *window = &self->conn->weights->geometry;
-    for (int a = 0; a < HC_AXES; a++)
-        if (window->axis[a].patch != 3 || window->axis[a].stretch != 1)
-            return false;
-    return self->pool == 2 && hc_shape_size(tile) / tile.nf > 64;
+    return hc_is_cube_of_three(&self->conn->weights->geometry) && self->pool == 2 &&
+           hc_shape_size(tile) / tile.nf > 64;
 }
 
 static bool create_floats(hc_tensor *tensor, hc_pool *pool, int64_t count) {

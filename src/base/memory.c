@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -26,6 +27,17 @@ int64_t hc_product(int64_t a, int64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
+// A kernel that strides through a large tensor would otherwise miss the TLB at every slice.
+static void ask_for_huge_pages(char *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t page = (size_t)2 << 20, lead = (page - (uintptr_t)start % page) % page;
+    if (size >= lead + page)
+        madvise(start + lead, (size - lead) / page * page, MADV_HUGEPAGE);
+#else
+    (void)start, (void)size;
+#endif
+}
+
 void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size) {
     struct hc_pool_block *block = NULL;
     if (is_addressable(count, size))
@@ -38,6 +50,7 @@ void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size) {
     pool->newest = block;
     pool->bytes += (size_t)count * size;
     char *start = (char *)(block + 1);
+    ask_for_huge_pages(start, (size_t)count * size);
     return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE) % CACHE_LINE;
 }
 

@@ -4,6 +4,13 @@ hc_axis hc_centred_axis(int shrink, int stretch, int patch) {
     return (hc_axis){shrink, stretch, patch, (patch - stretch) * shrink / 2};
 }
 
+bool hc_is_cube_of_three(const hc_geometry *geometry) {
+    for (const hc_axis *axis = geometry->axis; axis < geometry->axis + HC_AXES; axis++)
+        if (axis->patch != 3 || axis->shrink != 1 || axis->stretch != 1)
+            return false;
+    return true;
+}
+
 hc_geometry hc_reverse_geometry(const hc_geometry *geometry) {
     hc_geometry back = {.pre_features = geometry->post_features,
                         .post_features = geometry->pre_features};

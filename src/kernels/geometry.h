@@ -54,6 +54,8 @@ static inline int64_t hc_first_kernel(const hc_geometry *geometry, hc_point pre)
     return (row * axis[HC_X].shrink + hc_cell(axis[HC_X], pre.x)) * geometry->pre_features;
 }
 
+// 3 x 3 x 3 between layers of one size, which has kernels of its own.
+bool hc_is_cube_of_three(const hc_geometry *geometry);
 hc_geometry hc_reverse_geometry(const hc_geometry *geometry);
 // How far beyond the pre layer's edge delivery reads.
 hc_point hc_geometry_halo(const hc_geometry *geometry);

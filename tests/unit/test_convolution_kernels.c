@@ -205,7 +205,7 @@ static float *backpropagate(const hc_kernels *kernels, problem *p, float scale, 
 
 static void gradients_match_naive_loops_however_they_are_cut(void **state) {
     for (uint32_t seed = 0; seed < TRIALS; seed++) {
-        problem p = make_problem(seed, false);
+        problem p = make_problem(seed, seed % 2);
         int64_t weights = weight_count(&p), count = weights + padded_size(&p.input);
         double *expected = zeroed(count, sizeof *expected);
         backpropagate_naively(&p, -0.5F, expected, expected + weights + halo_size(&p.input));

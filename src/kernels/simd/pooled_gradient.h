@@ -43,7 +43,7 @@ typedef struct {
     int64_t corner;
 } pooled_pixel;
 
-static pooled_pixel pooled_pixel_at(const backward_plan *plan, hc_point at) {
+KERNEL_INLINE pooled_pixel pooled_pixel_at(const backward_plan *plan, hc_point at) {
     const hc_pooled_gradient *gradient = plan->gradient;
     hc_field field = gradient->values;
     int64_t index = ((int64_t)at.z * gradient->size.y + at.y) * gradient->size.x + at.x;
