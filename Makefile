@@ -66,7 +66,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) $(if $(filter %/jpeg.c,$<),$(if $(HAS_JPEG),-DHC_HAVE_JPEG)) \
-	            $(if $(filter %/inflate.c,$<),$(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE)) -c $< -o $@
+	            $(if $(filter %/inflate.c io/crc.c,$<),$(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE)) -c $< -o $@
 
 $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o): $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
 	@mkdir -p $(@D)

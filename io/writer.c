@@ -1,16 +1,12 @@
 #include "io/writer.h"
 
 #include "base/error.h"
+#include "io/crc.h"
 
 #include <string.h>
-#include <zlib.h>
 
 // The disk works on one such stretch while the next is gathered and summed.
 enum { WRITEBACK_STRETCH = 8 << 20 };
-
-uint32_t hc_crc(uint32_t crc, const void *bytes, size_t size) {
-    return size > 0 ? (uint32_t)crc32_z(crc, bytes, size) : crc;
-}
 
 void hc_writer_clear(hc_writer *writer) {
     memset(writer, 0, offsetof(hc_writer, buffer));

@@ -27,6 +27,4 @@ void hc_rewrite(hc_writer *writer, int64_t offset, const void *bytes, size_t siz
 // False if any error is pending.
 bool hc_writer_close(hc_writer *writer);
 
-uint32_t hc_crc(uint32_t crc, const void *bytes, size_t size);
-
 #endif

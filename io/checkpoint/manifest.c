@@ -1,9 +1,10 @@
 #include "io/checkpoint/manifest.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
+#include "io/crc.h"
 #include "io/record.h"
-#include "io/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
