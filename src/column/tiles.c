@@ -7,6 +7,8 @@
 
 // Small enough that drive, potential and activity stay in a core's own cache beside the weights.
 enum { TILE_VALUES = 1 << 14 };
+// A thread's share of a layer that is this large is out of its cache by the next step anyway.
+enum { CACHED_VALUES = 1 << 18, PIECES_A_THREAD = 16 };
 
 void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context) {
     if (column->threads == 1 || count == 1) {
@@ -18,6 +20,16 @@ void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void 
         int thread = omp_get_thread_num(), threads = omp_get_num_threads();
         work(context, count * thread / threads, count * (thread + 1) / threads, thread);
     }
+}
+
+// Threads take pieces as they become free, so one that loses its core for a while, as to the thread
+// that decodes input, holds nobody up. It gives up having the same rows in the same cache each
+// step.
+static void take_turns(const hc_column *column, int64_t count, hc_work *work, void *context) {
+    int64_t pieces = hc_min64(count, (int64_t)column->threads * PIECES_A_THREAD);
+#pragma omp parallel for schedule(dynamic) num_threads(column->threads)
+    for (int64_t piece = 0; piece < pieces; piece++)
+        work(context, count * piece / pieces, count * (piece + 1) / pieces, omp_get_thread_num());
 }
 
 static int rows_in_a_tile(hc_shape shape) {
@@ -123,7 +135,11 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = hc_probe_is_due(probe) && !probe->reads_other_layers;
     update job = {layer, reset == &layer->potential ? NULL : reset};
-    hc_in_parallel(layer->object.column, hc_row_count(layer->tile.shape), update_rows, &job);
+    const hc_column *column = layer->object.column;
+    bool exceeds_caches =
+        hc_shape_size(layer->tile.shape) >= (int64_t)column->threads * CACHED_VALUES;
+    (exceeds_caches ? take_turns : hc_in_parallel)(column, hc_row_count(layer->tile.shape),
+                                                   update_rows, &job);
 }
 
 static void activate_rows(void *context, int64_t first, int64_t end, int thread) {
