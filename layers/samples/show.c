@@ -5,12 +5,8 @@
 
 enum { AHEAD_BYTES = 64 << 20, MOST_SLOTS = 1024 };
 
-// SplitMix64's finaliser, so that the epochs of neighbouring seeds have nothing in common.
 static uint32_t epoch_seed(uint32_t seed, int64_t epoch) {
-    uint64_t bits = ((uint64_t)seed << 32) + (uint64_t)epoch;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    return (uint32_t)(bits ^ bits >> 31);
+    return (uint32_t)hc_mix_bits(((uint64_t)seed << 32) + (uint64_t)epoch);
 }
 
 static int64_t sample_index(hc_sample_layer *source, hc_ticket ticket) {

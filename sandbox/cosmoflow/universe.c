@@ -1,5 +1,7 @@
 #include "sandbox/cosmoflow/universe.h"
 
+#include "base/random.h"
+
 #include <math.h>
 
 enum { MEAN_COUNT = 20 };
@@ -27,10 +29,8 @@ bool universe_allocate(universe *u, hc_pool *pool, int side) {
 
 // SplitMix64.
 static uint64_t random_bits(universe *u) {
-    uint64_t bits = u->random += 0x9E3779B97F4A7C15U;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    return bits ^ bits >> 31;
+    u->random += 0x9E3779B97F4A7C15U;
+    return hc_mix_bits(u->random);
 }
 
 // Never 0 or 1.

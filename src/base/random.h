@@ -27,12 +27,16 @@ typedef struct {
 void hc_twister_seed(hc_twister *generator, uint32_t seed);
 uint32_t hc_twister_next(hc_twister *generator);
 
-// SplitMix64's mixing of a counter: numbers that depend on a key and a position, not on an order.
-static inline uint64_t hc_scramble(uint64_t key, uint64_t position) {
-    uint64_t z = key + (position + 1) * 0x9E3779B97F4A7C15U;
+// SplitMix64's finaliser: neighbouring inputs give outputs that have nothing in common.
+static inline uint64_t hc_mix_bits(uint64_t z) {
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
     z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
     return z ^ (z >> 31);
+}
+
+// Numbers that depend on a key and a position, not on the order in which they are drawn.
+static inline uint64_t hc_scramble(uint64_t key, uint64_t position) {
+    return hc_mix_bits(key + (position + 1) * 0x9E3779B97F4A7C15U);
 }
 
 // Fills the table with the permutation of 0 .. count - 1 that belongs to the seed.
