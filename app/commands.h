@@ -14,6 +14,7 @@ typedef struct {
     int (*run)(int count, char **arguments); // leaves an error unless it succeeds
 } hc_subcommand;
 
-extern const hc_subcommand hc_plot_command, hc_merge_command, hc_describe_command;
+// Those that work on files alone, without MPI. NULL ends the list.
+extern const hc_subcommand *const hc_tool_commands[];
 
 #endif

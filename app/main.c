@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const hc_subcommand *const subcommands[] = {&hc_plot_command, &hc_merge_command,
-                                                   &hc_describe_command};
-
 static bool is_among(const char *flag, int count, char **arguments) {
     for (int i = 0; i < count; i++)
         if (strcmp(arguments[i], flag) == 0)
@@ -34,8 +31,8 @@ static void print_help(void) {
            "%s  --help, --version\n\nCommands:\n",
            hc_buffer_text(&options));
     hc_buffer_free(&options);
-    for (int i = 0; i < HC_COUNT(subcommands); i++)
-        printf("  %-10s %s\n", subcommands[i]->name, subcommands[i]->summary);
+    for (const hc_subcommand *const *command = hc_tool_commands; *command; command++)
+        printf("  %-10s %s\n", (*command)->name, (*command)->summary);
     printf("\nExample: mpiexec -n 4 hypercol -p lca.params -batchwidth 4 --set V1.VThresh=0.4\n");
 }
 
@@ -60,9 +57,9 @@ static void tune_open_mpi(void) {
 
 int main(int count, char **arguments) {
     double started = hc_seconds();
-    for (int i = 0; count > 1 && i < HC_COUNT(subcommands); i++)
-        if (strcmp(arguments[1], subcommands[i]->name) == 0)
-            return run_subcommand(subcommands[i], count - 2, arguments + 2);
+    for (const hc_subcommand *const *command = hc_tool_commands; count > 1 && *command; command++)
+        if (strcmp(arguments[1], (*command)->name) == 0)
+            return run_subcommand(*command, count - 2, arguments + 2);
     if (asks_for_help(count, arguments)) {
         print_help();
         return HC_SUCCESS;

@@ -8,6 +8,7 @@
 #include "io/checkpoint/shelf.h"
 #include "mpi/cores.h"
 #include "params/build.h"
+#include "params/source.h"
 
 #include <time.h>
 
@@ -20,8 +21,9 @@ typedef struct {
     bool has_moved, has_stopped;
 } job;
 
-static bool read_shared_text(hc_comm world, const char *what, const char *path, hc_buffer *text) {
-    if (!hc_agree(world, world.rank > 0 || hc_text_read(hc_path_expand(path).text, text))) {
+static bool read_shared_text(hc_comm world, const char *what, const char *path,
+                             bool (*read)(const char *, hc_buffer *), hc_buffer *text) {
+    if (!hc_agree(world, world.rank > 0 || read(hc_path_expand(path).text, text))) {
         hc_error_prefix("the %s file: ", what);
         return false;
     }
@@ -31,8 +33,9 @@ static bool read_shared_text(hc_comm world, const char *what, const char *path, 
 static bool read_options(job *j, int count, char **arguments) {
     bool has_config = count > 0 && arguments[0][0] != '-';
     hc_buffer text = {0};
-    bool ok = !has_config || (read_shared_text(j->world, "config", arguments[0], &text) &&
-                              hc_parse_config(&j->options, arguments[0], text.data));
+    bool ok =
+        !has_config || (read_shared_text(j->world, "config", arguments[0], hc_text_read, &text) &&
+                        hc_parse_config(&j->options, arguments[0], text.data));
     hc_buffer_free(&text);
     ok = ok && hc_parse_flags(&j->options, count - has_config, arguments + has_config) &&
          hc_check_options(&j->options);
@@ -62,7 +65,8 @@ static bool set_up(job *j) {
                 j->start.threads, cores, cores == 1 ? "" : "s");
     if (options->devices)
         hc_info("-d (GPUDevices) has no effect: this build runs on the CPU.");
-    return read_shared_text(j->world, "params", options->params_file, &j->params);
+    return read_shared_text(j->world, "params", options->params_file, hc_read_params_text,
+                            &j->params);
 }
 
 // Only ranks that touch files need the folder, and each moves once, however many runs there are.

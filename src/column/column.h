@@ -48,6 +48,7 @@ struct hc_column {
     hc_list objects, conns, probes; // in file order
     hc_list layers;                 // by phase, then in file order
     hc_list states;                 // of hc_state
+    hc_list departures;             // from PetaVision, that the log has mentioned
     hc_list hooks[HC_EVENTS];
     hc_grid grid;
     const hc_kernels *kernels;

@@ -1,6 +1,7 @@
 #include "column/object.h"
 
 #include "base/log.h"
+#include "column/column.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,6 +60,16 @@ void hc_warn_at(const hc_object *object, const char *param, const char *format, 
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     hc_warn("%s: %s: %s", place_of(object, param), object->name, text);
+}
+
+void hc_note_departure(const hc_object *object, const char *param, const char *reason) {
+    hc_column *column = object->column;
+    HC_EACH (const char, said, column->departures)
+        if (strcmp(said, reason) == 0)
+            return;
+    hc_info("note: %s: %s: the numbers differ from PetaVision's, which %s.",
+            place_of(object, param), object->name, reason);
+    hc_list_add(&column->pool, &column->departures, (void *)reason);
 }
 
 bool hc_blame(const hc_object *object, const char *param) {

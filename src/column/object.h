@@ -70,6 +70,9 @@ void hc_object_error(const hc_object *object, const char *param, const char *for
     HC_PRINTF(3, 4);
 void hc_warn_at(const hc_object *object, const char *param, const char *format, ...)
     HC_PRINTF(3, 4);
+// Says that PetaVision gives other numbers for this group, and why: once in a run for each reason,
+// which continues the sentence "the numbers differ from PetaVision's, which ...".
+void hc_note_departure(const hc_object *object, const char *param, const char *reason);
 // Puts the same beginning on an error that is already pending. Returns false.
 bool hc_blame(const hc_object *object, const char *param);
 

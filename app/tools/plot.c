@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/tools/tools.h"
 
 #include "base/error.h"
 #include "base/log.h"

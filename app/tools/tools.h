@@ -1,0 +1,9 @@
+// The subcommands that work on files alone. Each has a file in this folder.
+#ifndef HC_APP_TOOLS_TOOLS_H
+#define HC_APP_TOOLS_TOOLS_H
+
+#include "app/commands.h"
+
+extern const hc_subcommand hc_plot_command, hc_merge_command, hc_describe_command;
+
+#endif
