@@ -1,14 +1,12 @@
 #include "app/tools/tools.h"
 
-#include "base/error.h"
+#include "app/tools/flags.h"
 #include "base/path.h"
 #include "io/output/merge.h"
 
 static int run(int count, char **arguments) {
-    if (count != 2 || arguments[0][0] == '-' || arguments[1][0] == '-') {
-        hc_error_set("expected: hypercol merge OUTPUT_DIR DEST");
+    if (!hc_read_command_line((hc_syntax){"merge", "OUTPUT_DIR DEST", 2, 2}, &count, arguments))
         return HC_MISUSE;
-    }
     return hc_merge_output(hc_path_expand(arguments[0]).text, hc_path_expand(arguments[1]).text)
                ? HC_SUCCESS
                : HC_FAILURE;
