@@ -57,10 +57,11 @@ static void append(hc_stream *stream, const char *text, size_t size) {
     hc_stream_end(stream, &writer);
 }
 
-static bool flush(hc_stream *stream) {
-    if (stream->text_size > 0)
+bool hc_stream_flush(hc_stream *stream) {
+    if (stream && stream->text_size > 0) {
         append(stream, stream->text, stream->text_size);
-    stream->text_size = 0;
+        stream->text_size = 0;
+    }
     return !hc_error_pending();
 }
 
@@ -69,7 +70,7 @@ void hc_stream_print(hc_stream *stream, const char *line) {
         return;
     size_t size = strlen(line);
     if (stream->text_size + size >= TEXT_CAPACITY)
-        flush(stream);
+        hc_stream_flush(stream);
     if (size >= TEXT_CAPACITY) {
         append(stream, line, size);
         return;
@@ -86,7 +87,7 @@ bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *)) {
 }
 
 bool hc_flush_streams(hc_column *column) {
-    return hc_for_each_stream(column, flush);
+    return hc_for_each_stream(column, hc_stream_flush);
 }
 
 bool hc_salvage_streams(hc_column *column) {

@@ -36,6 +36,7 @@ bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entr
 void hc_stream_begin(const hc_stream *stream, hc_writer *writer);
 void hc_stream_end(hc_stream *stream, hc_writer *writer);
 void hc_stream_print(hc_stream *stream, const char *line);
+bool hc_stream_flush(hc_stream *stream);
 
 // Calls `action` on each of this rank's streams, until one fails.
 bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *));

@@ -8,6 +8,7 @@
 #include "column/object.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
+#include "mpi/tally.h"
 
 enum { HC_SMALLEST_SEED = 10000000 };
 enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };
@@ -55,6 +56,7 @@ struct hc_column {
     int threads;
     hc_tensor *drives; // one for each thread
     double *probe_totals;
+    hc_tally *probe_tallies; // room for one reduction of all probes
     uint32_t next_seed;
 
     double time, next_progress;
