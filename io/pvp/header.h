@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are read and written as they are");
 
 enum { HC_PVP_BINARY = 2, HC_PVP_NONSHARED, HC_PVP_DENSE, HC_PVP_SHARED, HC_PVP_SPARSE };
-enum { HC_PVP_BYTE = 1, HC_PVP_INT, HC_PVP_FLOAT };
+enum { HC_PVP_BYTE = 1, HC_PVP_INT, HC_PVP_FLOAT, HC_PVP_GENERATOR = 5 };
 
 typedef struct {
     int32_t header_size, num_params, file_type, nx, ny, nf, num_records, record_size;

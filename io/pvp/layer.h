@@ -16,6 +16,8 @@ typedef struct {
 
 // Checks that the file holds all that its header promises. Close it even if this fails.
 bool hc_pvp_open(hc_pvp_reader *reader, const char *path);
+// The same for a file of random generators, whose words are then read as if they were features.
+bool hc_pvp_open_generators(hc_pvp_reader *reader, const char *path);
 void hc_pvp_close(hc_pvp_reader *reader);
 // `shape` is that of one tall image; this one has the depth that the header gives.
 hc_shape hc_pvp_volume_shape(const hc_pvp_reader *reader);
@@ -30,6 +32,8 @@ bool hc_pvp_read_values(hc_pvp_reader *reader, int frame, int64_t first, int64_t
 // Whether frames of this shape can be stored, whose indices have 32 bits if they are sparse.
 bool hc_pvp_check_shape(hc_shape shape, bool sparse);
 hc_pvp_header hc_pvp_layer_header(hc_shape shape, bool sparse, int frames);
+// `words` has a feature for each word of each generator.
+hc_pvp_header hc_pvp_generator_header(hc_shape words, int frames);
 // Writes a frame for each batch element of the block. Collective over the block; the root needs
 // hc_band_capacity floats in `band`.
 void hc_pvp_write_frames(hc_writer *writer, hc_spread layer, double time, bool sparse, float *band);

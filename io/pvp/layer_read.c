@@ -1,6 +1,7 @@
 #include "io/pvp/layer.h"
 
 #include "base/error.h"
+#include "base/random.h"
 
 #include <string.h>
 
@@ -49,12 +50,14 @@ static bool index_sparse_frames(hc_pvp_reader *reader) {
     return hc_buffer_append(&reader->starts, &at, sizeof at);
 }
 
-bool hc_pvp_open(hc_pvp_reader *reader, const char *path) {
+static bool open_file(hc_pvp_reader *reader, const char *path) {
     *reader = (hc_pvp_reader){0};
+    return hc_file_open(&reader->file, path, HC_FILE_READ) &&
+           hc_pvp_read_header(&reader->file, 0, &reader->header);
+}
+
+static bool check_frames(hc_pvp_reader *reader, const char *path) {
     const hc_pvp_header *header = &reader->header;
-    if (!hc_file_open(&reader->file, path, HC_FILE_READ) ||
-        !hc_pvp_read_header(&reader->file, 0, &reader->header))
-        return false;
     if (hc_pvp_holds_weights(header))
         return hc_fail("%s holds weights, where a layer's activity is wanted", path);
     if (header->nx < 1 || header->ny < 1 || header->nf < 1 || header->nbands < 0)
@@ -68,6 +71,25 @@ bool hc_pvp_open(hc_pvp_reader *reader, const char *path) {
         return index_sparse_frames(reader);
     int64_t whole_frames = (reader->file.size - header->header_size) / dense_frame_size(reader);
     return whole_frames >= header->nbands || cut_short(reader, whole_frames);
+}
+
+bool hc_pvp_open(hc_pvp_reader *reader, const char *path) {
+    return open_file(reader, path) && check_frames(reader, path);
+}
+
+bool hc_pvp_open_generators(hc_pvp_reader *reader, const char *path) {
+    hc_pvp_header *header = &reader->header;
+    if (!open_file(reader, path))
+        return false;
+    if (header->data_type != HC_PVP_GENERATOR || header->data_size != sizeof(hc_generator) ||
+        header->nf < 1 || header->nf > INT32_MAX / HC_GENERATOR_WORDS)
+        return hc_fail("%s holds no random generators: its dataType is %d, its dataSize %d and its "
+                       "nf %d",
+                       path, header->data_type, header->data_size, header->nf);
+    header->nf *= HC_GENERATOR_WORDS;
+    header->data_type = HC_PVP_FLOAT;
+    header->data_size = sizeof(float);
+    return check_frames(reader, path);
 }
 
 void hc_pvp_close(hc_pvp_reader *reader) {

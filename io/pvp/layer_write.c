@@ -1,6 +1,7 @@
 #include "io/pvp/layer.h"
 
 #include "base/error.h"
+#include "base/random.h"
 
 bool hc_pvp_check_shape(hc_shape shape, bool sparse) {
     return !sparse || hc_element_size(shape) <= INT32_MAX ||
@@ -30,6 +31,14 @@ hc_pvp_header hc_pvp_layer_header(hc_shape shape, bool sparse, int frames) {
         .nbatch = 1,
         .nbands = frames,
     };
+}
+
+hc_pvp_header hc_pvp_generator_header(hc_shape words, int frames) {
+    words.nf /= HC_GENERATOR_WORDS;
+    hc_pvp_header header = hc_pvp_layer_header(words, false, frames);
+    header.data_type = HC_PVP_GENERATOR;
+    header.data_size = sizeof(hc_generator);
+    return header;
 }
 
 static int32_t write_nonzero(hc_writer *writer, const float *values, int64_t count, int64_t first) {

@@ -2,18 +2,6 @@
 
 #include <math.h>
 
-static uint32_t taus_advance(uint32_t z, int a, int b, int c, uint32_t mask) {
-    return ((z & mask) << c) ^ (((z << a) ^ z) >> b);
-}
-
-uint32_t hc_taus_next(hc_taus *generator) {
-    uint32_t *z = generator->word;
-    z[0] = taus_advance(z[0], 13, 19, 12, 0xFFFFFFFEU);
-    z[1] = taus_advance(z[1], 2, 25, 4, 0xFFFFFFF8U);
-    z[2] = taus_advance(z[2], 3, 11, 17, 0xFFFFFFF0U);
-    return z[0] ^ z[1] ^ z[2];
-}
-
 hc_taus hc_taus_seeded(uint32_t seed) {
     hc_taus generator;
     uint32_t word = seed ? seed : 1;
@@ -26,8 +14,9 @@ hc_taus hc_taus_seeded(uint32_t seed) {
     return generator;
 }
 
-float hc_taus_uniform(hc_taus *generator) {
-    return (float)hc_taus_next(generator) * 0x1p-32F;
+hc_generator hc_generator_seeded(uint32_t seed) {
+    hc_taus taus = hc_taus_seeded(seed);
+    return (hc_generator){taus.word[0] ^ taus.word[1] ^ taus.word[2], taus};
 }
 
 float hc_taus_gaussian(hc_taus *generator) {

@@ -10,11 +10,44 @@ typedef struct {
 } hc_taus;
 
 hc_taus hc_taus_seeded(uint32_t seed);
-uint32_t hc_taus_next(hc_taus *generator);
+
+static inline uint32_t hc_taus_advance(uint32_t z, int a, int b, int c, uint32_t mask) {
+    return ((z & mask) << c) ^ (((z << a) ^ z) >> b);
+}
+
+static inline uint32_t hc_taus_next(hc_taus *generator) {
+    uint32_t *z = generator->word;
+    z[0] = hc_taus_advance(z[0], 13, 19, 12, 0xFFFFFFFEU);
+    z[1] = hc_taus_advance(z[1], 2, 25, 4, 0xFFFFFFF8U);
+    z[2] = hc_taus_advance(z[2], 3, 11, 17, 0xFFFFFFF0U);
+    return z[0] ^ z[1] ^ z[2];
+}
+
 // From 0 to 1; rounding to float can give exactly 1.
-float hc_taus_uniform(hc_taus *generator);
+static inline float hc_fraction_of(uint32_t draw) {
+    return (float)draw * 0x1p-32F;
+}
+
+static inline float hc_taus_uniform(hc_taus *generator) {
+    return hc_fraction_of(hc_taus_next(generator));
+}
+
 // Marsaglia's polar method, without the twin value.
 float hc_taus_gaussian(hc_taus *generator);
+
+// The same generator as checkpoints hold it, with its last output.
+typedef struct {
+    uint32_t last;
+    hc_taus taus;
+} hc_generator;
+
+enum { HC_GENERATOR_WORDS = sizeof(hc_generator) / sizeof(uint32_t) };
+
+hc_generator hc_generator_seeded(uint32_t seed);
+
+static inline uint32_t hc_draw(hc_generator *generator) {
+    return generator->last = hc_taus_next(&generator->taus);
+}
 
 // Matsumoto and Nishimura's MT19937.
 enum { HC_TWISTER_WORDS = 624 };
