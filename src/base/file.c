@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+enum { NANOSECONDS = 1000000000 };
 
 static int open_path(const char *path, int flags) {
     return open(path, flags | O_CLOEXEC, 0666);
@@ -120,6 +123,37 @@ FILE *hc_file_create_stream(const char *path) {
     if (!stream)
         cannot("create", path);
     return stream;
+}
+
+bool hc_stamp_of(const char *path, hc_file_stamp *stamp) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *stamp = (hc_file_stamp){status.st_size,
+                             (int64_t)status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec};
+    return true;
+}
+
+bool hc_file_set_modified(const hc_file *file, int64_t modified) {
+    int64_t fraction = (modified % NANOSECONDS + NANOSECONDS) % NANOSECONDS;
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT},
+                               {(modified - fraction) / NANOSECONDS, fraction}};
+    return futimens(file->descriptor, times) == 0 || cannot("set the time of", file->path.text);
+}
+
+bool hc_free_space(const char *folder, int64_t *bytes) {
+    struct statvfs status;
+    if (statvfs(folder, &status) != 0)
+        return cannot("find the free space in", folder);
+    *bytes = hc_product((int64_t)status.f_bavail, (int64_t)status.f_frsize);
+    return true;
+}
+
+hc_path hc_absolute(const char *path) {
+    hc_path name = hc_path_expand(path), here;
+    return name.text[0] != '/' && getcwd(here.text, sizeof here.text)
+               ? hc_path_join(here.text, name.text)
+               : name;
 }
 
 bool hc_exists(const char *path) {

@@ -45,6 +45,18 @@ bool hc_file_read_all(const char *path, hc_buffer *content);
 bool hc_file_write_all(const char *path, const void *bytes, size_t size);
 FILE *hc_file_create_stream(const char *path);
 
+// What tells one version of a file from the next.
+typedef struct {
+    int64_t size, modified; // the latter in nanoseconds
+} hc_file_stamp;
+
+// False, with no error, unless the path leads to a plain file.
+bool hc_stamp_of(const char *path, hc_file_stamp *stamp);
+bool hc_file_set_modified(const hc_file *file, int64_t modified);
+bool hc_free_space(const char *folder, int64_t *bytes);
+// The path as seen from the working directory, with `~` expanded. It need not exist.
+hc_path hc_absolute(const char *path);
+
 bool hc_exists(const char *path);
 bool hc_is_folder(const char *path);
 bool hc_is_link(const char *path);

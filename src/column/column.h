@@ -61,7 +61,10 @@ struct hc_column {
 
     double time, next_progress;
     int64_t step;
-    bool resuming; // known before the objects initialise
+    bool resuming;     // known before the objects initialise
+    bool is_rehearsal; // steps only count their messages: no thread works, and no input is loaded
+    bool reads_shards; // each I/O block shows samples from its own part of a data set
+    bool falls_short;  // of a trainer's targetError, so far
     bool progress_is_due, stopping, has_blown_up;
     bool has_met_goal;  // the run is over, whatever stopTime says
     const double *loss; // of the last step, if something trains
