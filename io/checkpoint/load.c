@@ -126,8 +126,10 @@ static bool read_overlap(loader *l, const hc_state *state, int level, hc_box ban
         close_readers(l);
     l->open_slice = block.b;
     hc_pvp_reader *reader = &l->readers[block.y * l->checkpoint->blocks.x + block.x];
+    bool (*open_entry)(hc_pvp_reader *, const char *) =
+        state->number_type == HC_UINT32 ? hc_pvp_open_generators : hc_pvp_open;
     if (!reader->file.is_open &&
-        (!hc_pvp_open(reader, entry_path(l, block, state->name, ".pvp").text) ||
+        (!open_entry(reader, entry_path(l, block, state->name, ".pvp").text) ||
          !check_field_file(l, state, reader, theirs.shape)))
         return false;
     int frame =
@@ -216,6 +218,8 @@ static bool load_states(loader *l) {
         state->loaded = false;
         if (state->kind != HC_STATE_STREAM && is_wanted(l, state) && !load_state(l, state))
             return false;
+        if (state->loaded && state->after_loading)
+            state->after_loading(state->owner);
     }
     bool ok = true;
     HC_EACH (const hc_state, state, column->states)

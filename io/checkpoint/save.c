@@ -90,7 +90,10 @@ static void save_stream(saver *s, const hc_stream *stream) {
 
 static void save_field(saver *s, const hc_state *state) {
     hc_shape window = hc_spread_window(hc_state_level(state, 0)).shape;
-    hc_pvp_header header = hc_pvp_layer_header(window, false, state->levels * window.nb);
+    int frames = state->levels * window.nb;
+    hc_pvp_header header = state->number_type == HC_UINT32
+                               ? hc_pvp_generator_header(window, frames)
+                               : hc_pvp_layer_header(window, false, frames);
     begin_file(s, state->name, ".pvp");
     hc_write(&s->writer, &header, sizeof header);
     for (int level = 0; level < state->levels; level++)
@@ -109,6 +112,8 @@ static void save_weights(saver *s, const hc_state *state) {
 static void save_state(saver *s, const hc_state *state) {
     if ((state->flags & HC_STATE_UNCHANGING) && s->column->checkpoints.lean)
         return;
+    if (state->before_saving)
+        state->before_saving(state->owner);
     if (state->kind == HC_STATE_FIELD)
         save_field(s, state);
     else if (state->kind == HC_STATE_WEIGHTS)

@@ -23,8 +23,9 @@ hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type
 }
 
 hc_spread hc_state_level(const hc_state *state, int level) {
-    return (hc_spread){&state->owner->column->grid, state->domain,
-                       state->level(state->owner, level), state->flags & HC_STATE_WITH_HALO};
+    hc_tensor *tile = state->level ? state->level(state->owner, level) : state->data;
+    return (hc_spread){&state->owner->column->grid, state->domain, tile,
+                       state->flags & HC_STATE_WITH_HALO};
 }
 
 int64_t hc_state_band_capacity(const hc_column *column) {

@@ -39,7 +39,10 @@ typedef struct hc_state {
 
     hc_domain domain;
     int levels;
+    // Without it, `data` is the one tensor. With HC_UINT32 it holds the words of generators.
     hc_tensor *(*level)(hc_object *owner, int level);
+    // For state that is kept in another form between checkpoints. Optional, and collective.
+    void (*before_saving)(hc_object *owner), (*after_loading)(hc_object *owner);
 
     hc_object *owner;
     const char *name;
