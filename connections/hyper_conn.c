@@ -31,7 +31,11 @@ bool hc_hyper_resolve(hc_object *object) {
     hc_weighted_conn *base = &self->base;
     if (!base->shared)
         return hc_fail_at(object, "sharedWeights", "sharedWeights = false is not in this version");
-    self->weights.arbors = base->conn.arbors;
+    self->weights = (hc_weights){.arbors = base->conn.arbors,
+                                 .per_neuron = !base->shared,
+                                 .column = object->column,
+                                 .pre = base->conn.pre->domain,
+                                 .post = base->conn.post->domain};
     return hc_weighted_geometry(base, &self->weights.geometry) &&
            hc_weighted_use(base, &self->weights) &&
            (!base->is_plastic || hc_hebbian_resolve(&self->learning, &base->conn));

@@ -21,10 +21,12 @@ const hc_param hc_weighted_params[] = {
     HC_END,
 };
 
+#define REQUIRED_ON_THE_GRID .derived = "required, but from a broadcast layer the post layer's size"
+
 const hc_param hc_patch_params[] = {
-    {"nxp", FIELD(patch.nx), .flags = HC_REQUIRED, HC_BETWEEN(1, UINT16_MAX),
+    {"nxp", FIELD(patch.nx), REQUIRED_ON_THE_GRID, HC_BETWEEN(1, UINT16_MAX),
      .help = "the width of a patch, in post neurons"},
-    {"nyp", FIELD(patch.ny), .flags = HC_REQUIRED, HC_BETWEEN(1, UINT16_MAX),
+    {"nyp", FIELD(patch.ny), REQUIRED_ON_THE_GRID, HC_BETWEEN(1, UINT16_MAX),
      .help = "the height of a patch, in post neurons"},
     {"nzp", FIELD(patch.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_BETWEEN(1, UINT16_MAX),
      .help = "the depth of a patch, in post neurons"},
@@ -47,11 +49,37 @@ const hc_param hc_borrower_params[] = {
     HC_END,
 };
 
-static bool resolve_axis(const hc_weighted_conn *self, int index, hc_axis *axis) {
-    static const char *const params[] = {[HC_Z] = "nzp", [HC_Y] = "nyp", [HC_X] = "nxp"};
-    static const char *const sides[] = {[HC_Z] = "nz", [HC_Y] = "ny", [HC_X] = "nx"};
+static const char *const patch_sides[] = {[HC_Z] = "nzp", [HC_Y] = "nyp", [HC_X] = "nxp"};
+static const char *const sides[] = {[HC_Z] = "nz", [HC_Y] = "ny", [HC_X] = "nx"};
+
+// Each pre neuron reaches the whole post layer, whatever the size of the layer on the grid.
+static bool resolve_full_axis(hc_weighted_conn *self, int index, hc_axis *axis) {
     const hc_conn *conn = &self->conn;
-    const char *param = params[index], *pre_name = conn->pre->object.name,
+    const char *param = patch_sides[index];
+    int pre = conn->pre->domain.shape.extent[index], post = conn->post->domain.shape.extent[index];
+    if (hc_is_given(&conn->object, param) && self->patch.extent[index] != post)
+        return hc_fail_at(&conn->object, param,
+                          "%s is %d, but must be %d, the %s of %s, as %s is a broadcast layer",
+                          param, self->patch.extent[index], post, sides[index],
+                          conn->post->object.name,
+                          (conn->pre->domain.replicated ? conn->pre : conn->post)->object.name);
+    if (post > UINT16_MAX)
+        return hc_fail_at(&conn->object, param, "%s would be %d, the %s of %s; the limit is %d",
+                          param, post, sides[index], conn->post->object.name, UINT16_MAX);
+    self->patch.extent[index] = post;
+    *axis = hc_centred_axis(pre, post, post);
+    return true;
+}
+
+static bool resolve_axis(hc_weighted_conn *self, int index, hc_axis *axis) {
+    const hc_conn *conn = &self->conn;
+    if (index != HC_Z && !conn->pre->domain.replicated &&
+        !hc_is_given(&conn->object, patch_sides[index]))
+        return hc_fail_at(&conn->object, NULL, "%s is required: the %s of a patch, in post neurons",
+                          patch_sides[index], index == HC_X ? "width" : "height");
+    if (conn->pre->domain.replicated || conn->post->domain.replicated)
+        return resolve_full_axis(self, index, axis);
+    const char *param = patch_sides[index], *pre_name = conn->pre->object.name,
                *post_name = conn->post->object.name;
     int pre = conn->pre->domain.shape.extent[index], post = conn->post->domain.shape.extent[index];
     int ratio = hc_max(pre, post) / hc_min(pre, post), patch = self->patch.extent[index];
@@ -74,18 +102,8 @@ static bool resolve_axis(const hc_weighted_conn *self, int index, hc_axis *axis)
     return true;
 }
 
-static bool refuse_broadcast(const hc_conn *conn) {
-    const hc_layer *layer = conn->pre->domain.replicated ? conn->pre : conn->post;
-    return !layer->domain.replicated ||
-           hc_fail_at(&conn->object, NULL,
-                      "patches to or from a layer with broadcastFlag (%s) are not in this version",
-                      layer->object.name);
-}
-
 bool hc_weighted_geometry(hc_weighted_conn *self, hc_geometry *geometry) {
     const hc_conn *conn = &self->conn;
-    if (!refuse_broadcast(conn))
-        return false;
     geometry->pre_features = conn->pre->domain.shape.nf;
     geometry->post_features = conn->post->domain.shape.nf;
     if (hc_is_given(&conn->object, "nfp") && self->patch.nf >= 0 &&
@@ -93,7 +111,7 @@ bool hc_weighted_geometry(hc_weighted_conn *self, hc_geometry *geometry) {
         return hc_fail_at(&conn->object, "nfp", "nfp is %d, but the post layer %s has nf = %d",
                           self->patch.nf, conn->post->object.name, geometry->post_features);
     self->patch.nf = geometry->post_features;
-    for (int a = 0; a < HC_AXES; a++)
+    for (int a = HC_X; a >= 0; a--)
         if (!resolve_axis(self, a, &geometry->axis[a]))
             return false;
     return true;
@@ -118,8 +136,7 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post) {
                           "originalConnName = \"%s\" names a %s, which has no weights to lend",
                           original->object.name, original->object.type->keyword);
     self->is_plastic = ((hc_weighted_conn *)original)->is_plastic;
-    return refuse_broadcast(&self->conn) && check_alike(self, pre, original->pre) &&
-           check_alike(self, post, original->post);
+    return check_alike(self, pre, original->pre) && check_alike(self, post, original->post);
 }
 
 static bool check_inherited(const hc_weighted_conn *self, const char *param, int given,
@@ -149,6 +166,9 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     if (self->accumulation == STOCHASTIC && conn->channel >= 0)
         return hc_fail_at(&conn->object, "pvpatchAccumulateType",
                           "pvpatchAccumulateType = \"stochastic\" is not in this version");
+    if (conn->pre->domain.replicated || conn->post->domain.replicated)
+        return hc_fail_at(&conn->object, NULL,
+                          "weights to or from a layer with broadcastFlag are not in this version");
     if (self->original && !check_all_inherited(self, weights))
         return false;
     conn->weights = weights;

@@ -110,3 +110,19 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
         *output = (hc_weight_output){suffix, weights};
     return output != NULL;
 }
+
+static hc_box extended_pre_layer(const hc_conn *conn) {
+    return hc_box_with_halo((hc_box){.shape = conn->pre->domain.shape}, conn->pre->halo);
+}
+
+int64_t hc_conn_seed_count(const hc_conn *conn) {
+    return conn->weights->per_neuron ? hc_shape_size(extended_pre_layer(conn).shape)
+                                     : conn->weights->kernels;
+}
+
+int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch) {
+    if (!conn->weights->per_neuron)
+        return patch;
+    hc_patch_owner owner = hc_owner_of_patch(conn->weights, patch);
+    return hc_first_patch(extended_pre_layer(conn), owner.at) + owner.feature;
+}

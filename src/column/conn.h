@@ -67,6 +67,10 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
 
+// The seeds that a random initialiser reserves, and which of them a patch on this rank takes.
+int64_t hc_conn_seed_count(const hc_conn *conn);
+int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch);
+
 // For the engine: before and after the type's own `resolve`.
 bool hc_conn_resolve_layers(hc_conn *conn);
 bool hc_conn_resolve_delays(hc_conn *conn);

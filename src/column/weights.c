@@ -1,8 +1,73 @@
 #include "column/weights.h"
 
-#include "base/error.h"
+#include "column/tiles.h"
 
 #include <limits.h>
+
+hc_weights hc_weights_like(const hc_weights *weights) {
+    return (hc_weights){.geometry = weights->geometry,
+                        .arbors = weights->arbors,
+                        .per_neuron = weights->per_neuron,
+                        .column = weights->column,
+                        .pre = weights->pre,
+                        .post = weights->post};
+}
+
+hc_weights hc_weights_transposed(hc_weights *original) {
+    hc_weights back = hc_weights_like(original);
+    back.geometry = hc_reverse_geometry(&original->geometry);
+    back.pre = original->post;
+    back.post = original->pre;
+    back.transpose_of = original;
+    return back;
+}
+
+static hc_box area_of(hc_domain layer, hc_place parts, hc_place at) {
+    hc_box box = hc_share(layer, parts, at);
+    box.first_element = 0;
+    box.shape.nb = 1;
+    return box;
+}
+
+hc_box hc_weights_held_by(const hc_weights *weights, hc_place parts, hc_place at) {
+    if (!weights->per_neuron)
+        return (hc_box){.shape = hc_cell_shape(&weights->geometry)};
+    return hc_box_with_halo(area_of(weights->pre, parts, at), hc_geometry_halo(&weights->geometry));
+}
+
+hc_box hc_weights_part_of(const hc_weights *weights, hc_place parts, hc_place at) {
+    return hc_patches_are_cut(weights) ? area_of(weights->post, parts, at)
+                                       : (hc_box){.shape = hc_patch_shape(&weights->geometry)};
+}
+
+int64_t hc_first_patch(hc_box held, hc_point pixel) {
+    int64_t index = 0;
+    for (int a = 0; a < HC_AXES; a++)
+        index = index * held.shape.extent[a] + pixel.at[a] - held.origin.at[a];
+    return index * held.shape.nf;
+}
+
+hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
+    hc_box held = weights->held;
+    hc_patch_owner owner = {hc_point_at(held.shape, patch / held.shape.nf),
+                            .feature = (int)(patch % held.shape.nf)};
+    for (int a = 0; a < HC_AXES; a++)
+        owner.at.at[a] += held.origin.at[a];
+    owner.kernel = hc_first_kernel(&weights->geometry, owner.at) + owner.feature;
+    return owner;
+}
+
+void hc_combine_parts(const hc_weights *weights, hc_tally *tallies, int64_t count) {
+    if (hc_patches_are_cut(weights))
+        hc_combine_tallies(weights->column->grid.slice, tallies, count);
+}
+
+double hc_max_over_holders(const hc_weights *weights, double value) {
+    hc_tally tally = {.greatest = value};
+    if (weights->per_neuron)
+        hc_combine_tallies(weights->column->grid.slice, &tally, 1);
+    return tally.greatest;
+}
 
 static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t rows,
                           int64_t row_size) {
@@ -13,13 +78,72 @@ static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t 
 }
 
 bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *kernels) {
-    weights->kernels = hc_element_size(hc_cell_shape(&weights->geometry));
-    weights->patch_size = hc_element_size(hc_patch_shape(&weights->geometry));
+    hc_grid grid = weights->per_neuron ? weights->column->grid : (hc_grid){.size = {1, 1, 1}};
+    weights->held = hc_weights_held_by(weights, grid.size, grid.at);
+    weights->part = hc_weights_part_of(weights, grid.size, grid.at);
+    weights->kernels = hc_element_size(weights->held.shape);
+    weights->patch_size = hc_element_size(weights->part.shape);
     int64_t vectors = hc_packed_size(kernels, &weights->geometry) / kernels->lanes;
     return create_arbors(&weights->values, pool, weights->arbors, weights->kernels,
                          weights->patch_size) &&
            (!weights->needs_packing ||
             create_arbors(&weights->packed, pool, weights->arbors, vectors, kernels->lanes));
+}
+
+typedef struct {
+    const hc_weights *source, *target;
+    const float *from;
+    float *to;
+} transposition;
+
+// Finds where the source holds the synapses from `pre` to `post`, if it does.
+static bool find_synapses(const hc_weights *source, hc_point pre, hc_point post, int64_t *offset) {
+    hc_point entry;
+    for (int a = 0; a < HC_AXES; a++) {
+        int place = pre.at[a] - source->held.origin.at[a];
+        if (place < 0 || place >= source->held.shape.extent[a] || post.at[a] < 0 ||
+            post.at[a] >= source->post.shape.extent[a])
+            return false;
+        entry.at[a] = post.at[a] - hc_head(source->geometry.axis[a], pre.at[a]);
+    }
+    *offset = hc_first_patch(source->held, pre) * source->patch_size +
+              hc_first_patch(source->part, entry);
+    return true;
+}
+
+// The source has every synapse with an end in this rank's tiles, and so the transpose has too.
+// The others, between two halos, may stay zero.
+static void transpose_pixels(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const transposition *job = context;
+    const hc_weights *target = job->target;
+    hc_box part = target->part;
+    int features = target->held.shape.nf;
+    int64_t taps = target->patch_size / part.shape.nf, from_size = job->source->patch_size;
+    for (int64_t index = first; index < end; index++) {
+        int64_t patch = index / taps * features, offset;
+        hc_point pixel = hc_owner_of_patch(target, patch).at;
+        hc_point other = hc_point_at(part.shape, index % taps);
+        for (int a = 0; a < HC_AXES; a++)
+            other.at[a] += part.origin.at[a] + hc_head(target->geometry.axis[a], pixel.at[a]);
+        if (!find_synapses(job->source, other, pixel, &offset))
+            continue;
+        float *to = job->to + patch * target->patch_size + index % taps * part.shape.nf;
+        for (int g = 0; g < features; g++, to += target->patch_size)
+            for (int f = 0; f < part.shape.nf; f++)
+                to[f] = job->from[offset + f * from_size + g];
+    }
+}
+
+static void transpose_arbor(const hc_weights *source, hc_weights *target, int arbor) {
+    transposition job = {source, target, hc_weights_read(source, arbor),
+                         hc_weights_write(target, arbor)};
+    if (target->per_neuron)
+        hc_in_parallel(target->column,
+                       hc_arbor_size(target) / target->held.shape.nf / target->part.shape.nf,
+                       transpose_pixels, &job);
+    else
+        hc_transpose_weights(&source->geometry, job.from, job.to);
 }
 
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
@@ -28,8 +152,7 @@ void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
         hc_weights_refresh(source, kernels);
     if (source && weights->source_version != source->version) {
         for (int arbor = 0; arbor < weights->arbors; arbor++)
-            hc_transpose_weights(&source->geometry, hc_weights_read(source, arbor),
-                                 hc_weights_write(weights, arbor));
+            transpose_arbor(source, weights, arbor);
         weights->source_version = source->version;
     }
     if (weights->needs_packing && weights->packed_version != weights->version) {
