@@ -74,6 +74,8 @@ static bool link_layers(hc_column *column) {
     HC_EACH (hc_probe, probe, column->probes)
         if (probe->target)
             ok = ok && hc_list_add(&column->pool, &probe->target->probes, probe);
+    HC_EACH (hc_layer, layer, column->layers)
+        ok = ok && (!hc_layer_type_of(layer)->check || hc_layer_type_of(layer)->check(layer));
     return ok;
 }
 
@@ -103,8 +105,10 @@ static bool allocate_object(hc_object *object) {
 
 static bool allocate_workspace(hc_column *column) {
     hc_shape drive = {.nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = 1};
-    HC_EACH (const hc_layer, layer, column->layers)
-        drive.nx = hc_max(drive.nx, (int)hc_tile_capacity(layer->tile.shape));
+    HC_EACH (const hc_layer, layer, column->layers) {
+        int planes = hc_max(1, hc_layer_type_of(layer)->separate_channels);
+        drive.nx = hc_max(drive.nx, planes * (int)hc_tile_capacity(layer->tile.shape));
+    }
     column->drives = hc_pool_alloc(&column->pool, column->threads, sizeof(hc_tensor));
     column->probe_totals = hc_pool_alloc(
         &column->pool, hc_product(column->probes.count, column->shape.nb), sizeof(double));
@@ -123,22 +127,31 @@ bool hc_column_allocate(hc_column *column, int threads) {
     return hc_agree(column->grid.all, ok && allocate_workspace(column));
 }
 
-static bool initialize_object(hc_object *object) {
-    hc_layer *layer = object->type->family == HC_LAYER ? (hc_layer *)object : NULL;
-    hc_method *init_v = layer ? layer->init_v : NULL;
-    if (init_v && !init_v->type->apply(init_v, object))
-        return false;
-    if (object->type->initialize && !object->type->initialize(object))
-        return false;
-    if (init_v)
+static void set_first_activity(hc_layer *layer) {
+    const hc_layer_type *type = hc_layer_type_of(layer);
+    if (!type->load && !type->starts_silent && (type->activate || layer->potential_owner))
         hc_activate_tiles(layer);
-    return true;
+}
+
+static bool initialize_object(hc_object *object) {
+    hc_method *init_v = object->type->family == HC_LAYER ? ((hc_layer *)object)->init_v : NULL;
+    return (!init_v || init_v->type->apply(init_v, object)) &&
+           (!object->type->initialize || object->type->initialize(object));
 }
 
 bool hc_column_initialize(hc_column *column) {
-    HC_EACH (hc_object, object, column->objects)
+    HC_EACH (hc_object, object, column->objects) {
         if (!hc_agree(column->grid.all, initialize_object(object)))
             return false;
+        if (object->type->family == HC_LAYER)
+            set_first_activity((hc_layer *)object);
+    }
+    HC_EACH (hc_layer, layer, column->layers) {
+        // One that stands before the layer that it borrows from has seen no potential yet.
+        if (layer->potential_owner && layer->potential_owner->object.index > layer->object.index)
+            set_first_activity(layer);
+        hc_layer_note_departures(layer);
+    }
     return true;
 }
 

@@ -27,7 +27,8 @@ static const hc_tensor *reset_values(const hc_layer *layer, double time) {
     const hc_layer *source = layer->reset_source;
     if (!source || !hc_trigger_fires(layer->trigger, time))
         return NULL;
-    return source->init_v ? &source->potential : hc_history_newest(&source->history);
+    return source->potential_owner ? &source->potential_owner->potential
+                                   : hc_working_activity(source);
 }
 
 static bool update_layer(hc_layer *layer, double time) {
@@ -45,7 +46,8 @@ static bool update_layer(hc_layer *layer, double time) {
     }
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = false;
-    return type->load(layer, hc_history_newest(&layer->history));
+    return layer->object.column->is_rehearsal ||
+           type->load(layer, hc_history_newest(&layer->history));
 }
 
 static void publish(hc_layer *layer) {

@@ -24,7 +24,7 @@ int64_t hc_tile_capacity(hc_shape shape);
 // Delivers, updates and sums into the newest buffer of the history. If `reset` is not NULL, its
 // values replace the potential first.
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset);
-// Sets the activity from the potential.
+// Sets the activity of time 0. Collective, like the update.
 void hc_activate_tiles(hc_layer *layer);
 void hc_sum_rows(hc_probe *probe);
 
