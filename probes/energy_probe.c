@@ -28,7 +28,7 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(object, NULL,
                           "it has no terms; give some norm probe energyProbe = \"%s\"",
                           object->name);
-    return hc_probe_text_resolve(&self->text);
+    return hc_column_probe_resolve(&self->text);
 }
 
 static bool allocate(hc_object *object) {
@@ -56,7 +56,7 @@ static void evaluate(hc_probe *probe) {
 static void report(hc_probe *probe) {
     const hc_text_probe *text = (hc_text_probe *)probe;
     const hc_column *column = probe->object.column;
-    if (probe->trigger.layer && !hc_trigger_fires(probe->trigger, column->time))
+    if (!hc_column_probe_writes_now(probe))
         return;
     bool in_log = hc_probe_writes_to_log(text);
     for (int b = 0; b < column->shape.nb; b++)

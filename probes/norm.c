@@ -1,25 +1,28 @@
 #include "probes/norm.h"
 
 const hc_param hc_norm_params[] = {
-    {"targetLayer", HC_FIELD(hc_probe, target), .flags = HC_REQUIRED,
-     .help = "the layer to measure"},
-    HC_INCLUDE(hc_probe_text_params),
-    HC_INCLUDE(hc_probe_trigger_params),
+    HC_INCLUDE(hc_layer_probe_params),
     {"maskLayerName", HC_FIELD(hc_norm_probe, mask),
      .help = "count only where this layer's activity is not 0"},
     HC_END,
 };
 
-const hc_param hc_energy_name_params[] = {
+static const hc_param energy_name_params[] = {
     {"energyProbe", HC_FIELD(hc_probe, energy),
      .help = "the ColumnEnergyProbe that it is a term of"},
     HC_END,
 };
 
 const hc_param hc_energy_term_params[] = {
-    HC_INCLUDE(hc_energy_name_params),
+    HC_INCLUDE(energy_name_params),
     {"coefficient", HC_FIELD(hc_probe, coefficient), .number = 1, .when = {"energyProbe", HC_SET},
      .help = "its factor in that sum"},
+    HC_END,
+};
+
+const hc_param hc_lca_norm_params[] = {
+    HC_INCLUDE(hc_norm_params),
+    HC_INCLUDE(energy_name_params),
     HC_END,
 };
 
@@ -29,6 +32,7 @@ static bool resolve_mask(hc_norm_probe *self) {
         return false;
     hc_shape mask = self->mask->domain.shape, target = probe->target->domain.shape;
     probe->reads_other_layers = true;
+    hc_note_departure(&probe->object, "maskLayerName", "ignores maskLayerName");
     if (mask.nf == 1)
         mask.nf = target.nf;
     return hc_same_element_shape(mask, target) ||
@@ -50,8 +54,27 @@ bool hc_norm_resolve(hc_object *object, hc_norm norm) {
     return hc_probe_text_resolve(&self->text) && (!self->mask || resolve_mask(self));
 }
 
+const hc_threshold *hc_lca_thresholds(const hc_object *object) {
+    const hc_layer *target = ((const hc_probe *)object)->target;
+    if (!target->threshold)
+        hc_object_error(object, "targetLayer",
+                        "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
+                        target->object.name);
+    return target->threshold;
+}
+
 bool hc_norm_allocate(hc_object *object) {
+    const hc_layer *target = ((hc_probe *)object)->target;
+    if (target->history.depth > 1 && target->period > 0 && !target->unchanging)
+        hc_note_departure(object, "targetLayer",
+                          "repeats stale norms of a layer that is read with a delay");
     return hc_probe_text_allocate((hc_text_probe *)object, NULL);
+}
+
+static double sum_values(const hc_norm_probe *self, const hc_row *row, int64_t first,
+                         int64_t count) {
+    return self->sum ? self->sum(self, count, row->activity + first)
+                     : row->kernels->norm(count, row->activity + first, self->norm, self->floor);
 }
 
 // Sums each stretch of the row in which the mask is not zero.
@@ -64,16 +87,14 @@ static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
         while (end < count && mask[end] != 0)
             end++;
         if (end > first)
-            sum += row->kernels->norm((end - first) * covered, row->activity + first * covered,
-                                      self->norm, self->floor);
+            sum += sum_values(self, row, first * covered, (end - first) * covered);
     }
     return sum;
 }
 
-double hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
+hc_tally hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
     const hc_norm_probe *self = (const hc_norm_probe *)probe;
-    return self->mask ? sum_unmasked(self, row)
-                      : row->kernels->norm(row->count, row->activity, self->norm, self->floor);
+    return (hc_tally){self->mask ? sum_unmasked(self, row) : sum_values(self, row, 0, row->count)};
 }
 
 void hc_norm_report(hc_probe *probe) {

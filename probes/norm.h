@@ -4,19 +4,24 @@
 
 #include "probes/text.h"
 
-typedef struct {
+typedef struct hc_norm_probe {
     hc_text_probe text;
     hc_layer *mask;
     hc_norm norm;
     float floor;
+    // In place of the kernels' norm, if it is set.
+    double (*sum)(const struct hc_norm_probe *self, int64_t count, const float *values);
 } hc_norm_probe;
 
-// A type's own parameters stand between these. The last leaves out the coefficient.
-extern const hc_param hc_norm_params[], hc_energy_term_params[], hc_energy_name_params[];
+// A type's own parameters stand between the first two. The last is the whole table of an LCA probe,
+// which takes its numbers from its target.
+extern const hc_param hc_norm_params[], hc_energy_term_params[], hc_lca_norm_params[];
 
 bool hc_norm_resolve(hc_object *object, hc_norm norm);
+// The thresholds of an LCA probe's target. Leaves an error if it has none.
+const hc_threshold *hc_lca_thresholds(const hc_object *object);
 bool hc_norm_allocate(hc_object *object);
-double hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
+hc_tally hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
 void hc_norm_report(hc_probe *probe);
 
 #define HC_NORM_OPERATIONS                                                                         \

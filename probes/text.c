@@ -14,7 +14,7 @@ const hc_param hc_probe_text_params[] = {
     {"probeOutputFile", FIELD(file), IF_WRITING,
      .help = "a name in outputPath, to which _batchElement_N is added; NULL for the log"},
     {"message", FIELD(message), IF_WRITING,
-     .help = "a label; this type's lines have no place for it"},
+     .help = "a label in the lines of statistics and quotient probes"},
     HC_END,
 };
 
@@ -23,6 +23,13 @@ const hc_param hc_probe_trigger_params[] = {
      .help = "write only when this layer updates; a time-scale probe resets then instead"},
     {"triggerOffset", FIELD(probe.trigger.offset), HC_AT_LEAST(0),
      .when = {"triggerLayerName", HC_SET}, .help = "that much earlier"},
+    HC_END,
+};
+
+const hc_param hc_layer_probe_params[] = {
+    {"targetLayer", FIELD(probe.target), .flags = HC_REQUIRED, .help = "the layer to measure"},
+    HC_INCLUDE(hc_probe_text_params),
+    HC_INCLUDE(hc_probe_trigger_params),
     HC_END,
 };
 
@@ -76,6 +83,22 @@ bool hc_probe_text_allocate(hc_text_probe *self, const char *header) {
 
 bool hc_probe_writes_to_log(const hc_text_probe *self) {
     return self->writes && hc_is_empty(self->file);
+}
+
+bool hc_column_probe_resolve(hc_text_probe *self) {
+    if (self->probe.trigger.layer && self->writes)
+        hc_note_departure(&self->probe.object, "triggerLayerName",
+                          "writes a column probe's lines at every step, whatever its trigger");
+    return hc_probe_text_resolve(self);
+}
+
+bool hc_column_probe_writes_now(const hc_probe *probe) {
+    return !probe->trigger.layer || hc_trigger_fires(probe->trigger, probe->object.column->time);
+}
+
+void hc_probe_flush(const hc_text_probe *self) {
+    for (int b = 0; b < self->probe.object.column->shape.nb; b++)
+        hc_stream_flush(self->streams[b]);
 }
 
 void hc_probe_print(const hc_text_probe *self, int element, const char *format, ...) {

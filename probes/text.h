@@ -13,11 +13,16 @@ typedef struct {
     hc_stream **streams; // by batch element; NULL where another rank writes
 } hc_text_probe;
 
-extern const hc_param hc_probe_text_params[], hc_probe_trigger_params[];
+// The first is all that a probe of a layer begins with, and includes the other two.
+extern const hc_param hc_layer_probe_params[], hc_probe_text_params[], hc_probe_trigger_params[];
 
 bool hc_probe_text_resolve(hc_text_probe *self);
 bool hc_probe_text_allocate(hc_text_probe *self, const char *header);
 bool hc_probe_writes_to_log(const hc_text_probe *self);
+// A probe of the column is evaluated at every step, and its trigger only picks the lines.
+bool hc_column_probe_resolve(hc_text_probe *self);
+bool hc_column_probe_writes_now(const hc_probe *probe);
+void hc_probe_flush(const hc_text_probe *self);
 // The line is given without its newline.
 void hc_probe_print(const hc_text_probe *self, int element, const char *format, ...)
     HC_PRINTF(3, 4);

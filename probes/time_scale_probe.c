@@ -1,4 +1,4 @@
-// AdaptiveTimeScaleProbe, and KneeTimeScaleProbe, which is that with a bend in its ceiling.
+// AdaptiveTimeScaleProbe, and the two types that slow the growth of its ceiling.
 #include "probes/text.h"
 
 // In the order of the checkpoint's file.
@@ -12,6 +12,7 @@ typedef struct {
     bool names_fields;
     double first_ceiling, first_step, tau_factor, growth;
     double knee, knee_slope;
+    double log_threshold, log_slope; // the slope is 1 for the other types
     time_scale *scales;
 } time_scale_probe;
 
@@ -41,15 +42,28 @@ static const hc_param knee_params[] = {
     HC_END,
 };
 
-static bool resolve_knee(hc_object *object) {
-    time_scale_probe *self = (time_scale_probe *)object;
-    self->watched->is_remembered = true;
-    return hc_resolve(&self->watched->object) && hc_probe_text_resolve(&self->text);
-}
+static const hc_param log_params[] = {
+    HC_INCLUDE(params),
+    {"logThresh", FIELD(log_threshold), .number = 1024,
+     .help = "the ceiling at which the growth has been multiplied by logSlope"},
+    {"logSlope", FIELD(log_slope), .number = 1, .help = "that factor"},
+    HC_END,
+};
 
+// The watched probe is not resolved first, since it may well depend on this one's last step.
 static bool resolve(hc_object *object) {
-    ((time_scale_probe *)object)->knee = INFINITY;
-    return resolve_knee(object);
+    time_scale_probe *self = (time_scale_probe *)object;
+    if (!hc_find_binding(object, "kneeThresh"))
+        self->knee = INFINITY;
+    if (!hc_find_binding(object, "logSlope"))
+        self->log_slope = 1;
+    if (self->watched == &self->text.probe)
+        return hc_fail_at(object, "targetName", "targetName names the probe itself");
+    self->watched->is_remembered = true;
+    if (!self->text.probe.trigger.layer)
+        hc_note_departure(object, NULL, "keeps a time scale without a trigger at baseMin");
+    return hc_probe_check_value(self->watched, object, "targetName") &&
+           hc_probe_text_resolve(&self->text);
 }
 
 static bool describe(const hc_state *state, int index, const void *numbers, hc_buffer *text) {
@@ -83,6 +97,11 @@ static bool restore(hc_object *object) {
     return true;
 }
 
+static double growth_at(const time_scale_probe *self, double ceiling) {
+    double way = (ceiling - self->first_ceiling) / (self->log_threshold - self->first_ceiling);
+    return self->growth * pow(self->log_slope, way); // a power of 1 is 1, even if that is NaN
+}
+
 static time_scale adapt(const time_scale_probe *self, time_scale old, double energy) {
     if (energy == old.energy)
         return old;
@@ -91,7 +110,7 @@ static time_scale adapt(const time_scale_probe *self, time_scale old, double ene
     double wanted = self->tau_factor * old.energy * old.step / (old.energy - energy);
     if (wanted < old.ceiling)
         return (time_scale){wanted, energy, old.ceiling};
-    return (time_scale){old.ceiling, energy, old.ceiling * (1 + self->growth)};
+    return (time_scale){old.ceiling, energy, old.ceiling * (1 + growth_at(self, old.ceiling))};
 }
 
 static void evaluate(hc_probe *probe) {
@@ -136,6 +155,13 @@ const hc_probe_type hc_adaptive_time_scale_probe = {
 const hc_probe_type hc_knee_time_scale_probe = {
     .type = {"KneeTimeScaleProbe", HC_PROBE,
              "An AdaptiveTimeScaleProbe whose steps grow more slowly above a knee.",
-             sizeof(time_scale_probe), knee_params, resolve_knee, allocate, .restore = restore},
+             sizeof(time_scale_probe), knee_params, resolve, allocate, .restore = restore},
+    OPERATIONS,
+};
+
+const hc_probe_type hc_log_time_scale_probe = {
+    .type = {"LogTimeScaleProbe", HC_PROBE,
+             "An AdaptiveTimeScaleProbe whose growth changes smoothly with the ceiling.",
+             sizeof(time_scale_probe), log_params, resolve, allocate, .restore = restore},
     OPERATIONS,
 };

@@ -10,14 +10,15 @@ typedef enum { HC_BEFORE_LAYERS, HC_AFTER_LAYERS, HC_AFTER_LEARNING } hc_probe_s
 typedef struct {
     hc_type type;
     hc_probe_stage stage;
-    // For a probe of a layer: its sum over one row's activity. Runs on many threads at once.
-    double (*sum_row)(const hc_probe *probe, const hc_row *row);
+    // For a probe of a layer: the tally of one row. Runs on many threads at once.
+    hc_tally (*sum_row)(const hc_probe *probe, const hc_row *row);
     // Sets `values`. For a probe of a layer they already hold the sums over all rows of all ranks,
     // and if that is all, it leaves this out.
     void (*evaluate)(hc_probe *probe);
     // Writes the lines for the present values.
     void (*report)(hc_probe *probe);
     bool gives_time_scales, sums_terms;
+    bool lacks_value; // that other probes could use
 } hc_probe_type;
 
 struct hc_probe {
@@ -33,9 +34,11 @@ struct hc_probe {
     bool is_remembered;      // a later step reads its values, however old they are by then
 
     double *values;
-    double *row_sums;
-    bool row_sums_are_current;
+    hc_tally *row_sums;
+    const hc_tally *totals; // for each batch element, during `evaluate` and `report`
+    bool row_sums_are_current, awaits_totals;
     hc_state *remembered;
+    int64_t failures; // evaluations at which a probe that checks something has found it wrong
 };
 
 static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
@@ -45,9 +48,17 @@ static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
 // Whether it is evaluated at the present time.
 bool hc_probe_is_due(const hc_probe *probe);
 
-// For the engine. The last three are collective.
+// Refuses a probe without a value that `reader` names in its parameter `param`.
+bool hc_probe_check_value(const hc_probe *probe, const hc_object *reader, const char *param);
+// Sets the values without writing them. A probe of a layer must have its totals.
+void hc_probe_evaluate(hc_probe *probe);
+// Leaves an error if any probe has had a failure.
+bool hc_probes_have_passed(const hc_column *column);
+
+// For the engine. The last two are collective.
 bool hc_probe_allocate(hc_probe *probe);
 void hc_sum_due_probes(hc_layer *layer);
+// All due probes of layers share one reduction, and the other stages need none.
 void hc_evaluate_probes(hc_column *column, hc_probe_stage stage);
 // Recomputes the values that a checkpoint does not hold, and writes nothing.
 void hc_restore_probes(hc_column *column);

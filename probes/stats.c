@@ -1,0 +1,107 @@
+#include "probes/stats.h"
+
+#include "base/text.h"
+
+enum { LANES = 8 };
+
+const hc_choice hc_stats_buffers[] = {{"Activity", HC_OF_ACTIVITY},
+                                      {"MembranePotential", HC_OF_POTENTIAL},
+                                      {"A", HC_OF_ACTIVITY},
+                                      {"V", HC_OF_POTENTIAL},
+                                      {NULL, 0}};
+
+const hc_param hc_stats_floor_params[] = {
+    {"nnzThreshold", HC_FIELD(hc_stats_probe, floor), .help = "count only magnitudes above this"},
+    HC_END,
+};
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_layer_probe_params),
+    {"buffer", HC_FIELD(hc_stats_probe, buffer), .choices = hc_stats_buffers, .text = "Activity",
+     .flags = HC_ANY_CASE, .help = "what to measure"},
+    HC_INCLUDE(hc_stats_floor_params),
+    {"immediateMPIAssembly", HC_FIELD(hc_stats_probe, writes_at_once),
+     .help = "write each line to its file at once"},
+    HC_END,
+};
+
+static bool resolve(hc_object *object) {
+    hc_stats_probe *self = (hc_stats_probe *)object;
+    const hc_layer *target = self->text.probe.target;
+    if (self->buffer == HC_OF_POTENTIAL && !target->init_v)
+        return hc_fail_at(object, "buffer", "buffer asks for V, but %s is a %s, which has none",
+                          target->object.name, target->object.type->keyword);
+    return hc_probe_text_resolve(&self->text);
+}
+
+static bool allocate(hc_object *object) {
+    return hc_probe_text_allocate((hc_text_probe *)object, NULL);
+}
+
+typedef struct {
+    double sum[LANES];
+    float least[LANES], greatest[LANES];
+} lanes;
+
+static inline void add_to_lanes(lanes *to, const float *values, int count) {
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        to->sum[i] += values[i];
+        to->least[i] = values[i] < to->least[i] ? values[i] : to->least[i];
+        to->greatest[i] = values[i] > to->greatest[i] ? values[i] : to->greatest[i];
+    }
+}
+
+static hc_tally sum_and_extremes(int64_t count, const float *values) {
+    lanes all = {.sum = {0}};
+    for (int i = 0; i < LANES; i++) {
+        all.least[i] = INFINITY;
+        all.greatest[i] = -INFINITY;
+    }
+    for (; count >= LANES; count -= LANES, values += LANES)
+        add_to_lanes(&all, values, LANES);
+    add_to_lanes(&all, values, (int)count);
+    hc_tally tally = hc_empty_tally();
+    for (int i = 0; i < LANES; i++)
+        hc_add_tally(&tally,
+                     &(hc_tally){all.sum[i], .least = all.least[i], .greatest = all.greatest[i]});
+    return tally;
+}
+
+hc_tally hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
+    const hc_stats_probe *self = (const hc_stats_probe *)probe;
+    const float *values = self->buffer == HC_OF_POTENTIAL ? row->potential : row->activity;
+    hc_tally tally = sum_and_extremes(row->count, values);
+    tally.squares = row->kernels->norm(row->count, values, HC_SUM_OF_SQUARES, 0);
+    tally.count = row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor);
+    return tally;
+}
+
+static void print_line(const hc_stats_probe *self, int element) {
+    const hc_probe *probe = &self->text.probe;
+    const char *message = hc_is_empty(self->text.message) ? "" : self->text.message;
+    bool is_rate = probe->target->sparse && self->buffer == HC_OF_ACTIVITY;
+    long long neurons = hc_element_size(probe->target->domain.shape);
+    hc_tally all = probe->totals[element];
+    double mean = all.sum / (double)neurons, variance = all.squares / (double)neurons - mean * mean;
+    hc_probe_print(&self->text, element,
+                   "%s%st==%6.1f b==%d N==%lld Total==%f Min==%f Avg==%f%s Max==%f sigma==%f "
+                   "nnz==%.0f",
+                   message, message[0] ? ":" : "", probe->object.column->time, element, neurons,
+                   all.sum, all.least, is_rate ? 1000 * mean : mean, is_rate ? " Hz (/dt ms)" : "",
+                   all.greatest, variance < 0 ? 0 : sqrt(variance), all.count);
+}
+
+void hc_stats_report(hc_probe *probe) {
+    const hc_stats_probe *self = (hc_stats_probe *)probe;
+    for (int b = 0; b < probe->object.column->shape.nb; b++)
+        print_line(self, b);
+    if (self->writes_at_once)
+        hc_probe_flush(&self->text);
+}
+
+const hc_probe_type hc_statistics_probe = {
+    .type = {"StatsProbe", HC_PROBE, "The sum, extremes, mean and deviation of a layer's A or V.",
+             sizeof(hc_stats_probe), params, resolve, .allocate = allocate},
+    HC_STATS_OPERATIONS,
+};
