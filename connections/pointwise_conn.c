@@ -1,4 +1,4 @@
-// IdentConn and RescaleConn: each neuron to the same neuron of a layer of the same shape.
+// IdentConn, RescaleConn and WTAConn: each pixel to the same pixel of a layer of the same size.
 #include "column/conn.h"
 #include "column/tiles.h"
 
@@ -44,6 +44,41 @@ static bool resolve_ident(hc_object *object) {
     return resolve(object);
 }
 
+static bool resolve_rescale(hc_object *object) {
+    if (!hc_is_given(object, "scale") && ((hc_conn *)object)->channel >= 0)
+        hc_note_departure(object, NULL, "leaves scale undefined unless it is given");
+    return resolve(object);
+}
+
+static bool resolve_winner(hc_object *object) {
+    const hc_conn *conn = (hc_conn *)object;
+    hc_shape wanted = conn->pre->domain.shape, post = conn->post->domain.shape;
+    wanted.nf = 1;
+    return conn->channel < 0 || hc_same_element_shape(wanted, post) ||
+           hc_fail_at(object, "postLayerName",
+                      "its post layer %s is %s, but needs the nx and ny of %s, and nf = 1: %s",
+                      conn->post->object.name, hc_format_shape(post).text, conn->pre->object.name,
+                      hc_format_shape(wanted).text);
+}
+
+static bool note_departures(hc_object *object) {
+    const hc_conn *conn = (hc_conn *)object;
+    if (conn->channel >= 0 && conn->post->domain.replicated && object->column->grid.slice.size > 1)
+        hc_note_departure(object, NULL, "delivers between broadcast layers once for each rank");
+    return true;
+}
+
+static bool note_winner_departures(hc_object *object) {
+    const hc_conn *conn = (hc_conn *)object;
+    const hc_column *column = object->column;
+    if (conn->channel >= 0 && conn->delay_steps[0] > 0)
+        hc_note_departure(object, "delay", "ignores the delay of a WTAConn");
+    if (conn->channel >= 0 && conn->pre->domain.shape.nf > 1 &&
+        column->shape.nb > column->grid.size.b)
+        hc_note_departure(object, NULL, "delivers a WTAConn only to a rank's first batch element");
+    return note_departures(object);
+}
+
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
     hc_field pre = order->pre;
     hc_rows post = order->post;
@@ -53,6 +88,25 @@ static void deliver(const hc_conn *conn, const hc_delivery *order) {
     for (int y = 0; y < post.count; y++)
         conn->object.column->kernels->add_scaled(count, scale, from + y * pre.stride_y,
                                                  post.values + y * count);
+}
+
+static float largest_of(const float *values, int count) {
+    float largest = values[0];
+#pragma omp simd reduction(max : largest)
+    for (int i = 0; i < count; i++)
+        largest = values[i] > largest ? values[i] : largest;
+    return largest;
+}
+
+static void deliver_winners(const hc_conn *conn, const hc_delivery *order) {
+    hc_field pre = order->pre;
+    hc_rows post = order->post;
+    int features = conn->pre->domain.shape.nf;
+    for (int y = post.y; y < post.y + post.count; y++) {
+        const float *pixel = pre.origin + post.z * pre.stride_z + y * pre.stride_y;
+        for (int x = 0; x < post.nx; x++, pixel += features)
+            *post.values++ += order->scale * largest_of(pixel, features);
+    }
 }
 
 static void backpropagate_rows(void *context, int64_t first, int64_t end, int thread) {
@@ -75,14 +129,20 @@ static void backpropagate(hc_backward *job) {
 
 const hc_conn_type hc_ident_conn = {
     .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
-             sizeof(pointwise_conn), ident_params, .resolve = resolve_ident},
+             sizeof(pointwise_conn), ident_params, resolve_ident, .allocate = note_departures},
     .deliver = deliver,
     .backpropagate = backpropagate,
 };
 
 const hc_conn_type hc_rescale_conn = {
     .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
-             sizeof(pointwise_conn), rescale_params, .resolve = resolve},
+             sizeof(pointwise_conn), rescale_params, resolve_rescale, .allocate = note_departures},
     .deliver = deliver,
     .backpropagate = backpropagate,
+};
+
+const hc_conn_type hc_wta_conn = {
+    .type = {"WTAConn", HC_CONNECTION, "Delivers the largest feature of each pixel.",
+             sizeof(hc_conn), ident_params, resolve_winner, .allocate = note_winner_departures},
+    .deliver = deliver_winners,
 };

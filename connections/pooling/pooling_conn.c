@@ -1,0 +1,141 @@
+#include "connections/pooling/pooling_conn.h"
+
+#include "connections/pooling/indices.h"
+
+#include <strings.h>
+
+#define FIELD(member) HC_FIELD(hc_pooling, member)
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_conn_channel_params),
+    {"receiveGpu", HC_FIELD(hc_object, wants_gpu), .help = "accepted; delivery runs on the CPU"},
+    {"pvpatchAccumulateType", FIELD(kind_as_given), .flags = HC_REQUIRED,
+     .help = "\"maxpooling\", \"sumpooling\" or \"avgpooling\""},
+    {"updateGSynFromPostPerspective", FIELD(base.prefers_gather),
+     .help = "the zeros of a sparse layer take part in a maximum"},
+    {"needPostIndexLayer", FIELD(needs_indices), .help = "record where each maximum came from"},
+    {"postIndexLayerName", FIELD(index_layer), .flags = HC_REQUIRED,
+     .when = {"needPostIndexLayer", HC_SET},
+     .help = "a PoolingIndexLayer of the post layer's shape"},
+    HC_INCLUDE(hc_patch_params),
+    HC_END,
+};
+
+static bool resolve_kind(hc_pooling *self) {
+    static const char *const prefixes[] = {
+        [HC_MAX_POOLING] = "max", [HC_SUM_POOLING] = "sum", [HC_AVERAGE_POOLING] = "avg"};
+    const char *word = self->kind_as_given;
+    for (int kind = 0; kind < HC_COUNT(prefixes); kind++) {
+        self->kind = kind;
+        if (strncasecmp(word, prefixes[kind], 3) == 0 &&
+            strcasecmp(word + 3 + (word[3] == ' ' || word[3] == '_'), "pooling") == 0)
+            return true;
+    }
+    return hc_fail_at(&self->base.conn.object, "pvpatchAccumulateType",
+                      "pvpatchAccumulateType is \"%s\", but must be one of \"maxpooling\", "
+                      "\"sumpooling\", \"avgpooling\"",
+                      word);
+}
+
+static bool resolve_index_layer(hc_pooling *self) {
+    const hc_conn *conn = &self->base.conn;
+    hc_layer *layer = self->index_layer;
+    if (hc_layer_type_of(layer) != &hc_pooling_index_layer)
+        return hc_fail_at(&conn->object, "postIndexLayerName",
+                          "postIndexLayerName = \"%s\" names a %s, but needs a PoolingIndexLayer",
+                          layer->object.name, layer->object.type->keyword);
+    if (!hc_resolve(&layer->object))
+        return false;
+    hc_domain own = layer->domain, post = conn->post->domain;
+    if (!hc_same_element_shape(own.shape, post.shape) || own.replicated != post.replicated)
+        return hc_fail_at(&conn->object, "postIndexLayerName",
+                          "postIndexLayerName = \"%s\" is %s, but needs the shape and the "
+                          "broadcastFlag of the post layer %s, which is %s",
+                          layer->object.name, hc_format_shape(own.shape).text,
+                          conn->post->object.name, hc_format_shape(post.shape).text);
+    hc_index_layer *indices = (hc_index_layer *)layer;
+    if (self->kind == HC_MAX_POOLING && conn->channel >= 0) {
+        indices->pooled = conn->post;
+        self->windows.indices = &indices->latest;
+    }
+    return true;
+}
+
+static bool resolve(hc_object *object) {
+    hc_pooling *self = (hc_pooling *)object;
+    hc_conn *conn = &self->base.conn;
+    hc_geometry *geometry = &self->geometry;
+    if (!resolve_kind(self) || !hc_weighted_geometry(&self->base, geometry))
+        return false;
+    if (geometry->pre_features != geometry->post_features)
+        return hc_fail_at(object, NULL, "its layers need the same nf, but %s has %d and %s has %d",
+                          conn->pre->object.name, geometry->pre_features, conn->post->object.name,
+                          geometry->post_features);
+    conn->arbors = 1;
+    hc_layer_claim_halo(conn->pre, hc_geometry_halo(geometry));
+    self->windows = (hc_windows){conn, hc_reverse_geometry(geometry), HC_WINDOW_SUM, .gain = 1};
+    hc_shape window = hc_patch_shape(&self->windows.reach);
+    if (self->kind == HC_AVERAGE_POOLING)
+        self->windows.gain = (float)(1 / ((double)window.nz * window.ny * window.nx));
+    if (self->kind == HC_MAX_POOLING)
+        self->windows.rule = conn->pre->sparse && !self->base.prefers_gather
+                                 ? HC_WINDOW_MAX_OF_NONZERO
+                                 : HC_WINDOW_MAX;
+    return !self->index_layer || resolve_index_layer(self);
+}
+
+void hc_note_shared_channel(const hc_conn *conn) {
+    HC_EACH (const hc_conn, other, conn->post->inputs)
+        if (other->channel == conn->channel && other->object.index < conn->object.index)
+            hc_note_departure(&conn->object, "channelCode",
+                              "does not add a pooling to what other connections put in a channel");
+}
+
+static void note_departures(const hc_pooling *self) {
+    const hc_conn *conn = &self->base.conn;
+    if (self->kind == HC_MAX_POOLING || self->base.prefers_gather)
+        hc_note_shared_channel(conn);
+    if (self->kind != HC_SUM_POOLING && conn->post->domain.replicated &&
+        conn->object.column->grid.slice.size > 1)
+        hc_note_departure(&conn->object, NULL,
+                          "adds up each rank's maximum or average in a broadcast layer");
+}
+
+// The indices are due even if the post layer makes nothing of the channel.
+static bool ensure_delivery(hc_conn *conn) {
+    HC_EACH (const hc_conn, other, conn->post->inputs)
+        if (other == conn)
+            return true;
+    return hc_list_add(&conn->object.column->pool, &conn->post->inputs, conn);
+}
+
+static bool allocate(hc_object *object) {
+    hc_pooling *self = (hc_pooling *)object;
+    if (self->base.conn.channel < 0)
+        return true;
+    note_departures(self);
+    return (!self->windows.indices || ensure_delivery(&self->base.conn)) &&
+           hc_windows_allocate(&self->windows);
+}
+
+static void prepare(hc_conn *conn) {
+    hc_windows_prepare(&((hc_pooling *)conn)->windows);
+}
+
+static void deliver(const hc_conn *conn, const hc_delivery *order) {
+    hc_windows_deliver(&((const hc_pooling *)conn)->windows, order);
+}
+
+static void backpropagate(hc_backward *job) {
+    hc_windows_backpropagate(&((hc_pooling *)job->conn)->windows, job);
+}
+
+const hc_conn_type hc_pooling_conn = {
+    .type = {"PoolingConn", HC_CONNECTION,
+             "The maximum, sum or average of each feature over a window.", sizeof(hc_pooling),
+             params, resolve, .allocate = allocate},
+    .prepare = prepare,
+    .deliver = deliver,
+    .backpropagate = backpropagate,
+};

@@ -1,0 +1,49 @@
+// Unpooling after a maximum: each pre neuron sends its value to the post neuron that its index
+// names. Of several, the largest in magnitude arrives, and the first among equals.
+//
+// An index from a pooling names a neuron in its own window, so a post row need only look at the few
+// pre rows that reach it. An index layer's initial V may name any neuron on any rank, and all ranks
+// send to a broadcast layer; those go the long way, through reductions over the ranks.
+#ifndef HC_CONNECTIONS_POOLING_UNPOOL_H
+#define HC_CONNECTIONS_POOLING_UNPOOL_H
+
+#include "connections/pooling/pooling_conn.h"
+
+typedef struct {
+    const hc_conn *conn;
+    const hc_pooling *original;
+
+    hc_tensor bordered; // the indices with the neighbours', where windows overlap
+    hc_halo_plan *halo_plan;
+    float *arrivals; // a row for each thread
+    int64_t row_capacity;
+
+    bool goes_long_way;
+    int64_t *offers, *winners; // for each neuron of a post tile
+} hc_unpooling;
+
+// Floats hold every index below this.
+enum { HC_EXACT_INDICES = 1 << 24 };
+
+// The index that a pre neuron of this feature holds. Its feature tells what rounding took away.
+static inline int64_t hc_restore_index(float held, int feature, int features) {
+    if (held > -1 && held < HC_EXACT_INDICES)
+        return (int64_t)held;
+    if (held >= HC_EXACT_INDICES && held < 0x1p48F)
+        return ((int64_t)held - feature + features / 2) / features * features + feature;
+    return -1;
+}
+
+// The first two members must be set.
+bool hc_unpooling_allocate(hc_unpooling *unpooling);
+// Collective.
+void hc_unpooling_prepare(hc_unpooling *unpooling);
+void hc_unpooling_deliver(const hc_unpooling *unpooling, const hc_delivery *order);
+
+// Whether any index of this rank names a neuron outside its window.
+bool hc_unpooling_has_strays(const hc_unpooling *unpooling);
+// Collective.
+void hc_unpool_long_way(hc_unpooling *unpooling);
+void hc_deliver_long_way(const hc_unpooling *unpooling, const hc_delivery *order);
+
+#endif

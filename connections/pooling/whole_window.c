@@ -1,0 +1,125 @@
+// Pooling into a broadcast layer: threads pool bands of rows, and then the ranks combine theirs.
+#include "column/tiles.h"
+#include "connections/pooling/indices.h"
+#include "connections/pooling/windows.h"
+#include "kernels/simd/pool_row.h"
+
+#include <string.h>
+
+enum { BAND_ROWS = 64 };
+
+bool hc_whole_window_allocate(hc_windows *windows) {
+    hc_whole_window *self = &windows->whole;
+    hc_column *column = windows->conn->object.column;
+    hc_shape tile = hc_tile_of(&column->grid, windows->conn->pre->domain).shape;
+    tile.ny = self->bands = hc_ceil_div(tile.ny, BAND_ROWS);
+    int64_t partials = hc_shape_size(tile), count = (int64_t)tile.nb * tile.nf;
+    self->partial = hc_pool_alloc(&column->pool, partials, sizeof *self->partial);
+    self->rows = hc_pool_alloc(&column->pool, partials, sizeof *self->rows);
+    self->totals = hc_pool_alloc(&column->pool, count, sizeof *self->totals);
+    self->winners = hc_pool_alloc(&column->pool, count, sizeof *self->winners);
+    self->keys = hc_pool_alloc(&column->pool, count, sizeof *self->keys);
+    self->own_keys = hc_pool_alloc(&column->pool, count, sizeof *self->own_keys);
+    return self->partial && self->rows && self->totals && self->winners && self->keys &&
+           self->own_keys;
+}
+
+static hc_point band_start(const hc_windows *windows, int64_t band) {
+    int bands = windows->whole.bands;
+    return (hc_point){.z = (int)(band / bands % windows->conn->pre->tile.shape.nz),
+                      .y = (int)(band % bands) * BAND_ROWS};
+}
+
+static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_windows *windows = context;
+    const hc_whole_window *self = &windows->whole;
+    const hc_tensor *pre = hc_published(windows->conn->pre, 0);
+    hc_shape tile = pre->shape;
+    int64_t length = (int64_t)tile.nx * tile.nf;
+    for (int64_t band = first; band < end; band++) {
+        hc_point at = band_start(windows, band);
+        int element = (int)(band / self->bands / tile.nz);
+        hc_window_row row = {windows->rule,
+                             hc_tensor_read(pre) + hc_tensor_offset(pre, element, at.z, at.y, 0),
+                             .stride_y = pre->stride_y,
+                             .nz = 1,
+                             .ny = hc_min(BAND_ROWS, tile.ny - at.y),
+                             .x = hc_centred_axis(1, 1, 1),
+                             .features = tile.nf,
+                             .count = tile.nx};
+        hc_fill(self->partial + band * length, length, 0);
+        pool_row(&row, 1, self->partial + band * length, self->rows + band * length);
+    }
+}
+
+// Integers in the order of the floats, with a NaN above all.
+static int64_t key_of(float value) {
+    float magnitude = fabsf(value);
+    uint32_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return value < 0 ? -(int64_t)bits : bits;
+}
+
+static float value_of(int64_t key) {
+    uint32_t bits = (uint32_t)(key < 0 ? -key : key);
+    float magnitude;
+    memcpy(&magnitude, &bits, sizeof bits);
+    return key < 0 ? -magnitude : magnitude;
+}
+
+// Takes one band into the results of its batch element, which begin at `first`.
+static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
+    const hc_whole_window *self = &windows->whole;
+    const hc_layer *pre = windows->conn->pre;
+    hc_shape tile = pre->tile.shape;
+    int64_t start = hc_index_at(pre, band_start(windows, band));
+    int64_t stride = hc_index_stride(pre, HC_Y), length = (int64_t)tile.nx * tile.nf;
+    const float *values = self->partial + band * length;
+    const int32_t *rows = self->rows + band * length;
+    for (int64_t i = 0; i < length;) {
+        for (int64_t at = first; at < first + tile.nf; at++, i++) {
+            if (windows->rule == HC_WINDOW_SUM) {
+                self->totals[at] += values[i];
+                continue;
+            }
+            int64_t key = key_of(values[i]), index = start + rows[i] * stride + i;
+            if (rows[i] != HC_NO_PLACE &&
+                (key > self->own_keys[at] ||
+                 (key == self->own_keys[at] && index > self->winners[at]))) {
+                self->own_keys[at] = key;
+                self->winners[at] = index;
+            }
+        }
+    }
+}
+
+static void agree_on_maxima(const hc_whole_window *self, hc_comm slice, int64_t count) {
+    memcpy(self->keys, self->own_keys, (size_t)count * sizeof *self->keys);
+    hc_max_integers(slice, self->keys, count);
+    for (int64_t i = 0; i < count; i++) {
+        self->totals[i] = self->keys[i] == INT64_MIN ? 0 : value_of(self->keys[i]);
+        if (self->own_keys[i] != self->keys[i])
+            self->winners[i] = HC_NO_INDEX;
+    }
+    hc_max_integers(slice, self->winners, count);
+}
+
+void hc_whole_window_pool(hc_windows *windows) {
+    const hc_whole_window *self = &windows->whole;
+    const hc_column *column = windows->conn->object.column;
+    hc_shape tile = windows->conn->pre->tile.shape;
+    int64_t bands = (int64_t)tile.nz * self->bands, count = (int64_t)tile.nb * tile.nf;
+    hc_in_parallel(column, tile.nb * bands, pool_bands, windows);
+    for (int64_t i = 0; i < count; i++) {
+        self->totals[i] = 0;
+        self->own_keys[i] = INT64_MIN;
+        self->winners[i] = HC_NO_INDEX;
+    }
+    for (int64_t band = 0; band < tile.nb * bands; band++)
+        take_band(windows, band, band / bands * tile.nf);
+    if (windows->rule == HC_WINDOW_SUM)
+        hc_sum_doubles(column->grid.slice, self->totals, count);
+    else
+        agree_on_maxima(self, column->grid.slice, count);
+}

@@ -1,0 +1,82 @@
+#include "connections/pooling/windows.h"
+
+#include "connections/pooling/indices.h"
+#include "kernels/simd/pool_row.h"
+
+static bool tabulate_places(hc_windows *self, hc_pool *pool) {
+    const hc_layer *pre = self->conn->pre;
+    hc_shape window = hc_patch_shape(&self->reach);
+    int64_t count = hc_element_size(window) / window.nf;
+    self->place_indices = hc_pool_alloc(pool, count, sizeof *self->place_indices);
+    for (int64_t place = 0; self->place_indices && place < count; place++)
+        self->place_indices[place] =
+            hc_index_at(pre, hc_point_at(window, place)) - hc_index_at(pre, (hc_point){.x = 0});
+    return self->place_indices != NULL;
+}
+
+bool hc_windows_allocate(hc_windows *self) {
+    const hc_conn *conn = self->conn;
+    hc_column *column = conn->object.column;
+    if (hc_pools_whole_layer(self))
+        return hc_whole_window_allocate(self);
+    if (self->rule == HC_WINDOW_SUM)
+        return true;
+    self->places = hc_pool_alloc(&column->pool,
+                                 hc_shape_size(hc_tile_of(&column->grid, conn->post->domain).shape),
+                                 sizeof *self->places);
+    return self->places && (!self->indices || tabulate_places(self, &column->pool));
+}
+
+void hc_windows_prepare(hc_windows *self) {
+    if (hc_pools_whole_layer(self))
+        hc_whole_window_pool(self);
+}
+
+static void deliver_totals(const hc_windows *self, const hc_delivery *order) {
+    int64_t features = self->reach.pre_features, first = order->element * features;
+    for (int64_t f = 0; f < features; f++) {
+        order->post.values[f] += order->scale * self->gain * (float)self->whole.totals[first + f];
+        if (self->indices)
+            hc_tensor_write(self->indices)[first + f] = (float)self->whole.winners[first + f];
+    }
+}
+
+static void write_indices(const hc_windows *self, hc_point post, int nx, const int32_t *places,
+                          float *indices) {
+    hc_point corner = hc_window_corner(self, post);
+    int64_t features = self->reach.pre_features;
+    int64_t row = hc_index_at(self->conn->pre, corner) - corner.x * features;
+    for (int x = 0; x < nx; x++, places += features, indices += features) {
+        int64_t first = row + hc_head(self->reach.axis[HC_X], x) * features;
+        for (int64_t f = 0; f < features; f++)
+            indices[f] = places[f] == HC_NO_PLACE
+                             ? HC_NO_INDEX
+                             : (float)(first + f + self->place_indices[places[f]]);
+    }
+}
+
+void hc_windows_deliver(const hc_windows *self, const hc_delivery *order) {
+    if (hc_pools_whole_layer(self)) {
+        deliver_totals(self, order);
+        return;
+    }
+    const hc_layer *post = self->conn->post;
+    const hc_axis *axis = self->reach.axis;
+    hc_shape tile = post->tile.shape;
+    hc_field pre = order->pre;
+    hc_window_row row = {self->rule,       NULL,       pre.stride_z, pre.stride_y, axis[HC_Z].patch,
+                         axis[HC_Y].patch, axis[HC_X], tile.nf,      tile.nx};
+    int64_t length = (int64_t)tile.nx * tile.nf;
+    bool keeps_places = self->places && (self->indices || post->is_training);
+    for (int i = 0; i < order->post.count; i++) {
+        hc_point at = {.z = order->post.z, .y = order->post.y + i};
+        hc_point corner = hc_window_corner(self, at);
+        int64_t offset = (((int64_t)order->element * tile.nz + at.z) * tile.ny + at.y) * length;
+        row.input = pre.origin + corner.z * pre.stride_z + corner.y * pre.stride_y;
+        pool_row(&row, order->scale * self->gain, order->post.values + i * length,
+                 keeps_places ? self->places + offset : NULL);
+        if (keeps_places && self->indices)
+            write_indices(self, at, tile.nx, self->places + offset,
+                          hc_tensor_write(self->indices) + offset);
+    }
+}
