@@ -96,6 +96,16 @@ hc_number_text hc_format_float(float value) {
     return format_shortest(value, true);
 }
 
+hc_number_text hc_format_bytes(double bytes) {
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    int unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < HC_COUNT(units); unit++)
+        bytes /= 1000;
+    hc_number_text out;
+    snprintf(out.text, sizeof out.text, "%.3g %s", bytes, units[unit]);
+    return out;
+}
+
 hc_number_text hc_format_duration(double seconds) {
     hc_number_text out;
     double whole = round(seconds), minutes = floor(whole / 60);

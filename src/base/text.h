@@ -31,6 +31,8 @@ hc_number_text hc_format_double(double value);
 hc_number_text hc_format_float(float value);
 // Such as "42 s" or "3 h 05 min".
 hc_number_text hc_format_duration(double seconds);
+// Such as "512 B" or "1.25 GB", in powers of 1000.
+hc_number_text hc_format_bytes(double bytes);
 
 // Finds what a misspelt word was meant to be: set `word`, offer the candidates, ask for the hint.
 typedef struct {
