@@ -6,6 +6,7 @@
 #define HC_KERNELS_KERNELS_H
 
 #include "kernels/geometry.h"
+#include "kernels/patch_row.h"
 
 // One batch element of a layer. Its halo lies at negative coordinates and beyond the size.
 typedef struct {
@@ -71,6 +72,12 @@ typedef struct {
     // features. With `count_only`, each pre value that is not zero is taken as 1.
     void (*correlate)(const hc_geometry *geometry, hc_field pre, hc_field post, hc_point post_size,
                       hc_span features, bool count_only, float *sums);
+
+    // For weights that are not shared: post += pre * weights, and weights += rate * pre * post.
+    void (*spread_patches)(const hc_patch_row *row, const float *pre, const float *weights,
+                           float *post);
+    void (*imprint_patches)(const hc_patch_row *row, float rate, const float *pre,
+                            const float *post, float *weights);
 
     // Gather for a convolution, with weights from hc_pack_window_panel.
     void (*convolve)(const hc_geometry *window, const float *packed, hc_field pre, float scale,

@@ -3,6 +3,7 @@
 #include "kernels/simd/correlate_pooled.h"
 #include "kernels/simd/descent.h"
 #include "kernels/simd/gather.h"
+#include "kernels/simd/patches.h"
 #include "kernels/simd/pointwise.h"
 #include "kernels/simd/pool.h"
 #include "kernels/simd/scatter.h"
@@ -16,6 +17,8 @@ const hc_kernels KERNEL_TABLE = {
     .gather = gather,
     .scatter = scatter,
     .correlate = correlate,
+    .spread_patches = spread_patches,
+    .imprint_patches = imprint_patches,
     .convolve = convolve,
     .pool_slice = pool_slice,
     .winograd_weights = winograd_weights,
