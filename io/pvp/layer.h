@@ -12,12 +12,15 @@ typedef struct {
     hc_shape shape;   // nb is the number of frames
     hc_buffer starts; // of the frames of a sparse file, and of what follows the last
     hc_buffer raw;
+    bool may_be_growing;
 } hc_pvp_reader;
 
 // Checks that the file holds all that its header promises. Close it even if this fails.
 bool hc_pvp_open(hc_pvp_reader *reader, const char *path);
 // The same for a file of random generators, whose words are then read as if they were features.
 bool hc_pvp_open_generators(hc_pvp_reader *reader, const char *path);
+// For a file that a run may be writing: takes the frames that are whole.
+bool hc_pvp_open_growing(hc_pvp_reader *reader, const char *path);
 void hc_pvp_close(hc_pvp_reader *reader);
 // `shape` is that of one tall image; this one has the depth that the header gives.
 hc_shape hc_pvp_volume_shape(const hc_pvp_reader *reader);
