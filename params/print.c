@@ -38,13 +38,28 @@ static bool is_printed(const hc_object *object, const hc_binding *binding) {
            (binding->param->kind != HC_ARRAY || hc_bound_number(binding) != 0);
 }
 
+static bool print_line(const hc_object *object, const hc_binding *binding, hc_buffer *text) {
+    return !is_printed(object, binding) ||
+           (hc_buffer_format(text, "    %-35s = ", binding->param->name) &&
+            print_value(binding, text) && hc_buffer_format(text, ";\n"));
+}
+
 static bool print_group(const hc_object *object, hc_buffer *text) {
     bool ok = hc_buffer_format(text, "\n%s \"%s\" = {\n", object->type->keyword, object->name);
-    HC_EACH (const hc_binding, binding, object->bindings)
-        if (is_printed(object, binding))
-            ok = ok && hc_buffer_format(text, "    %-35s = ", binding->param->name) &&
-                 print_value(binding, text) && hc_buffer_format(text, ";\n");
-    return ok && hc_buffer_format(text, "};\n");
+    const hc_binding *last = NULL;
+    for (int i = 0; ok && i < object->bindings.count; i++) {
+        const hc_binding *binding = object->bindings.items[i],
+                         *next = object->bindings.items[i + 1];
+        if (last && strcmp(last->param->name, binding->param->name) == 0)
+            last = NULL;
+        if (next && (next->param->flags & HC_PRINTED_EARLY))
+            ok = print_line(object, next, text);
+        if (binding->param->flags & HC_PRINTED_LAST)
+            last = binding;
+        else if (!(binding->param->flags & HC_PRINTED_EARLY))
+            ok = ok && print_line(object, binding, text);
+    }
+    return ok && (!last || print_line(object, last, text)) && hc_buffer_format(text, "};\n");
 }
 
 static bool print_groups(const hc_column *column, hc_buffer *text) {
