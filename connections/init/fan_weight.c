@@ -1,7 +1,12 @@
 // GlorotUniformWeight and HeNormalWeight, as Keras defines them: scaled by the number of weights
 // into and out of a neuron.
-#include "base/random.h"
-#include "connections/init/init.h"
+#include "connections/init/patches.h"
+
+typedef struct {
+    hc_weight_init init;
+    float scale;
+    float (*draw)(hc_taus *generator);
+} fan_weight;
 
 // What is left of a unit normal's deviation when it is cut off at 2.
 static const float TRUNCATED_DEVIATION = 0.87962566F;
@@ -18,46 +23,61 @@ static float truncated_normal(hc_taus *generator) {
     }
 }
 
-// The generators of neighbouring seeds are correlated, so one serves the whole connection.
-static bool fill(hc_conn *conn, double scale, float (*draw)(hc_taus *)) {
+// The generators of neighbouring seeds are correlated, so each only seeds another.
+static void fill_patch(const hc_method *method, const hc_patch *patch) {
+    const fan_weight *self = (const fan_weight *)method;
+    hc_taus generator = hc_taus_seeded((uint32_t)hc_scramble(hc_taus_next(patch->generator), 0));
+    for (int64_t i = 0; i < patch->size; i++)
+        patch->values[i] = self->scale * self->draw(&generator);
+}
+
+// One generator serves all shared weights.
+static bool fill(hc_method *method, hc_conn *conn, double scale, float (*draw)(hc_taus *)) {
+    fan_weight *self = (fan_weight *)method;
+    self->scale = (float)scale;
+    self->draw = draw;
+    if (conn->weights->per_neuron)
+        return hc_draw_patches(method, &conn->object, fill_patch);
     hc_taus generator =
         hc_taus_seeded((uint32_t)hc_scramble(hc_column_take_seeds(conn->object.column, 1), 0));
     float *values = hc_weights_write(conn->weights, 0);
     for (int64_t i = 0; i < conn->arbors * hc_arbor_size(conn->weights); i++)
-        values[i] = (float)scale * draw(&generator);
+        values[i] = self->scale * draw(&generator);
     return true;
 }
 
+// A trainer's connection may store its weights by post feature, and so only their number tells.
 static double fan_in(const hc_conn *conn) {
-    return (double)hc_arbor_size(conn->weights) / conn->post->domain.shape.nf;
+    if (conn->parameters.count > 0)
+        return (double)hc_arbor_size(conn->weights) / conn->post->domain.shape.nf;
+    hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
+    return (double)hc_element_size(hc_patch_shape(&back));
 }
 
 static double fan_out(const hc_conn *conn) {
-    hc_shape senders = hc_cell_shape(&conn->weights->geometry);
-    senders.nf = conn->pre->domain.shape.nf;
-    return (double)hc_arbor_size(conn->weights) / (double)hc_element_size(senders);
+    const hc_geometry *geometry = &conn->weights->geometry;
+    return (double)hc_element_size(hc_patch_shape(geometry)) * geometry->pre_features /
+           conn->pre->domain.shape.nf;
 }
 
 static bool apply_glorot(hc_method *method, hc_object *owner) {
-    (void)method;
     hc_conn *conn = (hc_conn *)owner;
-    return fill(conn, sqrt(6 / (fan_in(conn) + fan_out(conn))), uniform);
+    return fill(method, conn, sqrt(6 / (fan_in(conn) + fan_out(conn))), uniform);
 }
 
 static bool apply_he(hc_method *method, hc_object *owner) {
-    (void)method;
-    return fill((hc_conn *)owner, sqrt(2 / fan_in((hc_conn *)owner)), truncated_normal);
+    return fill(method, (hc_conn *)owner, sqrt(2 / fan_in((hc_conn *)owner)), truncated_normal);
 }
 
 const hc_method_type hc_glorot_uniform_weight = {
     .type = {"GlorotUniformWeight", HC_INIT_WEIGHTS, "Uniform, up to sqrt(6 / (fan in + fan out)).",
-             sizeof(hc_weight_init), .params = hc_weight_init_params},
+             sizeof(fan_weight), .params = hc_weight_init_params},
     .apply = apply_glorot,
 };
 
 const hc_method_type hc_he_normal_weight = {
     .type = {"HeNormalWeight", HC_INIT_WEIGHTS,
-             "Truncated normal, with deviation sqrt(2 / fan in).", sizeof(hc_weight_init),
+             "Truncated normal, with deviation sqrt(2 / fan in).", sizeof(fan_weight),
              .params = hc_weight_init_params},
     .apply = apply_he,
 };

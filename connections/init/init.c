@@ -15,9 +15,9 @@ const hc_param hc_weight_init_params[] = {
 static bool load_npy(hc_comm comm, const char *path, hc_weights *weights) {
     hc_shape patch = hc_patch_shape(&weights->geometry);
     int features = weights->geometry.pre_features;
-    if (weights->kernels != features || weights->arbors != 1)
-        return hc_fail("%s cannot be used: a .npy file holds one arbor, of a connection whose pre "
-                       "layer is no denser than its post layer",
+    if (weights->per_neuron || weights->kernels != features || weights->arbors != 1)
+        return hc_fail("%s cannot be used: a .npy file holds one arbor of shared weights, of a "
+                       "connection whose pre layer is no denser than its post layer",
                        path);
     hc_npy_shape shape = {5, {features, patch.nz, patch.ny, patch.nx, patch.nf}};
     return hc_npy_load(comm, path, shape, hc_weights_write(weights, 0));
@@ -29,6 +29,9 @@ bool hc_initialize_weights(hc_method *method, hc_conn *conn) {
         return method->type->apply(method, &conn->object);
     hc_comm all = conn->object.column->grid.all;
     hc_path path = hc_path_expand(init->file);
+    if (hc_ends_with(path.text, ".npy") && init->frame != 0)
+        return hc_fail_at(&conn->object, "frameNumber",
+                          "frameNumber must be 0: a .npy file has no frames");
     return (hc_ends_with(path.text, ".npy")
                 ? load_npy(all, path.text, conn->weights)
                 : hc_pvp_load_weights(all, path.text, init->frame, conn->weights)) ||

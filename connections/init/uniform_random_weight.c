@@ -1,5 +1,4 @@
-#include "base/random.h"
-#include "connections/init/init.h"
+#include "connections/init/patches.h"
 
 typedef struct {
     hc_weight_init init;
@@ -26,8 +25,10 @@ static bool check(hc_method *method, hc_object *owner) {
     return true;
 }
 
-static void fill_patch(const uniform_random_weight *self, hc_taus *generator, int64_t size,
-                       float *patch) {
+static void fill(const hc_method *method, const hc_patch *patch) {
+    const uniform_random_weight *self = (const uniform_random_weight *)method;
+    hc_taus *generator = patch->generator;
+    int64_t size = patch->size;
     double range = fmaxf(0, self->max - self->min);
     int64_t zeros_allowed = size - self->fewest_nonzero;
     int64_t start = self->fewest_nonzero != 0 ? hc_taus_next(generator) % size : 0;
@@ -37,20 +38,12 @@ static void fill_patch(const uniform_random_weight *self, hc_taus *generator, in
             value = 0;
             zeros_allowed--;
         }
-        patch[(start + i) % size] = value;
+        patch->values[start + i < size ? start + i : start + i - size] = value;
     }
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    hc_weights *weights = ((hc_conn *)owner)->weights;
-    uint32_t first = hc_column_take_seeds(owner->column, weights->kernels);
-    for (int64_t kernel = 0; kernel < weights->kernels; kernel++) {
-        hc_taus generator = hc_taus_seeded(first + (uint32_t)kernel);
-        for (int arbor = 0; arbor < weights->arbors; arbor++)
-            fill_patch((uniform_random_weight *)method, &generator, weights->patch_size,
-                       hc_weights_write(weights, arbor) + kernel * weights->patch_size);
-    }
-    return true;
+    return hc_draw_patches(method, owner, fill);
 }
 
 const hc_method_type hc_uniform_random_weight = {

@@ -1,4 +1,4 @@
-#include "connections/init/init.h"
+#include "connections/init/patches.h"
 
 typedef struct {
     hc_weight_init init;
@@ -14,17 +14,21 @@ static const hc_param params[] = {
     HC_END,
 };
 
+static void fill(const hc_method *method, const hc_patch *patch) {
+    const uniform_weight *self = (const uniform_weight *)method;
+    int step = self->same_features_only ? patch->shape.nf : 1;
+    for (int64_t i = patch->owner.kernel % step; i < patch->size; i += step)
+        patch->values[i] = self->value;
+}
+
 static bool apply(hc_method *method, hc_object *owner) {
-    const uniform_weight *self = (uniform_weight *)method;
-    hc_weights *weights = ((hc_conn *)owner)->weights;
-    int features = weights->geometry.post_features;
-    float *value = hc_weights_write(weights, 0);
-    for (int arbor = 0; arbor < weights->arbors; arbor++)
-        for (int64_t kernel = 0; kernel < weights->kernels; kernel++)
-            for (int64_t i = 0; i < weights->patch_size; i++)
-                *value++ =
-                    self->same_features_only && i % features != kernel % features ? 0 : self->value;
-    return true;
+    const hc_weights *weights = ((hc_conn *)owner)->weights;
+    if (((uniform_weight *)method)->same_features_only && weights->per_neuron &&
+        weights->geometry.pre_features % weights->geometry.post_features != 0 &&
+        !weights->pre.replicated)
+        hc_note_departure(owner, "connectOnlySameFeatures",
+                          "takes the feature of a non-shared patch from its index on the rank");
+    return hc_compute_patches(method, owner, fill);
 }
 
 const hc_method_type hc_uniform_weight = {

@@ -1,14 +1,23 @@
 #include "connections/normalize/normalize.h"
 
+#include "connections/normalize/group.h"
+#include "connections/normalize/units.h"
+
 #define FIELD(member) HC_FIELD(hc_normalizer, member)
 
 const hc_param hc_normalizer_params[] = {
-    {"strength", FIELD(strength), .number = 1, .help = "the size that each kernel gets"},
+    {"strength", FIELD(strength), .number = 1, .flags = HC_PRINTED_EARLY,
+     .help = "the size that each kernel gets"},
     {"normalizeArborsIndividually", FIELD(each_arbor), .help = "each arbor by itself"},
     {"normalizeOnInitialize", FIELD(at_start), .number = true, .help = "normalise at time 0"},
     {"normalizeOnWeightUpdate", FIELD(after_learning), .number = true,
      .help = "normalise after each update"},
-    {"rMinX", FIELD(hole_x), .help = "half the width of a central block that becomes 0"},
+    HC_END,
+};
+
+const hc_param hc_constrained_normalizer_params[] = {
+    HC_INCLUDE(hc_normalizer_params),
+    {"rMinX", FIELD(hole_x), .help = "half the width of a central block that becomes 0, at any z"},
     {"rMinY", FIELD(hole_y), .help = "half its height; both must exceed 0.5"},
     {"nonnegativeConstraintFlag", FIELD(nonnegative), .help = "negative weights become 0"},
     {"normalize_cutoff", FIELD(cutoff), .help = "weights below this share of the largest become 0"},
@@ -17,73 +26,79 @@ const hc_param hc_normalizer_params[] = {
     HC_END,
 };
 
-const hc_method_type hc_no_normalizer = {
-    .type = {"none", HC_NORMALIZER, "Leaves the weights as they are.", .size = sizeof(hc_method)},
-};
-
-static bool is_in_hole(float radius, int side, int at) {
-    double rim = ceil((side - floor(2.0 * radius)) / 2);
-    return at >= rim && at < side - rim;
+bool hc_normalizer_check(hc_method *method, hc_object *owner) {
+    hc_normalizer *self = (hc_normalizer *)method;
+    hc_conn *conn = (hc_conn *)owner;
+    if (self->per_post_neuron && conn->weights->per_neuron)
+        return hc_fail_at(owner, "normalizeFromPostPerspective",
+                          "normalizeFromPostPerspective = true needs sharedWeights = true");
+    return hc_normalizer_add(self, conn) && hc_join_group(owner);
 }
 
-static void clear_centres(const hc_normalizer *self, hc_shape patch, float *values, int64_t count) {
-    for (int64_t pixel = 0; pixel < count / patch.nf; pixel++) {
-        hc_point at = hc_point_at(patch, pixel);
-        if (is_in_hole(self->hole_x, patch.nx, at.x) && is_in_hole(self->hole_y, patch.ny, at.y))
-            hc_fill(values + pixel * patch.nf, patch.nf, 0);
-    }
+static void note_departures(const hc_normalizer *self, const hc_conn *head,
+                            const hc_unit_rule *rule) {
+    const hc_object *owner = &head->object;
+    if (self->cutoff > 0 && head->weights->per_neuron && owner->column->grid.slice.size > 1)
+        hc_note_departure(owner, "normalize_cutoff",
+                          "takes the largest non-shared weight of each rank for normalize_cutoff");
+    if (hc_patches_are_cut(head->weights) && owner->column->grid.slice.size > 1 &&
+        !rule->spans_ranks_in_petavision)
+        hc_note_departure(owner, "normalizeMethod",
+                          "normalises each rank's part of a broadcast layer's patch by itself");
+    if (self->tallies && !head->weights->pre.replicated)
+        hc_note_departure(owner, "normalizeMethod",
+                          "gives a group's smaller non-shared patches to the whole halo as well, "
+                          "and counts those in the norm");
 }
 
-static void clear_small(float share, float *values, int64_t count) {
-    float largest = 0;
-    for (int64_t i = 0; i < count; i++)
-        largest = fmaxf(largest, fabsf(values[i]));
-    for (int64_t i = 0; i < count; i++)
-        values[i] = fabsf(values[i]) < share * largest ? 0 : values[i];
-}
-
-static void constrain(const hc_normalizer *self, hc_weights *weights) {
-    float *values = hc_weights_write(weights, 0);
-    int64_t count = weights->arbors * hc_arbor_size(weights);
-    if (self->hole_x > 0.5F && self->hole_y > 0.5F)
-        clear_centres(self, hc_patch_shape(&weights->geometry), values, count);
-    for (int64_t i = 0; self->nonnegative && i < count; i++)
-        values[i] = values[i] < 0 ? 0 : values[i];
-    if (self->cutoff > 0)
-        clear_small(self->cutoff, values, count);
-}
-
-static void scale(hc_unit unit, float factor) {
-    for (int patch = 0; patch < unit.patches; patch++)
-        for (int64_t i = 0; i < unit.size; i++)
-            unit.first[patch * unit.stride + i] *= factor;
-}
-
-void hc_normalize(hc_normalizer *self, hc_conn *conn,
-                  double (*size_of)(const hc_kernels *kernels, hc_unit unit)) {
-    const hc_column *column = conn->object.column;
-    hc_weights *weights = conn->weights;
-    if (column->step == 0 ? !self->at_start : !self->after_learning)
-        return;
-    constrain(self, weights);
+bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule) {
+    hc_normalizer *self = (hc_normalizer *)method;
+    const hc_conn *head = (hc_conn *)owner;
+    const hc_column *column = owner->column;
+    if (column->step < self->next_step ||
+        !(column->step == 0 ? self->at_start : self->after_learning))
+        return true;
+    if (self->next_step == 0)
+        note_departures(self, head, rule);
+    self->next_step = column->step + 1;
     double target = self->strength;
     if (self->per_post_neuron)
-        target *= (double)hc_element_size(conn->post->domain.shape) /
-                  (double)hc_element_size(conn->pre->domain.shape);
-    hc_unit unit = {hc_weights_write(weights, 0), self->each_arbor ? 1 : weights->arbors,
-                    weights->patch_size, hc_arbor_size(weights)};
-    int64_t units = weights->kernels * (weights->arbors / unit.patches), left_alone = 0;
-    for (int64_t i = 0; i < units; i++, unit.first += unit.size) {
-        double size = size_of(column->kernels, unit);
-        if (fabs(size) <= self->smallest_size)
-            left_alone++;
-        else
-            scale(unit, (float)(target / size));
+        target *= (double)hc_element_size(head->post->domain.shape) /
+                  (double)hc_element_size(head->pre->domain.shape);
+    bool left_some = hc_rescale_units(self, rule, target);
+    if (!self->has_warned && hc_max_over_holders(head->weights, left_some) > 0) {
+        hc_warn_at(owner, "normalizeMethod",
+                   "at t = %g, some kernels are too small to normalise, and stay as they are",
+                   column->time);
+        self->has_warned = true;
     }
-    if (left_alone > 0 && !self->has_warned)
-        hc_warn_at(
-            &conn->object, "normalizeMethod",
-            "at t = %g, %lld of %lld kernels are too small to normalise, and stay as they are",
-            column->time, (long long)left_alone, (long long)units);
-    self->has_warned |= left_alone > 0;
+    return true;
+}
+
+// Independent sums vectorise, and their order depends on nothing but the count.
+enum { SIDE_BY_SIDE = 8 };
+
+void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_tally *tally) {
+    (void)kernels;
+    double sums[SIDE_BY_SIDE] = {0}, total = 0;
+    int64_t at = 0;
+    for (; at + SIDE_BY_SIDE <= count; at += SIDE_BY_SIDE)
+        for (int i = 0; i < SIDE_BY_SIDE; i++)
+            sums[i] += values[at + i];
+    for (int i = 0; i < SIDE_BY_SIDE; i++)
+        total += sums[i];
+    for (; at < count; at++)
+        total += values[at];
+    tally->sum += total;
+}
+
+float hc_largest(int64_t count, const float *values, bool of_magnitudes) {
+    float largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (int64_t i = 0; i < count; i++) {
+        float value = of_magnitudes ? fabsf(values[i]) : values[i];
+        largest = value > largest ? value : largest;
+    }
+    return largest;
 }

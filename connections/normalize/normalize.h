@@ -1,8 +1,15 @@
-// Normalisers that scale each kernel, which is all that one pre neuron sends, to a target size.
+// Normalisers. A unit is all that one pre neuron sends: its patch in each connection of a group,
+// over all arbors or over one. A type says what it measures of a unit, and what follows from that.
 #ifndef HC_CONNECTIONS_NORMALIZE_NORMALIZE_H
 #define HC_CONNECTIONS_NORMALIZE_NORMALIZE_H
 
 #include "column/conn.h"
+#include "mpi/tally.h"
+
+typedef struct {
+    hc_conn *conn;
+    float *values; // while the group is being normalised
+} hc_group_member;
 
 typedef struct {
     hc_method method;
@@ -10,20 +17,51 @@ typedef struct {
     bool each_arbor, at_start, after_learning;
     float hole_x, hole_y, cutoff;
     bool nonnegative, per_post_neuron;
-    float smallest_size; // a kernel no larger than this is left as it is
+    float tolerance; // a unit no larger than this is left as it is
+
+    hc_list members; // of hc_group_member, its own connection first
+    // Where no rank can measure its units alone: a tally for each, of all pre neurons in `area`.
+    hc_tally *tallies;
+    hc_box area;
+    int64_t next_step; // the first in which it has not yet run
     bool has_warned;
 } hc_normalizer;
 
-// The weights that are scaled together: `patches` runs of `size` values, `stride` apart.
+// Each weight becomes (w - shift) * factor.
 typedef struct {
-    float *first;
-    int patches;
-    int64_t size, stride;
-} hc_unit;
+    float shift, factor;
+} hc_rescaling;
 
-extern const hc_param hc_normalizer_params[];
+typedef struct {
+    // Adds some weights to the members of the tally that `solve` reads, but for the count.
+    void (*measure)(const hc_kernels *kernels, int64_t count, const float *values, hc_tally *tally);
+    // False leaves the unit as it is.
+    bool (*solve)(const hc_tally *unit, double target, float tolerance, hc_rescaling *result);
+    bool spans_ranks_in_petavision; // for the patch of a broadcast layer
+} hc_unit_rule;
 
-void hc_normalize(hc_normalizer *self, hc_conn *conn,
-                  double (*size_of)(const hc_kernels *kernels, hc_unit unit));
+// A `solve` for a unit of this size.
+static inline bool hc_scale_to(double target, double size, float tolerance, hc_rescaling *result) {
+    if (fabs(size) <= tolerance || size == 0)
+        return false;
+    *result = (hc_rescaling){.factor = (float)(target / size)};
+    return true;
+}
+
+static inline bool hc_has_hole(const hc_normalizer *normalizer) {
+    return normalizer->hole_x > 0.5F && normalizer->hole_y > 0.5F;
+}
+
+// The second table includes the first, and adds what happens before a unit is measured.
+extern const hc_param hc_normalizer_params[], hc_constrained_normalizer_params[];
+
+bool hc_normalizer_check(hc_method *method, hc_object *owner);
+// Normalises the owner's group if that is due, and at most once in a step. Collective.
+bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule);
+
+// A `measure` for the sum.
+void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values, hc_tally *tally);
+// The largest of 0 and the values, or their magnitudes.
+float hc_largest(int64_t count, const float *values, bool of_magnitudes);
 
 #endif

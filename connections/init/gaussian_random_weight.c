@@ -1,0 +1,32 @@
+#include "connections/init/patches.h"
+
+typedef struct {
+    hc_weight_init init;
+    float mean, deviation;
+} gaussian_random_weight;
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_weight_init_params),
+    {"wGaussMean", HC_FIELD(gaussian_random_weight, mean), .help = "the mean"},
+    {"wGaussStdev", HC_FIELD(gaussian_random_weight, deviation), .number = 1,
+     .help = "the standard deviation"},
+    HC_END,
+};
+
+static void fill(const hc_method *method, const hc_patch *patch) {
+    const gaussian_random_weight *self = (const gaussian_random_weight *)method;
+    for (int64_t i = 0; i < patch->size; i++)
+        patch->values[i] = self->mean + self->deviation * hc_taus_gaussian(patch->generator);
+}
+
+static bool apply(hc_method *method, hc_object *owner) {
+    if (!hc_is_given(owner, "wGaussStdev"))
+        hc_note_departure(owner, NULL, "leaves wGaussStdev undefined unless it is given");
+    return hc_draw_patches(method, owner, fill);
+}
+
+const hc_method_type hc_gaussian_random_weight = {
+    .type = {"GaussianRandomWeight", HC_INIT_WEIGHTS, "Normally distributed random values.",
+             sizeof(gaussian_random_weight), .params = params},
+    .apply = apply,
+};

@@ -1,0 +1,97 @@
+#include "connections/init/patches.h"
+
+#include "column/tiles.h"
+
+#include <string.h>
+
+typedef struct {
+    const hc_method *method;
+    const hc_conn *conn;
+    hc_patch_rule *rule;
+    bool is_drawn;
+    uint32_t first_seed;
+    float *values;
+    float *whole; // a patch for each thread, if this rank keeps only a part of each
+} walk;
+
+static void keep_part(const hc_patch *patch, hc_box part, float *to) {
+    hc_box whole = {.shape = patch->shape};
+    int64_t length = (int64_t)part.shape.nx * part.shape.nf;
+    for (hc_point at = part.origin; at.z < part.origin.z + part.shape.nz; at.z++)
+        for (at.y = part.origin.y; at.y < part.origin.y + part.shape.ny; at.y++, to += length)
+            memcpy(to, patch->values + hc_first_patch(whole, at), (size_t)length * sizeof *to);
+}
+
+static void fill_arbors(const walk *job, int64_t index, int thread) {
+    const hc_weights *weights = job->conn->weights;
+    hc_taus generator =
+        hc_taus_seeded(job->first_seed + (uint32_t)hc_conn_seed_index(job->conn, index));
+    hc_patch patch = {job->conn, hc_owner_of_patch(weights, index),
+                      .shape = hc_patch_shape(&weights->geometry),
+                      .generator = job->is_drawn ? &generator : NULL};
+    patch.size = hc_element_size(patch.shape);
+    for (; patch.arbor < weights->arbors; patch.arbor++) {
+        float *kept = job->values + (patch.arbor * weights->kernels + index) * weights->patch_size;
+        patch.values = job->whole ? job->whole + thread * patch.size : kept;
+        hc_fill(patch.values, patch.size, 0);
+        job->rule(job->method, &patch);
+        if (job->whole)
+            keep_part(&patch, weights->part, kept);
+    }
+}
+
+static void copy_arbors(const walk *job, int64_t from, int64_t to) {
+    const hc_weights *weights = job->conn->weights;
+    for (int arbor = 0; arbor < weights->arbors; arbor++) {
+        float *first = job->values + arbor * hc_arbor_size(weights);
+        memcpy(first + to * weights->patch_size, first + from * weights->patch_size,
+               (size_t)weights->patch_size * sizeof *first);
+    }
+}
+
+static void fill_patches(void *context, int64_t first, int64_t end, int thread) {
+    const walk *job = context;
+    const hc_weights *weights = job->conn->weights;
+    int64_t period = (int64_t)weights->geometry.axis[HC_X].shrink * weights->geometry.pre_features;
+    for (int64_t index = first; index < end; index++) {
+        int64_t twin = index - period;
+        if (!job->is_drawn && twin >= first &&
+            hc_owner_of_patch(weights, twin).kernel == hc_owner_of_patch(weights, index).kernel)
+            copy_arbors(job, twin, index);
+        else
+            fill_arbors(job, index, thread);
+    }
+}
+
+static bool walk_patches(walk job) {
+    hc_weights *weights = job.conn->weights;
+    const hc_column *column = job.conn->object.column;
+    int64_t size = hc_element_size(hc_patch_shape(&weights->geometry));
+    hc_pool pool = {0};
+    if (size != weights->patch_size) {
+        job.whole = hc_pool_alloc(&pool, hc_product(column->threads, size), sizeof *job.whole);
+        if (!job.whole)
+            return hc_blame(&job.conn->object, "weightInitType");
+    }
+    job.values = hc_weights_write(weights, 0);
+    hc_in_parallel(column, weights->kernels, fill_patches, &job);
+    hc_pool_free(&pool);
+    return true;
+}
+
+bool hc_compute_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule) {
+    return walk_patches((walk){method, (hc_conn *)owner, rule});
+}
+
+bool hc_draw_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule) {
+    const hc_conn *conn = (hc_conn *)owner;
+    const hc_grid *grid = &owner->column->grid;
+    if (conn->weights->per_neuron && grid->size.b > 1)
+        hc_note_departure(owner, "weightInitType",
+                          "draws other non-shared weights on each rank of the batch");
+    if (hc_patches_are_cut(conn->weights) && grid->slice.size > 1)
+        hc_note_departure(owner, "weightInitType",
+                          "draws a broadcast layer's patches on each rank by itself");
+    uint32_t first_seed = hc_column_take_seeds(owner->column, hc_conn_seed_count(conn));
+    return walk_patches((walk){method, conn, rule, true, first_seed});
+}

@@ -1,0 +1,14 @@
+// Connections that are normalised together, by the method of the group's head.
+#ifndef HC_CONNECTIONS_NORMALIZE_GROUP_H
+#define HC_CONNECTIONS_NORMALIZE_GROUP_H
+
+#include "connections/normalize/normalize.h"
+
+// Adds a connection to the units of a normaliser.
+bool hc_normalizer_add(hc_normalizer *normalizer, hc_conn *conn);
+// Checks and joins those members and heads, of the owner's group, that have resolved by now.
+bool hc_join_group(hc_object *owner);
+// Whether its weights change when another connection learns. For use after all have resolved.
+bool hc_changes_with_group(const hc_conn *conn);
+
+#endif

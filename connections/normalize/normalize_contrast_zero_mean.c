@@ -1,0 +1,43 @@
+#include "connections/normalize/normalize.h"
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_normalizer_params),
+    {"minSumTolerated", HC_FIELD(hc_normalizer, tolerance),
+     .help = "a kernel whose sum, without its sign, is no larger is left as it is"},
+    HC_END,
+};
+
+// A variance below this share of the mean square is the rounding error of a constant unit.
+static const double LEAST_VARIANCE = 1e-13;
+
+static void measure(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_tally *tally) {
+    hc_measure_sum(kernels, count, values, tally);
+    tally->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
+}
+
+static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+    double mean = unit->sum / unit->count, mean_square = unit->squares / unit->count;
+    double variance = mean_square - mean * mean;
+    if (fabs(unit->sum) <= tolerance || variance <= LEAST_VARIANCE * mean_square)
+        return false;
+    *result = (hc_rescaling){(float)mean, (float)(target / sqrt(variance))};
+    return true;
+}
+
+static bool apply(hc_method *method, hc_object *owner) {
+    const hc_normalizer *self = (hc_normalizer *)method;
+    if (self->members.count > 1 || (((hc_conn *)owner)->arbors > 1 && !self->each_arbor))
+        hc_note_departure(owner, "normalizeMethod",
+                          "goes out of bounds in normalizeContrastZeroMean over several arbors or "
+                          "connections");
+    return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
+}
+
+const hc_method_type hc_normalize_contrast_zero_mean = {
+    .type = {"normalizeContrastZeroMean", HC_NORMALIZER,
+             "Gives each kernel a mean of 0 and the same standard deviation.",
+             sizeof(hc_normalizer), .params = params},
+    .check = hc_normalizer_check,
+    .apply = apply,
+};

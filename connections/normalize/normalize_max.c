@@ -1,0 +1,29 @@
+#include "connections/normalize/normalize.h"
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_constrained_normalizer_params),
+    {"minMaxTolerated", HC_FIELD(hc_normalizer, tolerance),
+     .help = "a kernel whose largest weight is no larger is left as it is"},
+    HC_END,
+};
+
+static void measure(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_tally *tally) {
+    (void)kernels;
+    tally->greatest = fmax(tally->greatest, hc_largest(count, values, false));
+}
+
+static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+    return hc_scale_to(target, unit->greatest, tolerance, result);
+}
+
+static bool apply(hc_method *method, hc_object *owner) {
+    return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
+}
+
+const hc_method_type hc_normalize_max = {
+    .type = {"normalizeMax", HC_NORMALIZER, "Gives each kernel the same largest weight.",
+             sizeof(hc_normalizer), .params = params},
+    .check = hc_normalizer_check,
+    .apply = apply,
+};

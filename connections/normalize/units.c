@@ -1,0 +1,207 @@
+#include "connections/normalize/units.h"
+
+#include "column/tiles.h"
+
+typedef struct {
+    const hc_normalizer *normalizer;
+    const hc_unit_rule *rule;
+    const hc_column *column;
+    double target;
+    const hc_group_member *member; // for a walk over one member's units
+    float largest;                 // magnitude in the group, if there is a cutoff
+    bool left_some;
+} walk;
+
+// One member's share of a unit: `arbors` patches, each an arbor's size after the one before.
+typedef struct {
+    const hc_weights *weights;
+    float *first;
+    int arbors;
+} unit_part;
+
+// With each arbor by itself, the units of arbor 0 come first.
+static int64_t unit_count(const hc_normalizer *self, const hc_weights *weights) {
+    return weights->kernels * (self->each_arbor ? weights->arbors : 1);
+}
+
+static unit_part part_of(const walk *job, const hc_group_member *member, int64_t unit) {
+    const hc_weights *weights = member->conn->weights;
+    return (unit_part){weights, member->values + unit * weights->patch_size,
+                       job->normalizer->each_arbor ? 1 : weights->arbors};
+}
+
+static float *patch_of(unit_part part, int arbor) {
+    return part.first + arbor * hc_arbor_size(part.weights);
+}
+
+static bool is_in_hole(float radius, int side, int at) {
+    double rim = ceil((side - floor(2.0 * radius)) / 2);
+    return at >= rim && at < side - rim;
+}
+
+static void clear_centre(const hc_normalizer *self, const hc_weights *weights, float *values) {
+    hc_shape whole = hc_patch_shape(&weights->geometry);
+    hc_box held = weights->part;
+    for (int row = 0; row < held.shape.nz * held.shape.ny; row++) {
+        if (!is_in_hole(self->hole_y, whole.ny, held.origin.y + row % held.shape.ny))
+            continue;
+        for (int x = 0; x < held.shape.nx; x++)
+            if (is_in_hole(self->hole_x, whole.nx, held.origin.x + x))
+                hc_fill(values + ((int64_t)row * held.shape.nx + x) * whole.nf, whole.nf, 0);
+    }
+}
+
+static void constrain(const hc_normalizer *self, const hc_weights *weights, float *values) {
+    int64_t count = weights->patch_size;
+    if (hc_has_hole(self))
+        clear_centre(self, weights, values);
+    if (self->nonnegative)
+        for (int64_t i = 0; i < count; i++)
+            values[i] = values[i] < 0 ? 0 : values[i];
+}
+
+// Constraints come before the cutoff, which needs the largest weight of all.
+static void constrain_and_find_largest(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    walk *job = context;
+    const hc_weights *weights = job->member->conn->weights;
+    float largest = 0;
+    for (int64_t patch = first; patch < end; patch++) {
+        float *values = job->member->values + patch * weights->patch_size;
+        constrain(job->normalizer, weights, values);
+        largest = fmaxf(largest, hc_largest(weights->patch_size, values, true));
+    }
+#pragma omp critical(largest_weight)
+    job->largest = fmaxf(job->largest, largest);
+}
+
+static void clear_below(float floor, int64_t count, float *values) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] = fabsf(values[i]) < floor ? 0 : values[i];
+}
+
+static void measure(const walk *job, unit_part part, hc_tally *tally) {
+    const hc_normalizer *self = job->normalizer;
+    int64_t count = part.weights->patch_size;
+    for (int arbor = 0; arbor < part.arbors; arbor++) {
+        float *values = patch_of(part, arbor);
+        if (self->cutoff > 0)
+            clear_below(self->cutoff * job->largest, count, values);
+        else
+            constrain(self, part.weights, values);
+        job->rule->measure(job->column->kernels, count, values, tally);
+        tally->count += (double)count;
+    }
+}
+
+static bool solve(walk *job, const hc_tally *tally, hc_rescaling *rescaling) {
+    if (job->rule->solve(tally, job->target, job->normalizer->tolerance, rescaling))
+        return true;
+#pragma omp atomic write
+    job->left_some = true;
+    return false;
+}
+
+static void rescale(unit_part part, hc_rescaling by) {
+    int64_t count = part.weights->patch_size;
+    for (int arbor = 0; arbor < part.arbors; arbor++) {
+        float *values = patch_of(part, arbor);
+        for (int64_t i = 0; i < count; i++)
+            values[i] = (values[i] - by.shift) * by.factor;
+    }
+}
+
+// A unit is rescaled while it is still in cache.
+static void rescale_whole_units(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    walk *job = context;
+    for (int64_t unit = first; unit < end; unit++) {
+        hc_tally tally = hc_empty_tally();
+        hc_rescaling rescaling;
+        HC_EACH (const hc_group_member, member, job->normalizer->members)
+            measure(job, part_of(job, member, unit), &tally);
+        if (solve(job, &tally, &rescaling))
+            HC_EACH (const hc_group_member, member, job->normalizer->members)
+                rescale(part_of(job, member, unit), rescaling);
+    }
+}
+
+static hc_tally *tally_of(const walk *job, int64_t unit) {
+    const hc_normalizer *self = job->normalizer;
+    const hc_weights *weights = job->member->conn->weights;
+    hc_patch_owner owner = hc_owner_of_patch(weights, unit % weights->kernels);
+    return self->tallies + unit / weights->kernels * hc_element_size(self->area.shape) +
+           hc_first_patch(self->area, owner.at) + owner.feature;
+}
+
+// Of the ranks that hold copies of a patch, the one whose tile is nearest to its neuron counts it.
+static bool counts_here(const hc_conn *conn, int64_t patch) {
+    if (conn->pre->domain.replicated)
+        return hc_patches_are_cut(conn->weights) ||
+               hc_counts_in_sums(&conn->object.column->grid, conn->pre->domain);
+    hc_point at = hc_owner_of_patch(conn->weights, patch).at;
+    hc_box tile = conn->pre->tile;
+    for (int a = 0; a < HC_AXES; a++) {
+        int inside = hc_max(0, hc_min(at.at[a], conn->pre->domain.shape.extent[a] - 1));
+        if (inside < tile.origin.at[a] || inside >= tile.origin.at[a] + tile.shape.extent[a])
+            return false;
+    }
+    return true;
+}
+
+static void measure_parts(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const walk *job = context;
+    const hc_conn *conn = job->member->conn;
+    for (int64_t unit = first; unit < end; unit++) {
+        hc_tally unused = hc_empty_tally();
+        bool counts = counts_here(conn, unit % conn->weights->kernels);
+        measure(job, part_of(job, job->member, unit), counts ? tally_of(job, unit) : &unused);
+    }
+}
+
+static void rescale_parts(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    walk *job = context;
+    hc_rescaling rescaling;
+    for (int64_t unit = first; unit < end; unit++)
+        if (solve(job, tally_of(job, unit), &rescaling))
+            rescale(part_of(job, job->member, unit), rescaling);
+}
+
+static void walk_members(walk *job, hc_work *work) {
+    HC_EACH (const hc_group_member, member, job->normalizer->members) {
+        job->member = member;
+        hc_in_parallel(job->column, unit_count(job->normalizer, member->conn->weights), work, job);
+    }
+}
+
+static void rescale_spread_units(walk *job, int arbors) {
+    const hc_normalizer *self = job->normalizer;
+    int64_t count = hc_element_size(self->area.shape) * (self->each_arbor ? arbors : 1);
+    for (int64_t i = 0; i < count; i++)
+        self->tallies[i] = hc_empty_tally();
+    walk_members(job, measure_parts);
+    hc_combine_tallies(job->column->grid.slice, self->tallies, count);
+    walk_members(job, rescale_parts);
+}
+
+bool hc_rescale_units(hc_normalizer *self, const hc_unit_rule *rule, double target) {
+    const hc_conn *head = ((hc_group_member *)self->members.items[0])->conn;
+    walk job = {self, rule, head->object.column, target};
+    HC_EACH (hc_group_member, member, self->members) {
+        hc_weights *weights = member->conn->weights;
+        member->values = hc_weights_write(weights, 0);
+        job.member = member;
+        if (self->cutoff > 0)
+            hc_in_parallel(job.column, weights->arbors * weights->kernels,
+                           constrain_and_find_largest, &job);
+    }
+    if (self->cutoff > 0)
+        job.largest = (float)hc_max_over_holders(head->weights, job.largest);
+    if (self->tallies)
+        rescale_spread_units(&job, head->weights->arbors);
+    else
+        hc_in_parallel(job.column, unit_count(self, head->weights), rescale_whole_units, &job);
+    return job.left_some;
+}
