@@ -195,6 +195,17 @@ class Pooling(GradientTest):
     def test_onto_a_larger_layer(self):
         self.check(pooling("avgpooling", 4, shrink=0.5))
 
-    def test_more_features_than_are_pooled_at_once(self):
+    def test_more_features_than_a_few_vectors_hold(self):
         self.step = 1e-5  # among so many maxima some are nearly tied
         self.check(pooling("maxpooling", 1, nf=67, size=(2, 2, 4)))
+
+    def test_into_and_out_of_a_broadcast_layer(self):
+        for kind in ("maxpooling", "avgpooling"):
+            with self.subTest(kind):
+                network = stem()
+                network.layer("whole", 3, None)
+                finish(network, 3)
+                for pre, post, side in (("stem", "whole", 1), ("whole", "output", 4)):
+                    settings = {"pvpatchAccumulateType": kind, **window(side)}
+                    network.connect("PoolingConn", pre, post, **settings)
+                self.check(network, on_grid=kind == "maxpooling")
