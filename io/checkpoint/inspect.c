@@ -151,18 +151,33 @@ static bool compare_time(inspection *in, const char *folder, int block) {
                     folder, (long long)found.step, (long long)in->wanted.step));
 }
 
+static bool verify(inspection *in, hc_checkpoint *checkpoint) {
+    hc_comm all = in->column->grid.all;
+    if ((in->wanted.id == 0 && !find_blocks(in)) || !for_each_block(in, verify_block))
+        return false;
+    hc_broadcast(all, &in->wanted, sizeof in->wanted);
+    checkpoint->blocks = in->wanted.blocks;
+    checkpoint->time = in->wanted.time;
+    checkpoint->step = in->wanted.step;
+    checkpoint->is_verified = !hc_any(all, in->lacks_manifest);
+    checkpoint->is_overwritten = hc_any(all, in->is_overwritten);
+    return for_each_block(in, compare_time);
+}
+
 bool hc_inspect_checkpoint(const hc_column *column, const char *path, hc_checkpoint *checkpoint) {
-    hc_comm all = column->grid.all;
     *checkpoint = (hc_checkpoint){.path = hc_path_expand(path)};
     inspection in = {.column = column, .path = checkpoint->path.text};
-    if (!finish_commit(&in) || (in.wanted.id == 0 && !find_blocks(&in)) ||
-        !for_each_block(&in, verify_block))
-        return false;
-    hc_broadcast(all, &in.wanted, sizeof in.wanted);
-    checkpoint->blocks = in.wanted.blocks;
-    checkpoint->time = in.wanted.time;
-    checkpoint->step = in.wanted.step;
-    checkpoint->is_verified = !hc_any(all, in.lacks_manifest);
-    checkpoint->is_overwritten = hc_any(all, in.is_overwritten);
-    return for_each_block(&in, compare_time);
+    return finish_commit(&in) && verify(&in, checkpoint);
+}
+
+bool hc_verify_checkpoint(const char *path, hc_checkpoint *checkpoint) {
+    hc_place one = {1, 1, 1};
+    hc_column alone = {.params_name = "pv.params",
+                       .grid = hc_grid_create(hc_comm_serial(), one, one)};
+    *checkpoint = (hc_checkpoint){.path = hc_path_expand(path)};
+    inspection in = {.column = &alone, .path = checkpoint->path.text};
+    return read_version(in.path, &in.wanted) &&
+           (in.wanted.id != 0 ||
+            read_version(hc_path_join(in.path, HC_FIRST_BLOCK_NAME).text, &in.wanted)) &&
+           verify(&in, checkpoint);
 }

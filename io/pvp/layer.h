@@ -40,6 +40,8 @@ hc_pvp_header hc_pvp_generator_header(hc_shape words, int frames);
 // Writes a frame for each batch element of the block. Collective over the block; the root needs
 // hc_band_capacity floats in `band`.
 void hc_pvp_write_frames(hc_writer *writer, hc_spread layer, double time, bool sparse, float *band);
+// Writes the sparse entries for values whose indices begin at `first`, and returns their number.
+int32_t hc_pvp_write_nonzero(hc_writer *writer, const float *values, int64_t count, int64_t first);
 void hc_pvp_set_frame_count(hc_writer *writer, int32_t frames);
 
 #endif

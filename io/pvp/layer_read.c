@@ -18,7 +18,11 @@ static bool check_data_type(const hc_pvp_reader *reader) {
                             reader->file.path.text, type, size);
 }
 
-static bool cut_short(const hc_pvp_reader *reader, int64_t whole_frames) {
+static bool cut_short(hc_pvp_reader *reader, int64_t whole_frames) {
+    if (reader->may_be_growing) {
+        reader->shape.nb = (int)whole_frames;
+        return true;
+    }
     return hc_fail("%s has been cut short: its header promises %d frames, but it holds %lld",
                    reader->file.path.text, reader->shape.nb, (long long)whole_frames);
 }
@@ -38,10 +42,11 @@ static bool index_sparse_frames(hc_pvp_reader *reader) {
     int64_t at = reader->header.header_size;
     for (int frame = 0; frame < reader->shape.nb; frame++) {
         int32_t count;
+        if (!hc_buffer_append(&reader->starts, &at, sizeof at))
+            return false;
         if (reader->file.size - at < SPARSE_FRAME_HEAD)
             return cut_short(reader, frame);
-        if (!hc_buffer_append(&reader->starts, &at, sizeof at) ||
-            !hc_file_read(&reader->file, at + (int64_t)sizeof(double), &count, sizeof count))
+        if (!hc_file_read(&reader->file, at + (int64_t)sizeof(double), &count, sizeof count))
             return false;
         at += SPARSE_FRAME_HEAD + (int64_t)count * reader->header.data_size;
         if (count < 0 || at > reader->file.size)
@@ -90,6 +95,12 @@ bool hc_pvp_open_generators(hc_pvp_reader *reader, const char *path) {
     header->data_type = HC_PVP_FLOAT;
     header->data_size = sizeof(float);
     return check_frames(reader, path);
+}
+
+bool hc_pvp_open_growing(hc_pvp_reader *reader, const char *path) {
+    bool ok = open_file(reader, path);
+    reader->may_be_growing = true;
+    return ok && check_frames(reader, path);
 }
 
 void hc_pvp_close(hc_pvp_reader *reader) {

@@ -41,7 +41,7 @@ hc_pvp_header hc_pvp_generator_header(hc_shape words, int frames) {
     return header;
 }
 
-static int32_t write_nonzero(hc_writer *writer, const float *values, int64_t count, int64_t first) {
+int32_t hc_pvp_write_nonzero(hc_writer *writer, const float *values, int64_t count, int64_t first) {
     int32_t written = 0;
     for (int64_t i = 0; i < count; i++) {
         if (values[i] == 0)
@@ -64,7 +64,7 @@ static void write_frame(hc_writer *writer, hc_spread layer, int element, bool sp
         if (!sparse)
             hc_write(writer, band, (size_t)count * sizeof *band);
         else if (hc_is_block_root(layer.grid))
-            nonzero += write_nonzero(writer, band, count, first);
+            nonzero += hc_pvp_write_nonzero(writer, band, count, first);
         first += count;
     }
     if (sparse)
