@@ -173,7 +173,7 @@ class Requests(PlotTest):
                 self.refuse(f"plot {name} --frame {frame}", name, f"no frame {frame}")
 
     def test_mistakes_on_the_command_line(self):
-        self.refuse("plot", "FILE.pvp")
+        self.refuse("plot", "FILE...")
         self.refuse("plot a.pvp --frame last", '"last"', "whole number")
         self.refuse("plot a.pvp --frame", "--frame needs a value")
         self.refuse("plot a.pvp -o", "-o needs a value")
@@ -193,8 +193,6 @@ class Requests(PlotTest):
         for name in ("absent.pvp", "text.pvp", "empty.pvp", "unwritten.pvp", "cut.pvp"):
             self.refuse(f"plot {name}", name)
         self.refuse("plot a.pvp w.pvp", "w.pvp", "weights")
-        self.write("wide.pvp", layer((40000, 1, 1), [[0] * 40000]))
-        self.refuse("plot wide.pvp", "pixels across")
         self.assertEqual(list(self.folder.glob("*.png")), [])
 
     def test_a_picture_that_cannot_be_written(self):

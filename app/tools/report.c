@@ -1,0 +1,50 @@
+#include "app/tools/tools.h"
+
+#include "app/tools/flags.h"
+#include "app/types.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/output/printed.h"
+#include "io/report/report.h"
+
+static bool report(const char *folder, const char *params, const char *output) {
+    if (!hc_is_folder(folder))
+        return hc_fail("%s is not a folder", folder);
+    hc_path printed = params ? hc_path_expand(params) : hc_find_printed_params(folder);
+    if (printed.text[0] == '\0')
+        return hc_fail("%s has no pv.params; name a run's outputPath, or its printed params with "
+                       "--params",
+                       folder);
+    hc_path page = output ? hc_path_expand(output) : hc_path_join(folder, "report.html");
+    hc_column *column = hc_read_printed_params(printed.text, hc_built_in_types());
+    bool ok = column && hc_write_report(column, folder, page.text);
+    hc_column_free(column);
+    if (ok)
+        hc_info("%s", page.text);
+    return ok;
+}
+
+static int run(int count, char **arguments) {
+    const char *output = NULL, *params = NULL;
+    const hc_flag flags[] = {{"-o", .text = &output}, {"--params", .text = &params}, {NULL}};
+    if (!hc_read_command_line((hc_syntax){"report", "OUTPUT_DIR [-o OUT.html]", 1, 1, flags},
+                              &count, arguments))
+        return HC_MISUSE;
+    if (output && !hc_ends_with(output, ".html")) {
+        hc_error_set("-o is \"%s\", but names the .html file to write", output);
+        return HC_MISUSE;
+    }
+    return report(hc_path_expand(arguments[0]).text, params, output) ? HC_SUCCESS : HC_FAILURE;
+}
+
+const hc_subcommand hc_report_command = {
+    "report", "write one HTML page about a run, finished or not",
+    "OUTPUT_DIR [-o OUT.html] [--params FILE]\n\n"
+    "Shows the dictionary over time, input beside reconstruction, energy, sparsity, loss, the\n"
+    "network, and where the time went, as far as the run has written them. The page needs no\n"
+    "other file. Block folders need no merging.\n\n"
+    "  -o OUT.html     the page (default: OUTPUT_DIR/report.html)\n"
+    "  --params FILE   the run's printed params, if they are not in OUTPUT_DIR\n\n"
+    "Example: hypercol report output",
+    run};

@@ -1,0 +1,48 @@
+// The frames of a PVP file of any kind, as runs of floats, without ever holding a whole one.
+// The files that I/O blocks have written for one layer are read as if they had been merged.
+#ifndef HC_IO_FRAMES_FRAMES_H
+#define HC_IO_FRAMES_FRAMES_H
+
+#include "io/frames/part.h"
+
+typedef struct {
+    hc_path path;
+    hc_pvp_weight_header header; // of the first file and frame; for a layer only its `base`
+    bool holds_weights;
+    hc_shape shape; // of a layer's frame, or of a patch
+    int64_t size;   // values in a frame; weights have all patches of one arbor, then of the next
+    int count;      // of frames
+    int batch;      // frames at each written time
+
+    hc_pool pool;
+    hc_place blocks;
+    hc_part *parts;
+} hc_frames;
+
+// Of a file that `may_be_growing`, takes the written times that are whole; otherwise a file that
+// holds less than it promises is refused. FOLDER/NAME also stands for FOLDER/block_*/NAME.
+// Close it even if this fails.
+bool hc_frames_open(hc_frames *frames, const char *path, bool may_be_growing);
+void hc_frames_close(hc_frames *frames);
+
+static inline int hc_count_writes(const hc_frames *frames) {
+    return frames->count / frames->batch;
+}
+
+bool hc_frames_time(const hc_frames *frames, int frame, double *time);
+// At most HC_RUN_LENGTH values.
+bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values);
+// Quick for sparse files. The places count within a block's window, so they tell only the feature.
+bool hc_frames_scan(hc_frames *frames, int frame, hc_value_visitor *visit, void *context);
+
+// A checkpoint's random number generators: four words for each neuron, which are no values.
+static inline bool hc_holds_generators(const hc_pvp_header *header) {
+    return header->file_type == HC_PVP_DENSE && header->data_type == HC_PVP_GENERATOR;
+}
+
+// The arrangement of the blocks that wrote a folder: 1 x 1 x 1 if it has no block folders.
+bool hc_blocks_of(const char *folder, hc_place *blocks);
+// The path itself if it exists, or else that in the first block's folder.
+hc_path hc_path_in_first_block(const char *path);
+
+#endif

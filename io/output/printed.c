@@ -1,0 +1,47 @@
+#include "io/output/printed.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/blocks.h"
+#include "params/build.h"
+
+static hc_path find_in(const char *folder, hc_pool *pool) {
+    hc_path path = hc_path_join(folder, "pv.params");
+    hc_list names = {0};
+    if (hc_exists(path.text))
+        return path;
+    hc_folder_list(folder, pool, &names);
+    HC_EACH (const char, name, names) {
+        path = hc_path_join(folder, name);
+        if (hc_exists(hc_path_format("%s.lua", path.text).text))
+            return path;
+    }
+    return (hc_path){""};
+}
+
+hc_path hc_find_printed_params(const char *folder) {
+    hc_pool pool = {0};
+    hc_path path = find_in(folder, &pool);
+    if (path.text[0] == '\0')
+        path = find_in(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &pool);
+    hc_pool_free(&pool);
+    return path;
+}
+
+hc_column *hc_read_printed_params(const char *path, hc_registry registry) {
+    hc_buffer text = {0};
+    hc_options options = {.params_file = path};
+    int runs;
+    hc_log_set_speaker(false);
+    hc_column *column = hc_text_read(path, &text)
+                            ? hc_build_column((hc_recipe){.text = hc_buffer_text(&text),
+                                                          .options = &options,
+                                                          .registry = registry,
+                                                          .default_seed = HC_SMALLEST_SEED},
+                                              &runs)
+                            : NULL;
+    hc_log_set_speaker(true);
+    hc_buffer_free(&text);
+    return column;
+}

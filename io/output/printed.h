@@ -1,0 +1,14 @@
+// Rebuilds a run's column from the params that it printed, to learn its names and shapes.
+#ifndef HC_IO_OUTPUT_PRINTED_H
+#define HC_IO_OUTPUT_PRINTED_H
+
+#include "base/path.h"
+#include "column/column.h"
+
+// In an output folder or a checkpoint, or in its first block: pv.params, or else a file with a
+// .lua twin. Empty if there is none.
+hc_path hc_find_printed_params(const char *folder);
+// Resolved. Says nothing of what the run itself has warned about.
+hc_column *hc_read_printed_params(const char *path, hc_registry registry);
+
+#endif
