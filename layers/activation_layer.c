@@ -1,5 +1,4 @@
-#include "base/random.h"
-#include "column/layer.h"
+#include "layers/noise.h"
 
 enum { LINEAR, RELU, LEAKY_RELU, TANH, SIGMOID };
 
@@ -7,8 +6,7 @@ typedef struct {
     hc_layer layer;
     int function;
     float negative_slope, output_scale, dropout;
-    uint32_t seed;
-    uint64_t name_key;
+    hc_noise noise;
 } activation_layer;
 
 static const hc_choice functions[] = {{"linear", LINEAR},        {"relu", RELU},
@@ -34,16 +32,11 @@ static const hc_param params[] = {
     HC_END,
 };
 
-// The seed is state, so that a resumed run draws the same masks whatever seed it is given.
 static bool allocate(hc_object *object) {
     activation_layer *self = (activation_layer *)object;
     if (self->function == LINEAR)
         self->negative_slope = 1;
-    self->seed = object->column->seed;
-    for (const char *c = object->name; *c; c++)
-        self->name_key = hc_scramble(self->name_key, (unsigned char)*c);
-    return self->dropout == 0 ||
-           hc_declare_number(object, "_dropoutSeed", HC_UINT32, &self->seed, 0);
+    return self->dropout == 0 || hc_noise_declare(&self->noise, object, "_dropoutSeed", 0);
 }
 
 // The same draws serve the activity and its gradient.
@@ -51,12 +44,8 @@ static void drop_out(const activation_layer *self, const hc_row *row, float *val
     const hc_layer *layer = &self->layer;
     if (!layer->is_training || self->dropout == 0)
         return;
-    hc_shape whole = layer->domain.shape;
-    hc_box tile = layer->tile;
-    uint64_t slice = (uint64_t)(tile.first_element + row->element) * whole.nz + row->z;
-    uint64_t first =
-        ((slice * whole.ny + tile.origin.y + row->y) * whole.nx + tile.origin.x) * whole.nf;
-    uint64_t key = hc_scramble(hc_scramble(self->name_key, self->seed), layer->object.column->step);
+    uint64_t first = (uint64_t)hc_row_start(layer, row);
+    uint64_t key = hc_noise_key(&self->noise, layer);
     uint64_t lowest_kept = (uint64_t)(self->dropout * 0x1p64);
     float gain = 1 / (1 - self->dropout);
     for (int64_t i = 0; i < row->count; i++)

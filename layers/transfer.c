@@ -4,9 +4,7 @@
 #define IF_VERTICES .when = {"verticesV", HC_SET}
 #define IF_THRESHOLDS .when = {"verticesV", HC_UNSET}
 
-const hc_param hc_transfer_layer_params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+const hc_param hc_transfer_params[] = {
     {"verticesV", FIELD(vertices_v),
      .help = "the V of the corners of a piecewise linear function, in place of thresholds"},
     {"verticesA", FIELD(vertices_a), .flags = HC_REQUIRED, IF_VERTICES,
@@ -24,8 +22,14 @@ const hc_param hc_transfer_layer_params[] = {
     {"AShift", FIELD(given.shift), IF_THRESHOLDS, .help = "subtracted from V above the threshold"},
     {"VWidth", FIELD(given.width), IF_THRESHOLDS,
      .help = "the width of a ramp that joins the two parts"},
+    HC_END,
+};
+
+const hc_param hc_transfer_layer_params[] = {
+    HC_INCLUDE(hc_layer_shape_params),
+    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_transfer_params),
     HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
     HC_END,
 };
 

@@ -13,8 +13,8 @@ typedef struct {
     hc_segment *segments;
 } hc_transfer_layer;
 
-// All that such a layer reads before its own parameters and hc_layer_output_params.
-extern const hc_param hc_transfer_layer_params[];
+// The function's own parameters; and those with all that a layer reads up to its InitVType.
+extern const hc_param hc_transfer_params[], hc_transfer_layer_params[];
 
 bool hc_transfer_resolve(hc_object *object);
 void hc_transfer_activate(const hc_layer *layer, const hc_row *row);

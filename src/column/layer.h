@@ -9,7 +9,7 @@
 #include "column/state.h"
 #include "mpi/halo.h"
 
-enum { HC_CHANNELS = 5, HC_LONGEST_SIDE = 1 << 28 };
+enum { HC_CHANNELS = 5, HC_LONGEST_SIDE = 1 << 28, HC_LONGEST_DELAY = 1000 };
 
 // One row of this rank's tile, with all its features.
 typedef struct {

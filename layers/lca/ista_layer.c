@@ -1,0 +1,33 @@
+#include "layers/lca/lca.h"
+
+static const hc_param params[] = {
+    HC_INCLUDE(hc_lca_tau_params),
+    HC_INCLUDE(hc_lca_probe_params),
+    HC_INCLUDE(hc_layer_channel_params),
+    HC_INCLUDE(hc_layer_output_params),
+    HC_END,
+};
+
+static bool resolve(hc_object *object) {
+    if (!hc_lca_resolve(object))
+        return false;
+    return ((hc_layer *)object)->threshold ||
+           hc_fail_at(object, "verticesV",
+                      "an ISTALayer shrinks V by VThresh, so it needs that in place of verticesV");
+}
+
+static void integrate(const hc_layer *layer, const hc_row *row) {
+    float rate = (float)hc_lca_rate(layer, row), threshold = layer->threshold->threshold;
+    for (int64_t i = 0; i < row->count; i++) {
+        float sign = (float)((row->previous[i] > 0) - (row->previous[i] < 0));
+        row->potential[i] += rate * (row->drive[i] - threshold * sign);
+    }
+}
+
+const hc_layer_type hc_ista_layer = {
+    .type = {"ISTALayer", HC_LAYER,
+             "Iterative shrinkage: V follows its input, less VThresh where the neuron is active.",
+             sizeof(hc_lca_base), params, .resolve = resolve},
+    .integrate = integrate,
+    .activate = hc_transfer_activate,
+};

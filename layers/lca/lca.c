@@ -1,0 +1,44 @@
+#include "layers/lca/lca.h"
+
+#include "column/probe.h"
+
+const hc_param hc_lca_tau_params[] = {
+    HC_INCLUDE(hc_transfer_layer_params),
+    {"timeConstantTau", HC_FIELD(hc_lca_base, tau), .number = 1, HC_ABOVE(0),
+     .help = "the time constant of V"},
+    HC_END,
+};
+
+const hc_param hc_lca_probe_params[] = {
+    {"adaptiveTimeScaleProbe", HC_FIELD(hc_lca_base, time_scales),
+     .help = "the probe that gives each batch element its step"},
+    HC_END,
+};
+
+const hc_param hc_lca_params[] = {
+    HC_INCLUDE(hc_lca_tau_params),
+    {"selfInteract", HC_FIELD(hc_lca_base, self_interact), .number = true,
+     .help = "add a neuron's own activity to its input"},
+    HC_INCLUDE(hc_lca_probe_params),
+    HC_END,
+};
+
+bool hc_lca_resolve(hc_object *object) {
+    const hc_probe *probe = ((hc_lca_base *)object)->time_scales;
+    if (probe && !hc_probe_type_of(probe)->gives_time_scales)
+        return hc_fail_at(
+            object, "adaptiveTimeScaleProbe",
+            "adaptiveTimeScaleProbe = \"%s\" names a %s, which is no time-scale probe",
+            probe->object.name, probe->object.type->keyword);
+    return hc_transfer_resolve(object);
+}
+
+// Without a probe, dt enters twice. Params files are tuned to that.
+double hc_lca_rate(const hc_layer *layer, const hc_row *row) {
+    const hc_lca_base *self = (const hc_lca_base *)layer;
+    double dt = layer->object.column->dt;
+    double scale = self->time_scales
+                       ? self->time_scales->values[layer->tile.first_element + row->element]
+                       : dt;
+    return scale * dt / self->tau;
+}

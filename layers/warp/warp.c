@@ -1,0 +1,195 @@
+#include "layers/warp/warp.h"
+
+#include "base/text.h"
+#include "column/tiles.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Room for two numbers of any size in %f.
+enum { LONGEST_LINE = 512 };
+
+const hc_param hc_warp_closing_params[] = {
+    HC_INCLUDE(hc_layer_init_params),
+    HC_INCLUDE(hc_layer_channel_params),
+    HC_INCLUDE(hc_layer_output_params),
+    HC_END,
+};
+
+void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char *max_param) {
+    float min = self->min, max = self->max;
+    if (min <= max)
+        return;
+    hc_warn_at(&self->layer.object, min_param, "%s = %g is above %s = %g, so they are swapped",
+               min_param, min, max_param, max);
+    self->min = max;
+    self->max = min;
+}
+
+bool hc_warp_check(hc_layer *layer) {
+    layer->fills_border = !layer->mirror && hc_layer_has_halo(layer);
+    if (hc_layer_has_halo(layer))
+        hc_note_departure(&layer->object, NULL,
+                          "overruns its memory when a rotated or scaled layer has a border");
+    return true;
+}
+
+static bool is_divided(const hc_layer *layer) {
+    return layer->object.column->grid.slice.size > 1 && !layer->domain.replicated;
+}
+
+// It follows from the generator's last output, and so needs no state of its own.
+static float drawn_number(const hc_warp_layer *self, int element) {
+    float fraction = hc_fraction_of(self->generators[element].last);
+    return (self->min + fraction * (self->max - self->min)) * self->unit;
+}
+
+static void add_corner(const hc_tensor *source, const hc_row *row, int y, int x, float weight,
+                       float *pixel) {
+    if (y < 0 || y >= source->shape.ny || x < 0 || x >= source->shape.nx)
+        return;
+    const float *from =
+        hc_tensor_read(source) + hc_tensor_offset(source, row->element, row->z, y, x);
+    for (int f = 0; f < source->shape.nf; f++)
+        pixel[f] += weight * from[f];
+}
+
+// Sets the pixels of a row from `first` up to `end`. They and the row may lie in the halo.
+static void sample(const hc_warp_layer *self, const hc_row *row, int first, int end) {
+    const hc_layer *layer = &self->layer;
+    const hc_tensor *source = is_divided(layer) ? &self->whole : &layer->potential;
+    hc_shape whole = source->shape;
+    hc_warp warp = self->warp_for(drawn_number(self, layer->tile.first_element + row->element));
+    float centre_x = (float)(whole.nx - 1) / 2, centre_y = (float)(whole.ny - 1) / 2;
+    float y = (float)(layer->tile.origin.y + row->y) - centre_y;
+    float *pixel = row->activity + (int64_t)first * whole.nf;
+    hc_fill(pixel, (int64_t)(end - first) * whole.nf, 0);
+    for (int i = first; i < end; i++, pixel += whole.nf) {
+        float x = (float)(layer->tile.origin.x + i) - centre_x;
+        float at_x = warp.xx * x + warp.xy * y + centre_x,
+              at_y = warp.yx * x + warp.yy * y + centre_y;
+        if (!(at_x > -1 && at_x < (float)whole.nx && at_y > -1 && at_y < (float)whole.ny))
+            continue;
+        int left = (int)floorf(at_x), top = (int)floorf(at_y);
+        float across = at_x - (float)left, down = at_y - (float)top;
+        add_corner(source, row, top, left, (1 - across) * (1 - down), pixel);
+        add_corner(source, row, top, left + 1, across * (1 - down), pixel);
+        add_corner(source, row, top + 1, left, (1 - across) * down, pixel);
+        add_corner(source, row, top + 1, left + 1, across * down, pixel);
+    }
+}
+
+void hc_warp_activate(const hc_layer *layer, const hc_row *row) {
+    sample((const hc_warp_layer *)layer, row, 0, layer->tile.shape.nx);
+}
+
+static void sample_borders(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_warp_layer *self = context;
+    hc_shape shape = self->layer.tile.shape;
+    hc_point halo = self->layer.halo;
+    for (int64_t slice = first; slice < end; slice++) {
+        hc_row row = {.element = (int)(slice / shape.nz), .z = (int)(slice % shape.nz)};
+        for (row.y = -halo.y; row.y < shape.ny + halo.y; row.y++) {
+            row.activity = hc_writable_row_in(hc_working_activity(&self->layer), &row);
+            sample(self, &row, -halo.x, row.y >= 0 && row.y < shape.ny ? 0 : shape.nx);
+            sample(self, &row, shape.nx, shape.nx + halo.x);
+        }
+    }
+}
+
+static void place_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    hc_warp_layer *self = context;
+    hc_point origin = self->layer.tile.origin;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(&self->layer, index);
+        int64_t to = hc_tensor_offset(&self->whole, row.element, row.z, origin.y + row.y, origin.x);
+        memcpy(hc_tensor_write(&self->whole) + to, row.potential,
+               (size_t)row.count * sizeof(float));
+    }
+}
+
+// Any pixel may be sampled from anywhere, so each rank needs the whole potential.
+static void gather_and_fill_border(hc_warp_layer *self) {
+    const hc_layer *layer = &self->layer;
+    const hc_column *column = layer->object.column;
+    hc_shape shape = layer->tile.shape;
+    if (is_divided(layer)) {
+        size_t size = (size_t)hc_shape_size(self->whole.shape) * sizeof(float);
+        memset(hc_tensor_write(&self->whole), 0, size);
+        hc_in_parallel(column, hc_row_count(shape), place_rows, self);
+        hc_or_bytes(column->grid.slice, hc_tensor_write(&self->whole), size);
+    }
+    if (layer->fills_border)
+        hc_in_parallel(column, (int64_t)shape.nb * shape.nz, sample_borders, self);
+}
+
+static void log_draws(const hc_warp_layer *self) {
+    const hc_column *column = self->layer.object.column;
+    hc_box window = hc_window_of(&column->grid, self->layer.domain);
+    if (!self->log || column->is_rehearsal || (column->resuming && column->step == 0))
+        return;
+    for (int b = window.first_element; b < window.first_element + window.shape.nb; b++) {
+        char line[LONGEST_LINE];
+        snprintf(line, sizeof line, "t=%f, b=%d, %f\n", column->time, b, drawn_number(self, b));
+        hc_stream_print(self->log, line);
+    }
+}
+
+void hc_warp_survey(hc_layer *layer) {
+    hc_warp_layer *self = (hc_warp_layer *)layer;
+    for (int b = 0; b < layer->domain.shape.nb; b++)
+        hc_draw(&self->generators[b]);
+    log_draws(self);
+    gather_and_fill_border(self);
+}
+
+// A checkpoint of PetaVision's does not hold the border.
+static void rebuild_border(hc_object *object) {
+    hc_warp_layer *self = (hc_warp_layer *)object;
+    if (self->layer.stored_border && !self->layer.stored_border->loaded)
+        gather_and_fill_border(self);
+}
+
+static bool create_generators(hc_warp_layer *self) {
+    hc_object *object = &self->layer.object;
+    hc_column *column = object->column;
+    self->generators = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *self->generators);
+    if (!self->generators)
+        return false;
+    uint32_t first = hc_column_take_seeds(column, column->shape.nb);
+    self->next_seed = first + (uint32_t)column->shape.nb;
+    for (int b = 0; b < column->shape.nb; b++)
+        self->generators[b] = hc_generator_seeded(first + (uint32_t)b);
+    return hc_declare(object, "_rand_state",
+                      (hc_state){.kind = HC_STATE_NUMBERS,
+                                 .flags = HC_STATE_PER_ELEMENT,
+                                 .data = self->generators,
+                                 .number_type = HC_UINT32,
+                                 .count = HC_GENERATOR_WORDS,
+                                 .after_loading = rebuild_border});
+}
+
+bool hc_warp_allocate(hc_object *object) {
+    hc_warp_layer *self = (hc_warp_layer *)object;
+    hc_pool *pool = &object->column->pool;
+    hc_shape whole = self->layer.domain.shape;
+    whole.nb = self->layer.tile.shape.nb;
+    if (is_divided(&self->layer) &&
+        !hc_tensor_create(&self->whole, pool, whole, (hc_point){.x = 0}))
+        return false;
+    return create_generators(self) &&
+           (hc_is_empty(self->log_name) ||
+            hc_stream_declare_text(object, self->log_name,
+                                   hc_pool_format(pool, "%s%s", object->name, self->log_suffix),
+                                   NULL, &self->log));
+}
+
+bool hc_warp_restore(hc_object *object) {
+    const hc_column *column = object->column;
+    if (column->grid.slice.size > 1 && column->next_seed != ((hc_warp_layer *)object)->next_seed)
+        hc_note_departure(object, NULL,
+                          "gives ranks different seeds after a rotated or scaled layer");
+    return true;
+}

@@ -1,0 +1,48 @@
+// Layers whose activity is their potential, sampled through a linear map about the centre. Each
+// batch element draws the map's one number afresh at each update. A volume is warped slice by
+// slice.
+#ifndef HC_LAYERS_WARP_WARP_H
+#define HC_LAYERS_WARP_WARP_H
+
+#include "base/random.h"
+#include "column/layer.h"
+#include "io/output/stream.h"
+
+// The pixel at (x, y) from the centre shows the potential at (xx x + xy y, yx x + yy y).
+typedef struct {
+    float xx, xy, yx, yy;
+} hc_warp;
+
+typedef struct {
+    hc_layer layer;
+    float min, max;
+    const char *log_name;
+
+    // The type sets these when it resolves.
+    hc_warp (*warp_for)(float number);
+    float unit;             // multiplies what is drawn between min and max
+    const char *log_suffix; // of the log's checkpoint entry
+
+    hc_generator *generators; // for the whole batch, on every rank
+    uint32_t next_seed;       // the column's, after this layer's block
+    hc_stream *log;
+    hc_tensor whole; // the potential of the whole layer, if ranks divide it
+} hc_warp_layer;
+
+// All that follows the type's own parameters.
+extern const hc_param hc_warp_closing_params[];
+
+// Swaps min and max, which these parameters give, if they are the wrong way round.
+void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char *max_param);
+
+bool hc_warp_check(hc_layer *layer);
+bool hc_warp_allocate(hc_object *object);
+bool hc_warp_restore(hc_object *object);
+void hc_warp_survey(hc_layer *layer);
+void hc_warp_activate(const hc_layer *layer, const hc_row *row);
+
+#define HC_WARP_STAGES .allocate = hc_warp_allocate, .restore = hc_warp_restore
+#define HC_WARP_OPERATIONS                                                                         \
+    .check = hc_warp_check, .survey = hc_warp_survey, .activate = hc_warp_activate
+
+#endif
