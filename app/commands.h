@@ -12,9 +12,13 @@ int hc_run_command(hc_comm world, double started, int count, char **arguments);
 typedef struct {
     const char *name, *summary, *usage;
     int (*run)(int count, char **arguments); // leaves an error unless it succeeds
+    int (*run_together)(hc_comm world, int count, char **arguments); // instead, if it needs MPI
 } hc_subcommand;
 
-// Those that work on files alone, without MPI. NULL ends the list.
-extern const hc_subcommand *const hc_tool_commands[];
+// Those that work on one run's files, and those for many runs at once. NULL ends each list.
+extern const hc_subcommand *const hc_tool_commands[], *const hc_campaign_commands[];
+
+// NULL if there is none of that name.
+const hc_subcommand *hc_find_subcommand(const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "column/probe.h"
 #include "io/blocks.h"
 #include "io/checkpoint/checkpointer.h"
 #include "io/checkpoint/load.h"
@@ -24,6 +25,7 @@ typedef struct {
     hc_buffer params, lua;
     hc_output_folder *output;
     hc_checkpointer *checkpointer;
+    bool was_finished;
 } driver;
 
 static bool write_comments(const driver *d, hc_buffer *text) {
@@ -139,13 +141,35 @@ static bool resume(driver *d) {
     const char *named = d->start.options->checkpoint;
     if (!check_initial_folder(d) || !bring_up(d) ||
         !(named ? load_named(d, named) : hc_shelf_load_newest(&d->shelf, &d->source)) ||
-        !hc_column_prepare(column) || !hc_output_resume(d->output, d->source.blocks) ||
-        !print_params(d) || !hc_shelf_prepare(&d->shelf))
+        !hc_column_prepare(column))
+        return false;
+    d->was_finished = d->start.options->instances > 0 &&
+                      (column->has_met_goal || column->time >= column->stop_time - column->dt / 2);
+    if (d->was_finished) {
+        hc_info("Finished already, at t = %g in %s", column->time, d->source.path.text);
+        return true;
+    }
+    if (!hc_output_resume(d->output, d->source.blocks) || !print_params(d) ||
+        !hc_shelf_prepare(&d->shelf))
         return false;
     hc_checkpointer_resumed(d->checkpointer, &d->source);
     hc_info("Resuming at t = %g from %s%s", column->time, d->source.path.text,
             d->source.is_verified ? "" : ", which has no checksums to verify");
     return true;
+}
+
+static bool step_to_the_end(driver *d) {
+    hc_column *column = d->column;
+    hc_progress progress;
+    bool ok = hc_agree(column->grid.all, hc_attach_progress(&progress, column)) &&
+              (column->resuming || hc_column_write_first_output(column)) && hc_column_run(column) &&
+              (column->stopping || hc_write_final_checkpoint(d->checkpointer)) &&
+              hc_probes_have_passed(column);
+    // Whatever has ended the run, the probes' last lines may say why.
+    ok = hc_agree(column->grid.all, hc_salvage_streams(column) && ok);
+    if (ok)
+        hc_log_farewell(&progress, hc_checkpoint_seconds(d->checkpointer));
+    return ok;
 }
 
 static bool run(driver *d) {
@@ -157,16 +181,14 @@ static bool run(driver *d) {
         (options->restart && (!d->start.may_be_unbegun || hc_shelf_is_stocked(&d->shelf)));
     if (!(column->resuming ? resume(d) : start_afresh(d)))
         return false;
+    if (d->was_finished)
+        return true;
     hc_log_summary(column);
-    hc_progress progress;
-    bool ok = hc_agree(column->grid.all, hc_attach_progress(&progress, column)) &&
-              (column->resuming || hc_column_write_first_output(column)) && hc_column_run(column) &&
-              (column->stopping || hc_write_final_checkpoint(d->checkpointer));
-    // Whatever has ended the run, the probes' last lines may say why.
-    ok = hc_agree(column->grid.all, hc_salvage_streams(column) && ok);
+    bool ok =
+        hc_timeline_begin(column, options, d->start.prelude) && hc_pass_gate(d->start.gate, true);
     if (ok)
-        hc_log_farewell(&progress, hc_checkpoint_seconds(d->checkpointer));
-    return ok;
+        hc_timeline_start_clock(column, d->start.prelude);
+    return hc_timeline_end(column, ok && step_to_the_end(d));
 }
 
 bool hc_drive(hc_column *column, hc_start start) {

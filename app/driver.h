@@ -3,13 +3,16 @@
 #ifndef HC_APP_DRIVER_H
 #define HC_APP_DRIVER_H
 
-#include "params/options.h"
+#include "app/gate.h"
+#include "app/timeline.h"
 
 typedef struct {
     const hc_options *options;
     int threads;
     double time;         // when the program started, on hc_seconds' clock
-    bool may_be_unbegun; // a later run of a sweep, which -r starts afresh if it has no checkpoint
+    bool may_be_unbegun; // one of many runs, which -r starts afresh if it has no checkpoint
+    hc_prelude prelude;
+    hc_gate *gate;
 } hc_start;
 
 // Collective over the column's grid.

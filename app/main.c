@@ -21,6 +21,12 @@ static bool asks_for_help(int count, char **arguments) {
     return is_among("--help", count, arguments) || is_among("-h", count, arguments);
 }
 
+static void print_commands(const char *heading, const hc_subcommand *const *commands) {
+    printf("\n%s:\n", heading);
+    for (; *commands; commands++)
+        printf("  %-10s %s\n", (*commands)->name, (*commands)->summary);
+}
+
 static void print_help(void) {
     hc_buffer options = {0};
     hc_describe_options(&options);
@@ -28,19 +34,15 @@ static void print_help(void) {
            "       [mpiexec -n RANKS] hypercol CONFIG_FILE [flags]\n"
            "       hypercol COMMAND [--help] ...\n\n"
            "Runs a PetaVision params file. A config file has lines Key:value or Key = value.\n\n"
-           "%s  --help, --version\n\nCommands:\n",
+           "%s  --help, --version\n",
            hc_buffer_text(&options));
     hc_buffer_free(&options);
-    for (const hc_subcommand *const *command = hc_tool_commands; *command; command++)
-        printf("  %-10s %s\n", (*command)->name, (*command)->summary);
+    print_commands("Commands", hc_tool_commands);
+    print_commands("Commands for many models at once", hc_campaign_commands);
     printf("\nExample: mpiexec -n 4 hypercol -p lca.params -batchwidth 4 --set V1.VThresh=0.4\n");
 }
 
 static int run_subcommand(const hc_subcommand *command, int count, char **arguments) {
-    if (asks_for_help(count, arguments)) {
-        printf("usage: hypercol %s %s\n", command->name, command->usage);
-        return HC_SUCCESS;
-    }
     int status = command->run(count, arguments);
     if (status != HC_SUCCESS)
         hc_log_error();
@@ -57,13 +59,16 @@ static void tune_open_mpi(void) {
 
 int main(int count, char **arguments) {
     double started = hc_seconds();
-    for (const hc_subcommand *const *command = hc_tool_commands; count > 1 && *command; command++)
-        if (strcmp(arguments[1], (*command)->name) == 0)
-            return run_subcommand(*command, count - 2, arguments + 2);
+    const hc_subcommand *command = count > 1 ? hc_find_subcommand(arguments[1]) : NULL;
     if (asks_for_help(count, arguments)) {
-        print_help();
+        if (command)
+            printf("usage: hypercol %s %s\n", command->name, command->usage);
+        else
+            print_help();
         return HC_SUCCESS;
     }
+    if (command && command->run)
+        return run_subcommand(command, count - 2, arguments + 2);
     if (is_among("--version", count, arguments)) {
         puts("hypercol " HC_VERSION);
         return HC_SUCCESS;

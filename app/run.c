@@ -1,25 +1,14 @@
-// The main command: reads options and params, and takes each run of a sweep onto its grid.
+// The main command: reads options and params, and has the job's runs done.
 #include "app/commands.h"
-#include "app/driver.h"
+#include "app/job/job.h"
 #include "app/types.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "io/checkpoint/shelf.h"
+#include "io/start_flag.h"
 #include "mpi/cores.h"
-#include "params/build.h"
 #include "params/source.h"
 
 #include <time.h>
-
-typedef struct {
-    hc_comm world;
-    hc_options options;
-    hc_buffer params;
-    hc_start start;
-    int runs;
-    bool has_moved, has_stopped;
-} job;
 
 static bool read_shared_text(hc_comm world, const char *what, const char *path,
                              bool (*read)(const char *, hc_buffer *), hc_buffer *text) {
@@ -30,7 +19,7 @@ static bool read_shared_text(hc_comm world, const char *what, const char *path,
     return hc_broadcast_buffer(world, text);
 }
 
-static bool read_options(job *j, int count, char **arguments) {
+static bool read_options(hc_job *j, int count, char **arguments) {
     bool has_config = count > 0 && arguments[0][0] != '-';
     hc_buffer text = {0};
     bool ok =
@@ -38,7 +27,7 @@ static bool read_options(job *j, int count, char **arguments) {
                         hc_parse_config(&j->options, arguments[0], text.data));
     hc_buffer_free(&text);
     ok = ok && hc_parse_flags(&j->options, count - has_config, arguments + has_config) &&
-         hc_check_options(&j->options);
+         hc_check_options(&j->options, j->world.size);
     return hc_agree(j->world, ok);
 }
 
@@ -49,10 +38,12 @@ static void wait_for_return(void) {
         c = getchar();
 }
 
-static bool set_up(job *j) {
+static bool set_up(hc_job *j) {
     const hc_options *options = &j->options;
     if (options->require_return && j->world.rank == 0)
         wait_for_return();
+    if (options->log_file)
+        j->log_file = hc_absolute(options->log_file);
     if (!hc_agree(j->world,
                   !options->log_file || hc_log_to_file(hc_path_expand(options->log_file).text)))
         return false;
@@ -65,77 +56,64 @@ static bool set_up(job *j) {
                 j->start.threads, cores, cores == 1 ? "" : "s");
     if (options->devices)
         hc_info("-d (GPUDevices) has no effect: this build runs on the CPU.");
+    if (options->shards)
+        hc_info("Each I/O block along the batch shows only its own shard of the data, and shuffles "
+                "within it, so the order of the samples depends on the layout.");
     return read_shared_text(j->world, "params", options->params_file, hc_read_params_text,
                             &j->params);
 }
 
-// Only ranks that touch files need the folder, and each moves once, however many runs there are.
-static bool enter_working_folder(job *j, const hc_grid *grid) {
-    const char *folder = j->options.working_folder;
-    bool moves = folder && !j->has_moved && hc_is_block_root(grid);
-    j->has_moved |= moves;
-    return hc_agree(grid->all, !moves || hc_folder_enter(hc_path_expand(folder).text));
+static void set_gate(hc_job *j) {
+    const hc_options *options = &j->options;
+    j->gate.world = j->world;
+    j->gate.timeout = options->start_timeout > 0 ? options->start_timeout : HC_START_TIMEOUT;
+    if (options->start_flag && !options->dry_run)
+        j->gate.flag = hc_absolute(options->start_flag);
+    j->start.gate = &j->gate;
 }
 
-static bool set_aside(hc_column *column, hc_start start) {
-    (void)start;
-    hc_shelf shelf = hc_shelf_of(column);
-    return hc_shelf_holds_initial_state(&shelf) || hc_shelf_set_aside(&shelf);
+static bool run_in_turn(hc_job *j) {
+    hc_outcome outcome = hc_stage_inputs(j) ? HC_UNBEGUN : HC_FAILED;
+    for (int run = 0; outcome != HC_FAILED && outcome != HC_PAUSED && run < j->runs; run++)
+        outcome = hc_job_run(j, run, 0, 1);
+    return outcome != HC_FAILED;
 }
 
-static bool run_on_grid(job *j, hc_column *column, bool (*task)(hc_column *, hc_start)) {
-    hc_layout layout = j->options.layout;
-    if (!hc_agree(j->world, column && hc_choose_layout(column, j->world.size, &layout)) || !column)
-        return false;
-    column->grid = hc_grid_create(j->world, layout.size, layout.cell);
-    bool is_spare = column->grid.all.size == 0;
-    bool ok = is_spare || (enter_working_folder(j, &column->grid) && task(column, j->start));
-    hc_wait_idly(j->world);
-    j->has_stopped = hc_any(j->world, column->stopping);
-    return hc_agree(j->world, ok);
-}
-
-// Otherwise -r, after a stop in the first run, would go on with an earlier sweep's later runs.
-static bool set_later_runs_aside(job *j, hc_recipe recipe) {
-    bool ok = true;
-    for (recipe.run = 1; ok && recipe.run < j->runs; recipe.run++) {
-        hc_column *column = hc_build_column(recipe, &j->runs);
-        ok = run_on_grid(j, column, set_aside);
-        hc_column_free(column);
-    }
+static bool run_all(hc_job *j) {
+    int instances = j->options.instances;
+    int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
+    j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
+                            .default_seed = (uint32_t)time(NULL), .instance = instance};
+    hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
+    set_gate(j);
+    j->team = hc_comm_split(j->world, instance);
+    bool ok = instances > 0 ? hc_run_instances(j) : run_in_turn(j);
+    hc_comm_free(&j->team);
+    hc_end_redirection();
+    hc_catalogue_free(&j->staged);
     return ok;
 }
 
-static bool run_all(job *j) {
-    hc_recipe recipe = {j->params.data, &j->options, hc_built_in_types(), 0, (uint32_t)time(NULL)};
-    hc_broadcast(j->world, &recipe.default_seed, sizeof recipe.default_seed);
-    bool ok = true;
-    for (j->runs = 1; ok && !j->has_stopped && recipe.run < j->runs; recipe.run++) {
-        hc_column *column = hc_build_column(recipe, &j->runs);
-        if (column && j->runs > 1)
-            hc_info("Run %d of %d of the sweep", recipe.run + 1, j->runs);
-        j->start.may_be_unbegun = recipe.run > 0;
-        bool is_fresh = !j->options.restart && !j->options.checkpoint && !j->options.dry_run;
-        ok = hc_agree(j->world, column != NULL) &&
-             (recipe.run > 0 || !is_fresh || set_later_runs_aside(j, recipe)) &&
-             run_on_grid(j, column, hc_drive);
-        hc_column_free(column);
-    }
-    return ok;
-}
-
-int hc_run_command(hc_comm world, double started, int count, char **arguments) {
-    job j = {.world = world, .start.time = started};
-    hc_log_set_speaker(world.rank == 0);
+static int run_job(hc_comm world, double started, int count, char **arguments) {
+    hc_job j = {.world = world, .start = {.time = started, .prelude.began = started}, .runs = 1};
     int status = !read_options(&j, count, arguments) ? HC_MISUSE
                  : set_up(&j) && run_all(&j)         ? HC_SUCCESS
                                                      : HC_FAILURE;
-    if (status != HC_SUCCESS)
-        hc_log_error();
-    else if (!j.options.dry_run)
+    if (status == HC_SUCCESS && !j.options.dry_run)
         hc_log_repeat_warnings();
-    hc_log_close();
     hc_buffer_free(&j.params);
     hc_pool_free(&j.options.pool);
+    return status;
+}
+
+int hc_run_command(hc_comm world, double started, int count, char **arguments) {
+    hc_log_set_speaker(world.rank == 0);
+    const hc_subcommand *command = count > 0 ? hc_find_subcommand(arguments[0]) : NULL;
+    int status = command && command->run_together
+                     ? command->run_together(world, count - 1, arguments + 1)
+                     : run_job(world, started, count, arguments);
+    if (status != HC_SUCCESS)
+        hc_log_error();
+    hc_log_close();
     return status;
 }

@@ -1,6 +1,8 @@
 #include "params/build.h"
 
 #include "base/log.h"
+#include "base/path.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "params/old_files.h"
 #include "params/overrides.h"
@@ -115,6 +117,29 @@ static bool check_unused(const hc_column *column) {
     return ok;
 }
 
+// A column gives its generators seeds in a row, so neighbouring seeds would share most of them.
+static uint32_t instance_seed(uint32_t seed, int instance) {
+    uint64_t range = (uint64_t)UINT32_MAX + 1 - HC_SMALLEST_SEED;
+    return instance == 0
+               ? seed
+               : (uint32_t)(HC_SMALLEST_SEED + hc_scramble(seed, (uint64_t)instance) % range);
+}
+
+static bool enter_subfolder(hc_column *column, const char **folder, const char *name) {
+    *folder = hc_pool_format(&column->pool, "%s", hc_path_join(*folder, name).text);
+    return *folder != NULL;
+}
+
+static bool separate_instance(hc_column *column, int instance) {
+    hc_checkpoint_settings *shelf = &column->checkpoints;
+    hc_path name = hc_path_format(HC_INSTANCE_NAME, instance);
+    column->seed = instance_seed(column->seed, instance);
+    return (!column->output_path || enter_subfolder(column, &column->output_path, name.text)) &&
+           (!shelf->folder || enter_subfolder(column, &shelf->folder, name.text)) &&
+           (hc_is_empty(shelf->last_folder) ||
+            enter_subfolder(column, &shelf->last_folder, name.text));
+}
+
 static bool build(hc_column *column, hc_recipe recipe, int *runs) {
     hc_document document = {.pool = &column->pool, .file = recipe.options->params_file};
     if (!hc_parse_params(&document, recipe.text) || !hc_count_runs(&document, runs) ||
@@ -124,6 +149,9 @@ static bool build(hc_column *column, hc_recipe recipe, int *runs) {
         return false;
     if (!hc_is_given(&column->object, "randomSeed"))
         column->seed = recipe.default_seed;
+    column->reads_shards = recipe.options->shards;
+    if (recipe.options->instances > 0 && *runs == 1 && !separate_instance(column, recipe.instance))
+        return false;
     // A misspelt name often causes the error that resolving would end with, so it is told first.
     return check_unused(column) && hc_column_resolve(column);
 }

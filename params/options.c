@@ -43,6 +43,19 @@ static const hc_option table[] = {
     {"-c", "CheckpointReadDirectory", "DIR", TEXT, AT(checkpoint), "resume from this checkpoint"},
     {"--max-time", "MaxTime", "TIME", DURATION, AT(max_seconds),
      "checkpoint and stop within 90s, 30m, 1:30:00"},
+    {"-instances", "NumInstances", "N", COUNT, AT(instances),
+     "split the ranks into N independent columns"},
+    {"--stage", "StageTo", "DIR", TEXT, AT(stage_folder),
+     "first copy the inputs to DIR on each node"},
+    {"--shards", "StageShards", "", SWITCH, AT(shards),
+     "each I/O block reads only its shard of the data"},
+    {"--start-flag", "StartFlag", "FILE", TEXT, AT(start_flag),
+     "get ready, and wait for hypercol release"},
+    {"--start-timeout", "StartTimeout", "TIME", DURATION, AT(start_timeout),
+     "give up that wait after TIME (default 1h)"},
+    {"--mllog", "MLPerfLog", "", SWITCH, AT(mllog), "write an MLPerf log, as instances always do"},
+    {"--submission", "Submission", "KEY=V", ASSIGNMENT, AT(submission),
+     "log submission_KEY in it; may be repeated"},
     {"-n", "DryRun", "", SWITCH, AT(dry_run), "check and print the params, and stop"},
     {"-d", "GPUDevices", "LIST", TEXT, AT(devices), "accepted; this build runs on the CPU"},
     {"-shuffle", "ShuffleParamGroups", "N", SEED, AT(shuffle), "permute the groups, for testing"},
@@ -87,6 +100,11 @@ static bool parse_duration(const char *value, double *seconds) {
            isfinite(*seconds);
 }
 
+bool hc_read_duration(const char *name, const char *value, double *seconds) {
+    return parse_duration(value, seconds) ||
+           hc_fail("%s is \"%s\", but takes a time such as 90s, 30m, 12h or 1:30:00", name, value);
+}
+
 static bool parse_within(const char *value, int base, int64_t low, int64_t high, int64_t *number) {
     return hc_parse_integer(value, base, number) && *number >= low && *number <= high;
 }
@@ -123,11 +141,12 @@ static bool set_option(hc_options *options, const hc_option *option, const char 
         return true;
     case DURATION:
         *(double *)field = 0;
-        return is_empty || parse_duration(value, field) ||
-               hc_fail("%s is \"%s\", but takes a time such as 90s, 30m, 12h or 1:30:00", name,
-                       value);
-    case ASSIGNMENT:
-        return hc_list_add(&options->pool, field, (char *)value);
+        return is_empty || hc_read_duration(name, value, field);
+    case ASSIGNMENT: {
+        char *kept = hc_pool_format(&options->pool, "%s", value);
+        return kept &&
+               ((is_empty && name == option->key) || hc_list_add(&options->pool, field, kept));
+    }
     }
     *(int *)field = (int)number;
     return true;
@@ -191,7 +210,35 @@ bool hc_set_key(hc_options *options, const hc_option *option, const char *value)
     return set_option(options, option, option->key, value);
 }
 
-bool hc_check_options(const hc_options *options) {
+static bool check_submission(const char *assignment) {
+    static const char *const keys[] = {"org=", "platform=", "division=", "status=", "benchmark="};
+    for (int i = 0; i < HC_COUNT(keys); i++)
+        if (hc_starts_with(assignment, keys[i]))
+            return true;
+    return hc_fail("--submission (Submission) is \"%s\", but takes org, platform, division, status "
+                   "or benchmark, then = and a value",
+                   assignment);
+}
+
+static bool check_campaign(const hc_options *options, int ranks) {
+    int instances = options->instances;
+    if (instances < 0 || (instances > 0 && ranks % instances != 0))
+        return hc_fail(
+            "-instances (NumInstances) is %d, which does not divide the number of ranks, "
+            "%d; use mpiexec -n with a multiple of it",
+            instances, ranks);
+    if (instances > 0 && options->checkpoint)
+        return hc_fail("-c names one checkpoint, but each instance has its own; use -r, or "
+                       "initializeFromCheckpointDir to start all from one");
+    if (options->start_timeout > 0 && !options->start_flag)
+        return hc_fail("--start-timeout (StartTimeout) needs --start-flag (StartFlag)");
+    HC_EACH (const char, assignment, options->submission)
+        if (!check_submission(assignment))
+            return false;
+    return true;
+}
+
+bool hc_check_options(const hc_options *options, int ranks) {
     const char *file = options->params_file;
     if (!file)
         return hc_fail("no params file is given: use -p FILE, or ParamsFile in a config file "
@@ -201,14 +248,14 @@ bool hc_check_options(const hc_options *options) {
                        file, (int)(strlen(file) - strlen(".lua")), file);
     if (options->restart && options->checkpoint)
         return hc_fail("give -r (Restart) or -c (CheckpointReadDirectory), not both");
-    return true;
+    return check_campaign(options, ranks);
 }
 
 bool hc_describe_options(hc_buffer *text) {
-    bool ok = hc_buffer_format(text, "  %-17s %-28s\n", "flag", "config key");
+    bool ok = hc_buffer_format(text, "  %-21s %-28s\n", "flag", "config key");
     for (const hc_option *option = table; ok && option < table + HC_COUNT(table); option++) {
         const char *flag = option->flag ? option->flag : "";
-        ok = hc_buffer_format(text, "  %s %-*s %-28s %s\n", flag, 16 - (int)strlen(flag),
+        ok = hc_buffer_format(text, "  %s %-*s %-28s %s\n", flag, 20 - (int)strlen(flag),
                               option->placeholder, option->key ? option->key : "", option->help);
     }
     return ok;

@@ -14,6 +14,12 @@ typedef struct {
     double max_seconds;
     bool restart, dry_run, require_return;
     hc_list assignments; // of "Group.parameter=value"
+
+    int instances;
+    const char *stage_folder, *start_flag;
+    double start_timeout;
+    bool shards, mllog;
+    hc_list submission; // of "key=value"
 } hc_options;
 
 typedef struct hc_option hc_option;
@@ -22,8 +28,10 @@ typedef struct hc_option hc_option;
 bool hc_parse_flags(hc_options *options, int count, char **arguments);
 // Takes `Key:value` and INI lines, in any mixture. Changes the text.
 bool hc_parse_config(hc_options *options, const char *file, char *text);
-bool hc_check_options(const hc_options *options);
+bool hc_check_options(const hc_options *options, int ranks);
 bool hc_describe_options(hc_buffer *text);
+// A time such as 90s or 1:30:00, as the value of the option of that name.
+bool hc_read_duration(const char *name, const char *value, double *seconds);
 
 // For the config file's reader. An unknown key leaves an error.
 const hc_option *hc_find_key(const char *key);

@@ -2,9 +2,9 @@
 // updates.
 #include "base/log.h"
 #include "base/text.h"
-#include "connections/train/epochs.h"
-#include "connections/train/optimizer.h"
+#include "connections/train/hyperparameters.h"
 #include "io/blocks.h"
+#include "io/mllog.h"
 #include "io/output/stream.h"
 
 #include <string.h>
@@ -90,9 +90,18 @@ static bool resolve(hc_object *object) {
            hc_epochs_resolve(&self->epochs, &self->network, &self->loss) && check_logs_differ(self);
 }
 
+static int64_t epochs_done(const trainer *self, int64_t steps) {
+    return hc_epochs_after(&self->epochs, self->object.column->shape.nb, steps);
+}
+
 static bool begin_step(hc_column *column, void *context) {
-    (void)column;
-    hc_network_set_training(&((trainer *)context)->network, true);
+    trainer *self = context;
+    int64_t epochs = epochs_done(self, column->step);
+    if (column->step == 0)
+        hc_mllog_hyperparameters(&self->optimizer, &self->epochs, &self->network);
+    if (column->step == 0 || epochs > epochs_done(self, column->step - 1))
+        hc_mllog_epoch("epoch_start", epochs + 1, NULL);
+    hc_network_set_training(&self->network, true);
     return true;
 }
 
@@ -114,15 +123,11 @@ static bool train(hc_column *column, void *context) {
                                               self->last_loss, errors.magnitudes / errors.count,
                                               hc_learning_rate(&self->optimizer, column->step))
                                    .text);
-    if (!isfinite(self->last_loss))
+    if (!isfinite(self->last_loss) && !column->is_rehearsal)
         return diverged(self, "the loss is");
     hc_network_backward(&self->network);
     return hc_optimizer_update(&self->optimizer, &self->network) ||
            diverged(self, "the weights are");
-}
-
-static int64_t epochs_done(const trainer *self, int64_t steps) {
-    return hc_epochs_after(&self->epochs, self->object.column->shape.nb, steps);
 }
 
 static void check_goal(const trainer *self) {
@@ -135,6 +140,7 @@ static void check_goal(const trainer *self) {
                 self->target_error, epochs);
     else if (is_long_enough)
         hc_info("%s has reached maxEpochs = %d.", self->object.name, self->most_epochs);
+    column->falls_short = self->target_error > 0 && !is_accurate;
     column->has_met_goal |= is_accurate || is_long_enough;
 }
 
@@ -143,12 +149,16 @@ static bool end_epoch_if_due(hc_column *column, void *context) {
     long long epoch = epochs_done(self, column->step);
     if (epoch == epochs_done(self, column->step - 1))
         return true;
+    hc_mllog_epoch("epoch_stop", epoch, NULL);
     if (self->epochs.validation_samples > 0) {
         hc_errors errors = {0};
+        hc_mllog_epoch("eval_start", epoch, NULL);
         if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
             return false;
         double loss = hc_loss_value(&self->loss, errors);
         self->validation_error = errors.magnitudes / errors.count;
+        hc_mllog_epoch("eval_stop", epoch, NULL);
+        hc_mllog_epoch("eval_error", epoch, &self->validation_error);
         hc_stream_print(self->validation_log,
                         hc_path_format("%lld,%lld,%.9g,%.9g\n", epoch, (long long)column->step,
                                        loss, self->validation_error)

@@ -2,6 +2,7 @@
 #include "layers/samples/layer.h"
 
 #include "base/random.h"
+#include "layers/samples/shard.h"
 
 enum { AHEAD_BYTES = 64 << 20, MOST_SLOTS = 1024 };
 
@@ -9,15 +10,20 @@ static uint32_t epoch_seed(uint32_t seed, int64_t epoch) {
     return (uint32_t)hc_mix_bits(((uint64_t)seed << 32) + (uint64_t)epoch);
 }
 
+// A shard is gone through like a data set of its own, by its own elements of the batch.
 static int64_t sample_index(hc_sample_layer *source, hc_ticket ticket) {
-    int64_t count = source->counts[ticket.batch.set];
-    int64_t position = ticket.batch.first + ticket.element, epoch = position / count;
-    if (!source->shuffles || ticket.batch.set != HC_TRAINING_SET)
-        return position % count;
+    if (ticket.batch.set != HC_TRAINING_SET)
+        return (ticket.batch.first + ticket.element) % source->counts[ticket.batch.set];
+    hc_shard shard = hc_shard_of(source->layer.object.column, source->counts[HC_TRAINING_SET]);
+    int64_t position = ticket.batch.first / shard.shards + ticket.element - shard.first_element;
+    int64_t epoch = position / shard.count;
+    if (!source->shuffles)
+        return shard.first + position % shard.count;
     if (epoch != source->order_epoch)
-        hc_permutation(source->order, (int)count, epoch_seed(source->leader->seed, epoch));
+        hc_permutation(source->order, (int)shard.count,
+                       epoch_seed(source->leader->seed, epoch * shard.shards + shard.index));
     source->order_epoch = epoch;
-    return source->order[position % count];
+    return shard.first + source->order[position % shard.count];
 }
 
 static bool decode(void *context, hc_slot *slot) {
@@ -44,9 +50,14 @@ static int count_slots(const hc_sample_layer *source, int elements) {
 bool hc_sample_start_reading(hc_sample_layer *source) {
     hc_column *column = source->layer.object.column;
     hc_box window = hc_window_of(&column->grid, source->layer.domain);
+    int64_t samples = source->counts[HC_TRAINING_SET];
+    int shards = hc_shard_of(column, samples).shards;
+    if (samples < shards)
+        return hc_fail_at(&source->layer.object, "inputPath",
+                          "%lld samples are too few for %d shards; leave out --shards",
+                          (long long)samples, shards);
     source->order_epoch = -1;
-    source->order = hc_pool_alloc(
-        &column->pool, source->shuffles ? source->counts[HC_TRAINING_SET] : 0, sizeof(int));
+    source->order = hc_pool_alloc(&column->pool, source->shuffles ? samples : 0, sizeof(int));
     source->ahead = (hc_ahead){.batch_size = column->shape.nb,
                                .first_element = window.first_element,
                                .end_element = window.first_element + window.shape.nb,

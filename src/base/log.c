@@ -13,10 +13,11 @@
 
 static struct {
     bool silent;
+    char speaker[32]; // put before lines that mingle with those of other speakers
     FILE *file;
     FILE *unfinished_line; // the terminal on which a progress line stands
     hc_buffer kept;
-} sink;
+} sink, outer_sink;
 
 static FILE *stream_for(bool standard_error) {
     if (sink.file)
@@ -36,7 +37,7 @@ static void print_line(FILE *stream, const char *label, const char *text) {
     if (sink.silent)
         return;
     erase_progress();
-    fprintf(stream, "%s%s\n", label, text);
+    fprintf(stream, "%s%s%s\n", stream == sink.file ? "" : sink.speaker, label, text);
     fflush(stream);
 }
 
@@ -65,6 +66,19 @@ void hc_log_close(void) {
         fclose(sink.file);
     sink.file = NULL;
     hc_buffer_free(&sink.kept);
+}
+
+void hc_log_begin_part(bool speaks, const char *name) {
+    erase_progress();
+    outer_sink = sink;
+    memset(&sink, 0, sizeof sink);
+    sink.silent = !speaks;
+    snprintf(sink.speaker, sizeof sink.speaker, "[%s] ", name);
+}
+
+void hc_log_end_part(void) {
+    hc_log_close();
+    sink = outer_sink;
 }
 
 void hc_info(const char *format, ...) {
@@ -108,7 +122,7 @@ void hc_log_error(void) {
 bool hc_log_is_terminal(bool standard_error) {
     int descriptor = fileno(stream_for(standard_error));
     struct termios modes;
-    if (tcgetattr(descriptor, &modes) != 0)
+    if (sink.speaker[0] != '\0' || tcgetattr(descriptor, &modes) != 0)
         return false;
     if (modes.c_oflag & ONLCR)
         return true;

@@ -8,6 +8,10 @@ void hc_log_set_speaker(bool speaks);
 // Sends everything to a file, which is emptied. Errors still reach standard error too.
 bool hc_log_to_file(const char *path);
 void hc_log_close(void);
+// Between these two the log is that of one of several parts of the job, each with its own speaker.
+// Its lines carry the name, unless it is sent to a file. Parts do not nest.
+void hc_log_begin_part(bool speaks, const char *name);
+void hc_log_end_part(void);
 
 void hc_info(const char *format, ...) HC_PRINTF(1, 2);
 void hc_warn(const char *format, ...) HC_PRINTF(1, 2);

@@ -1,12 +1,16 @@
 #include "mpi/comm.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <stdio.h>
-#include <time.h>
+#include <string.h>
 
 // MPI counts are ints, so long arrays travel in pieces.
 enum { LARGEST_COUNT = 1 << 26 };
+enum { MESSAGE_TAG = 2 };
+
+hc_traffic hc_traffic_so_far;
 
 hc_comm hc_comm_serial(void) {
     return (hc_comm){MPI_COMM_NULL, 0, 1};
@@ -45,7 +49,7 @@ void hc_comm_free(hc_comm *comm) {
 
 bool hc_agree(hc_comm comm, bool ok) {
     ok = ok && !hc_error_pending();
-    if (comm.size == 1)
+    if (!hc_has_peers(comm))
         return ok;
     int first_failed = ok ? comm.size : comm.rank;
     MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm.handle);
@@ -59,16 +63,16 @@ bool hc_agree(hc_comm comm, bool ok) {
 }
 
 void hc_wait_idly(hc_comm comm) {
-    if (comm.size == 1)
+    if (!hc_has_peers(comm))
         return;
     MPI_Request request;
     MPI_Ibarrier(comm.handle, &request);
     for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+        hc_sleep(0.002);
 }
 
 void hc_broadcast(hc_comm comm, void *bytes, size_t size) {
-    for (int64_t at = 0; comm.size > 1 && at < (int64_t)size; at += LARGEST_COUNT)
+    for (int64_t at = 0; hc_has_peers(comm) && at < (int64_t)size; at += LARGEST_COUNT)
         MPI_Bcast((char *)bytes + at, (int)hc_min64(LARGEST_COUNT, (int64_t)size - at), MPI_BYTE, 0,
                   comm.handle);
 }
@@ -82,18 +86,44 @@ bool hc_broadcast_buffer(hc_comm comm, hc_buffer *buffer) {
     return true;
 }
 
+void hc_gather_to_all(hc_comm comm, const void *mine, int size, void *all) {
+    if (hc_has_peers(comm))
+        MPI_Allgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm.handle);
+    else
+        memcpy(all, mine, (size_t)size);
+}
+
+void hc_send(hc_comm comm, int rank, const void *bytes, size_t size) {
+    MPI_Send(bytes, (int)size, MPI_BYTE, rank, MESSAGE_TAG, comm.handle);
+}
+
+size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity) {
+    MPI_Status status;
+    int size;
+    MPI_Recv(bytes, (int)capacity, MPI_BYTE, rank, MESSAGE_TAG, comm.handle, &status);
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    return (size_t)size;
+}
+
+void hc_count_reduction(hc_comm comm, int64_t count, size_t size) {
+    if (comm.size > 1)
+        hc_traffic_so_far.reduction_bytes += count * (int64_t)size;
+}
+
 static void reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
                    MPI_Op operation) {
-    for (int64_t at = 0; comm.size > 1 && at < count; at += LARGEST_COUNT)
+    for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT)
         MPI_Allreduce(MPI_IN_PLACE, (char *)values + (size_t)at * size,
                       (int)hc_min64(LARGEST_COUNT, count - at), type, operation, comm.handle);
 }
 
 void hc_sum_doubles(hc_comm comm, double *values, int64_t count) {
+    hc_count_reduction(comm, count, sizeof *values);
     reduce(comm, values, count, sizeof *values, MPI_DOUBLE, MPI_SUM);
 }
 
 void hc_sum_integers(hc_comm comm, int64_t *values, int64_t count) {
+    hc_count_reduction(comm, count, sizeof *values);
     reduce(comm, values, count, sizeof *values, MPI_INT64_T, MPI_SUM);
 }
 
@@ -112,7 +142,8 @@ bool hc_any(hc_comm comm, bool mine) {
 }
 
 void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum) {
-    sum->is_pending = comm.size > 1;
+    hc_count_reduction(comm, count, sizeof *values);
+    sum->is_pending = hc_has_peers(comm);
     if (sum->is_pending)
         MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_FLOAT, MPI_SUM, comm.handle, &sum->request);
 }

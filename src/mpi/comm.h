@@ -1,4 +1,4 @@
-// A group of ranks and its collective operations. Every function here is collective.
+// A group of ranks and its collective operations. They are collective unless they say otherwise.
 // A group of one rank never calls MPI, so serial tools and tests need not start it.
 #ifndef HC_MPI_COMM_H
 #define HC_MPI_COMM_H
@@ -11,6 +11,25 @@ typedef struct {
     MPI_Comm handle;
     int rank, size;
 } hc_comm;
+
+// In a pretend group, operations only count their bytes.
+static inline bool hc_is_pretend(hc_comm comm) {
+    return comm.size > 1 && comm.handle == MPI_COMM_NULL;
+}
+
+static inline bool hc_has_peers(hc_comm comm) {
+    return comm.size > 1 && !hc_is_pretend(comm);
+}
+
+// What this process has sent as halos, and has put into reductions of the model's numbers. The few
+// words by which ranks agree on errors and signals are not counted.
+typedef struct {
+    int64_t halo_bytes, reduction_bytes;
+} hc_traffic;
+
+extern hc_traffic hc_traffic_so_far;
+// Not collective.
+void hc_count_reduction(hc_comm comm, int64_t count, size_t size);
 
 hc_comm hc_comm_serial(void);
 hc_comm hc_comm_of(MPI_Comm handle);
@@ -29,6 +48,12 @@ void hc_wait_idly(hc_comm comm);
 // From rank 0 to the others.
 void hc_broadcast(hc_comm comm, void *bytes, size_t size);
 bool hc_broadcast_buffer(hc_comm comm, hc_buffer *buffer);
+// `all` gets each rank's bytes, in the order of the ranks.
+void hc_gather_to_all(hc_comm comm, const void *mine, int size, void *all);
+
+// Between two ranks, for less than 2 GB. The second returns the size of the message.
+void hc_send(hc_comm comm, int rank, const void *bytes, size_t size);
+size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity);
 
 // Each replaces the values on all ranks by the result over all ranks.
 void hc_sum_doubles(hc_comm comm, double *values, int64_t count);

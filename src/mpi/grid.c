@@ -36,16 +36,26 @@ bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
                    &common->shape.nb);
 }
 
+hc_grid hc_grid_pretend(hc_place size, hc_place cell, int rank) {
+    hc_place at = hc_place_at(size, rank), in_cell = {at.x % cell.x, at.y % cell.y, at.b % cell.b};
+    return (hc_grid){.all = {MPI_COMM_NULL, rank, hc_place_count(size)},
+                     .block = {MPI_COMM_NULL, hc_place_index(cell, in_cell), hc_place_count(cell)},
+                     .slice = {MPI_COMM_NULL, rank % (size.x * size.y), size.x * size.y},
+                     .size = size,
+                     .at = at,
+                     .blocks = {size.x / cell.x, size.y / cell.y, size.b / cell.b},
+                     .block_at = {at.x / cell.x, at.y / cell.y, at.b / cell.b},
+                     .cell = cell};
+}
+
 hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell) {
-    hc_grid grid = {.size = size, .cell = cell};
-    grid.all = hc_comm_split(world, world.rank < hc_place_count(size) ? 0 : -1);
-    if (grid.all.size == 0)
-        return grid;
-    grid.at = hc_place_at(size, grid.all.rank);
-    grid.blocks = (hc_place){size.x / cell.x, size.y / cell.y, size.b / cell.b};
-    grid.block_at = (hc_place){grid.at.x / cell.x, grid.at.y / cell.y, grid.at.b / cell.b};
-    grid.block = hc_comm_split(grid.all, hc_place_index(grid.blocks, grid.block_at));
-    grid.slice = hc_comm_split(grid.all, grid.at.b);
+    hc_comm all = hc_comm_split(world, world.rank < hc_place_count(size) ? 0 : -1);
+    if (all.size == 0)
+        return (hc_grid){.all = all, .size = size, .cell = cell};
+    hc_grid grid = hc_grid_pretend(size, cell, all.rank);
+    grid.all = all;
+    grid.block = hc_comm_split(all, hc_place_index(grid.blocks, grid.block_at));
+    grid.slice = hc_comm_split(all, grid.at.b);
     return grid;
 }
 

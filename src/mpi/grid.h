@@ -60,6 +60,8 @@ typedef struct {
 
 // Collective over `world`. On a spare rank, which the grid does not need, `all.size` is 0.
 hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell);
+// The grid as that rank would see it, with pretend groups. Needs no MPI.
+hc_grid hc_grid_pretend(hc_place size, hc_place cell, int rank);
 void hc_grid_free(hc_grid *grid);
 
 // Only the root of a block touches files.

@@ -172,6 +172,10 @@ static void move_runs(const route *path, hc_tensor *tile, move kind, bool backwa
 static void exchange(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
     hc_list incoming = backwards ? plan->sends : plan->receives;
     hc_list outgoing = backwards ? plan->receives : plan->sends;
+    HC_EACH (const route, path, outgoing)
+        hc_traffic_so_far.halo_bytes += path->value_count * tile->shape.nb * (int64_t)sizeof(float);
+    if (hc_is_pretend(plan->comm))
+        return;
     int pending = 0;
     HC_EACH (const route, path, incoming)
         MPI_Irecv(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,

@@ -34,7 +34,8 @@ static void define_until_finalize(void) {
 }
 
 void hc_combine_tallies(hc_comm comm, hc_tally *tallies, int64_t count) {
-    for (int64_t at = 0; comm.size > 1 && at < count; at += LARGEST_COUNT) {
+    hc_count_reduction(comm, count, sizeof *tallies);
+    for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT) {
         define_until_finalize();
         MPI_Allreduce(MPI_IN_PLACE, tallies + at, (int)hc_min64(LARGEST_COUNT, count - at),
                       tally_type, tally_addition, comm.handle);

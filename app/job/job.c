@@ -1,0 +1,99 @@
+// Takes one run of a job onto its grid.
+#include "app/job/job.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "io/checkpoint/shelf.h"
+
+bool hc_job_enter_working_folder(hc_job *job) {
+    const char *folder = job->options.working_folder;
+    bool moves = folder && !job->has_moved;
+    job->has_moved = !moves || hc_folder_enter(hc_path_expand(folder).text);
+    return job->has_moved;
+}
+
+static hc_column *build(hc_job *job, int run) {
+    job->recipe.run = run;
+    return hc_build_column(job->recipe, &job->runs);
+}
+
+hc_column *hc_job_peek(hc_job *job, int run) {
+    hc_layout layout = job->options.layout;
+    hc_log_begin_part(false, "");
+    hc_column *column = build(job, run);
+    bool ok = column && hc_choose_layout(column, job->team.size, &layout);
+    hc_log_end_part();
+    hc_error_clear();
+    if (!ok) {
+        hc_column_free(column);
+        return NULL;
+    }
+    // A spare rank gets the view of one that is not.
+    column->grid =
+        hc_grid_pretend(layout.size, layout.cell, job->team.rank % hc_place_count(layout.size));
+    return column;
+}
+
+static bool is_spare(const hc_column *column) {
+    return column->grid.all.size == 0;
+}
+
+static bool put_on_grid(hc_job *job, hc_column *column) {
+    hc_layout layout = job->options.layout;
+    if (!hc_agree(job->team, column && hc_choose_layout(column, job->team.size, &layout)) ||
+        !column)
+        return false;
+    column->grid = hc_grid_create(job->team, layout.size, layout.cell);
+    return hc_agree(job->team, is_spare(column) || !hc_is_block_root(&column->grid) ||
+                                   hc_job_enter_working_folder(job));
+}
+
+static bool set_aside(hc_job *job, int run) {
+    hc_column *column = build(job, run);
+    bool ok = put_on_grid(job, column);
+    if (ok && !is_spare(column)) {
+        hc_shelf shelf = hc_shelf_of(column);
+        ok = hc_shelf_holds_initial_state(&shelf) || hc_shelf_set_aside(&shelf);
+    }
+    hc_column_free(column);
+    return hc_agree(job->team, ok);
+}
+
+// Among instances a broken run stops no other, and is reported when its turn comes.
+bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride) {
+    const hc_options *options = &job->options;
+    bool is_fresh = !options->restart && !options->checkpoint && !options->dry_run;
+    for (int run = first + stride; is_fresh && run < job->runs; run += stride) {
+        if (!set_aside(job, run) && options->instances == 0)
+            return false;
+        hc_error_clear();
+    }
+    return true;
+}
+
+static hc_outcome outcome_of(const hc_job *job, const hc_column *column, bool ok) {
+    hc_wait_idly(job->team);
+    if (!hc_agree(job->team, ok) || !column)
+        return HC_FAILED;
+    return hc_any(job->team, column->stopping)       ? HC_PAUSED
+           : hc_any(job->team, column->has_blown_up) ? HC_BLOWN_UP
+                                                     : HC_FINISHED;
+}
+
+hc_outcome hc_job_run(hc_job *job, int run, int first, int stride) {
+    bool has_instances = job->options.instances > 0;
+    if (run > first)
+        job->start.prelude = (hc_prelude){.began = hc_seconds(), .was_queued = true};
+    job->start.may_be_unbegun = run > 0 || has_instances;
+    hc_column *column = build(job, run);
+    if (column && job->runs > 1)
+        hc_info("Run %d of %d of the sweep", run + 1, job->runs);
+    bool ok = hc_agree(job->team, column != NULL) &&
+              (run > 0 || has_instances || hc_job_set_later_runs_aside(job, 0, 1)) &&
+              put_on_grid(job, column) && (is_spare(column) || hc_drive(column, job->start));
+    bool has_more = has_instances && run + stride < job->runs;
+    ok = hc_pass_gate(&job->gate, has_more) && ok;
+    hc_outcome outcome = outcome_of(job, column, ok);
+    hc_column_free(column);
+    return outcome;
+}

@@ -1,0 +1,39 @@
+// A job is one start of the program: all its ranks, and the runs that its params file asks for.
+#ifndef HC_APP_JOB_JOB_H
+#define HC_APP_JOB_JOB_H
+
+#include "app/driver.h"
+#include "io/stage/stage.h"
+#include "params/build.h"
+
+typedef struct {
+    hc_comm world, team; // the latter has the ranks of this rank's instance
+    hc_options options;
+    hc_buffer params;
+    hc_recipe recipe;
+    hc_start start;
+    hc_gate gate;
+    hc_path log_file;
+    hc_catalogue staged;
+    hc_path staged_in;
+    int runs; // of the sweep; 1 if there is none
+    bool has_moved;
+} hc_job;
+
+typedef enum { HC_UNBEGUN, HC_FINISHED, HC_PAUSED, HC_BLOWN_UP, HC_FAILED, HC_OUTCOMES } hc_outcome;
+
+// Collective over the team, whose runs are `first` and every `stride`th after it. Failure leaves
+// an error.
+hc_outcome hc_job_run(hc_job *job, int run, int first, int stride);
+// Otherwise -r, after a stop in the first run, would go on with an earlier sweep's later runs.
+bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride);
+// A run's column on a pretend grid, built without a word. NULL, with no error, if that fails.
+hc_column *hc_job_peek(hc_job *job, int run);
+// Only ranks that touch files need it, and each moves once, however many runs there are.
+bool hc_job_enter_working_folder(hc_job *job);
+
+// Both are collective over the world.
+bool hc_stage_inputs(hc_job *job);
+bool hc_run_instances(hc_job *job);
+
+#endif
