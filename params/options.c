@@ -239,13 +239,9 @@ static bool check_campaign(const hc_options *options, int ranks) {
 }
 
 bool hc_check_options(const hc_options *options, int ranks) {
-    const char *file = options->params_file;
-    if (!file)
+    if (!options->params_file)
         return hc_fail("no params file is given: use -p FILE, or ParamsFile in a config file "
                        "(--help says more)");
-    if (hc_ends_with(file, ".lua"))
-        return hc_fail("this build does not run Lua; make a params file with: lua %s > %.*s.params",
-                       file, (int)(strlen(file) - strlen(".lua")), file);
     if (options->restart && options->checkpoint)
         return hc_fail("give -r (Restart) or -c (CheckpointReadDirectory), not both");
     return check_campaign(options, ranks);

@@ -7,10 +7,9 @@
 #include "base/text.h"
 #include "io/stage/relay.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 // The nodes compare their needs for so many files at a time.
@@ -27,6 +26,7 @@ typedef struct {
     bool *is_needed;
     uint8_t *needs; // a bit for each node and each file of a round
     int *nodes;
+    int lock; // on the folder
     int64_t needed_bytes, present;
     double started, last_shown, pause;
 } stager;
@@ -47,20 +47,24 @@ static void show_progress(void *context) {
         hc_log_is_terminal(false) ? TERMINAL_PAUSE : fmin(LONGEST_PAUSE, fmax(1, 2 * s->pause));
 }
 
-// Jobs may stage to one disk at once, so a draft is named after its process.
+static bool remove_drafts(stager *s, const char *stem) {
+    hc_list names = {0};
+    bool ok = hc_folder_list(s->relay.folder, &s->pool, &names);
+    HC_EACH (const char, name, names)
+        if (ok && hc_starts_with(name, stem))
+            ok = hc_remove(hc_path_join(s->relay.folder, name).text);
+    return ok;
+}
+
+// Jobs may stage to one disk at once, so a draft is named after its process, and each holds a
+// shared lock. Drafts that a job finds while it is alone are those of killed ones.
 static bool choose_draft(stager *s) {
     hc_path stem = hc_path_format(".staging-%s-", hc_host_name().text);
     s->relay.draft =
         hc_path_join(s->relay.folder, hc_path_format("%s%d", stem.text, (int)getpid()).text);
-    hc_list names = {0};
-    bool ok = hc_folder_list(s->relay.folder, &s->pool, &names);
-    HC_EACH (const char, name, names) {
-        int64_t owner;
-        if (hc_starts_with(name, stem.text) &&
-            hc_parse_integer(name + strlen(stem.text), 10, &owner) && owner > 0 &&
-            owner <= INT32_MAX && kill((pid_t)owner, 0) != 0 && errno == ESRCH)
-            ok = ok && hc_remove(hc_path_join(s->relay.folder, name).text);
-    }
+    s->lock = hc_system.open(s->relay.folder, O_RDONLY);
+    bool ok = flock(s->lock, LOCK_EX | LOCK_NB) != 0 || remove_drafts(s, stem.text);
+    flock(s->lock, LOCK_SH);
     return ok;
 }
 
@@ -137,7 +141,7 @@ static void report(const stager *s) {
 }
 
 static bool fill_disk(const hc_disks *disks, const hc_catalogue *catalogue) {
-    stager s = {hc_catalogue_files(catalogue), hc_catalogue_count(catalogue),
+    stager s = {hc_catalogue_files(catalogue), hc_catalogue_count(catalogue), .lock = -1,
                 .started = hc_seconds()};
     s.relay = (hc_relay){disks->keepers, catalogue->root.text, disks->folder.text,
                          .on_chunk = show_progress, .context = &s};
@@ -149,6 +153,8 @@ static bool fill_disk(const hc_disks *disks, const hc_catalogue *catalogue) {
     }
     if (ok)
         report(&s);
+    if (s.lock >= 0)
+        hc_system.close(s.lock);
     hc_pool_free(&s.pool);
     return ok;
 }
