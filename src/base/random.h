@@ -11,15 +11,18 @@ typedef struct {
 
 hc_taus hc_taus_seeded(uint32_t seed);
 
-static inline uint32_t hc_taus_advance(uint32_t z, int a, int b, int c, uint32_t mask) {
-    return ((z & mask) << c) ^ (((z << a) ^ z) >> b);
-}
+// Macros, since they also advance vectors of words.
+#define HC_TAUS_WORD(z, a, b, c, mask) ((((z) & (mask)) << (c)) ^ ((((z) << (a)) ^ (z)) >> (b)))
+#define HC_TAUS_ADVANCE(z)                                                                         \
+    do {                                                                                           \
+        (z)[0] = HC_TAUS_WORD((z)[0], 13, 19, 12, 0xFFFFFFFEU);                                    \
+        (z)[1] = HC_TAUS_WORD((z)[1], 2, 25, 4, 0xFFFFFFF8U);                                      \
+        (z)[2] = HC_TAUS_WORD((z)[2], 3, 11, 17, 0xFFFFFFF0U);                                     \
+    } while (0)
 
 static inline uint32_t hc_taus_next(hc_taus *generator) {
     uint32_t *z = generator->word;
-    z[0] = hc_taus_advance(z[0], 13, 19, 12, 0xFFFFFFFEU);
-    z[1] = hc_taus_advance(z[1], 2, 25, 4, 0xFFFFFFF8U);
-    z[2] = hc_taus_advance(z[2], 3, 11, 17, 0xFFFFFFF0U);
+    HC_TAUS_ADVANCE(z);
     return z[0] ^ z[1] ^ z[2];
 }
 

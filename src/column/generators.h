@@ -10,6 +10,7 @@ typedef struct {
     hc_object *owner;
     hc_domain domain; // with HC_GENERATOR_WORDS features for each of the layer's
     hc_tensor words;
+    uint32_t first_seed;
 } hc_generators;
 
 // Takes a block of seeds, one for each neuron of the domain with this halo around it, in memory
@@ -22,6 +23,10 @@ bool hc_generators_create_from(hc_generators *generators, hc_object *owner, hc_d
 // Makes them the owner's NAME_rand_state.pvp, halo included. Where the halos and tiles of ranks
 // overlap, all copies of a generator must be alike when a checkpoint is written.
 hc_state *hc_generators_declare(hc_generators *generators, unsigned flags);
+
+// Makes each generator of `to` the one of `from` that had the same seed, whichever ranks hold the
+// two. Both must have the same first seed. Collective.
+void hc_generators_copy(const hc_generators *from, hc_generators *to);
 
 // Those of a pixel of this rank's tile or its halo; the features and the row's next pixels follow.
 static inline hc_generator *hc_generators_at(const hc_generators *generators, int element, int z,

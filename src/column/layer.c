@@ -181,7 +181,8 @@ static bool declare_state(hc_layer *layer) {
             declare_history(layer, "_DelaysWithBorder", depth, HC_STATE_OURS | HC_STATE_WITH_HALO);
     return (!stores_border || layer->stored_border) &&
            declare_history(layer, "_Delays", depth, HC_STATE_INITIAL) &&
-           declare_history(layer, "_A", 1, HC_STATE_INITIAL) &&
+           (hc_layer_type_of(layer)->saves_only_delays ||
+            declare_history(layer, "_A", 1, HC_STATE_INITIAL)) &&
            (!layer->init_v || hc_layer_add_field(layer, "_V", &layer->potential)) &&
            (layer->period == 0 ||
             hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &layer->last_update, 0)) &&

@@ -46,14 +46,15 @@ typedef struct {
     bool takes_input;       // although it has no potential
     bool borrows_potential; // its rows show its original's, which it must leave as it is
     bool starts_silent;     // the activity of time 0 is zero, and `activate` is not asked
+    bool saves_only_delays; // a checkpoint has no NAME_A.pvp
     // After all groups have resolved, when its halo and its inputs are known.
     bool (*check)(hc_layer *layer);
     // Both are collective. The first comes before an update; the second before the activity is set,
     // when the whole potential is ready, for a rule that looks beyond one row.
     void (*prepare)(hc_layer *layer);
     void (*survey)(hc_layer *layer);
-    // These two run on many threads at once. Without `integrate` the potential is the drive, and
-    // without `activate` the activity is the potential.
+    // These two run on many threads at once. Without `integrate` the potential is the sum of the
+    // channels, if the type takes that, and without `activate` the activity is the potential.
     void (*integrate)(const hc_layer *layer, const hc_row *row);
     void (*activate)(const hc_layer *layer, const hc_row *row);
     // Turns a row's gradient with respect to the activity into that with respect to the drive.
@@ -103,8 +104,9 @@ struct hc_layer {
 // A layer's table includes these in this order, with its own parameters between them.
 extern const hc_param hc_layer_shape_params[], hc_layer_trigger_params[], hc_layer_init_params[],
     hc_layer_channel_params[], hc_layer_output_params[], hc_layer_original_params[];
-// The two halves of hc_layer_output_params.
-extern const hc_param hc_layer_gpu_params[], hc_layer_file_params[];
+// Parts of those, for types that leave something out or put something between.
+extern const hc_param hc_layer_size_params[], hc_layer_phase_params[], hc_layer_gpu_params[],
+    hc_layer_file_params[];
 
 static inline const hc_layer_type *hc_layer_type_of(const hc_layer *layer) {
     return (const hc_layer_type *)layer->object.type;

@@ -3,7 +3,7 @@
 
 enum { MOST_PHASES = 1 << 20 };
 
-const hc_param hc_layer_shape_params[] = {
+const hc_param hc_layer_size_params[] = {
     HC_INCLUDE(hc_initial_state_params),
     {"broadcastFlag", HC_FIELD(hc_layer, domain.replicated),
      .help = "the layer is 1 x 1 x nf, whatever the column's size"},
@@ -15,9 +15,19 @@ const hc_param hc_layer_shape_params[] = {
      .when = {"broadcastFlag", HC_UNSET}, .help = "depth relative to the column"},
     {"nf", HC_FIELD(hc_layer, domain.shape.nf), .number = 1, HC_BETWEEN(1, HC_LONGEST_SIDE),
      .help = "features"},
+    HC_END,
+};
+
+const hc_param hc_layer_phase_params[] = {
     {"phase", HC_FIELD(hc_layer, phase), HC_BETWEEN(0, MOST_PHASES),
      .help = "layers update in rising order of phase"},
     {"mirrorBCflag", HC_FIELD(hc_layer, mirror), .help = "mirror the layer into its border"},
+    HC_END,
+};
+
+const hc_param hc_layer_shape_params[] = {
+    HC_INCLUDE(hc_layer_size_params),
+    HC_INCLUDE(hc_layer_phase_params),
     {"valueBC", HC_FIELD(hc_layer, border_value), .when = {"mirrorBCflag", HC_UNSET},
      .help = "the value in the border"},
     HC_END,

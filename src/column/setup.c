@@ -110,9 +110,7 @@ static bool allocate_workspace(hc_column *column) {
         drive.nx = hc_max(drive.nx, planes * (int)hc_tile_capacity(layer->tile.shape));
     }
     column->drives = hc_pool_alloc(&column->pool, column->threads, sizeof(hc_tensor));
-    column->probe_totals = hc_pool_alloc(
-        &column->pool, hc_product(column->probes.count, column->shape.nb), sizeof(double));
-    bool ok = column->drives && column->probe_totals;
+    bool ok = column->drives != NULL;
     for (int thread = 0; ok && thread < column->threads; thread++)
         ok = hc_tensor_create(&column->drives[thread], &column->pool, drive, (hc_point){.x = 0});
     return ok;

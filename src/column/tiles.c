@@ -106,7 +106,7 @@ static void integrate(const update *job, const hc_row *row) {
         copy_row(row->potential, hc_row_in(job->reset, row), row);
     if (type->integrate)
         type->integrate(job->layer, row);
-    else if (job->layer->init_v)
+    else if (job->layer->init_v && !type->separate_channels)
         copy_row(row->potential, row->drive, row);
 }
 
