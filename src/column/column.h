@@ -55,7 +55,6 @@ struct hc_column {
     const hc_kernels *kernels;
     int threads;
     hc_tensor *drives; // one for each thread
-    double *probe_totals;
     hc_tally *probe_tallies; // room for one reduction of all probes
     uint32_t next_seed;
 
