@@ -1,4 +1,5 @@
-#include "connections/weighted.h"
+// CloneConn, and PlasticCloneConn, whose layers take part in the original's learning.
+#include "connections/hebbian.h"
 
 static const hc_param params[] = {
     HC_INCLUDE(hc_weighted_params),
@@ -14,6 +15,7 @@ static bool resolve(hc_object *object) {
     hc_conn *conn = &self->conn;
     if (conn->output.step >= 0)
         hc_warn_at(object, "writeStep", "writeStep is ignored: the original writes these weights");
+    conn->output.step = -1;
     if (!hc_weighted_borrow(self, conn->pre, conn->post))
         return false;
     hc_layer_tie_halos(conn->pre, self->original->pre);
@@ -22,8 +24,29 @@ static bool resolve(hc_object *object) {
     return hc_weighted_use(self, self->original->weights);
 }
 
+static bool resolve_plastic(hc_object *object) {
+    hc_weighted_conn *self = (hc_weighted_conn *)object;
+    if (!resolve(object))
+        return false;
+    const hc_weighted_conn *original = (hc_weighted_conn *)self->original;
+    if (!original->rule)
+        return hc_fail_at(object, "originalConnName",
+                          "originalConnName = \"%s\" names a %s, but must name a HyPerConn or a "
+                          "MomentumConn",
+                          original->conn.object.name, original->conn.object.type->keyword);
+    hc_layer_tie_halos(self->conn.post, original->conn.post);
+    return !original->is_plastic || hc_hebbian_add_source(original->rule, &self->conn);
+}
+
 const hc_conn_type hc_clone_conn = {
     .type = {"CloneConn", HC_CONNECTION, "Delivers through another connection's weights.",
-             sizeof(hc_weighted_conn), params, .resolve = resolve},
-    .deliver = hc_weighted_deliver,
+             sizeof(hc_weighted_conn), params, resolve, .allocate = hc_weighted_allocate},
+    HC_WEIGHTED_DELIVERY,
+};
+
+const hc_conn_type hc_plastic_clone_conn = {
+    .type = {"PlasticCloneConn", HC_CONNECTION,
+             "A CloneConn whose layers add to the original's learning.", sizeof(hc_weighted_conn),
+             params, resolve_plastic, .allocate = hc_weighted_allocate},
+    HC_WEIGHTED_DELIVERY,
 };

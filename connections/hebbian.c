@@ -6,6 +6,9 @@
 
 // Weights that learn are about 1. This is far above any that work, and far below overflow.
 static const double LARGEST_SANE_WEIGHT = 1e15;
+// Looking at all weights that are not shared costs more than an update of the active ones.
+enum { UPDATES_BETWEEN_LOOKS = 32 };
+enum { PIECE = 1 << 11 };
 
 #define FIELD(member) HC_FIELD(hc_hebbian, member)
 #define IF_PLASTIC .when = {"plasticityFlag", HC_SET}
@@ -50,13 +53,20 @@ bool hc_hebbian_resolve(hc_hebbian *rule, hc_conn *conn) {
         if (rule->next_time < 0)
             rule->next_time += (floor(-rule->next_time / rule->period) + 1) * rule->period;
     }
-    return hc_trigger_resolve(owner, rule->trigger);
+    return hc_trigger_resolve(owner, rule->trigger) &&
+           hc_list_add(&owner->column->pool, &rule->sources, conn);
 }
 
-// An arbor's sums are followed by its counts, one for all post features of a patch's pixel.
-static int64_t total_count(const hc_hebbian *rule) {
-    int64_t size = hc_arbor_size(&rule->change);
-    return size + (rule->averages ? size / rule->change.geometry.post_features : 0);
+bool hc_hebbian_add_source(hc_hebbian *rule, hc_conn *conn) {
+    hc_history *history = &conn->pre->history;
+    for (int arbor = 0; arbor < rule->conn->arbors; arbor++)
+        history->depth = hc_max(history->depth, rule->conn->delay_steps[arbor] + 1);
+    return hc_list_add(&conn->object.column->pool, &rule->sources, conn);
+}
+
+// Then the change needs no memory, and the patches of silent neurons are never touched.
+static bool learns_in_place(const hc_hebbian *rule) {
+    return rule->conn->weights->per_neuron && rule->immediate && !rule->apply;
 }
 
 static bool declare_state(hc_hebbian *rule, unsigned storage) {
@@ -73,17 +83,28 @@ static bool declare_state(hc_hebbian *rule, unsigned storage) {
 bool hc_hebbian_allocate(hc_hebbian *rule, unsigned storage) {
     const hc_conn *conn = rule->conn;
     hc_column *column = conn->object.column;
-    hc_shape row = {.nb = 1, .nz = 1, .ny = 1, .nx = conn->post->domain.shape.nx, .nf = 1};
-    hc_shape arbor = conn->weights->values.shape;
-    arbor.nb = 1;
-    rule->change = (hc_weights){.geometry = conn->weights->geometry, .arbors = conn->arbors};
-    if (!hc_weights_allocate(&rule->change, &column->pool, column->kernels) ||
-        !hc_tensor_create(&rule->scratch, &column->pool, arbor, (hc_point){.x = 0}) ||
-        !hc_tensor_create(&rule->ones, &column->pool, row, (hc_point){.x = 0}))
-        return false;
-    hc_fill(hc_tensor_write(&rule->ones), row.nx, 1);
-    rule->totals = hc_pool_alloc(&column->pool, total_count(rule), sizeof *rule->totals);
-    return rule->totals && declare_state(rule, storage);
+    rule->change = hc_weights_like(conn->weights);
+    return (learns_in_place(rule) ||
+            hc_weights_allocate(&rule->change, &column->pool, column->kernels)) &&
+           (conn->weights->per_neuron
+                ? hc_pairs_allocate(&rule->pairs, conn)
+                : hc_correlation_allocate(&rule->correlation, conn, rule->averages)) &&
+           declare_state(rule, storage);
+}
+
+static void note_departures(const hc_hebbian *rule) {
+    const hc_object *owner = &rule->conn->object;
+    const hc_column *column = owner->column;
+    if (!rule->trigger.layer && rule->first_time - rule->period > column->time + column->dt / 2)
+        hc_note_departure(owner, "initialWeightUpdateTime",
+                          "learns before initialWeightUpdateTime too");
+    if (rule->rate != rule->first_rate)
+        hc_note_departure(owner, "dWMaxDecayInterval",
+                          "goes back to the first dWMax when it resumes");
+    if (column->resuming && column->checkpoints.lean && (rule->apply || !rule->immediate))
+        hc_note_departure(owner, NULL,
+                          "leaves momentum and waiting changes out of a checkpoint under "
+                          "suppressNonplasticCheckpoints");
 }
 
 // The rate decays after updates number 1, interval + 2, 2 interval + 3, and so on.
@@ -92,60 +113,51 @@ void hc_hebbian_restore(hc_hebbian *rule) {
     for (int64_t done = 0; rule->decay_interval > 0 && done < rule->updates;
          done += (int64_t)rule->decay_interval + 1)
         rule->rate *= 1 - rule->decay_factor;
+    note_departures(rule);
+}
+
+static void add_pairs(hc_hebbian *rule, hc_weights *target) {
+    for (int arbor = 0; arbor < target->arbors; arbor++) {
+        float *values = hc_weights_write(target, arbor);
+        int delay = rule->conn->delay_steps[arbor];
+        HC_EACH (const hc_conn, source, rule->sources) {
+            if (target->per_neuron)
+                hc_pairs_imprint(&rule->pairs, source, delay, rule->rate, values);
+            else
+                hc_correlation_add(&rule->correlation, source, delay);
+        }
+        if (!target->per_neuron)
+            hc_correlation_take(&rule->correlation, rule->rate, values);
+    }
 }
 
 typedef struct {
-    hc_hebbian *rule;
-    int arbor;
-    hc_geometry geometry;
-    bool counting;
-    double *totals;
-} correlation;
+    const hc_hebbian *rule;
+    float *change, *weights;
+} application;
 
-// Threads take whole pre features, so each sum has one owner. Each batch element is summed in
-// floats and then added in double, so that a large batch loses no precision.
-static void correlate_features(void *context, int64_t first, int64_t end, int thread) {
+// Clears the change for the next sums while it is in cache.
+static void apply_pieces(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
-    const correlation *job = context;
+    const application *job = context;
     const hc_conn *conn = job->rule->conn;
-    hc_shape tile = conn->post->tile.shape, cell = hc_cell_shape(&job->geometry);
-    int64_t patch = hc_element_size(hc_patch_shape(&job->geometry));
-    float *sums = hc_tensor_write(&job->rule->scratch);
-    hc_field ones = {hc_tensor_read(&job->rule->ones), 0, 0};
-    for (int b = 0; first < end && b < tile.nb; b++) {
-        conn->object.column->kernels->correlate(
-            &job->geometry, hc_field_of(hc_published(conn->pre, conn->delay_steps[job->arbor]), b),
-            job->counting ? ones : hc_field_of(hc_published(conn->post, 0), b),
-            (hc_point){.z = tile.nz, .y = tile.ny, .x = tile.nx}, (hc_span){(int)first, (int)end},
-            job->counting, sums);
-        for (int64_t kernel = 0; kernel < hc_element_size(cell); kernel += cell.nf) {
-            for (int64_t i = (kernel + first) * patch; i < (kernel + end) * patch; i++) {
-                job->totals[i] += sums[i];
-                sums[i] = 0;
-            }
-        }
+    int64_t count = conn->arbors * hc_arbor_size(conn->weights);
+    for (int64_t at = first * PIECE; at < end * PIECE; at += PIECE) {
+        int64_t size = hc_min64(PIECE, count - at);
+        if (job->rule->apply)
+            job->rule->apply(conn, at, at + size, job->change, job->weights);
+        else
+            conn->object.column->kernels->add_scaled(size, 1, job->change + at, job->weights + at);
+        memset(job->change + at, 0, (size_t)size * sizeof *job->change);
     }
 }
 
-static void compute_change(hc_hebbian *rule, int arbor) {
-    const hc_column *column = rule->conn->object.column;
-    int64_t size = hc_arbor_size(&rule->change), features = rule->change.geometry.post_features;
-    double *counts = rule->totals + size;
-    memset(rule->totals, 0, (size_t)total_count(rule) * sizeof *rule->totals);
-    correlation job = {rule, arbor, rule->change.geometry, false, rule->totals};
-    hc_in_parallel(column, job.geometry.pre_features, correlate_features, &job);
-    if (rule->averages) {
-        job = (correlation){rule, arbor, rule->change.geometry, true, counts};
-        job.geometry.post_features = 1;
-        hc_in_parallel(column, job.geometry.pre_features, correlate_features, &job);
-    }
-    hc_sum_doubles(column->grid.all, rule->totals, total_count(rule));
-    float *change = hc_weights_write(&rule->change, arbor);
-    for (int64_t pixel = 0; pixel < size / features; pixel++) {
-        double factor = rule->averages ? rule->rate / fmax(1, counts[pixel]) : rule->rate;
-        for (int64_t i = pixel * features; i < (pixel + 1) * features; i++)
-            change[i] = (float)(factor * rule->totals[i]);
-    }
+static void apply_change(hc_hebbian *rule) {
+    hc_weights *weights = rule->conn->weights;
+    hc_in_parallel(
+        weights->column, (weights->arbors * hc_arbor_size(weights) + PIECE - 1) / PIECE,
+        apply_pieces,
+        &(application){rule, hc_weights_write(&rule->change, 0), hc_weights_write(weights, 0)});
 }
 
 static bool take_turn(hc_hebbian *rule) {
@@ -162,25 +174,26 @@ static bool take_turn(hc_hebbian *rule) {
 
 static void watch_weights(const hc_conn *conn) {
     int64_t count = conn->arbors * hc_arbor_size(conn->weights);
-    double mean = conn->object.column->kernels->norm(count, hc_weights_read(conn->weights, 0),
-                                                     HC_SUM_OF_MAGNITUDES, 0) /
-                  (double)count;
-    if (!(mean < LARGEST_SANE_WEIGHT))
+    double sum = conn->object.column->kernels->norm(count, hc_weights_read(conn->weights, 0),
+                                                    HC_SUM_OF_MAGNITUDES, 0);
+    double mean = hc_max_over_holders(conn->weights, isnan(sum) ? INFINITY : sum / (double)count);
+    if (mean >= LARGEST_SANE_WEIGHT)
         hc_report_blow_up(&conn->object, "the mean size of the weights", mean,
                           "lower dWMax, or normalise the weights");
 }
 
-bool hc_hebbian_learn(hc_hebbian *rule, void (*apply)(hc_conn *conn, const float *change)) {
+bool hc_hebbian_learn(hc_hebbian *rule) {
+    hc_weights *weights = rule->conn->weights;
     if (!take_turn(rule))
         return false;
     if (!rule->immediate)
-        apply(rule->conn, hc_weights_read(&rule->change, 0));
-    for (int arbor = 0; arbor < rule->change.arbors; arbor++)
-        compute_change(rule, arbor);
-    if (rule->immediate)
-        apply(rule->conn, hc_weights_read(&rule->change, 0));
+        apply_change(rule);
+    add_pairs(rule, learns_in_place(rule) ? weights : &rule->change);
+    if (rule->immediate && !learns_in_place(rule))
+        apply_change(rule);
     if (rule->decay_interval > 0 && rule->updates++ % ((int64_t)rule->decay_interval + 1) == 0)
         rule->rate *= 1 - rule->decay_factor;
-    watch_weights(rule->conn);
+    if (!weights->per_neuron || ++rule->unwatched % UPDATES_BETWEEN_LOOKS == 0)
+        watch_weights(rule->conn);
     return true;
 }

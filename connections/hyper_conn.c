@@ -13,7 +13,7 @@ const hc_param hc_hyper_params[] = {
     HC_INCLUDE(hc_conn_delay_params),
     HC_INCLUDE(hc_patch_params),
     {"sharedWeights", FIELD(base.shared), .number = true,
-     .help = "kernels repeat over the layer; false is refused in this version"},
+     .help = "kernels repeat over the layer; false gives each pre neuron a patch"},
     HC_INCLUDE(hc_conn_output_params),
     {"writeCompressedCheckpoints", FIELD(compress_checkpoints),
      .help = "one byte a weight in checkpoints, which makes resuming inexact"},
@@ -29,8 +29,7 @@ const hc_param hc_hyper_params[] = {
 bool hc_hyper_resolve(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     hc_weighted_conn *base = &self->base;
-    if (!base->shared)
-        return hc_fail_at(object, "sharedWeights", "sharedWeights = false is not in this version");
+    base->rule = &self->learning;
     self->weights = (hc_weights){.arbors = base->conn.arbors,
                                  .per_neuron = !base->shared,
                                  .column = object->column,
@@ -41,26 +40,36 @@ bool hc_hyper_resolve(hc_object *object) {
            (!base->is_plastic || hc_hebbian_resolve(&self->learning, &base->conn));
 }
 
-unsigned hc_hyper_storage(const hc_hyper *self) {
-    return HC_STATE_INITIAL | (self->compress_checkpoints ? HC_STATE_COMPRESSED : 0) |
-           (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
-}
-
 bool hc_hyper_allocate(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     hc_conn *conn = &self->base.conn;
+    unsigned storage = hc_weighted_storage(&self->base, self->compress_checkpoints);
     return hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels) &&
-           hc_declare_weights(conn, "_W", &self->weights, hc_hyper_storage(self)) &&
+           hc_weighted_allocate(object) &&
+           hc_declare_weights(conn, "_W", &self->weights, storage) &&
            hc_conn_add_output(conn, "", &self->weights) &&
-           (!self->base.is_plastic || hc_hebbian_allocate(&self->learning, hc_hyper_storage(self)));
+           (!self->base.is_plastic || hc_hebbian_allocate(&self->learning, storage));
 }
 
 bool hc_hyper_initialize(hc_object *object) {
-    return hc_initialize_weights(((hc_hyper *)object)->initializer, (hc_conn *)object);
+    hc_hyper *self = (hc_hyper *)object;
+    const hc_grid *grid = &object->column->grid;
+    if (self->base.is_plastic && self->weights.per_neuron)
+        hc_pairs_connect(&self->learning.pairs, grid);
+    if (!hc_agree(grid->all, hc_initialize_weights(self->initializer, &self->base.conn)))
+        return false;
+    hc_weighted_lend(&self->base);
+    return true;
+}
+
+void hc_hyper_release(hc_object *object) {
+    hc_pairs_release(&((hc_hyper *)object)->learning.pairs);
 }
 
 bool hc_hyper_restore(hc_object *object) {
-    hc_hebbian_restore(&((hc_hyper *)object)->learning);
+    hc_hyper *self = (hc_hyper *)object;
+    if (self->base.is_plastic)
+        hc_hebbian_restore(&self->learning);
     return true;
 }
 
@@ -70,21 +79,19 @@ void hc_hyper_normalize(hc_conn *conn) {
         normalizer->type->apply(normalizer, &conn->object);
 }
 
-static void add_change(hc_conn *conn, const float *change) {
-    conn->object.column->kernels->add_scaled(conn->arbors * hc_arbor_size(conn->weights), 1, change,
-                                             hc_weights_write(conn->weights, 0));
-}
-
-static bool learn(hc_conn *conn) {
+bool hc_hyper_learn(hc_conn *conn) {
     hc_hyper *self = (hc_hyper *)conn;
-    return self->base.is_plastic && hc_hebbian_learn(&self->learning, add_change);
+    if (!self->base.is_plastic || !hc_hebbian_learn(&self->learning))
+        return false;
+    hc_weighted_lend(&self->base);
+    return true;
 }
 
 const hc_conn_type hc_hyper_conn = {
-    .type = {"HyPerConn", HC_CONNECTION, "Shared weights that learn by Hebb's rule.",
-             sizeof(hc_hyper), hc_hyper_params, hc_hyper_resolve, hc_hyper_allocate,
-             hc_hyper_initialize, .restore = hc_hyper_restore},
-    .deliver = hc_weighted_deliver,
-    .learn = learn,
+    .type = {"HyPerConn", HC_CONNECTION, "Weights that learn by Hebb's rule.", sizeof(hc_hyper),
+             hc_hyper_params, hc_hyper_resolve, hc_hyper_allocate, hc_hyper_initialize,
+             hc_hyper_restore, hc_hyper_release},
+    HC_WEIGHTED_DELIVERY,
+    .learn = hc_hyper_learn,
     .normalize = hc_hyper_normalize,
 };

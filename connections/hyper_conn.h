@@ -1,4 +1,4 @@
-// A connection that owns shared weights. Types with another way to apply a change start with this.
+// A connection that owns weights. Types with another way to apply a change start with this.
 #ifndef HC_CONNECTIONS_HYPER_CONN_H
 #define HC_CONNECTIONS_HYPER_CONN_H
 
@@ -18,9 +18,8 @@ bool hc_hyper_resolve(hc_object *object);
 bool hc_hyper_allocate(hc_object *object);
 bool hc_hyper_initialize(hc_object *object);
 bool hc_hyper_restore(hc_object *object);
+void hc_hyper_release(hc_object *object);
+bool hc_hyper_learn(hc_conn *conn);
 void hc_hyper_normalize(hc_conn *conn);
-
-// The state flags for its weights, and for anything of their shape.
-unsigned hc_hyper_storage(const hc_hyper *self);
 
 #endif

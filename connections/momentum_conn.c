@@ -32,6 +32,21 @@ static const hc_param params[] = {
     HC_END,
 };
 
+static void apply(const hc_conn *conn, int64_t first, int64_t end, const float *change,
+                  float *weights) {
+    const momentum_conn *self = (const momentum_conn *)conn;
+    hc_tensor stored = self->momentum.values;
+    float *momentum = hc_tensor_write(&stored);
+    float kept = self->kept, l1 = self->l1_decay, l2 = self->l2_decay;
+#pragma omp simd
+    for (int64_t i = first; i < end; i++) {
+        float weight = weights[i], pull = weight > l1 ? l1 : weight;
+        pull = pull < -l1 ? -l1 : pull;
+        momentum[i] = (1 - kept) * change[i] + kept * momentum[i] - l2 * weight - pull;
+        weights[i] = weight + momentum[i];
+    }
+}
+
 static bool resolve(hc_object *object) {
     momentum_conn *self = (momentum_conn *)object;
     if (!hc_is_given(object, "timeConstantTau"))
@@ -41,19 +56,24 @@ static bool resolve(hc_object *object) {
             object, "timeConstantTau",
             "timeConstantTau is %g, but must be below 1 with momentumMethod \"simple\"", self->tau);
     self->kept = self->method == SIMPLE || self->tau == 0 ? self->tau : expf(-1 / self->tau);
+    self->hyper.learning.apply = apply;
     return hc_hyper_resolve(object);
 }
 
 static bool allocate(hc_object *object) {
     momentum_conn *self = (momentum_conn *)object;
     hc_conn *conn = (hc_conn *)object;
-    self->momentum = (hc_weights){.geometry = conn->weights->geometry, .arbors = conn->arbors};
-    return hc_hyper_allocate(object) &&
-           (!self->hyper.base.is_plastic ||
-            (hc_weights_allocate(&self->momentum, &object->column->pool, object->column->kernels) &&
-             hc_declare_weights(conn, "_prev_dW", &self->momentum,
-                                hc_hyper_storage(&self->hyper) | HC_STATE_ZERO_IF_LEAN) &&
-             hc_conn_add_output(conn, ".prevDelta", &self->momentum)));
+    if (!hc_hyper_allocate(object))
+        return false;
+    if (!self->hyper.base.is_plastic)
+        return true;
+    if (conn->arbors > 1)
+        hc_note_departure(object, "numAxonalArbors", "applies momentum to the first arbor only");
+    unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);
+    self->momentum = hc_weights_like(conn->weights);
+    return hc_weights_allocate(&self->momentum, &object->column->pool, object->column->kernels) &&
+           hc_declare_weights(conn, "_prev_dW", &self->momentum, storage | HC_STATE_ZERO_IF_LEAN) &&
+           hc_conn_add_output(conn, ".prevDelta", &self->momentum);
 }
 
 static bool initialize(hc_object *object) {
@@ -65,28 +85,11 @@ static bool initialize(hc_object *object) {
             hc_blame(object, "initPrev_dWFile"));
 }
 
-static void apply(hc_conn *conn, const float *change) {
-    momentum_conn *self = (momentum_conn *)conn;
-    float *weights = hc_weights_write(conn->weights, 0);
-    float *momentum = hc_weights_write(&self->momentum, 0);
-    float kept = self->kept, l1 = self->l1_decay, l2 = self->l2_decay;
-    for (int64_t i = 0, count = conn->arbors * hc_arbor_size(conn->weights); i < count; i++) {
-        float weight = weights[i], pull = weight > l1 ? l1 : weight < -l1 ? -l1 : weight;
-        momentum[i] = (1 - kept) * change[i] + kept * momentum[i] - l2 * weight - pull;
-        weights[i] = weight + momentum[i];
-    }
-}
-
-static bool learn(hc_conn *conn) {
-    hc_hyper *hyper = (hc_hyper *)conn;
-    return hyper->base.is_plastic && hc_hebbian_learn(&hyper->learning, apply);
-}
-
 const hc_conn_type hc_momentum_conn = {
     .type = {"MomentumConn", HC_CONNECTION,
              "A HyPerConn that learns with momentum and weight decay.", sizeof(momentum_conn),
-             params, resolve, allocate, initialize, .restore = hc_hyper_restore},
-    .deliver = hc_weighted_deliver,
-    .learn = learn,
+             params, resolve, allocate, initialize, hc_hyper_restore, hc_hyper_release},
+    HC_WEIGHTED_DELIVERY,
+    .learn = hc_hyper_learn,
     .normalize = hc_hyper_normalize,
 };

@@ -10,27 +10,20 @@ static const hc_choice accumulations[] = {
 
 #define FIELD(member) HC_FIELD(hc_weighted_conn, member)
 
-const hc_param hc_weighted_params[] = {
-    HC_INCLUDE(hc_conn_layer_params),
+const hc_param hc_delivery_params[] = {
     {"receiveGpu", HC_FIELD(hc_object, wants_gpu), .help = "accepted; delivery runs on the CPU"},
     {"pvpatchAccumulateType", FIELD(accumulation), .choices = accumulations, .text = "convolve",
-     .flags = HC_ANY_CASE, .help = "\"stochastic\" is refused in this version"},
+     .flags = HC_ANY_CASE,
+     .help = "\"stochastic\" adds a whole weight with a chance of activity * dt"},
     {"updateGSynFromPostPerspective", FIELD(prefers_gather),
-     .help = "a hint that the input is dense; the result is the same"},
+     .help = "a hint that the input is dense; it changes only the draws of stochastic release"},
     HC_INCLUDE(hc_conn_channel_params),
     HC_END,
 };
 
-#define REQUIRED_ON_THE_GRID .derived = "required, but from a broadcast layer the post layer's size"
-
-const hc_param hc_patch_params[] = {
-    {"nxp", FIELD(patch.nx), REQUIRED_ON_THE_GRID, HC_BETWEEN(1, UINT16_MAX),
-     .help = "the width of a patch, in post neurons"},
-    {"nyp", FIELD(patch.ny), REQUIRED_ON_THE_GRID, HC_BETWEEN(1, UINT16_MAX),
-     .help = "the height of a patch, in post neurons"},
-    {"nzp", FIELD(patch.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_BETWEEN(1, UINT16_MAX),
-     .help = "the depth of a patch, in post neurons"},
-    {"nfp", FIELD(patch.nf), .derived = "the post layer's nf", .help = "must agree if given"},
+const hc_param hc_weighted_params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_delivery_params),
     HC_END,
 };
 
@@ -48,74 +41,6 @@ const hc_param hc_borrower_params[] = {
      .help = "the connection whose weights it uses"},
     HC_END,
 };
-
-static const char *const patch_sides[] = {[HC_Z] = "nzp", [HC_Y] = "nyp", [HC_X] = "nxp"};
-static const char *const sides[] = {[HC_Z] = "nz", [HC_Y] = "ny", [HC_X] = "nx"};
-
-// Each pre neuron reaches the whole post layer, whatever the size of the layer on the grid.
-static bool resolve_full_axis(hc_weighted_conn *self, int index, hc_axis *axis) {
-    const hc_conn *conn = &self->conn;
-    const char *param = patch_sides[index];
-    int pre = conn->pre->domain.shape.extent[index], post = conn->post->domain.shape.extent[index];
-    if (hc_is_given(&conn->object, param) && self->patch.extent[index] != post)
-        return hc_fail_at(&conn->object, param,
-                          "%s is %d, but must be %d, the %s of %s, as %s is a broadcast layer",
-                          param, self->patch.extent[index], post, sides[index],
-                          conn->post->object.name,
-                          (conn->pre->domain.replicated ? conn->pre : conn->post)->object.name);
-    if (post > UINT16_MAX)
-        return hc_fail_at(&conn->object, param, "%s would be %d, the %s of %s; the limit is %d",
-                          param, post, sides[index], conn->post->object.name, UINT16_MAX);
-    self->patch.extent[index] = post;
-    *axis = hc_centred_axis(pre, post, post);
-    return true;
-}
-
-static bool resolve_axis(hc_weighted_conn *self, int index, hc_axis *axis) {
-    const hc_conn *conn = &self->conn;
-    if (index != HC_Z && !conn->pre->domain.replicated &&
-        !hc_is_given(&conn->object, patch_sides[index]))
-        return hc_fail_at(&conn->object, NULL, "%s is required: the %s of a patch, in post neurons",
-                          patch_sides[index], index == HC_X ? "width" : "height");
-    if (conn->pre->domain.replicated || conn->post->domain.replicated)
-        return resolve_full_axis(self, index, axis);
-    const char *param = patch_sides[index], *pre_name = conn->pre->object.name,
-               *post_name = conn->post->object.name;
-    int pre = conn->pre->domain.shape.extent[index], post = conn->post->domain.shape.extent[index];
-    int ratio = hc_max(pre, post) / hc_min(pre, post), patch = self->patch.extent[index];
-    if (ratio * hc_min(pre, post) != hc_max(pre, post) || (ratio & (ratio - 1)) != 0)
-        return hc_fail_at(&conn->object, NULL,
-                          "%s is %d in %s and %d in %s, but their ratio must be a power of two",
-                          sides[index], pre, pre_name, post, post_name);
-    if (pre == post && patch % 2 == 0)
-        return hc_fail_at(&conn->object, param,
-                          "%s is %d, but must be odd, as %s and %s have the same %s", param, patch,
-                          pre_name, post_name, sides[index]);
-    if (pre < post && patch % ratio != 0)
-        return hc_fail_at(&conn->object, param,
-                          "%s is %d, but must be a multiple of %d, the ratio of %s's %s to %s's",
-                          param, patch, ratio, post_name, sides[index], pre_name);
-    if (pre > post && (int64_t)patch * ratio > UINT16_MAX)
-        return hc_fail_at(&conn->object, param, "%s = %d spans more than %d pre neurons", param,
-                          patch, UINT16_MAX);
-    *axis = pre > post ? hc_centred_axis(ratio, 1, patch) : hc_centred_axis(1, ratio, patch);
-    return true;
-}
-
-bool hc_weighted_geometry(hc_weighted_conn *self, hc_geometry *geometry) {
-    const hc_conn *conn = &self->conn;
-    geometry->pre_features = conn->pre->domain.shape.nf;
-    geometry->post_features = conn->post->domain.shape.nf;
-    if (hc_is_given(&conn->object, "nfp") && self->patch.nf >= 0 &&
-        self->patch.nf != geometry->post_features)
-        return hc_fail_at(&conn->object, "nfp", "nfp is %d, but the post layer %s has nf = %d",
-                          self->patch.nf, conn->post->object.name, geometry->post_features);
-    self->patch.nf = geometry->post_features;
-    for (int a = HC_X; a >= 0; a--)
-        if (!resolve_axis(self, a, &geometry->axis[a]))
-            return false;
-    return true;
-}
 
 static bool check_alike(const hc_weighted_conn *self, hc_layer *own, hc_layer *theirs) {
     hc_shape shape = own->domain.shape, wanted = theirs->domain.shape;
@@ -135,8 +60,10 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post) {
         return hc_fail_at(&self->conn.object, "originalConnName",
                           "originalConnName = \"%s\" names a %s, which has no weights to lend",
                           original->object.name, original->object.type->keyword);
-    self->is_plastic = ((hc_weighted_conn *)original)->is_plastic;
-    return check_alike(self, pre, original->pre) && check_alike(self, post, original->post);
+    hc_weighted_conn *lender = (hc_weighted_conn *)original;
+    self->is_plastic = lender->is_plastic;
+    return check_alike(self, pre, original->pre) && check_alike(self, post, original->post) &&
+           hc_list_add(&original->object.column->pool, &lender->borrowers, self);
 }
 
 static bool check_inherited(const hc_weighted_conn *self, const char *param, int given,
@@ -158,32 +85,109 @@ static bool check_all_inherited(const hc_weighted_conn *self, const hc_weights *
            check_inherited(self, "nyp", self->patch.ny, patch.ny) &&
            check_inherited(self, "nzp", self->patch.nz, patch.nz) &&
            check_inherited(self, "nfp", self->patch.nf < 0 ? patch.nf : self->patch.nf, patch.nf) &&
-           check_inherited(self, "sharedWeights", self->shared, true);
+           check_inherited(self, "sharedWeights", self->shared, !weights->per_neuron);
+}
+
+static void choose_delivery(hc_weighted_conn *self) {
+    hc_conn *conn = &self->conn;
+    hc_weights *weights = conn->weights;
+    if (self->accumulation == STOCHASTIC) {
+        self->fill_inbox = self->prefers_gather ? hc_release_from_post : hc_release_from_pre;
+    } else if (weights->per_neuron || hc_joins_broadcast_layer(weights)) {
+        self->fill_inbox = hc_spread_patches;
+    } else {
+        double density = conn->pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
+        self->gathers =
+            hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density);
+        weights->needs_packing |= self->gathers;
+    }
 }
 
 bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     hc_conn *conn = &self->conn;
-    if (self->accumulation == STOCHASTIC && conn->channel >= 0)
-        return hc_fail_at(&conn->object, "pvpatchAccumulateType",
-                          "pvpatchAccumulateType = \"stochastic\" is not in this version");
-    if (conn->pre->domain.replicated || conn->post->domain.replicated)
-        return hc_fail_at(&conn->object, NULL,
-                          "weights to or from a layer with broadcastFlag are not in this version");
     if (self->original && !check_all_inherited(self, weights))
         return false;
     conn->weights = weights;
     conn->arbors = weights->arbors;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(&weights->geometry));
-    double density = conn->pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
-    self->gathers = hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density);
-    weights->needs_packing |= self->gathers && conn->channel >= 0;
+    if (conn->channel >= 0)
+        choose_delivery(self);
     return true;
 }
 
+static void note_halo_departures(const hc_weighted_conn *self) {
+    const hc_conn *conn = &self->conn;
+    const hc_grid *grid = &conn->object.column->grid;
+    hc_point halo = hc_geometry_halo(&conn->weights->geometry);
+    hc_shape tile = hc_tile_of(grid, conn->pre->domain).shape;
+    bool has_seam = (halo.x > 0 && grid->size.x > 1) || (halo.y > 0 && grid->size.y > 1);
+    bool has_border = (halo.x > 0 || halo.y > 0) && (conn->pre->mirror || conn->pre->fills_border);
+    if ((halo.x > tile.nx && grid->size.x > 1) || (halo.y > tile.ny && grid->size.y > 1))
+        hc_note_departure(&conn->object, NULL,
+                          "fills a border that is wider than a tile from the next rank only");
+    if (conn->weights->per_neuron && self->prefers_gather &&
+        (has_border || (has_seam && !conn->weights->transpose_of)))
+        hc_note_departure(&conn->object, "updateGSynFromPostPerspective",
+                          "mistreats the border when it delivers weights that are not shared from "
+                          "the post perspective");
+}
+
+static void note_release_departures(const hc_weighted_conn *self) {
+    const hc_object *object = &self->conn.object;
+    const hc_column *column = object->column;
+    if (!self->prefers_gather && column->grid.slice.size > 1)
+        hc_note_departure(object, "pvpatchAccumulateType",
+                          "skips the draws of stochastic release for other ranks' neurons");
+    if (column->shape.nb > column->grid.size.b)
+        hc_note_departure(object, "pvpatchAccumulateType",
+                          "has the batch elements on a rank share the generators of stochastic "
+                          "release");
+}
+
+static bool create_generators(hc_weighted_conn *self) {
+    hc_conn *conn = &self->conn;
+    const hc_layer *layer = self->prefers_gather ? conn->post : conn->pre;
+    hc_point halo = self->prefers_gather ? (hc_point){.x = 0} : layer->halo;
+    note_release_departures(self);
+    return hc_generators_create(&self->inbox.generators, &conn->object, layer->domain, halo) &&
+           hc_generators_declare(&self->inbox.generators, HC_STATE_OURS);
+}
+
+bool hc_weighted_allocate(hc_object *object) {
+    hc_weighted_conn *self = (hc_weighted_conn *)object;
+    const hc_conn *conn = &self->conn;
+    if (conn->weights->per_neuron && conn->output.step >= 0 && conn->compress_output &&
+        !conn->pre->domain.replicated)
+        hc_note_departure(object, "writeCompressedWeights",
+                          "garbles compressed weights that are not shared");
+    if (conn->channel < 0)
+        return true;
+    note_halo_departures(self);
+    return (!self->fill_inbox || hc_inbox_allocate(&self->inbox, conn)) &&
+           (self->accumulation != STOCHASTIC || create_generators(self));
+}
+
+void hc_weighted_lend(const hc_weighted_conn *self) {
+    HC_EACH (hc_weighted_conn, borrower, self->borrowers) {
+        if (borrower->follow)
+            borrower->follow(borrower);
+        hc_weighted_lend(borrower);
+    }
+}
+
+void hc_weighted_prepare(hc_conn *conn) {
+    hc_weighted_conn *self = (hc_weighted_conn *)conn;
+    if (self->fill_inbox)
+        self->fill_inbox(&self->inbox);
+}
+
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
+    const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
     const hc_kernels *kernels = conn->object.column->kernels;
     const hc_weights *weights = conn->weights;
-    if (((const hc_weighted_conn *)conn)->gathers)
+    if (self->fill_inbox)
+        hc_inbox_deliver(&self->inbox, order);
+    else if (self->gathers)
         kernels->gather(&weights->geometry, hc_weights_packed(weights, order->arbor), order->pre,
                         order->scale, order->post);
     else
@@ -191,7 +195,18 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
                          order->scale, order->post);
 }
 
-bool hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights, unsigned flags) {
+bool hc_is_normalized(const hc_conn *conn) {
+    const hc_binding *binding = hc_find_binding(&conn->object, "normalizeMethod");
+    return binding && (*(hc_method **)binding->field)->type->apply;
+}
+
+unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
+    return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
+           (self->is_plastic ? 0 : HC_STATE_UNCHANGING);
+}
+
+hc_state *hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights,
+                             unsigned flags) {
     return hc_declare(&conn->object, suffix,
                       (hc_state){.kind = HC_STATE_WEIGHTS, .flags = flags, .data = weights});
 }

@@ -1,21 +1,30 @@
-// What connections with shared weights have in common, whether they own them or borrow them.
+// What connections with weights have in common, whether they own them or borrow them.
 #ifndef HC_CONNECTIONS_WEIGHTED_H
 #define HC_CONNECTIONS_WEIGHTED_H
 
-#include "column/conn.h"
+#include "connections/patches/inbox.h"
 
-typedef struct {
+typedef struct hc_weighted_conn {
     hc_conn conn;
     int accumulation;
     bool prefers_gather, shared;
     hc_shape patch;
     hc_conn *original; // of one that borrows
+    hc_list borrowers;
+    // Of one that borrows, if it must act on the original's weights before they are normalised.
+    void (*follow)(struct hc_weighted_conn *self);
+    struct hc_hebbian *rule; // of one that owns its weights, and may learn
     bool gathers;
+    // If it does not deliver straight into the post layer's rows.
+    void (*fill_inbox)(hc_inbox *inbox);
+    hc_inbox inbox;
     bool is_plastic; // its weights change, by its own learning or by its original's
 } hc_weighted_conn;
 
 // The first parameters of all of them, and the last ones of those that borrow.
 extern const hc_param hc_weighted_params[], hc_borrower_params[];
+// The first ones without the layers.
+extern const hc_param hc_delivery_params[];
 // The size of a patch, for those that state it.
 extern const hc_param hc_patch_params[];
 
@@ -26,9 +35,20 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post);
 // Makes the connection deliver through these weights, whose geometry is set.
 bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights);
 
-void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
+// Takes what delivery needs, seeds included.
+bool hc_weighted_allocate(hc_object *object);
+// Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
+void hc_weighted_lend(const hc_weighted_conn *self);
 
-// Declares weights of the connection as state, and returns false if that fails.
-bool hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights, unsigned flags);
+void hc_weighted_prepare(hc_conn *conn);
+void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
+#define HC_WEIGHTED_DELIVERY .prepare = hc_weighted_prepare, .deliver = hc_weighted_deliver
+
+bool hc_is_normalized(const hc_conn *conn);
+// The state flags for weights of its own, and for anything of their shape.
+unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed);
+// Declares weights of the connection as state, and returns NULL if that fails.
+hc_state *hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights,
+                             unsigned flags);
 
 #endif

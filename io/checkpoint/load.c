@@ -5,7 +5,7 @@
 #include "io/blocks.h"
 #include "io/output/stream.h"
 #include "io/pvp/layer.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/patches/read.h"
 
 #include <string.h>
 
@@ -162,12 +162,38 @@ static bool read_band(loader *l, const hc_state *state, int level, hc_box band) 
     return true;
 }
 
-static bool load_field(loader *l, const hc_state *state) {
+static bool check_blocks(const loader *l, const hc_state *state, hc_domain domain) {
     hc_place blocks = l->checkpoint->blocks;
-    hc_shape shape = state->domain.shape;
-    if (!state->domain.replicated && (shape.nx % blocks.x != 0 || shape.ny % blocks.y != 0))
-        return hc_fail("its %d x %d blocks cannot add up to %s, which is %s", blocks.x, blocks.y,
-                       state->owner->name, hc_format_shape(shape).text);
+    hc_shape shape = domain.shape;
+    return domain.replicated || (shape.nx % blocks.x == 0 && shape.ny % blocks.y == 0) ||
+           hc_fail("its %d x %d blocks cannot add up to %s, which is %s", blocks.x, blocks.y,
+                   state->owner->name, hc_format_shape(shape).text);
+}
+
+static bool load_patches(const loader *l, const hc_state *state) {
+    const hc_grid *grid = &l->column->grid;
+    hc_weights *weights = state->data;
+    hc_path name = hc_path_format("%s.pvp", state->name);
+    hc_path rim_name = hc_path_format("%s" HC_RIM_ENDING, state->name);
+    hc_path rim_path = entry_path(l, nearest_block(l), state->name, HC_RIM_ENDING);
+    bool has_rims = hc_has_rim(weights) && !l->checkpoint->is_overwritten &&
+                    !hc_any(grid->all, l->is_root && !hc_exists(rim_path.text));
+    // Rims are never compressed, so they would not agree with the neighbours' copies.
+    hc_stored_patches stored = {l->checkpoint->path.text,
+                                l->checkpoint->blocks,
+                                name.text,
+                                has_rims ? rim_name.text : NULL,
+                                .own_block_only =
+                                    has_rims && !(state->flags & HC_STATE_COMPRESSED) &&
+                                    hc_same_place(l->checkpoint->blocks, grid->blocks),
+                                .beyond_layer = l->column->resuming};
+    return check_blocks(l, state, weights->pre) && check_blocks(l, state, weights->post) &&
+           hc_pvp_restore_patches(&stored, weights);
+}
+
+static bool load_field(loader *l, const hc_state *state) {
+    if (!check_blocks(l, state, state->domain))
+        return false;
     bool ok = true;
     for (int level = 0; level < state->levels; level++) {
         hc_spread spread = hc_state_level(state, level);
@@ -208,7 +234,9 @@ static bool load_state(loader *l, hc_state *state) {
     }
     state->loaded = true;
     if (state->kind == HC_STATE_WEIGHTS)
-        return hc_pvp_load_weights(all, path.text, 0, state->data);
+        return ((const hc_weights *)state->data)->per_neuron
+                   ? load_patches(l, state)
+                   : hc_pvp_load_weights(all, path.text, 0, state->data);
     return state->kind == HC_STATE_FIELD ? load_field(l, state) : load_numbers(l, state);
 }
 

@@ -5,7 +5,7 @@
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
 #include "io/pvp/layer.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/patches/write.h"
 
 #include <string.h>
 #include <time.h>
@@ -106,6 +106,11 @@ static void save_weights(saver *s, const hc_state *state) {
     begin_file(s, state->name, ".pvp");
     hc_pvp_write_weights(&s->writer, state->data, s->column->time,
                          state->flags & HC_STATE_COMPRESSED);
+    end_file(s);
+    if (!hc_has_rim(state->data) || (state->flags & HC_STATE_WRITE_ONLY))
+        return;
+    begin_file(s, state->name, HC_RIM_ENDING);
+    hc_pvp_write_rim(&s->writer, state->data, s->column->time);
     end_file(s);
 }
 

@@ -102,8 +102,11 @@ static bool add_conn(frame_output *output, hc_conn *conn) {
     bool ok = files->streams != NULL;
     for (int i = 0; ok && i < conn->outputs.count; i++) {
         const hc_weight_output *weights = conn->outputs.items[i];
-        ok = hc_stream_declare(&conn->object, describe(&conn->object, weights->suffix),
-                               &files->streams[i]);
+        hc_stream stream = describe(&conn->object, weights->suffix);
+        stream.is_replicated =
+            weights->weights->pre.replicated && weights->weights->post.replicated;
+        stream.is_cut = hc_patches_are_cut(weights->weights);
+        ok = hc_stream_declare(&conn->object, stream, &files->streams[i]);
     }
     return ok;
 }

@@ -26,6 +26,10 @@ bool hc_label_says_replicated(const hc_label *label, const char *file) {
            strstr(label->text.data, hc_path_format("\nreplicated %s\n", file).text);
 }
 
+bool hc_label_says_cut(const hc_label *label, const char *file) {
+    return label->exists && strstr(label->text.data, hc_path_format("\ncut %s\n", file).text);
+}
+
 bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after) {
     hc_place blocks = column->grid.blocks;
     hc_buffer text = {0};
@@ -33,8 +37,9 @@ bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_a
                                blocks.y, blocks.b, (long long)begun_after);
     HC_EACH (const hc_state, state, column->states) {
         const hc_stream *stream = state->data;
-        if (state->kind == HC_STATE_STREAM && stream->is_replicated)
-            ok = ok && hc_buffer_format(&text, "replicated %s\n", stream->name);
+        if (state->kind == HC_STATE_STREAM && (stream->is_replicated || stream->is_cut))
+            ok = ok && hc_buffer_format(&text, "%s %s\n", stream->is_cut ? "cut" : "replicated",
+                                        stream->name);
     }
     hc_path path = hc_path_join(folder, LABEL_NAME), draft = hc_path_format("%s.new", path.text);
     ok = ok && hc_file_write_all(draft.text, text.data, text.size) && hc_sync(draft.text) &&

@@ -17,6 +17,7 @@ typedef struct {
 // A label that is unreadable counts as none. Free `text` afterwards.
 bool hc_label_read(const char *folder, hc_label *label);
 bool hc_label_says_replicated(const hc_label *label, const char *file);
+bool hc_label_says_cut(const hc_label *label, const char *file);
 bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after);
 
 #endif

@@ -6,6 +6,7 @@
 #include "io/output/label.h"
 #include "io/pvp/header.h"
 #include "io/pvp/join.h"
+#include "io/pvp/patches/join.h"
 
 #include <string.h>
 
@@ -75,13 +76,16 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     hc_pvp_header header;
     if (!hc_pvp_peek(path, &header))
         return false;
-    if (header.file_type == HC_PVP_NONSHARED)
-        return hc_fail("%s holds weights that are not shared, which this version cannot merge",
-                       path);
-    if (header.file_type == HC_PVP_SHARED)
+    bool is_replicated = hc_label_says_replicated(&m->label, name);
+    if (!hc_pvp_holds_weights(&header))
+        return hc_pvp_join(m->source, m->blocks, name, is_replicated, &m->writer);
+    if (header.file_type == HC_PVP_SHARED || is_replicated || m->blocks.x * m->blocks.y == 1)
         return copy_file(m, path);
-    return hc_pvp_join(m->source, m->blocks, name, hc_label_says_replicated(&m->label, name),
-                       &m->writer);
+    // PetaVision leaves no label, and only from a broadcast layer are its patches those of one
+    // pixel.
+    bool is_cut = m->label.exists ? hc_label_says_cut(&m->label, name)
+                                  : header.nx_extended == 1 && header.ny_extended == 1;
+    return hc_pvp_join_patches(m->source, m->blocks, name, is_cut, &m->writer);
 }
 
 static bool merge_file(merge *m, const char *path, const char *name) {

@@ -15,6 +15,7 @@ typedef struct {
     const void *header;       // what a new file starts with
     size_t header_size;
     bool is_replicated; // blocks side by side hold the same, not parts of a whole
+    bool is_cut;        // they hold parts of each patch of weights
 
     hc_object *owner;
     const char *path;

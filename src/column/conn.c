@@ -54,12 +54,14 @@ static bool take_layers_from_name(hc_conn *conn) {
 
 bool hc_conn_resolve_layers(hc_conn *conn) {
     hc_object *object = &conn->object;
-    if (!conn->pre && !conn->post && !take_layers_from_name(conn))
+    const hc_conn_type *type = hc_conn_type_of(conn);
+    if (!conn->pre && !conn->post &&
+        !(type->find_layers ? type->find_layers : take_layers_from_name)(conn))
         return false;
     if (!conn->pre || !conn->post)
         return hc_fail_at(object, NULL, "%s is missing; give both preLayerName and postLayerName",
                           conn->pre ? "postLayerName" : "preLayerName");
-    if (conn->channel >= 0 && !conn->post->init_v)
+    if (conn->channel >= 0 && !hc_layer_takes_input(conn->post))
         return hc_fail_at(object, "postLayerName",
                           "its post layer %s is a %s, which takes no input (channelCode = %d)",
                           conn->post->object.name, conn->post->object.type->keyword, conn->channel);

@@ -22,6 +22,8 @@ typedef struct {
 
 typedef struct {
     hc_type type;
+    // For a type whose layers are not parameters: sets `pre` and `post`.
+    bool (*find_layers)(hc_conn *conn);
     // Once before the deliveries of an update. Collective.
     void (*prepare)(hc_conn *conn);
     // Runs on many threads at once.

@@ -9,7 +9,7 @@
 typedef enum {
     HC_STATE_NUMBERS, // an array that every rank holds whole
     HC_STATE_FIELD,   // a value for each neuron, split over the ranks
-    HC_STATE_WEIGHTS, // an hc_weights, which every rank holds whole
+    HC_STATE_WEIGHTS, // an hc_weights
     HC_STATE_STREAM,  // the position in an output file of this rank's I/O block
 } hc_state_kind;
 

@@ -3,6 +3,9 @@
 #include "column/tiles.h"
 
 #include <limits.h>
+#include <string.h>
+
+enum { PIECE_VALUES = 1 << 16 };
 
 hc_weights hc_weights_like(const hc_weights *weights) {
     return (hc_weights){.geometry = weights->geometry,
@@ -22,7 +25,7 @@ hc_weights hc_weights_transposed(hc_weights *original) {
     return back;
 }
 
-static hc_box area_of(hc_domain layer, hc_place parts, hc_place at) {
+hc_box hc_area_of(hc_domain layer, hc_place parts, hc_place at) {
     hc_box box = hc_share(layer, parts, at);
     box.first_element = 0;
     box.shape.nb = 1;
@@ -32,11 +35,12 @@ static hc_box area_of(hc_domain layer, hc_place parts, hc_place at) {
 hc_box hc_weights_held_by(const hc_weights *weights, hc_place parts, hc_place at) {
     if (!weights->per_neuron)
         return (hc_box){.shape = hc_cell_shape(&weights->geometry)};
-    return hc_box_with_halo(area_of(weights->pre, parts, at), hc_geometry_halo(&weights->geometry));
+    return hc_box_with_halo(hc_area_of(weights->pre, parts, at),
+                            hc_geometry_halo(&weights->geometry));
 }
 
 hc_box hc_weights_part_of(const hc_weights *weights, hc_place parts, hc_place at) {
-    return hc_patches_are_cut(weights) ? area_of(weights->post, parts, at)
+    return hc_patches_are_cut(weights) ? hc_area_of(weights->post, parts, at)
                                        : (hc_box){.shape = hc_patch_shape(&weights->geometry)};
 }
 
@@ -45,6 +49,12 @@ int64_t hc_first_patch(hc_box held, hc_point pixel) {
     for (int a = 0; a < HC_AXES; a++)
         index = index * held.shape.extent[a] + pixel.at[a] - held.origin.at[a];
     return index * held.shape.nf;
+}
+
+hc_point hc_start_of_row(hc_box box, int64_t index) {
+    return (hc_point){.z = box.origin.z + (int)(index / box.shape.ny),
+                      .y = box.origin.y + (int)(index % box.shape.ny),
+                      .x = box.origin.x};
 }
 
 hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
@@ -77,6 +87,25 @@ static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t 
     return hc_tensor_create(tensor, pool, shape, (hc_point){.x = 0});
 }
 
+int64_t hc_piece_capacity(const hc_weights *weights) {
+    return hc_max64(PIECE_VALUES, hc_element_size(hc_patch_shape(&weights->geometry)));
+}
+
+bool hc_check_patch_count(hc_shape held) {
+    return hc_element_size(held) <= INT32_MAX ||
+           hc_fail("%s patches are too many for one file; use more I/O blocks",
+                   hc_format_shape(held).text);
+}
+
+static bool create_staging(hc_weights *weights, hc_pool *pool) {
+    const hc_grid *grid = &weights->column->grid;
+    if (!hc_check_patch_count(hc_weights_held_by(weights, grid->blocks, grid->block_at).shape))
+        return false;
+    if (hc_is_block_root(grid))
+        weights->staging = hc_pool_alloc(pool, hc_piece_capacity(weights), 2 * sizeof(float));
+    return weights->staging || !hc_is_block_root(grid);
+}
+
 bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *kernels) {
     hc_grid grid = weights->per_neuron ? weights->column->grid : (hc_grid){.size = {1, 1, 1}};
     weights->held = hc_weights_held_by(weights, grid.size, grid.at);
@@ -86,6 +115,7 @@ bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *k
     int64_t vectors = hc_packed_size(kernels, &weights->geometry) / kernels->lanes;
     return create_arbors(&weights->values, pool, weights->arbors, weights->kernels,
                          weights->patch_size) &&
+           (!weights->per_neuron || create_staging(weights, pool)) &&
            (!weights->needs_packing ||
             create_arbors(&weights->packed, pool, weights->arbors, vectors, kernels->lanes));
 }
@@ -146,12 +176,30 @@ static void transpose_arbor(const hc_weights *source, hc_weights *target, int ar
         hc_transpose_weights(&source->geometry, job.from, job.to);
 }
 
+typedef struct {
+    const float *from;
+    float *to;
+} copying;
+
+static void copy_values(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const copying *job = context;
+    memcpy(job->to + first, job->from + first, (size_t)(end - first) * sizeof *job->to);
+}
+
+void hc_weights_copy(hc_weights *weights, const hc_weights *source) {
+    hc_in_parallel(weights->column, weights->arbors * hc_arbor_size(weights), copy_values,
+                   &(copying){hc_weights_read(source, 0), hc_weights_write(weights, 0)});
+}
+
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
-    hc_weights *source = weights->transpose_of;
+    hc_weights *source = weights->copy_of ? weights->copy_of : weights->transpose_of;
     if (source)
         hc_weights_refresh(source, kernels);
     if (source && weights->source_version != source->version) {
-        for (int arbor = 0; arbor < weights->arbors; arbor++)
+        if (weights->copy_of)
+            hc_weights_copy(weights, source);
+        for (int arbor = 0; weights->transpose_of && arbor < weights->arbors; arbor++)
             transpose_arbor(source, weights, arbor);
         weights->source_version = source->version;
     }

@@ -12,7 +12,7 @@
 typedef struct hc_weights {
     hc_geometry geometry;
     int arbors;
-    struct hc_weights *transpose_of;
+    struct hc_weights *transpose_of, *copy_of; // what they follow, if anything
     bool needs_packing;
     // Weights that are shared between layers on the grid can do without these.
     bool per_neuron;
@@ -23,6 +23,7 @@ typedef struct hc_weights {
     hc_box part; // the entries of each patch that are here, counted from the patch's corner
     int64_t kernels, patch_size; // the sizes of those two; an arbor has their product of values
     hc_tensor values, packed;    // a batch element for each arbor
+    float *staging; // on a block's root, for weights that are not shared: room for two pieces
     int64_t version, source_version, packed_version;
 } hc_weights;
 
@@ -32,9 +33,19 @@ hc_weights hc_weights_like(const hc_weights *weights);
 hc_weights hc_weights_transposed(hc_weights *original);
 
 bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *kernels);
-// Brings a transpose and the packed form up to date. Costs nothing if nothing has changed.
+// Brings weights that follow others, and the packed form, up to date. Costs nothing if nothing has
+// changed.
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels);
+void hc_weights_copy(hc_weights *weights, const hc_weights *source);
 
+// Weights that are not shared pass to and from files in pieces of at most so many values.
+int64_t hc_piece_capacity(const hc_weights *weights);
+bool hc_check_patch_count(hc_shape held);
+
+// hc_share without the batch.
+hc_box hc_area_of(hc_domain layer, hc_place parts, hc_place at);
+// The first pixel of row number `index` of a box.
+hc_point hc_start_of_row(hc_box box, int64_t index);
 // What `held` and `part` are for the piece `at` of a column that is cut into `parts`: a rank, an
 // I/O block, or with one part the whole connection.
 hc_box hc_weights_held_by(const hc_weights *weights, hc_place parts, hc_place at);
@@ -50,6 +61,10 @@ typedef struct {
 } hc_patch_owner;
 
 hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch);
+
+static inline bool hc_joins_broadcast_layer(const hc_weights *weights) {
+    return weights->pre.replicated || weights->post.replicated;
+}
 
 // Whether the ranks of a slice hold different parts of each patch.
 static inline bool hc_patches_are_cut(const hc_weights *weights) {

@@ -1,0 +1,114 @@
+#include "connections/patches/pairs.h"
+
+#include "column/tiles.h"
+#include "connections/patches/rows.h"
+
+#include <string.h>
+
+// How far into its neighbours' tiles the patches on a rank reach.
+static hc_point post_margin(const hc_conn *conn) {
+    const hc_geometry *geometry = &conn->weights->geometry;
+    hc_place ranks = conn->object.column->grid.size;
+    hc_point halo = hc_geometry_halo(geometry);
+    return (hc_point){.y = ranks.y > 1 ? -hc_head(geometry->axis[HC_Y], -halo.y) : 0,
+                      .x = ranks.x > 1 ? -hc_head(geometry->axis[HC_X], -halo.x) : 0};
+}
+
+static bool create_for_batch(hc_tensor *tensor, const hc_layer *layer, hc_point halo) {
+    hc_column *column = layer->object.column;
+    hc_shape shape = hc_tile_of(&column->grid, layer->domain).shape;
+    shape.nb = column->shape.nb;
+    return hc_tensor_create(tensor, &column->pool, shape, halo);
+}
+
+bool hc_pairs_allocate(hc_pairs *pairs, const hc_conn *conn) {
+    hc_column *column = conn->object.column;
+    hc_point margin = post_margin(conn);
+    bool splits_batch = column->grid.size.b > 1;
+    if (splits_batch &&
+        !create_for_batch(&pairs->pre, conn->pre, hc_geometry_halo(&conn->weights->geometry)))
+        return false;
+    if (!splits_batch && margin.x == 0 && margin.y == 0)
+        return true;
+    if (!create_for_batch(&pairs->post, conn->post, margin))
+        return false;
+    pairs->post_halo =
+        hc_halo_plan_create(&column->pool, &column->grid, conn->post->domain, &pairs->post, false);
+    return pairs->post_halo != NULL;
+}
+
+void hc_pairs_connect(hc_pairs *pairs, const hc_grid *grid) {
+    pairs->across_batch = hc_comm_split(grid->all, grid->slice.rank);
+}
+
+void hc_pairs_release(hc_pairs *pairs) {
+    hc_comm_free(&pairs->across_batch);
+}
+
+// Fills `all` with a tile and a margin around it, of all batch elements.
+static void collect(hc_comm across_batch, const hc_tensor *own, hc_point margin, hc_tensor *all) {
+    float *values = hc_tensor_write(all);
+    float *start = values - hc_tensor_offset(all, 0, all->halo.z, all->halo.y, all->halo.x);
+    size_t size = (size_t)(all->shape.nb * all->stride_b) * sizeof *values;
+    if (across_batch.size > 1)
+        memset(start, 0, size);
+    hc_box box = hc_box_with_halo((hc_box){.shape = own->shape}, margin);
+    for (int b = 0; b < box.shape.nb; b++) {
+        int element = across_batch.rank * box.shape.nb + b;
+        for (int64_t row = 0; row < (int64_t)box.shape.nz * box.shape.ny; row++) {
+            hc_point at = hc_start_of_row(box, row);
+            memcpy(values + hc_tensor_offset(all, element, at.z, at.y, at.x),
+                   hc_tensor_read(own) + hc_tensor_offset(own, b, at.z, at.y, at.x),
+                   (size_t)box.shape.nx * box.shape.nf * sizeof *values);
+        }
+    }
+    hc_or_bytes(across_batch, start, size);
+}
+
+typedef struct {
+    hc_patch_job patches;
+    float rate;
+    float *arbor;
+} imprint;
+
+// Threads take pre neurons: rows of them, or some features of a row.
+static void imprint_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const imprint *all = context;
+    hc_patch_job job = all->patches;
+    hc_box held = job.weights->held;
+    while (first < end) {
+        hc_span features;
+        hc_patch_slice slice;
+        job.start = hc_start_of_row(held, hc_take_run(&first, end, held.shape.nf, &features));
+        for (int z = 0; z < job.box.shape.nz; z++) {
+            if (!hc_slice_of(&job, z, &slice))
+                continue;
+            slice.row.features = features;
+            job.weights->column->kernels->imprint_patches(
+                &slice.row, all->rate, hc_tensor_read(job.pre.tensor) + slice.pre,
+                hc_tensor_read(job.post.tensor) + slice.post, all->arbor + slice.weights);
+        }
+    }
+}
+
+void hc_pairs_imprint(hc_pairs *pairs, const hc_conn *conn, int delay, float rate, float *arbor) {
+    hc_shape held = conn->weights->held.shape;
+    hc_patch_job job = {.weights = conn->weights,
+                        .pre = {hc_published(conn->pre, delay), conn->pre->tile.origin},
+                        .post = {hc_published(conn->post, 0), conn->post->tile.origin},
+                        .pixels = held.nx};
+    if (pairs->across_batch.size > 1) {
+        collect(pairs->across_batch, job.pre.tensor, pairs->pre.halo, &pairs->pre);
+        job.pre.tensor = &pairs->pre;
+    }
+    if (pairs->post_halo) {
+        collect(pairs->across_batch, job.post.tensor, (hc_point){.x = 0}, &pairs->post);
+        hc_halo_exchange(pairs->post_halo, &pairs->post);
+        job.post.tensor = &pairs->post;
+    }
+    hc_box_intersect(hc_box_with_halo(conn->post->tile, post_margin(conn)),
+                     (hc_box){.shape = conn->post->domain.shape}, &job.box);
+    hc_in_parallel(conn->object.column, (int64_t)held.nz * held.ny * held.nf, imprint_rows,
+                   &(imprint){job, rate, arbor});
+}

@@ -1,0 +1,187 @@
+// Stochastic release: a synapse adds its whole weight, with a chance of activity * dt.
+//
+// A rank makes all the draws of each generator that it holds, also those for synapses that end or
+// begin on other ranks, so the streams are the same on every layout.
+#include "column/tiles.h"
+#include "connections/patches/inbox.h"
+#include "connections/patches/rows.h"
+
+typedef struct {
+    hc_inbox *inbox;
+    int arbor;
+    hc_box senders; // those whose generators are here
+    int stripe_height, stripes, parity;
+} release;
+
+static bool contains(hc_box box, hc_point at) {
+    for (int a = 0; a < HC_AXES; a++)
+        if (at.at[a] < box.origin.at[a] || at.at[a] >= box.origin.at[a] + box.shape.extent[a])
+            return false;
+    return true;
+}
+
+static hc_point offset_from(hc_point origin, hc_point at) {
+    return (hc_point){.z = at.z - origin.z, .y = at.y - origin.y, .x = at.x - origin.x};
+}
+
+static hc_generator *generators_at(const release *job, const hc_layer *layer, int element,
+                                   hc_point at) {
+    at = offset_from(layer->tile.origin, at);
+    return hc_generators_at(&job->inbox->generators, element, at.z, at.y, at.x);
+}
+
+static const float *activity_at(const release *job, int element, hc_point at) {
+    const hc_conn *conn = job->inbox->conn;
+    hc_placed pre = {hc_published(conn->pre, conn->delay_steps[job->arbor]),
+                     conn->pre->tile.origin};
+    return hc_tensor_read(pre.tensor) + hc_placed_offset(pre, element, at);
+}
+
+static float *sums_at(const release *job, int element, hc_point at) {
+    hc_inbox *inbox = job->inbox;
+    return hc_tensor_write(&inbox->sums) +
+           hc_placed_offset((hc_placed){&inbox->sums, inbox->conn->post->tile.origin}, element, at);
+}
+
+// The weights from feature 0 of a pre pixel to a post pixel.
+static const float *synapses(const release *job, hc_point pre, hc_point post) {
+    const hc_weights *weights = job->inbox->conn->weights;
+    int64_t patch = weights->per_neuron ? hc_first_patch(weights->held, pre)
+                                        : hc_first_kernel(&weights->geometry, pre);
+    hc_point entry = offset_from(hc_reach(&weights->geometry, pre).origin, post);
+    return hc_weights_read(weights, job->arbor) + patch * weights->patch_size +
+           hc_first_patch(weights->part, entry);
+}
+
+static void skip_draws(hc_generator *generator, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        hc_draw(generator);
+}
+
+static void release_run(hc_generator *generator, double limit, int64_t count, const float *weights,
+                        float *sums) {
+    hc_generator own = *generator;
+    for (int64_t i = 0; i < count; i++) {
+        float weight = weights[i];
+        sums[i] += hc_draw(&own) < limit ? weight : 0;
+    }
+    *generator = own;
+}
+
+// `reach` is the part of the neuron's patch inside the post layer.
+static void release_patch(const release *job, int element, hc_point pre, int feature, hc_box reach,
+                          float chance) {
+    const hc_conn *conn = job->inbox->conn;
+    hc_generator *generator = generators_at(job, conn->pre, element, pre) + feature;
+    hc_box tile = conn->post->tile;
+    int64_t features = tile.shape.nf;
+    int end = reach.origin.x + reach.shape.nx, first = hc_max(reach.origin.x, tile.origin.x);
+    int count = hc_min(end, tile.origin.x + tile.shape.nx) - first;
+    for (int64_t row = 0; row < hc_row_count(reach.shape); row++) {
+        hc_point post = hc_start_of_row(reach, row);
+        post.x = first;
+        if (count <= 0 || !contains(tile, post)) {
+            skip_draws(generator, reach.shape.nx * features);
+            continue;
+        }
+        skip_draws(generator, (first - reach.origin.x) * features);
+        release_run(generator, trunc((double)chance * UINT32_MAX), count * features,
+                    synapses(job, pre, post) + feature * conn->weights->patch_size,
+                    sums_at(job, element, post));
+        skip_draws(generator, (end - first - count) * features);
+    }
+}
+
+static void release_row(const release *job, int element, hc_point pre) {
+    const hc_conn *conn = job->inbox->conn;
+    float dt = (float)conn->object.column->dt;
+    hc_box layer = {.shape = conn->post->domain.shape}, reach;
+    for (int end = pre.x + job->senders.shape.nx; pre.x < end; pre.x++) {
+        const float *activity = activity_at(job, element, pre);
+        if (!hc_box_intersect(hc_reach(&conn->weights->geometry, pre), layer, &reach))
+            continue;
+        for (int f = 0; f < job->senders.shape.nf; f++)
+            if (activity[f] != 0)
+                release_patch(job, element, pre, f, reach, activity[f] * dt);
+    }
+}
+
+static void release_stripes(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const release *job = context;
+    hc_shape shape = job->senders.shape;
+    for (int64_t index = first; index < end; index++) {
+        int top = (2 * (int)(index % job->stripes) + job->parity) * job->stripe_height;
+        for (int64_t z = 0; z < shape.nz; z++)
+            for (int y = top; y < hc_min(top + job->stripe_height, shape.ny); y++)
+                release_row(job, (int)(index / job->stripes),
+                            hc_start_of_row(job->senders, z * shape.ny + y));
+    }
+}
+
+// Threads take stripes of pre rows, first the even ones and then the odd. A stripe is as high as a
+// post neuron's window, so those that run side by side never reach the same sum.
+void hc_release_from_pre(hc_inbox *inbox) {
+    const hc_conn *conn = inbox->conn;
+    release job = {inbox, .senders = hc_box_with_halo(conn->pre->tile, conn->pre->halo),
+                   .stripe_height = hc_reverse_axis(conn->weights->geometry.axis[HC_Y]).patch};
+    if (conn->pre->domain.replicated || conn->post->domain.replicated)
+        job.senders = conn->pre->tile;
+    int stripes = hc_ceil_div(job.senders.shape.ny, job.stripe_height);
+    hc_inbox_clear(inbox);
+    for (; job.arbor < conn->arbors; job.arbor++) {
+        for (job.parity = 0; job.parity < hc_min(2, stripes); job.parity++) {
+            job.stripes = (stripes + 1 - job.parity) / 2;
+            hc_in_parallel(conn->object.column, (int64_t)job.senders.shape.nb * job.stripes,
+                           release_stripes, &job);
+        }
+    }
+    hc_inbox_combine(inbox);
+}
+
+static void listen_to_pixel(const release *job, int element, hc_point pre, hc_point post) {
+    const hc_conn *conn = job->inbox->conn;
+    hc_generator *generators = generators_at(job, conn->post, element, post);
+    int features = conn->post->tile.shape.nf;
+    if (!contains(job->senders, pre)) {
+        for (int g = 0; g < features; g++)
+            skip_draws(&generators[g], job->senders.shape.nf);
+        return;
+    }
+    const float *activity = activity_at(job, element, pre), *weights = synapses(job, pre, post);
+    float *sums = sums_at(job, element, post), dt = (float)conn->object.column->dt;
+    for (int f = 0; f < job->senders.shape.nf; f++, weights += conn->weights->patch_size) {
+        double chance = activity[f] * dt;
+        for (int g = 0; g < features; g++) {
+            float weight = weights[g];
+            sums[g] += hc_draw(&generators[g]) / (double)UINT32_MAX < chance ? weight : 0;
+        }
+    }
+}
+
+static void listen(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const release *job = context;
+    const hc_conn *conn = job->inbox->conn;
+    hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
+    hc_box tile = conn->post->tile;
+    int64_t pixels = hc_element_size(tile.shape) / tile.shape.nf;
+    for (int64_t index = first; index < end; index++) {
+        hc_point post = hc_start_of_row(tile, index % pixels / tile.shape.nx);
+        post.x += (int)(index % tile.shape.nx);
+        hc_box window = hc_reach(&back, post);
+        for (int64_t row = 0; row < hc_row_count(window.shape); row++)
+            for (hc_point pre = hc_start_of_row(window, row);
+                 pre.x < window.origin.x + window.shape.nx; pre.x++)
+                listen_to_pixel(job, (int)(index / pixels), pre, post);
+    }
+}
+
+void hc_release_from_post(hc_inbox *inbox) {
+    const hc_conn *conn = inbox->conn;
+    hc_shape tile = conn->post->tile.shape;
+    hc_inbox_clear(inbox);
+    for (release job = {inbox, .senders = hc_senders(conn)}; job.arbor < conn->arbors; job.arbor++)
+        hc_in_parallel(conn->object.column, hc_shape_size(tile) / tile.nf, listen, &job);
+    hc_inbox_combine(inbox);
+}

@@ -1,0 +1,230 @@
+#include "io/pvp/patches/read.h"
+
+#include "io/blocks.h"
+
+bool hc_check_patch_source(const hc_patch_source *source) {
+    const hc_pvp_weight_header *header = &source->reader.header;
+    const char *path = source->reader.file.path.text;
+    hc_shape held = source->window.held.shape;
+    if (header->base.file_type != HC_PVP_NONSHARED)
+        return hc_fail("%s holds shared weights, but sharedWeights is false", path);
+    if (!hc_check_patch_shape(&source->reader, source->window.part.shape,
+                              source->window.weights->arbors))
+        return false;
+    // Some tools write no layer size, or all patches as the features of one pixel.
+    bool states_area =
+        header->base.nf == held.nf &&
+        (int64_t)header->base.nx_extended * header->base.ny_extended == header->patches / held.nf;
+    return (header->patches == hc_element_size(held) &&
+            (!states_area || header->base.nx_extended == held.nx)) ||
+           hc_fail("%s has %d patches, for %d x %d x %d neurons, but the pre layer with this "
+                   "connection's margin has %lld, for %s",
+                   path, header->patches, header->base.nx_extended, header->base.ny_extended,
+                   header->base.nf, (long long)hc_element_size(held), hc_format_shape(held).text);
+}
+
+// Copies the entries that end in `post`, of a share of the piece that has been read into `from`.
+static void take_entries(const hc_patch_window *theirs, const float *from, hc_patch_piece share,
+                         hc_box post, const hc_patch_window *window, float *to) {
+    for (int64_t i = share.first; i < share.end;
+         i++, from += theirs->patch_size, to += window->patch_size) {
+        hc_box entries;
+        if (hc_entries_within(theirs, hc_pixel_of(theirs, share, i), post, &entries) &&
+            hc_box_intersect(entries, window->part, &entries))
+            hc_copy_entries(entries, theirs->part, from, window->part, to);
+    }
+}
+
+// Reads patches that follow one another in a file, from number `index` on.
+static bool read_run(const hc_patch_source *source, int64_t index, hc_patch_piece run, hc_box post,
+                     const hc_patch_window *window, float *to, float *spare) {
+    int64_t at_once = hc_piece_capacity(window->weights) / source->window.patch_size;
+    for (hc_patch_piece share = run; share.first < run.end; share.first += at_once) {
+        int64_t done = share.first - run.first;
+        share.end = hc_min64(run.end, share.first + at_once);
+        if (!hc_weight_file_read_from(&source->reader, index + done, share.end - share.first,
+                                      spare))
+            return false;
+        take_entries(&source->window, spare, share, post, window, to + done * window->patch_size);
+    }
+    return true;
+}
+
+bool hc_read_piece(const hc_patch_source *source, const hc_patch_window *window,
+                   hc_patch_piece piece, float *values, float *spare) {
+    hc_patch_piece share = piece;
+    return !hc_clip_piece(&share, source->window.held) ||
+           read_run(source, hc_piece_index(share, source->window.held), share, source->window.post,
+                    window, values + (share.first - piece.first) * window->patch_size, spare);
+}
+
+typedef struct {
+    hc_patch_group group;
+    float *values; // this rank's weights
+    hc_patch_source *sources, *rims;
+    int source_count;
+    hc_box rim_reach; // the post neurons whose entries are taken from the rims
+    bool ok;
+} loading;
+
+static bool read_kernels(const loading *job, hc_patch_piece piece) {
+    const hc_patch_window *window = &job->group.window;
+    const hc_weights *weights = window->weights;
+    const hc_weight_reader *reader = &job->sources->reader;
+    int features = window->held.shape.nf;
+    for (int64_t first = piece.first, end; first < piece.end; first = end) {
+        hc_point pixel = hc_pixel_of(window, piece, first);
+        int64_t start = (int64_t)pixel.x * features;
+        int64_t kernel = hc_first_kernel(&weights->geometry, pixel) + first - start;
+        end = hc_min64(piece.end, start + features);
+        if (!hc_weight_file_read_from(
+                reader, (int64_t)piece.arbor * reader->header.patches + kernel, end - first,
+                weights->staging + (first - piece.first) * window->patch_size))
+            return false;
+    }
+    return true;
+}
+
+static void load_piece(hc_patch_piece piece, void *context) {
+    loading *job = context;
+    const hc_patch_window *window = &job->group.window;
+    const hc_weight_reader *reader = &job->sources->reader;
+    if (job->group.comm.rank == 0 && job->ok)
+        job->ok = reader->header.base.file_type == HC_PVP_SHARED
+                      ? read_kernels(job, piece)
+                      : hc_weight_file_read_from(reader, hc_piece_index(piece, window->held),
+                                                 piece.end - piece.first, window->weights->staging);
+    hc_scatter_piece(&job->group, piece, job->values);
+}
+
+static bool check_whole_file(const hc_patch_source *source) {
+    return source->reader.header.base.file_type == HC_PVP_SHARED
+               ? hc_check_kernels(&source->reader, source->window.weights)
+               : hc_check_patch_source(source);
+}
+
+bool hc_pvp_load_patches(const char *path, int frame, hc_weights *weights) {
+    hc_patch_group group = hc_patch_group_of(weights, true);
+    hc_patch_source source = {.window = group.window};
+    loading job = {group, hc_weights_write(weights, 0), .sources = &source};
+    job.ok = hc_agree(group.comm,
+                      group.comm.rank > 0 || (hc_weight_file_open(&source.reader, path, frame) &&
+                                              check_whole_file(&source)));
+    if (job.ok)
+        hc_visit_pieces(&group.window, false, load_piece, &job);
+    return hc_agree(group.comm, hc_file_close(&source.reader.file) && job.ok);
+}
+
+static bool read_rim_run(const loading *job, const hc_patch_source *rim, hc_patch_piece piece,
+                         hc_patch_piece run) {
+    const hc_patch_window *window = &job->group.window;
+    float *staging = window->weights->staging;
+    if (run.first >= run.end)
+        return true;
+    hc_point pixel = hc_pixel_of(window, run, run.first);
+    int64_t index = run.arbor * hc_rim_size(&rim->window) + hc_rim_before(&rim->window, pixel) +
+                    run.first - (int64_t)pixel.x * window->held.shape.nf;
+    return read_run(rim, index, run, job->rim_reach, window,
+                    staging + (run.first - piece.first) * window->patch_size,
+                    staging + hc_piece_capacity(window->weights));
+}
+
+static bool read_rim(const loading *job, const hc_patch_source *rim, hc_patch_piece piece) {
+    hc_patch_piece before = piece, after, core = piece;
+    if (!hc_clip_piece(&before, rim->window.held))
+        return true;
+    if (!hc_clip_piece(&core, rim->window.core))
+        return read_rim_run(job, rim, piece, before);
+    after = before;
+    before.end = core.first;
+    after.first = core.end;
+    return read_rim_run(job, rim, piece, before) && read_rim_run(job, rim, piece, after);
+}
+
+// The rims come first, so that the files that PetaVision's tools can edit have the last word.
+static void restore_piece(hc_patch_piece piece, void *context) {
+    loading *job = context;
+    const hc_patch_window *window = &job->group.window;
+    float *staging = window->weights->staging;
+    hc_gather_piece(&job->group, piece);
+    for (int i = 0; job->rims && i < job->source_count; i++)
+        job->ok = job->ok && read_rim(job, &job->rims[i], piece);
+    for (int i = 0; i < job->source_count; i++)
+        job->ok = job->ok && hc_read_piece(&job->sources[i], window, piece, staging,
+                                           staging + hc_piece_capacity(window->weights));
+    hc_scatter_piece(&job->group, piece, job->values);
+}
+
+static bool open_source(hc_patch_source *source, const hc_stored_patches *stored, hc_place block,
+                        const char *name) {
+    hc_path folder = hc_block_folder(stored->folder, stored->blocks, block);
+    return hc_weight_file_open(&source->reader, hc_path_join(folder.text, name).text, 0);
+}
+
+static bool check_rim(const hc_patch_source *rim) {
+    return hc_check_patch_shape(&rim->reader, rim->window.part.shape,
+                                rim->window.weights->arbors) &&
+           (rim->reader.header.patches == hc_rim_size(&rim->window) ||
+            hc_fail("%s has %d patches, but this connection has %lld at the edge of that block",
+                    rim->reader.file.path.text, rim->reader.header.patches,
+                    (long long)hc_rim_size(&rim->window)));
+}
+
+static bool is_needed(const loading *job, const hc_stored_patches *stored,
+                      const hc_patch_window *theirs) {
+    const hc_patch_window *own = &job->group.window;
+    hc_box common;
+    if (stored->own_block_only)
+        return hc_same_place(theirs->at, own->at);
+    if (own->weights->pre.replicated && own->weights->post.replicated)
+        return theirs->at.x == own->at.x * theirs->parts.x / own->parts.x &&
+               theirs->at.y == own->at.y * theirs->parts.y / own->parts.y;
+    return hc_box_intersect(own->held, theirs->held, &common) &&
+           hc_box_intersect(own->part, theirs->part, &common);
+}
+
+static bool open_sources(loading *job, const hc_stored_patches *stored, hc_pool *pool) {
+    const hc_patch_window *own = &job->group.window;
+    int count = stored->blocks.x * stored->blocks.y;
+    job->sources = hc_pool_alloc(pool, count, sizeof *job->sources);
+    job->rims = stored->rim_name ? hc_pool_alloc(pool, count, sizeof *job->rims) : NULL;
+    bool ok = job->sources && (!stored->rim_name || job->rims);
+    for (int i = 0; ok && i < count; i++) {
+        hc_place at = hc_place_at(stored->blocks, i);
+        at.b = own->at.b * stored->blocks.b / own->parts.b;
+        hc_patch_window theirs = hc_patch_window_of(own->weights, stored->blocks, at);
+        if (!is_needed(job, stored, &theirs))
+            continue;
+        int n = job->source_count++;
+        job->sources[n].window = theirs;
+        ok = open_source(&job->sources[n], stored, at, stored->name) &&
+             hc_check_patch_source(&job->sources[n]);
+        if (ok && job->rims) {
+            job->rims[n].window = theirs;
+            ok = open_source(&job->rims[n], stored, at, stored->rim_name) &&
+                 check_rim(&job->rims[n]);
+        }
+    }
+    return ok;
+}
+
+bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights) {
+    hc_comm all = weights->column->grid.all;
+    hc_pool pool = {0};
+    loading job = {hc_patch_group_of(weights, false), hc_weights_write(weights, 0),
+                   .rim_reach = hc_area_of(weights->post, (hc_place){1, 1, 1}, (hc_place){0})};
+    hc_shape patch = hc_patch_shape(&weights->geometry);
+    if (stored->beyond_layer)
+        job.rim_reach = hc_box_with_halo(job.rim_reach,
+                                         (hc_point){.z = patch.nz, .y = patch.ny, .x = patch.nx});
+    job.ok = hc_agree(all, job.group.comm.rank > 0 || open_sources(&job, stored, &pool));
+    if (job.ok)
+        hc_visit_pieces(&job.group.window, false, restore_piece, &job);
+    for (int i = 0; i < job.source_count; i++) {
+        hc_file_close(&job.sources[i].reader.file);
+        if (job.rims)
+            hc_file_close(&job.rims[i].reader.file);
+    }
+    hc_pool_free(&pool);
+    return hc_agree(all, job.ok);
+}
