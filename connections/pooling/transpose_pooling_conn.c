@@ -78,10 +78,10 @@ static bool check_index_range(const transpose_pooling_conn *self) {
         return true;
     hc_note_departure(&self->conn.object, "originalConnName",
                       "unpools to the wrong neuron where a float cannot hold its index");
-    return size / extended.nf < HC_EXACT_INDICES / 2 ||
-           hc_fail("%s has %lld pixels with its halo, but the floats of an index layer tell fewer "
-                   "than %d apart",
-                   numbered->object.name, (long long)(size / extended.nf), HC_EXACT_INDICES / 2);
+    return (size / extended.nf < HC_EXACT_INDICES / 2 && size < INT32_MAX) ||
+           hc_fail("%s is %s with its halo, but an index layer's floats tell apart fewer than 2^23 "
+                   "pixels and 2^31 neurons",
+                   numbered->object.name, hc_format_shape(extended).text);
 }
 
 static bool is_never_negative(const hc_layer *layer) {

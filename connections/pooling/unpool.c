@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-// Values that miss a row go to slots behind it, which spares a branch that nothing could predict.
-enum { MISS_SLOTS = 16 };
+// Keeps the rows of different threads out of one cache line.
+enum { ROW_GAP = 16 };
 
 static bool allocate_border(hc_unpooling *self, hc_column *column) {
     hc_domain domain = self->conn->pre->domain;
@@ -26,7 +26,7 @@ bool hc_unpooling_allocate(hc_unpooling *self) {
     hc_column *column = self->conn->object.column;
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     self->goes_long_way = true;
-    self->row_capacity = (int64_t)tile.nx * tile.nf + 2L * MISS_SLOTS;
+    self->row_capacity = (int64_t)tile.nx * tile.nf + ROW_GAP;
     self->arrivals =
         hc_pool_alloc(&column->pool, column->threads * self->row_capacity, sizeof *self->arrivals);
     self->offers = hc_pool_alloc(&column->pool, hc_shape_size(tile), sizeof *self->offers);
@@ -62,48 +62,57 @@ void hc_unpooling_prepare(hc_unpooling *self) {
 // A post row, and the index of its first neuron.
 typedef struct {
     float *arrivals;
-    int64_t first, length;
-    int features;
-    bool has_rounded_indices;
+    int first, nx, features;
 } target_row;
 
-static inline void offer(target_row row, int64_t index, float value, int64_t number) {
-    uint64_t at = (uint64_t)(index - row.first);
-    float *slot =
-        row.arrivals +
-        (at < (uint64_t)row.length ? (int64_t)at : row.length + (number & (MISS_SLOTS - 1)));
-    // The bits of magnitudes are in the order of the magnitudes, and a NaN is above all.
-    uint32_t new_bits, old_bits;
-    memcpy(&new_bits, &value, sizeof value);
-    memcpy(&old_bits, slot, sizeof *slot);
-    old_bits = new_bits << 1 > old_bits << 1 ? new_bits : old_bits;
-    memcpy(slot, &old_bits, sizeof *slot);
+// Each neuron looks at the same feature of one of the pixels that reach it, which `indices` and
+// `values` give for x = 0. Its own index rounds just as the one that names it did.
+static inline __attribute__((always_inline)) void take_tap(const int features, target_row row,
+                                                           hc_axis axis, const float *indices,
+                                                           const float *values) {
+    int cell = hc_cell(axis, -axis.pad);
+    for (int x = 0; x < row.nx; x++, row.first += features, row.arrivals += features) {
+#pragma omp simd
+        for (int f = 0; f < features; f++) {
+            uint32_t offered, held;
+            memcpy(&offered, values + f, sizeof offered);
+            memcpy(&held, row.arrivals + f, sizeof held);
+            offered &= -(uint32_t)(indices[f] == (float)(row.first + f));
+            // Without the sign, bits are in the order of the magnitudes, with a NaN above all.
+            held ^= (held ^ offered) & -(uint32_t)(offered << 1 > held << 1);
+            memcpy(row.arrivals + f, &held, sizeof held);
+        }
+        if (++cell == axis.shrink) {
+            cell = 0;
+            indices += (int64_t)axis.stretch * features;
+            values += (int64_t)axis.stretch * features;
+        }
+    }
 }
 
-static void offer_run(target_row row, const float *indices, const float *values, int64_t count) {
-    if (row.has_rounded_indices)
-        for (int64_t i = 0; i < count; i++)
-            offer(row, hc_restore_index(indices[i], (int)(i % row.features), row.features),
-                  values[i], i);
-    else
-        for (int64_t i = 0; i < count; i++)
-            offer(row, (int64_t)indices[i], values[i], i);
+static void take_row(target_row row, hc_axis axis, const float *indices, const float *values) {
+    for (int tap = 0; tap < axis.patch; tap++) {
+        int64_t start = (int64_t)(hc_head(axis, 0) + tap) * row.features;
+        if (row.features == 1)
+            take_tap(1, row, axis, indices + start, values + start);
+        else if (row.features == 3)
+            take_tap(3, row, axis, indices + start, values + start);
+        else
+            take_tap(row.features, row, axis, indices + start, values + start);
+    }
 }
 
 static void gather_row(const hc_unpooling *self, const hc_delivery *order, int y, target_row row) {
-    const hc_axis *axis = self->original->windows.reach.axis;
+    const hc_axis *axis = self->original->geometry.axis;
     hc_field values = order->pre;
     hc_field indices = hc_field_of(self->halo_plan ? &self->bordered
                                                    : hc_published(self->original->index_layer, 0),
                                    order->element);
-    hc_span slices = hc_sources(axis[HC_Z], order->post.z, 1), rows = hc_sources(axis[HC_Y], y, 1),
-            pixels = hc_sources(axis[HC_X], 0, order->post.nx);
-    int64_t start = (int64_t)pixels.first * row.features;
-    for (int64_t z = slices.first; z < slices.end; z++)
-        for (int64_t j = rows.first; j < rows.end; j++)
-            offer_run(row, indices.origin + z * indices.stride_z + j * indices.stride_y + start,
-                      values.origin + z * values.stride_z + j * values.stride_y + start,
-                      (int64_t)(pixels.end - pixels.first) * row.features);
+    int64_t first_z = hc_head(axis[HC_Z], order->post.z), first_y = hc_head(axis[HC_Y], y);
+    for (int64_t z = first_z; z < first_z + axis[HC_Z].patch; z++)
+        for (int64_t j = first_y; j < first_y + axis[HC_Y].patch; j++)
+            take_row(row, axis[HC_X], indices.origin + z * indices.stride_z + j * indices.stride_y,
+                     values.origin + z * values.stride_z + j * values.stride_y);
 }
 
 void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order) {
@@ -113,17 +122,16 @@ void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order) {
     }
     const hc_layer *numbered = self->original->base.conn.pre;
     hc_rows post = order->post;
-    target_row row = {self->arrivals + order->thread * self->row_capacity,
-                      .length = (int64_t)post.nx * numbered->domain.shape.nf,
+    target_row row = {self->arrivals + order->thread * self->row_capacity, .nx = post.nx,
                       .features = numbered->domain.shape.nf};
+    int64_t length = (int64_t)row.nx * row.features;
     for (int i = 0; i < post.count; i++) {
-        row.first = hc_index_at(numbered, (hc_point){.z = post.z, .y = post.y + i});
-        row.has_rounded_indices = row.first + 2 * row.length > HC_EXACT_INDICES;
-        hc_fill(row.arrivals, row.length, 0);
+        row.first = (int)hc_index_at(numbered, (hc_point){.z = post.z, .y = post.y + i});
+        memset(row.arrivals, 0, (size_t)length * sizeof *row.arrivals);
         gather_row(self, order, post.y + i, row);
         // Not fused, so that the long way gives the same bits.
-        float *out = post.values + i * row.length, scale = order->scale;
-        for (int64_t at = 0; at < row.length; at++)
+        float *out = post.values + i * length, scale = order->scale;
+        for (int64_t at = 0; at < length; at++)
             out[at] += scale * row.arrivals[at];
     }
 }

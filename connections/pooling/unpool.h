@@ -1,9 +1,9 @@
 // Unpooling after a maximum: each pre neuron sends its value to the post neuron that its index
 // names. Of several, the largest in magnitude arrives, and the first among equals.
 //
-// An index from a pooling names a neuron in its own window, so a post row need only look at the few
-// pre rows that reach it. An index layer's initial V may name any neuron on any rank, and all ranks
-// send to a broadcast layer; those go the long way, through reductions over the ranks.
+// An index from a pooling names its own feature in its own window, so a post row need only look at
+// the few pre rows that reach it. An index layer's initial V may name any neuron on any rank, and
+// all ranks send to a broadcast layer; those go the long way, through reductions over the ranks.
 #ifndef HC_CONNECTIONS_POOLING_UNPOOL_H
 #define HC_CONNECTIONS_POOLING_UNPOOL_H
 
@@ -25,22 +25,13 @@ typedef struct {
 // Floats hold every index below this.
 enum { HC_EXACT_INDICES = 1 << 24 };
 
-// The index that a pre neuron of this feature holds. Its feature tells what rounding took away.
-static inline int64_t hc_restore_index(float held, int feature, int features) {
-    if (held > -1 && held < HC_EXACT_INDICES)
-        return (int64_t)held;
-    if (held >= HC_EXACT_INDICES && held < 0x1p48F)
-        return ((int64_t)held - feature + features / 2) / features * features + feature;
-    return -1;
-}
-
 // The first two members must be set.
 bool hc_unpooling_allocate(hc_unpooling *unpooling);
 // Collective.
 void hc_unpooling_prepare(hc_unpooling *unpooling);
 void hc_unpooling_deliver(const hc_unpooling *unpooling, const hc_delivery *order);
 
-// Whether any index of this rank names a neuron outside its window.
+// Whether any index of this rank is not one that a pooling could have given.
 bool hc_unpooling_has_strays(const hc_unpooling *unpooling);
 // Collective.
 void hc_unpool_long_way(hc_unpooling *unpooling);

@@ -25,8 +25,18 @@ static float decode_offer(int64_t offer) {
 typedef struct {
     int element, feature;
     hc_point at;
-    int64_t index;
+    float held;    // by the index layer
+    int64_t index; // that this stands for
 } sender;
+
+// The sender's feature tells what rounding took away from a large index.
+static int64_t restore_index(float held, int feature, int features) {
+    if (held > -1 && held < HC_EXACT_INDICES)
+        return (int64_t)held;
+    if (held >= HC_EXACT_INDICES && held <= 0x1p31F)
+        return ((int64_t)held - feature + features / 2) / features * features + feature;
+    return HC_NO_INDEX;
+}
 
 // Neuron `number` of the pre tile, counted over all its batch elements.
 static sender sender_at(const hc_unpooling *self, int64_t number) {
@@ -36,12 +46,15 @@ static sender sender_at(const hc_unpooling *self, int64_t number) {
     sender s = {(int)(number / size), (int)(number % tile.nf),
                 hc_point_at(tile, number % size / tile.nf)};
     int64_t offset = hc_tensor_offset(indices, s.element, s.at.z, s.at.y, s.at.x) + s.feature;
-    s.index = hc_restore_index(hc_tensor_read(indices)[offset], s.feature, tile.nf);
+    s.held = hc_tensor_read(indices)[offset];
+    s.index = restore_index(s.held, s.feature, tile.nf);
     return s;
 }
 
 static bool is_stray(const hc_unpooling *self, sender s) {
     const hc_windows *windows = &self->original->windows;
+    if ((float)s.index != s.held || s.index % windows->reach.pre_features != s.feature)
+        return true;
     if (windows->conn->post->domain.replicated)
         return false;
     hc_point target = hc_index_point(windows->conn->pre, s.index);

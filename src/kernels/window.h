@@ -21,7 +21,8 @@ typedef struct {
 } hc_window_row;
 
 // Adds scale * (the rule's result) to `count` pixels. If `places` is not NULL, it gets the number
-// of the pixel that won each maximum, counted in its window with x fastest.
+// of the pixel that won each maximum, counted in its window with x fastest. May read
+// HC_TENSOR_SLACK floats past the input.
 typedef void hc_pool_row(const hc_window_row *row, float scale, float *out, int32_t *places);
 
 #endif

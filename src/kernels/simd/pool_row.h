@@ -68,7 +68,7 @@ KERNEL_INLINE void pool_lanes(const hc_window_rule rule, const bool has_places, 
             const float *tap = corner + at + z * row->stride_z + y * row->stride_y;
             for (int x = 0; x < row->x.patch; x++, place++, tap += row->features) {
                 UNROLLED for (int64_t v = 0; v < vectors; v++) {
-                    take_tap(rule, vec_load_some(tap + v * LANES, lanes), place, &pools[v]);
+                    take_tap(rule, vec_load(tap + v * LANES), place, &pools[v]);
                 }
             }
         }
