@@ -81,8 +81,8 @@ $(BUILD)/tests/hypercol-faulty: $(BUILD)/obj/tests/faults/faulty.o $(BUILD)/libh
 demo: $(BUILD)/hypercol
 	@sh sandbox/lca/demo.sh $(abspath $<) $(abspath $(BUILD))/demo
 
-demo-cosmoflow: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate
-	@PYTHON='$(PYTHON)' sh sandbox/cosmoflow/demo.sh $(abspath $<) $(abspath $(BUILD))/demo-cosmoflow
+demo-cosmoflow: $(BUILD)/hypercol
+	@sh sandbox/cosmoflow/demo.sh $(abspath $<) $(abspath $(BUILD))/demo-cosmoflow
 
 test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 	@$(PYTHON) tests/run.py $(BUILD) $(ONLY)

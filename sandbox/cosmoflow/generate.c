@@ -1,15 +1,14 @@
 // cosmoflow-generate: a synthetic data set in the form of MLPerf HPC's CosmoFlow.
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "sandbox/cosmoflow/record.h"
+#include "io/synthetic/set.h"
+#include "io/synthetic/universe.h"
 
-#include <omp.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { SUCCESS, FAILURE, MISUSE };
-// File names have seven digits, so that their order is that of the samples.
-enum { MOST_SAMPLES = 10000000, SMALLEST_SIDE = 4, LARGEST_SIDE = 512 };
+enum { SMALLEST_SIDE = 4, LARGEST_SIDE = 512 };
 
 static const char help[] =
     "usage: cosmoflow-generate --folder DIR [--count N] [--side N] [--seed N]\n\n"
@@ -23,11 +22,6 @@ static const char help[] =
     "  --seed N      give a validation set another one (default 1)\n\n"
     "OMP_NUM_THREADS sets the threads, and has no effect on the files.\n";
 
-typedef struct {
-    const char *folder;
-    int64_t count, side, seed;
-} request;
-
 static bool read_number(const char *flag, const char *text, int64_t low, int64_t high,
                         int64_t *value) {
     return (hc_parse_integer(text, 10, value) && *value >= low && *value <= high) ||
@@ -35,9 +29,9 @@ static bool read_number(const char *flag, const char *text, int64_t low, int64_t
                    (long long)high, text);
 }
 
-static bool read_flag(request *wanted, const char *flag, const char *text) {
+static bool read_flag(hc_universe_set *wanted, const char *flag, const char *text) {
     if (strcmp(flag, "--count") == 0)
-        return read_number(flag, text, 1, MOST_SAMPLES, &wanted->count);
+        return read_number(flag, text, 1, HC_MOST_UNIVERSES, &wanted->count);
     if (strcmp(flag, "--seed") == 0)
         return read_number(flag, text, 0, UINT32_MAX, &wanted->seed);
     if (strcmp(flag, "--side") == 0)
@@ -50,35 +44,11 @@ static bool read_flag(request *wanted, const char *flag, const char *text) {
     return true;
 }
 
-static bool read_flags(request *wanted, int count, char **arguments) {
+static bool read_flags(hc_universe_set *wanted, int count, char **arguments) {
     for (int i = 1; i < count; i += 2)
         if (!read_flag(wanted, arguments[i], i + 1 < count ? arguments[i + 1] : ""))
             return false;
     return !hc_is_empty(wanted->folder) || hc_fail("--folder DIR is required; see --help");
-}
-
-static bool write_share(const request *wanted, int first, int step) {
-    hc_pool pool = {0};
-    universe u;
-    bool ok = universe_allocate(&u, &pool, (int)wanted->side);
-    for (int index = first; ok && index < wanted->count; index += step) {
-        universe_draw(&u, (uint32_t)wanted->seed, (uint32_t)index);
-        ok = universe_write(
-            &u, hc_path_format("%s/synthetic-%07d.tfrecord", wanted->folder, index).text);
-    }
-    hc_pool_free(&pool);
-    return ok;
-}
-
-// Each thread has its own error, so one is handed over to the caller's.
-static bool write_all(const request *wanted) {
-    char error[HC_ERROR_SIZE] = "";
-#pragma omp parallel
-    if (!write_share(wanted, omp_get_thread_num(), omp_get_num_threads())) {
-#pragma omp critical
-        snprintf(error, sizeof error, "%s", hc_error_message());
-    }
-    return error[0] == '\0' || hc_fail("%s", error);
 }
 
 static int report(int status) {
@@ -92,12 +62,12 @@ int main(int count, char **arguments) {
             fputs(help, stdout);
             return SUCCESS;
         }
-    request wanted = {.count = 64, .side = 128, .seed = 1};
+    hc_universe_set wanted = {.count = 64, .side = 128, .seed = 1};
     if (!read_flags(&wanted, count, arguments))
         return report(MISUSE);
-    if (!hc_folder_create(wanted.folder) || !write_all(&wanted))
+    if (!hc_write_universes(&wanted))
         return report(FAILURE);
     printf("Wrote %lld synthetic samples of %lld^3 x %d to %s\n", (long long)wanted.count,
-           (long long)wanted.side, UNIVERSE_CHANNELS, wanted.folder);
+           (long long)wanted.side, HC_UNIVERSE_CHANNELS, wanted.folder);
     return SUCCESS;
 }

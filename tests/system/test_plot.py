@@ -3,36 +3,13 @@
 import math
 import struct
 import zlib
+from xml.etree import ElementTree
 
-from support import ProgramTest
+from pvp_files import layer, sparse, weights
+from support import ProgramTest, write_lca
 
 GAP = 3
-DENSE, SHARED, SPARSE = 4, 5, 6
 BLACK, GREY, WHITE = (0, 0, 0), (128, 128, 128), (255, 255, 255)
-
-
-def header(kind, shape, count, time=0, records=1, size=80):
-    nx, ny, nf = shape
-    record, item = (nx * ny * nf if kind == DENSE else 0), (8 if kind == SPARSE else 4)
-    fields = [size, size // 4, kind, nx, ny, nf, records, record, item, 3, 1, 1, nx, ny, 0, 0, 1]
-    return struct.pack("<18id", *fields, count, time)
-
-
-def floats(values):
-    return struct.pack(f"<{len(values)}f", *values)
-
-
-def layer(shape, *writes):
-    """Each write is a list of batch elements."""
-    frames = [struct.pack("<d", t) + floats(e) for t, batch in enumerate(writes) for e in batch]
-    return header(DENSE, shape, len(frames)) + b"".join(frames)
-
-
-def weights(patch, kernels, arbors=1):
-    count = len(kernels) // arbors
-    start = header(SHARED, (1, 1, count), arbors, records=arbors, size=104)
-    patches = (struct.pack("<HHI", *patch[:2], 0) + floats(kernel) for kernel in kernels)
-    return start + struct.pack("<3i2fi", *patch, 0, 0, count) + b"".join(patches)
 
 
 def greys(*levels):
@@ -115,6 +92,29 @@ class Weights(PlotTest):
         self.assertEqual(picture.panel(0, 0, 2), [BLACK, WHITE])
         self.assertEqual(picture.panel(1, 0, 2), [WHITE, BLACK])
 
+    def test_the_most_used_kernel_comes_first(self):
+        self.write("w.pvp", weights((2, 1, 1), [[0, 1], [1, 0]]))
+        self.write("v.pvp", sparse((2, 1, 2), {0: 9, 1: 1, 3: 1}))
+        self.assertEqual(self.plot("w.pvp --sort-by v.pvp", 2).panel(0, 0, 2), [WHITE, BLACK])
+        self.write("other.pvp", sparse((2, 1, 3), {}))
+        self.refuse("plot w.pvp --sort-by other.pvp", "3 features")
+
+    def test_the_printed_params_name_the_layer_that_tells_the_use(self):
+        write_lca(self)
+        self.succeed("-p lca.params -t 1")
+
+        def drawn(arguments):
+            self.succeed(f"plot {arguments} -o out.png")
+            return (self.folder / "out.png").read_bytes()
+
+        for name, pre in (("output/Dictionary", "output/V1"), ("last/Dictionary_W", "last/V1_A")):
+            self.assertEqual(drawn(f"{name}.pvp"), drawn(f"{name}.pvp --sort-by {pre}.pvp"))
+            self.assertNotEqual(drawn(f"{name}.pvp"), drawn(f"{name}.pvp --sort-by none"))
+
+    def test_the_slices_of_a_kernel_stand_side_by_side_at_one_contrast(self):
+        self.write("w.pvp", weights((2, 2, 1), [[0, 1, 2, 5]], depth=2))
+        self.assertEqual(self.plot("w.pvp").panel(0, 0, 4), greys(0, 51, 102, 255))
+
 
 class Layers(PlotTest):
     def test_layers_of_one_shape_share_a_contrast_in_each_row(self):
@@ -132,8 +132,7 @@ class Layers(PlotTest):
         self.assertEqual(picture.panel(1, 0, 4), greys(255, 255, 0, 0))
 
     def test_sparse_features_become_a_sum_of_magnitudes(self):
-        frame = struct.pack("<di" + "If" * 3, 0, 3, 2, -1, 4, 2, 5, -3)
-        self.write("a.pvp", header(SPARSE, (3, 1, 2), 1) + frame)
+        self.write("a.pvp", sparse((3, 1, 2), {2: -1, 4: 2, 5: -3}))
         self.assertEqual(self.plot("a.pvp").panel(0, 0, 3), greys(0, 51, 255))
 
     def test_values_that_are_not_finite_leave_the_contrast_alone(self):
@@ -146,6 +145,52 @@ class Layers(PlotTest):
         picture = self.plot("a.pvp", rows=8)
         self.assertEqual(picture.height, 8 * (112 + GAP) + GAP)
         self.assertEqual(picture.panel(0, 7, 3), greys(0, 51, 255))
+
+    def test_slices_of_a_volume(self):
+        self.write("a.pvp", layer((2, 3, 1), [[0, 1, 2, 3, 4, 5]], depth=3))
+        picture = self.plot("a.pvp", 3)
+        panels = [picture.panel(z, 0, 2) for z in range(3)]
+        self.assertEqual(panels, [greys(0, 51), greys(102, 153), greys(204, 255)])
+        self.write("a.pvp", layer((2, 3, 1), [[0, 1, 3, 2, 4, 5]], depth=3))
+        self.assertEqual(self.plot("a.pvp --slice 1").panel(0, 0, 2), [WHITE, BLACK])
+        self.refuse("plot a.pvp --slice 3", "no slice 3")
+
+    def test_a_huge_layer_is_thinned_out(self):
+        self.write("wide.pvp", layer((40000, 1, 1), [[0] * 20000 + [1] * 20000]))
+        picture = self.plot("wide.pvp")
+        self.assertEqual((picture.panel_width, picture.panel(0, 0, 2)), (4000, [BLACK, WHITE]))
+
+
+class Curves(ProgramTest):
+    def chart(self, arguments):
+        """The texts, and the points of each line."""
+        self.succeed(f"plot {arguments} -o out.svg")
+        svg = ElementTree.parse(self.folder / "out.svg")
+        lines = [line.get("points").split() for line in svg.iterfind("{*}polyline")]
+        return {text.text: text for text in svg.iterfind("{*}text")}, lines
+
+    def test_points_lie_where_the_axes_say(self):
+        self.write("<e>&.txt", "time,index,energy\n0, 0, 60\n5, 0, 10\n10, 0, 0\n11, 0, 9")
+        texts, [line] = self.chart("'<e>&.txt'")
+        self.assertLessEqual({"time", "energy", "<e>&.txt"}, set(texts))
+        (left, top), (middle, _), (right, bottom) = (map(float, p.split(",")) for p in line)
+        self.assertEqual((middle, right), ((left + right) / 2, float(texts["10"].get("x"))))
+        self.assertEqual(top + 4, float(texts["60"].get("y")))
+        self.assertAlmostEqual(float(texts["30"].get("y")) - 4, (top + bottom) / 2, 1)
+
+    def test_training_logs_share_the_step_axis(self):
+        rows = "".join(f"{step},{1000 / step},0.5,0.1\n" for step in range(1, 5000))
+        self.write("training.csv", "step,loss,mae,learningRate\n" + rows)
+        self.write("validation.csv", "epoch,step,loss,mae\n1,2000,1,1\n2,4000,nan,1\n")
+        texts, (training, validation) = self.chart("training.csv validation.csv --log")
+        self.assertLessEqual({"step", "loss", "0.1", "100", "training.csv"}, set(texts))
+        self.assertTrue(any("1 values are not finite" in text for text in texts))
+        self.assertLessEqual(len(training), 512)
+        self.assertEqual(len(validation), 1)
+        texts, [line] = self.chart("training.csv --column mae --from 11 --to 20")
+        self.assertEqual(("mae" in texts, len(line)), (True, 10))
+        self.refuse("plot training.csv --column lost", '"lost"', "step, loss, mae")
+        self.refuse("plot training.csv -o out.png", "SVG")
 
 
 class Requests(PlotTest):

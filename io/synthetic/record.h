@@ -1,11 +1,11 @@
 // Writes a universe as MLPerf's CosmoFlow files have it: one gzip TFRecord, whose `x` is the bytes
 // of the counts and whose `y` is the list of parameters.
-#ifndef HC_SANDBOX_COSMOFLOW_RECORD_H
-#define HC_SANDBOX_COSMOFLOW_RECORD_H
+#ifndef HC_IO_SYNTHETIC_RECORD_H
+#define HC_IO_SYNTHETIC_RECORD_H
 
-#include "sandbox/cosmoflow/universe.h"
+#include "io/synthetic/universe.h"
 
 // Under a temporary name first.
-bool universe_write(const universe *u, const char *path);
+bool hc_universe_write(const hc_universe *u, const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sandbox/cosmoflow/record.h"
+#include "io/synthetic/record.h"
 
 #include "base/error.h"
 #include "base/file.h"
@@ -67,8 +67,8 @@ static bool gzip(const hc_buffer *plain, hc_buffer *packed) {
     return ok;
 }
 
-bool universe_write(const universe *u, const char *path) {
-    size_t size = sizeof *u->counts * UNIVERSE_CHANNELS * u->side * u->side * u->side;
+bool hc_universe_write(const hc_universe *u, const char *path) {
+    size_t size = sizeof *u->counts * HC_UNIVERSE_CHANNELS * u->side * u->side * u->side;
     hc_path partial = hc_path_format("%s.partial", path);
     hc_buffer record = {0}, packed = {0};
     bool ok = add_feature(&record, "x", BYTES_LIST, u->counts, size) &&

@@ -1,0 +1,140 @@
+#include "app/tools/tools.h"
+
+#include "app/tools/flags.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "io/project/photos.h"
+#include "io/synthetic/set.h"
+
+#include <string.h>
+
+// The projects are the examples in sandbox/, so that the demos keep them working.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot be parenthesised
+#define EMBED(name, path)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
+    extern const char name[] __attribute__((visibility("hidden")))
+// NOLINTEND(bugprone-macro-parentheses)
+
+EMBED(hc_lca_example, "sandbox/lca/lca.params");
+EMBED(hc_training_example, "sandbox/cosmoflow/small.params");
+EMBED(hc_training_config, "sandbox/cosmoflow/small.ini");
+EMBED(hc_inference_example, "sandbox/cosmoflow/infer.params");
+
+// The LCA crops 64 x 64 pixels from up to 32 off the centre, and looks at 1200 pictures.
+enum { PHOTO_SIDE = 128, MOST_PHOTOS = 4000 };
+
+static bool write_text(const char *project, const char *name, const char *text) {
+    return hc_file_write_all(hc_path_join(project, name).text, text, strlen(text));
+}
+
+static bool write_lca(const char *project, const char *images) {
+    hc_pool pool = {0};
+    hc_list photos = {0};
+    bool ok = hc_find_photos(hc_path_expand(images).text, &pool, &photos);
+    int found = photos.count, copied = 0;
+    photos.count = hc_min(found, MOST_PHOTOS);
+    ok = ok && hc_copy_photos(photos, PHOTO_SIDE, project, &copied) &&
+         write_text(project, "lca.params", hc_lca_example);
+    if (ok)
+        hc_info("Copied %d of %d pictures, scaled to %d pixels along the shorter edge.", copied,
+                found, PHOTO_SIDE);
+    hc_pool_free(&pool);
+    return ok;
+}
+
+static bool write_cosmoflow(const char *project) {
+    hc_path train = hc_path_join(project, "data/train");
+    hc_path validation = hc_path_join(project, "data/validation");
+    hc_universe_set sets[] = {{train.text, .count = 4096, .side = 16, .seed = 1},
+                              {validation.text, .count = 512, .side = 16, .seed = 2}};
+    bool ok = hc_write_universes(&sets[0]) && hc_write_universes(&sets[1]) &&
+              write_text(project, "small.params", hc_training_example) &&
+              write_text(project, "small.ini", hc_training_config) &&
+              write_text(project, "infer.params", hc_inference_example);
+    if (ok)
+        hc_info("Made %lld synthetic universes to train on, and %lld to validate with.",
+                (long long)sets[0].count, (long long)sets[1].count);
+    return ok;
+}
+
+static bool check_vacant(const char *project) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool is_vacant =
+        !hc_exists(project) ||
+        (hc_is_folder(project) && hc_folder_list(project, &pool, &names) && !names.count);
+    hc_pool_free(&pool);
+    return is_vacant || hc_fail("%s exists already; name a new or an empty folder", project);
+}
+
+// What a failure leaves would stand in the way of the next try. The folder was empty before.
+static void take_back(const char *project, bool existed) {
+    hc_path cause = hc_path_format("%s", hc_error_message());
+    hc_error_clear();
+    hc_pool pool = {0};
+    hc_list names = {0};
+    hc_folder_list(project, &pool, &names);
+    HC_EACH (const char, name, names)
+        hc_remove_tree(hc_path_join(project, name).text);
+    if (!existed)
+        hc_remove(project);
+    hc_pool_free(&pool);
+    hc_error_clear();
+    hc_error_set("%s", cause.text);
+}
+
+// As a word for the shell, since the command will be pasted into one.
+static void quote(const char *path, hc_buffer *word) {
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-";
+    const char *mark = path[strspn(path, plain)] == '\0' ? "" : "'";
+    hc_buffer_format(word, "%s%s", mark, path[0] == '-' ? "./" : "");
+    for (; *path; path++)
+        hc_buffer_format(word, *path == '\'' ? "'\\'%c" : "%c", *path);
+    hc_buffer_format(word, "%s", mark);
+}
+
+static bool write_project(const char *project, const char *images) {
+    bool existed = hc_exists(project);
+    if (!check_vacant(project))
+        return false;
+    if (!(images ? write_lca(project, images) : write_cosmoflow(project))) {
+        take_back(project, existed);
+        return false;
+    }
+    hc_buffer word = {0};
+    quote(project, &word);
+    hc_info("Next:\n  cd %s\n  hypercol -p %s\n  hypercol report output", hc_buffer_text(&word),
+            images ? "lca.params" : "small.params");
+    hc_buffer_free(&word);
+    return true;
+}
+
+static bool check_kind(const char *kind, const char *images) {
+    if (strcmp(kind, "lca") == 0)
+        return images || hc_fail("new lca needs --images DIR, a folder of pictures");
+    if (strcmp(kind, "cosmoflow") == 0)
+        return !images || hc_fail("new cosmoflow makes its own data, and takes no --images");
+    return hc_fail("there is no project \"%s\"; choose lca or cosmoflow", kind);
+}
+
+static int run(int count, char **arguments) {
+    const char *images = NULL;
+    const hc_flag flags[] = {{"--images", .text = &images}, {NULL}};
+    hc_syntax syntax = {"new", "lca --images DIR DEST, or hypercol new cosmoflow DEST", 2, 2,
+                        flags};
+    if (!hc_read_command_line(syntax, &count, arguments) || !check_kind(arguments[0], images))
+        return HC_MISUSE;
+    return write_project(hc_path_expand(arguments[1]).text, images) ? HC_SUCCESS : HC_FAILURE;
+}
+
+const hc_subcommand hc_new_command = {
+    "new", "write a small project that runs as it is",
+    "lca --images DIR DEST\n"
+    "       hypercol new cosmoflow DEST\n\n"
+    "lca        learns a dictionary from the PNG, JPEG, BMP and PNM files in DIR and below it.\n"
+    "           DEST gets small copies of up to 4000 of them; DIR stays as it is.\n"
+    "cosmoflow  trains a 3D network on synthetic universes, which are written to DEST too.\n\n"
+    "DEST must be new or empty.\n\n"
+    "Example: hypercol new lca --images ~/Pictures first",
+    run};
