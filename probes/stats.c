@@ -28,9 +28,12 @@ static const hc_param params[] = {
 static bool resolve(hc_object *object) {
     hc_stats_probe *self = (hc_stats_probe *)object;
     const hc_layer *target = self->text.probe.target;
-    if (self->buffer == HC_OF_POTENTIAL && !target->init_v)
+    if (self->buffer == HC_OF_POTENTIAL && !target->potential_owner)
         return hc_fail_at(object, "buffer", "buffer asks for V, but %s is a %s, which has none",
                           target->object.name, target->object.type->keyword);
+    // A borrowed V changes whether or not this layer updates.
+    self->text.probe.reads_other_layers =
+        self->buffer == HC_OF_POTENTIAL && target->potential_owner != target;
     return hc_probe_text_resolve(&self->text);
 }
 

@@ -12,6 +12,7 @@ bool hc_image_set_size(hc_image *image, int width, int height, int features) {
     image->width = width;
     image->height = height;
     image->features = features;
+    image->departure = NULL;
     return hc_buffer_resize(&image->memory, hc_product((int64_t)width * height, features),
                             sizeof(float));
 }
@@ -96,8 +97,11 @@ bool hc_image_read(const char *path, int features, hc_image *image) {
         ok = false;
     }
     ok = ok && hc_image_set_size(image, raster.width, raster.height, features);
-    if (ok)
+    if (ok) {
         convert(&raster, image);
+        if (file.data[0] == 'P' && raster.maximum != UINT8_MAX)
+            image->departure = "misreads a PNM whose maximum is not 255";
+    }
     hc_buffer_free(&file);
     hc_buffer_free(&raster.samples);
     return ok;

@@ -8,8 +8,10 @@
 typedef struct {
     int width, height, features;
     hc_buffer memory;
+    const char *departure; // why PetaVision would have other values, if it would
 } hc_image;
 
+// Also clears `departure`.
 bool hc_image_set_size(hc_image *image, int width, int height, int features);
 
 static inline float *hc_pixel(const hc_image *image, int x, int y) {

@@ -68,6 +68,9 @@ static mapping map_axis(const hc_framing *framing, hc_pose pose, int axis, int f
     return (mapping){(int)first, (int)end, moved + anchor, 1};
 }
 
+// Below this deviation, relative to the mean, one pass in single precision is visibly wrong.
+static const double FAINT = 0.02;
+
 // A value becomes (value - zero) * gain.
 typedef struct {
     double zero, gain;
@@ -107,7 +110,10 @@ static levels choose_levels(const hc_framing *framing, region valid) {
     if (max == min || !framing->to_unit_deviation)
         return (levels){min, max == min ? 0 : sign / (max - min)};
     double count = (double)row_length(valid) * (valid.rows.end - valid.rows.first);
-    return (levels){sum / count, sign / deviation(valid, sum / count, count)};
+    double mean = sum / count, spread = deviation(valid, mean, count);
+    if (spread < FAINT * fabs(mean))
+        valid.image->departure = "loses a faint picture's deviation in single precision";
+    return (levels){mean, sign / spread};
 }
 
 static void adjust_levels(const hc_framing *framing, region valid) {
@@ -131,7 +137,17 @@ static bool scale_to_target(hc_framing *framing, const hc_image *frame, const hc
     return hc_resize(frame, (int)width, (int)height, framing->interpolation, &framing->resized);
 }
 
-bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target) {
+static void place_row(const hc_image *frame, mapping columns, int source_row, hc_image *target,
+                      int y) {
+    int run = columns.step == 1 ? columns.end - columns.first : 1;
+    for (int x = columns.first; x < columns.end; x += run)
+        memcpy(hc_pixel(target, x, y),
+               hc_pixel(frame, (int)columns.source + columns.step * x, source_row),
+               (size_t)run * (size_t)target->features * sizeof(float));
+}
+
+bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target,
+              hc_rectangle *valid) {
     if (framing->resize) {
         if (!scale_to_target(framing, frame, target))
             return false;
@@ -139,14 +155,13 @@ bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image
     }
     mapping columns = map_axis(framing, pose, 0, frame->width, target->width);
     mapping rows = map_axis(framing, pose, 1, frame->height, target->height);
-    hc_fill(hc_pixel(target, 0, 0), (int64_t)(target->memory.size / sizeof(float)),
-            framing->pad_value);
+    *valid = (hc_rectangle){columns.first, columns.end, rows.first, rows.end};
+    target->departure = frame->departure;
+    if (columns.end - columns.first < target->width || rows.end - rows.first < target->height)
+        hc_fill(hc_pixel(target, 0, 0), (int64_t)(target->memory.size / sizeof(float)),
+                framing->pad_value);
     for (int y = rows.first; y < rows.end; y++)
-        for (int x = columns.first; x < columns.end; x++)
-            memcpy(hc_pixel(target, x, y),
-                   hc_pixel(frame, (int)columns.source + columns.step * x,
-                            (int)rows.source + rows.step * y),
-                   (size_t)target->features * sizeof(float));
+        place_row(frame, columns, (int)rows.source + rows.step * y, target, y);
     if (framing->normalize || framing->invert)
         adjust_levels(framing, (region){target, columns, rows});
     return true;

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "layers/input/input.h"
+#include "layers/input/list.h"
 
 static bool resolve(hc_object *object) {
     int features = ((hc_layer *)object)->domain.shape.nf;
@@ -20,14 +21,15 @@ static bool resolve(hc_object *object) {
 
 static bool open_images(hc_input_layer *input, const char *path, int *frames) {
     bool is_list = hc_ends_with(path, ".txt");
-    if (is_list && !hc_input_read_list(input, path))
+    if (is_list &&
+        !hc_read_list(path, NULL, &input->layer.object.column->pool, &input->entries, NULL))
         return false;
     *frames = is_list ? input->entries.count : 1;
     return true;
 }
 
 static bool read_image(hc_input_layer *input, int index, hc_image *frame) {
-    const char *name = input->entries.count > 0 ? input->entries.items[index] : input->path;
+    const char *name = hc_input_file_name(input, index);
     return hc_image_read(hc_path_expand(name).text, input->layer.domain.shape.nf, frame);
 }
 

@@ -1,14 +1,19 @@
 #include "layers/input/input.h"
 
-#include "base/text.h"
 #include "column/state.h"
+#include "layers/input/region.h"
+
+#include <string.h>
 
 enum { DEFAULT_SEED = 123456789 };
 
 #define FIELD(member) HC_FIELD(hc_input_layer, member)
 
 const hc_param hc_input_params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
+    HC_INCLUDE(hc_layer_size_params),
+    HC_INCLUDE(hc_layer_phase_params),
+    {"valueBC", FIELD(unused_border), .when = {"mirrorBCflag", HC_UNSET},
+     .help = "has no effect here: the border gets padValue"},
     {"triggerLayerName", FIELD(layer.trigger.layer), .flags = HC_FIXED,
      .help = "an input layer follows its displayPeriod"},
     {"displayPeriod", FIELD(display_period),
@@ -39,53 +44,77 @@ bool hc_input_resolve(hc_object *object) {
         hc_warn_unless_whole_steps(object, "displayPeriod", self->display_period);
     if (self->jitter.interval <= 0)
         self->seed = DEFAULT_SEED;
+    if (self->jitter.interval <= 0 && self->order.method == HC_AT_RANDOM &&
+        hc_is_given(object, "randomSeed"))
+        hc_warn_at(object, "randomSeed",
+                   "randomSeed is read only with jitter, so it does not change the random order; "
+                   "the column's randomSeed does");
     return hc_jitter_resolve(&self->jitter, layer) && hc_order_resolve(&self->order, object);
 }
 
-// What a frame is fitted to: the whole layer, and perhaps its border.
-static hc_box target_box(const hc_input_layer *self, int element) {
-    hc_box box = {.first_element = element, .shape = self->layer.domain.shape};
+hc_input_layer *hc_resolve_input(const hc_object *follower, const char *param, hc_layer *layer) {
+    if (hc_layer_type_of(layer)->load == hc_input_load)
+        return hc_resolve(&layer->object) ? (hc_input_layer *)layer : NULL;
+    hc_object_error(follower, param,
+                    "%s = \"%s\" names a %s, but needs an ImageLayer, a PvpLayer or a PvpListLayer",
+                    param, layer->object.name, layer->object.type->keyword);
+    return NULL;
+}
+
+hc_box hc_input_target(const hc_input_layer *input) {
+    hc_box box = {.shape = input->layer.domain.shape};
     box.shape.nb = 1;
-    return self->framing.covers_border ? hc_box_with_halo(box, self->layer.halo) : box;
+    return input->framing.covers_border ? hc_box_with_halo(box, input->layer.halo) : box;
+}
+
+static void note_departures(const hc_input_layer *self) {
+    const hc_object *object = &self->layer.object;
+    const hc_column *column = object->column;
+    bool moves = hc_jitter_moves(&self->jitter), changes = !self->layer.unchanging;
+    bool shuffles = changes && self->order.method == HC_AT_RANDOM;
+    if (column->resuming && (shuffles || (moves && changes)))
+        hc_note_departure(object, NULL, "starts the jitter and the random order anew on resuming");
+    if (column->grid.blocks.b > 1 && (shuffles || moves))
+        hc_note_departure(object, NULL, "shuffles and jitters each I/O block of the batch alone");
+    if (self->layer.domain.replicated && column->grid.slice.size > 1)
+        hc_note_departure(object, "broadcastFlag",
+                          "shows each rank another pixel of a broadcast input layer");
+    if (column->resuming && hc_layer_has_halo(&self->layer) && !self->layer.mirror &&
+        (self->layer.fills_border || self->layer.border_value != 0))
+        hc_note_departure(object, NULL, "has 0 in an input layer's border after resuming");
 }
 
 bool hc_input_allocate(hc_object *object) {
     hc_input_layer *self = (hc_input_layer *)object;
     hc_pool *pool = &object->column->pool;
-    hc_shape target = target_box(self, 0).shape;
-    return hc_order_allocate(&self->order, object) &&
+    self->valid = hc_pool_alloc(pool, object->column->shape.nb, sizeof *self->valid);
+    return self->valid && hc_order_allocate(&self->order, object) &&
            hc_jitter_allocate(&self->jitter, (uint32_t)self->seed) &&
-           (!hc_is_block_root(&object->column->grid) ||
-            hc_image_set_size(&self->target, target.nx, target.ny * target.nz, target.nf)) &&
            (!self->writes_timestamps ||
             hc_stream_declare_text(object, hc_pool_format(pool, "timestamps/%s.txt", object->name),
                                    hc_pool_format(pool, "%s_TimestampState", object->name), NULL,
                                    &self->timestamps));
 }
 
-bool hc_input_read_list(hc_input_layer *input, const char *path) {
-    hc_pool *pool = &input->layer.object.column->pool;
-    hc_buffer text = {0};
-    char *cursor = hc_text_read(path, &text) ? hc_pool_format(pool, "%s", text.data) : NULL;
-    hc_buffer_free(&text);
-    bool ok = cursor != NULL;
-    for (char *line; ok && (line = hc_next_line(&cursor));)
-        ok = line[0] == '\0' || hc_list_add(pool, &input->entries, line);
-    return ok;
-}
-
-static const hc_input_type *type_of(const hc_input_layer *self) {
-    return (const hc_input_type *)self->layer.object.type;
-}
-
-// The target holds the slices of a volume one below the other.
-static void scatter_target(const hc_input_layer *self, hc_spread spread, int element) {
-    hc_box slice = target_box(self, element);
+// Collective over the block. A root that has failed still sends.
+static void scatter(const hc_input_layer *self, hc_spread spread, int element,
+                    const float *values) {
+    hc_box slice = hc_input_target(self);
     int depth = slice.shape.nz;
+    slice.first_element = element;
     slice.shape.nz = 1;
-    const float *values = (const float *)self->target.memory.data;
     for (int z = 0; z < depth; z++, slice.origin.z++)
         hc_scatter_band(spread, slice, values ? values + z * hc_element_size(slice.shape) : NULL);
+}
+
+static void take_note(hc_input_layer *self, int element, const hc_shot *shot) {
+    const hc_object *object = &self->layer.object;
+    if (shot->departure)
+        hc_note_departure(object, "inputPath", shot->departure);
+    if (self->regions.count > 0 && object->column->step > 0 &&
+        memcmp(&self->valid[element], &shot->valid, sizeof shot->valid) != 0)
+        hc_note_departure(self->regions.items[0], NULL, "keeps the input region of time 0");
+    self->valid[element] = shot->valid;
 }
 
 static bool show_frames(hc_input_layer *self, hc_tensor *activity) {
@@ -93,15 +122,20 @@ static bool show_frames(hc_input_layer *self, hc_tensor *activity) {
     const hc_grid *grid = &object->column->grid;
     hc_spread spread = {grid, self->layer.domain, activity, self->framing.covers_border};
     hc_box window = hc_spread_window(spread);
-    hc_jitter_begin_load(&self->jitter, object->column->step);
     bool ok = !hc_error_pending();
     for (int b = window.first_element; b < window.first_element + window.shape.nb; b++) {
-        if (ok && hc_is_block_root(grid))
-            ok = (type_of(self)->read(self, hc_order_frame(&self->order, b), &self->frame) &&
-                  hc_frame(&self->framing, &self->frame, self->jitter.poses[b], &self->target)) ||
-                 hc_blame(object, "inputPath");
-        scatter_target(self, spread, b);
+        const hc_shot *shot = NULL;
+        if (ok && hc_is_block_root(grid)) {
+            shot = hc_feed_take(&self->feed, b);
+            ok = shot || hc_blame(object, "inputPath");
+        }
+        scatter(self, spread, b, shot ? shot->values : (const float *)self->feed.values.data);
+        if (shot) {
+            take_note(self, b, shot);
+            hc_feed_give_back(&self->feed, b);
+        }
     }
+    hc_draw_regions(self);
     return hc_agree(grid->all, ok);
 }
 
@@ -111,7 +145,7 @@ static bool count_frames(hc_input_layer *self, int *frames) {
     hc_path path = hc_path_expand(self->path);
     int seen = 0;
     bool ok = !hc_is_block_root(grid) ||
-              (type_of(self)->open(self, path.text, &seen) &&
+              (hc_input_type_of(self)->open(self, path.text, &seen) &&
                (seen > 0 || hc_fail("%s is empty: it has no frames to show", path.text))) ||
               hc_blame(object, "inputPath");
     if (!hc_agree(grid->all, ok))
@@ -126,9 +160,12 @@ static bool count_frames(hc_input_layer *self, int *frames) {
 bool hc_input_initialize(hc_object *object) {
     hc_input_layer *self = (hc_input_layer *)object;
     int frames;
+    self->reads_ahead = true;
+    note_departures(self);
     bool ok =
         count_frames(self, &frames) &&
-        hc_order_start(&self->order, object, frames, object->column->seed + (uint32_t)self->seed);
+        hc_order_start(&self->order, object, frames, object->column->seed + (uint32_t)self->seed) &&
+        (!hc_is_block_root(&object->column->grid) || hc_feed_open(&self->feed, self));
     return hc_agree(object->column->grid.all, ok) &&
            show_frames(self, hc_history_newest(&self->layer.history));
 }
@@ -145,9 +182,9 @@ static void pad_lost_borders(hc_input_layer *self) {
 
 bool hc_input_restore(hc_object *object) {
     hc_input_layer *self = (hc_input_layer *)object;
-    hc_jitter_catch_up(&self->jitter);
     pad_lost_borders(self);
-    return hc_order_restore(&self->order, object);
+    return hc_order_restore(&self->order, object) &&
+           (!hc_is_block_root(&object->column->grid) || hc_feed_start(&self->feed));
 }
 
 static void write_timestamps(const hc_input_layer *self) {
@@ -175,7 +212,6 @@ bool hc_input_load(hc_layer *layer, hc_tensor *activity) {
 
 void hc_input_release(hc_object *object) {
     hc_input_layer *self = (hc_input_layer *)object;
-    hc_buffer_free(&self->frame.memory);
-    hc_buffer_free(&self->target.memory);
+    hc_feed_close(&self->feed);
     hc_buffer_free(&self->framing.resized.memory);
 }

@@ -27,6 +27,11 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
+bool hc_jitter_moves(const hc_jitter *jitter) {
+    return jitter->interval > 0 && (jitter->max_shift[0] > 0 || jitter->max_shift[1] > 0 ||
+                                    jitter->may_flip[0] || jitter->may_flip[1]);
+}
+
 bool hc_jitter_resolve(hc_jitter *jitter, const hc_layer *layer) {
     static const char *const dependent[] = {"maxShiftX",    "maxShiftY",   "xFlipEnabled",
                                             "yFlipEnabled", "xFlipToggle", "yFlipToggle"};
@@ -36,8 +41,14 @@ bool hc_jitter_resolve(hc_jitter *jitter, const hc_layer *layer) {
         if (hc_is_given(owner, dependent[i]) && !hc_is_given(owner, "jitterChangeInterval"))
             return hc_fail_at(owner, dependent[i], "%s is given without jitterChangeInterval",
                               dependent[i]);
-    if (jitter->interval <= 0 || jitter->unit != IN_TIMESTEPS || isinf(layer->period))
+    if (!hc_jitter_moves(jitter) || isinf(layer->period))
         return true;
+    if (jitter->unit == IN_DISPLAY_PERIODS) {
+        if (layer->period != 1 || owner->column->dt != 1)
+            hc_note_departure(owner, "jitterChangeInterval",
+                              "does not count loads for a jitter interval in display periods");
+        return true;
+    }
     int64_t steps = hc_max64(1, llrint(layer->period / owner->column->dt));
     if (common_divisor(steps, jitter->interval) > 1)
         hc_warn_at(owner, "jitterChangeInterval",
@@ -45,13 +56,6 @@ bool hc_jitter_resolve(hc_jitter *jitter, const hc_layer *layer) {
                    "divides, so the jitter will never change",
                    (long long)steps + 1, jitter->interval);
     return true;
-}
-
-bool hc_jitter_allocate(hc_jitter *jitter, uint32_t seed) {
-    hc_column *column = jitter->layer->object.column;
-    hc_twister_seed(&jitter->generator, seed);
-    jitter->poses = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *jitter->poses);
-    return jitter->poses != NULL;
 }
 
 static void draw(hc_jitter *jitter, hc_pose *pose) {
@@ -66,9 +70,9 @@ static void draw(hc_jitter *jitter, hc_pose *pose) {
                                    : hc_twister_next(&jitter->generator) % 100 > 50;
 }
 
-void hc_jitter_begin_load(hc_jitter *jitter, int64_t step) {
+static void begin_load(hc_jitter *jitter) {
     bool in_steps = jitter->unit == IN_TIMESTEPS;
-    int64_t count = in_steps ? step : jitter->loads;
+    int64_t count = in_steps ? jitter->step : jitter->loads;
     jitter->loads++;
     if (jitter->interval <= 0 || count % jitter->interval != 0 ||
         (!in_steps && isinf(jitter->layer->period)))
@@ -77,15 +81,39 @@ void hc_jitter_begin_load(hc_jitter *jitter, int64_t step) {
         draw(jitter, &jitter->poses[b]);
 }
 
+bool hc_jitter_allocate(hc_jitter *jitter, uint32_t seed) {
+    hc_column *column = jitter->layer->object.column;
+    hc_twister_seed(&jitter->generator, seed);
+    jitter->last_load = column->dt;
+    jitter->poses = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *jitter->poses);
+    if (jitter->poses)
+        begin_load(jitter);
+    return jitter->poses != NULL;
+}
+
+// Takes one step, and returns whether it has a load.
+static bool tick(hc_jitter *jitter) {
+    double dt = jitter->layer->object.column->dt;
+    jitter->step++;
+    jitter->time += dt;
+    if (!hc_is_on_beat(jitter->time, jitter->last_load, jitter->layer->period, dt))
+        return false;
+    jitter->last_load = jitter->time;
+    begin_load(jitter);
+    return true;
+}
+
+void hc_jitter_next_load(hc_jitter *jitter) {
+    double stop_time = jitter->layer->object.column->stop_time;
+    for (bool loads = false; !loads && jitter->interval > 0 && jitter->time < stop_time;)
+        loads = tick(jitter);
+}
+
 void hc_jitter_catch_up(hc_jitter *jitter) {
     const hc_column *column = jitter->layer->object.column;
-    double period = jitter->layer->period, time = 0, last = column->dt;
-    for (int64_t step = 1; jitter->interval > 0 && isfinite(period) && step <= column->step;
-         step++) {
-        time += column->dt;
-        if (hc_is_on_beat(time, last, period, column->dt)) {
-            last = time;
-            hc_jitter_begin_load(jitter, step);
-        }
-    }
+    while (jitter->interval > 0 && jitter->step < column->step)
+        tick(jitter);
+    // The checkpoint may come from a run with another period.
+    jitter->time = column->time;
+    jitter->last_load = jitter->layer->last_update;
 }

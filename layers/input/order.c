@@ -4,6 +4,8 @@
 #include "column/column.h"
 #include "column/state.h"
 
+#include <string.h>
+
 static const hc_choice methods[] = {{"byFile", HC_BY_FILE},
                                     {"byList", HC_BY_LIST},
                                     {"bySpecified", HC_BY_SPECIFIED},
@@ -92,6 +94,18 @@ bool hc_order_restore(hc_frame_order *order, const hc_object *owner) {
                               "has only %d frames",
                               owner->name, order->positions[b], order->frames);
     make_table(order);
+    return true;
+}
+
+bool hc_order_copy(hc_frame_order *copy, const hc_frame_order *order, hc_pool *pool) {
+    *copy = *order;
+    copy->positions = hc_pool_alloc(pool, order->batch, sizeof *copy->positions);
+    if (order->table)
+        copy->table = hc_pool_alloc(pool, order->frames, sizeof *copy->table);
+    if (!copy->positions || (order->table && !copy->table))
+        return false;
+    memcpy(copy->positions, order->positions, (size_t)order->batch * sizeof *copy->positions);
+    make_table(copy);
     return true;
 }
 

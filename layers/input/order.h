@@ -24,6 +24,8 @@ bool hc_order_resolve(hc_frame_order *order, hc_object *owner);
 bool hc_order_allocate(hc_frame_order *order, hc_object *owner);
 bool hc_order_start(hc_frame_order *order, hc_object *owner, int frames, uint32_t seed);
 bool hc_order_restore(hc_frame_order *order, const hc_object *owner);
+// Makes an order that goes on from here by itself.
+bool hc_order_copy(hc_frame_order *copy, const hc_frame_order *order, hc_pool *pool);
 
 int hc_order_frame(const hc_frame_order *order, int element);
 void hc_order_advance(hc_frame_order *order);

@@ -1,5 +1,10 @@
+// PvpLayer and PvpListLayer.
 #include "io/pvp/layer.h"
 #include "layers/input/input.h"
+#include "layers/input/list.h"
+
+// Fewer values than this are read sooner than a thread is woken.
+enum { SMALL_FRAME = 1 << 14 };
 
 typedef struct {
     hc_input_layer input;
@@ -27,33 +32,69 @@ static bool check_volume(const hc_pvp_reader *reader, hc_shape layer) {
                    reader->file.path.text, hc_format_shape(file).text, hc_format_shape(layer).text);
 }
 
-static bool open_file(hc_input_layer *input, const char *path, int *frames) {
+static bool open_file(hc_input_layer *input, const char *path) {
     hc_pvp_reader *reader = &((pvp_layer *)input)->reader;
+    hc_pvp_close(reader);
     if (!hc_pvp_open(reader, path))
         return false;
-    *frames = reader->shape.nb;
     hc_shape layer = input->layer.domain.shape;
+    if (reader->shape.nb == 0)
+        return hc_fail("%s is empty: it has no frames to show", path);
     if (reader->shape.nf != layer.nf)
         return hc_fail("%s has %d features, but nf is %d", path, reader->shape.nf, layer.nf);
     return layer.nz == 1 || check_volume(reader, layer);
 }
 
+static bool open_frames(hc_input_layer *input, const char *path, int *frames) {
+    const hc_pvp_reader *reader = &((pvp_layer *)input)->reader;
+    if (!open_file(input, path))
+        return false;
+    *frames = reader->shape.nb;
+    input->reads_ahead = hc_element_size(reader->shape) >= SMALL_FRAME;
+    return true;
+}
+
 static bool read_frame(hc_input_layer *input, int index, hc_image *frame) {
     hc_pvp_reader *reader = &((pvp_layer *)input)->reader;
-    return hc_image_set_size(frame, reader->shape.nx, reader->shape.ny, reader->shape.nf) &&
-           hc_pvp_read_frame(reader, index, hc_pixel(frame, 0, 0));
+    if (!hc_image_set_size(frame, reader->shape.nx, reader->shape.ny, reader->shape.nf))
+        return false;
+    if (reader->header.file_type == HC_PVP_DENSE && reader->header.data_type != HC_PVP_FLOAT)
+        frame->departure = "reads a PVP file of integers or bytes as floats";
+    return hc_pvp_read_frame(reader, index, hc_pixel(frame, 0, 0));
+}
+
+static bool open_list(hc_input_layer *input, const char *path, int *frames) {
+    bool ok = hc_read_list(path, "//", &input->layer.object.column->pool, &input->entries, NULL);
+    *frames = input->entries.count;
+    return ok;
+}
+
+static bool read_listed(hc_input_layer *input, int index, hc_image *frame) {
+    return open_file(input, hc_path_expand(hc_input_file_name(input, index)).text) &&
+           read_frame(input, 0, frame);
 }
 
 static void release(hc_object *object) {
-    hc_pvp_close(&((pvp_layer *)object)->reader);
     hc_input_release(object);
+    hc_pvp_close(&((pvp_layer *)object)->reader);
 }
+
+#define STAGES                                                                                     \
+    sizeof(pvp_layer), hc_input_params, resolve, hc_input_allocate, hc_input_initialize,           \
+        hc_input_restore, release
 
 const hc_input_type hc_pvp_layer = {
     .layer = {.type = {"PvpLayer", HC_LAYER, "Shows the frames of a dense or sparse PVP file.",
-                       sizeof(pvp_layer), hc_input_params, resolve, hc_input_allocate,
-                       hc_input_initialize, hc_input_restore, release},
+                       STAGES},
               .load = hc_input_load},
-    .open = open_file,
+    .open = open_frames,
     .read = read_frame,
+};
+
+const hc_input_type hc_pvp_list_layer = {
+    .layer = {.type = {"PvpListLayer", HC_LAYER,
+                       "Shows the first frame of each PVP file that a text file lists.", STAGES},
+              .load = hc_input_load},
+    .open = open_list,
+    .read = read_listed,
 };

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { TAPS = 4 };
+enum { TAPS = 4, STRIP = 256 };
 
 typedef struct {
     int count;
@@ -29,26 +29,42 @@ static stencil stencil_at(int k, int from, int to, int interpolation) {
     return taps;
 }
 
-static void resample(const hc_image *from, stencil rows, stencil columns, float *pixel) {
-    for (int f = 0; f < from->features; f++)
-        pixel[f] = 0;
-    for (int j = 0; j < rows.count; j++) {
-        for (int i = 0; i < columns.count; i++) {
-            const float *source = hc_pixel(from, columns.index[i], rows.index[j]);
-            for (int f = 0; f < from->features; f++)
-                pixel[f] += rows.weight[j] * columns.weight[i] * source[f];
-        }
+static void resample(const hc_image *from, const stencil *rows, const stencil *columns,
+                     float *pixel) {
+    for (int f = 0; f < from->features; f++) {
+        float sum = 0;
+        for (int j = 0; j < rows->count; j++)
+            for (int i = 0; i < columns->count; i++)
+                sum += rows->weight[j] * columns->weight[i] *
+                       hc_pixel(from, columns->index[i], rows->index[j])[f];
+        pixel[f] = sum;
     }
 }
 
+static const char *departure_of(const hc_image *from, const hc_image *to, int interpolation) {
+    if (to->width == 1 || to->height == 1 ||
+        (interpolation == HC_BICUBIC && (from->width == 1 || from->height == 1)))
+        return "cannot resize to or from a side of 1";
+    if (interpolation == HC_NEAREST_NEIGHBOR && from->memory.size / sizeof(float) > 1 << 24)
+        return "mixes up the colours when it resizes more than 2^24 values by nearestNeighbor";
+    return from->departure;
+}
+
+// A strip of columns at a time, so that their stencils are made once and need no memory.
 bool hc_resize(const hc_image *from, int width, int height, int interpolation, hc_image *to) {
     if (!hc_image_set_size(to, width, height, from->features))
         return false;
-    for (int y = 0; y < height; y++) {
-        stencil rows = stencil_at(y, from->height, height, interpolation);
-        for (int x = 0; x < width; x++)
-            resample(from, rows, stencil_at(x, from->width, width, interpolation),
-                     hc_pixel(to, x, y));
+    to->departure = departure_of(from, to, interpolation);
+    for (int left = 0; left < width; left += STRIP) {
+        int count = hc_min(STRIP, width - left);
+        stencil columns[STRIP];
+        for (int i = 0; i < count; i++)
+            columns[i] = stencil_at(left + i, from->width, width, interpolation);
+        for (int y = 0; y < height; y++) {
+            stencil rows = stencil_at(y, from->height, height, interpolation);
+            for (int i = 0; i < count; i++)
+                resample(from, &rows, &columns[i], hc_pixel(to, left + i, y));
+        }
     }
     return true;
 }
