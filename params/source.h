@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+// A name that ends in .lua is a script, which is run to make the text.
+bool hc_is_params_script(const char *path);
 bool hc_read_params_text(const char *path, hc_buffer *text);
 
 #endif

@@ -76,9 +76,6 @@ static void note_departures(const hc_input_layer *self) {
         hc_note_departure(object, NULL, "starts the jitter and the random order anew on resuming");
     if (column->grid.blocks.b > 1 && (shuffles || moves))
         hc_note_departure(object, NULL, "shuffles and jitters each I/O block of the batch alone");
-    if (self->layer.domain.replicated && column->grid.slice.size > 1)
-        hc_note_departure(object, "broadcastFlag",
-                          "shows each rank another pixel of a broadcast input layer");
     if (column->resuming && hc_layer_has_halo(&self->layer) && !self->layer.mirror &&
         (self->layer.fills_border || self->layer.border_value != 0))
         hc_note_departure(object, NULL, "has 0 in an input layer's border after resuming");

@@ -1,12 +1,21 @@
 # The libraries to link, and the optional ones that this machine has.
 
-# $(call compiles,HEADER)
-compiles = $(shell $(MPICC) $(CPPFLAGS) -E -include stdio.h -include $(1) -x c /dev/null \
+# $(call compiles,HEADER,FLAGS)
+compiles = $(shell $(MPICC) $(CPPFLAGS) $(2) -E -include stdio.h -include $(1) -x c /dev/null \
                    >/dev/null 2>&1 && echo yes)
 
 # Looked for once, and only by a recipe that needs the answer.
 HAS_JPEG = $(eval HAS_JPEG := $(call compiles,jpeglib.h))$(HAS_JPEG)
 HAS_LIBDEFLATE = $(eval HAS_LIBDEFLATE := $(call compiles,libdeflate.h))$(HAS_LIBDEFLATE)
+# Distributions differ in where they put Lua and in what they call it. LUA_FLAGS and LUA_LIBS say it
+# for one that pkg-config does not know; `make HAS_LUA=` builds without.
+lua_config = $(shell for name in lua5.4 lua-5.4 lua54 'lua >= 5.4'; do \
+                         pkg-config $(1) "$$name" 2>/dev/null && break; done)
+LUA_FLAGS ?= $(eval LUA_FLAGS := $(patsubst -I%,-isystem %,$(call lua_config,--cflags)))$(LUA_FLAGS)
+LUA_LIBS ?= $(eval LUA_LIBS := $(call lua_config,--libs))$(LUA_LIBS)
+HAS_LUA = $(eval HAS_LUA := $(and $(LUA_LIBS),$(call compiles,lauxlib.h,$(LUA_FLAGS))))$(HAS_LUA)
 
-LIBRARY_FLAGS = $(if $(HAS_JPEG),-DHC_HAVE_JPEG) $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE)
-LIBS = -lpng -lz -liniparser -lm $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate)
+LIBRARY_FLAGS = $(if $(HAS_JPEG),-DHC_HAVE_JPEG) $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE) \
+                $(if $(HAS_LUA),-DHC_HAVE_LUA $(LUA_FLAGS))
+LIBS = -lpng -lz -liniparser $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
+       $(if $(HAS_LUA),$(LUA_LIBS)) -lm

@@ -1,0 +1,105 @@
+-- Runs a user's script. Returns its params text, and whatever else it has printed.
+local path, source, moduleSource = ...
+
+-- Searchers are tried in order, so a PVModule on the user's path wins.
+table.insert(package.searchers, function(name)
+    return name == "PVModule" and load(moduleSource, "=PVModule") or nil
+end)
+
+-- Lua walks a table in another order in each process, and the order of the groups decides their
+-- seeds. Any order is valid Lua, so a fixed one makes a script's runs repeatable.
+local RANKS = { number = 1, string = 2 }
+
+local function comesBefore(a, b)
+    local first, second = RANKS[type(a)] or 3, RANKS[type(b)] or 3
+    return first < second or (first == second and first < 3 and a < b)
+end
+
+local unorderedPairs = pairs
+
+function pairs(container)
+    local walk, state, start = unorderedPairs(container)
+    if walk ~= next or type(state) ~= "table" then
+        return walk, state, start
+    end
+    local keys, at = {}, 0
+    for key in next, state do
+        keys[#keys + 1] = key
+    end
+    table.sort(keys, comesBefore)
+    return function()
+        repeat
+            at = at + 1
+        until keys[at] == nil or rawget(state, keys[at]) ~= nil
+        return keys[at], rawget(state, keys[at])
+    end, state, nil
+end
+
+local printed = {}
+local writeToFile = io.write
+
+function io.write(...)
+    if io.output() ~= io.stdout then
+        return writeToFile(...)
+    end
+    printed[#printed + 1] = table.concat({ ... })
+    return { write = function(_, ...) return io.write(...) end }
+end
+
+function print(...)
+    local words = table.pack(...)
+    for i = 1, words.n do
+        words[i] = tostring(words[i])
+    end
+    printed[#printed + 1] = table.concat(words, "\t") .. "\n"
+end
+
+-- Scripts report mistakes by printing and exiting, which must not end this rank alone.
+local EXITED, EXITED_WELL = {}, {}
+
+function os.exit(status)
+    error((status == nil or status == true or status == 0) and EXITED_WELL or EXITED)
+end
+
+-- An error inside a module says little without the script's own line.
+local function locate(problem)
+    if problem == EXITED or problem == EXITED_WELL then
+        return problem
+    end
+    local message, level = tostring(problem), 2
+    while debug.getinfo(level, "S") do
+        local frame = debug.getinfo(level, "Sl")
+        if frame.source == "@" .. path then
+            local hasPlace = message:find(frame.short_src .. ":", 1, true) == 1
+            return hasPlace and message or string.format("%s:%d: %s", path, frame.currentline, message)
+        end
+        level = level + 1
+    end
+    return path .. ": " .. message
+end
+
+local function refuse(reason)
+    local last = printed[#printed]
+    error(path .. ": " .. reason .. (last and "; it last printed: " .. last:match("[^\n]*") or ""), 0)
+end
+
+arg = { [0] = path }
+local script, mistake = load(source:gsub("^#[^\n]*", ""), "@" .. path, "t")
+if not script then
+    error(mistake, 0)
+end
+local finished, problem = xpcall(script, locate)
+if problem == EXITED then
+    refuse("the script has exited with a failure")
+elseif not finished and problem ~= EXITED_WELL then
+    error(problem, 0)
+end
+
+local output, params = table.concat(printed), rawget(_G, "paramsFileString")
+if type(params) == "string" then
+    local first, last = output:find(params, 1, true)
+    return params, first and output:sub(1, first - 1) .. output:sub(last + 1) or output
+elseif not output:find('HyPerCol%s*"') then
+    refuse("the script neither sets paramsFileString nor prints a HyPerCol group")
+end
+return output, ""
