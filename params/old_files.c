@@ -17,8 +17,9 @@ typedef enum {
     STOCHASTIC,
     DEFAULT_FOR_ALL,
     REFUSE_ALEX,
-    // For keywords. `implies` is a parameter that defaults to `value`.
-    NEW_KEYWORD,
+    // For keywords. `implies` is a parameter that gets `value`.
+    NEW_KEYWORD,  // unless the file gives another
+    SPECIAL_CASE, // whatever the file gives
     REMOVED_KEYWORD,
 } action;
 
@@ -83,10 +84,10 @@ static const rule rules[] = {
      "reductionInterval",
      .action = IGNORE},
 
-    {"KernelConn", NEW_KEYWORD, "HyPerConn", .implies = "sharedWeights", .value = 1},
+    {"KernelConn", SPECIAL_CASE, "HyPerConn", .implies = "sharedWeights", .value = 1},
     {"CloneKernelConn", NEW_KEYWORD, .replacement = "CloneConn"},
-    {"Image", NEW_KEYWORD, .replacement = "ImageLayer"},
-    {"ImagePvp", NEW_KEYWORD, .replacement = "PvpLayer"},
+    {"Image", SPECIAL_CASE, "ImageLayer", .implies = "displayPeriod"},
+    {"ImagePvp", SPECIAL_CASE, "PvpLayer", .implies = "displayPeriod"},
     {"Movie", NEW_KEYWORD, "ImageLayer", .implies = "displayPeriod", .value = 1},
     {"MoviePvp", NEW_KEYWORD, "PvpLayer", .implies = "displayPeriod", .value = 1},
     {"PtwiseLinearTransferLayer", NEW_KEYWORD, .replacement = "ANNLayer"},
@@ -126,6 +127,16 @@ static bool has(const hc_group *group, const char *name) {
     return hc_find_setting(group->settings, name) != NULL;
 }
 
+static bool imply(hc_document *document, hc_group *group, const rule *r) {
+    const hc_setting *given = hc_find_setting(group->settings, r->implies);
+    if (given && (r->action == NEW_KEYWORD || hc_setting_number(given) == r->value))
+        return true;
+    if (given)
+        hc_warn("%s: %s: %s is always %g for the keyword %s", given->where, group->name, r->implies,
+                r->value, r->names);
+    return hc_group_set_number(document->pool, group, r->implies, group->where, r->value);
+}
+
 static bool modernise_keyword(hc_document *document, hc_group *group) {
     if (strcmp(group->keyword, "Movie") == 0 &&
         hc_setting_number(hc_find_setting(group->settings, "readPvpFile")) != 0)
@@ -141,8 +152,7 @@ static bool modernise_keyword(hc_document *document, hc_group *group) {
     group->keyword = r->replacement;
     if (strcmp(group->keyword, "PvpLayer") == 0)
         hc_group_remove(group, "readPvpFile");
-    return !r->implies || has(group, r->implies) ||
-           hc_group_set_number(document->pool, group, r->implies, group->where, r->value);
+    return !r->implies || imply(document, group, r);
 }
 
 static bool ignore(context *c, const hc_setting *old) {
@@ -158,7 +168,11 @@ static bool refuse(const context *c, const hc_setting *old, const rule *r) {
 
 // Gives `value` the current name, unless the file has that too. It never counts as unused.
 static bool translate(context *c, const hc_setting *old, const rule *r, hc_setting value) {
-    if (r->action != SUPERSEDE && has(c->group, r->replacement))
+    // A method's parameters are not in its owner's table.
+    bool has_place =
+        hc_find_param(c->type->params, r->replacement) ||
+        (hc_starts_with(r->replacement, "normalize") && has(c->group, "normalizeMethod"));
+    if (!has_place || (r->action != SUPERSEDE && has(c->group, r->replacement)))
         return ignore(c, old);
     hc_warn("%s: %s: %s is obsolete, and is taken as %s", old->where, c->group->name, old->name,
             r->replacement);

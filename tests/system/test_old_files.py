@@ -1,6 +1,6 @@
 """Params files that were written for earlier PetaVisions."""
 
-from support import LCA, ProgramTest, snapshot, write_lca
+from support import LCA, ProgramTest, printed_settings, snapshot, write_lca
 
 OLD_SPELLINGS = [
     ("stopTime = 40;", "numSteps = 40; startTime = 0; dtAdaptFlag = false;"),
@@ -13,6 +13,43 @@ OLD_SPELLINGS = [
     ("triggerOffset = 1;", "triggerOffset = 1; triggerFlag = true; shrinkPatches = false;"),
     ('targetLayer = "V1"', 'targetName = "V1"'),
 ]
+
+OLD_NETWORK = """\
+HyPerCol "column" = {
+    nx = 8; ny = 8; numSteps = 2; outputPath = "output"; errorOnUnusedParam = true;
+    defaultInitializeFromCheckpointFlag = true;
+};
+Movie "Film" = { phase = 1; imageListPath = "film.pvp"; readPvpFile = true; };
+Image "Still" = { imagePath = "still.png"; displayPeriod = 5; useImageBCflag = true; };
+FilenameParsingGroundTruthLayer "Class" = { movieLayerName = "Film"; };
+PtwiseLinearTransferLayer "Bent" = { verticesV = [0, 1]; verticesA = [0, 2]; };
+LIF "Spikes" = { writeSparseActivity = true; marginWidth = 2; };
+CloneVLayer "Twin" = { originalLayerName = "Bent"; triggerFlag = false; };
+KernelConn "FilmToBent" = {
+    channelCode = 0; nxp = 3; nyp = 3; plasticityFlag = false; stochasticReleaseFlag = true;
+    weightInitType = "UniformWeight"; normalizeMethod = "normalizeSum";
+    normalizeTotalToPost = true; normalize_arbors_individually = true; useMask = false;
+};
+CloneKernelConn "StillToSpikes" = { channelCode = 0; originalConnName = "FilmToBent"; };
+ColumnEnergyProbe "Energy" = { targetName = "column"; };
+L1NormProbe "Sum" = { targetName = "Bent"; energyProbe = "Energy"; };
+StatsProbe "Stats" = { targetName = "Spikes"; triggerFlag = false; };
+QuotientColProbe "Ratio" = { numerator = "Sum"; denominator = "Energy"; };
+"""
+TRANSLATED = {
+    "Film.displayPeriod": "1",
+    "Still.displayPeriod": "0",
+    "Still.useInputBCflag": "true",
+    "Class.inputLayerName": "Film",
+    "Spikes.sparseLayer": "true",
+    "Twin.initializeFromCheckpointFlag": "true",
+    "FilmToBent.sharedWeights": "true",
+    "FilmToBent.pvpatchAccumulateType": "stochastic",
+    "FilmToBent.normalizeFromPostPerspective": "true",
+    "FilmToBent.normalizeArborsIndividually": "true",
+    "Stats.targetLayer": "Spikes",
+    "Ratio.numerator": "Sum",
+}
 
 
 class OldFilesTest(ProgramTest):
@@ -33,6 +70,14 @@ class OldFilesTest(ProgramTest):
         )
         self.assertIn("Input: Movie is now called ImageLayer", output)
         self.assertIn("Dictionary: obsolete, and ignored: triggerFlag, shrinkPatches", output)
+
+    def test_old_names_of_followers_probes_and_connections(self):
+        self.write("old.params", OLD_NETWORK)
+        output = self.succeed("-p old.params -n")
+        settings = printed_settings(self.folder / "output/pv.params")
+        self.assertEqual({name: settings[name] for name in TRANSLATED}, TRANSLATED)
+        self.assertIn("Still: displayPeriod is always 0 for the keyword Image", output)
+        self.assertIn("Energy: obsolete, and ignored: targetName", output)
 
     def test_steps_become_time(self):
         output, _ = self.results(LCA.replace("stopTime = 40;", "numSteps = 6; dt = 0.5;"), "old")
