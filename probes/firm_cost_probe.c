@@ -43,12 +43,12 @@ static bool resolve(hc_object *object) {
 
 static bool resolve_from_target(hc_object *object) {
     firm_cost_probe *self = (firm_cost_probe *)object;
-    const hc_threshold *rule = hc_lca_thresholds(object);
-    if (!rule)
+    hc_threshold rule;
+    if (!hc_lca_thresholds(object, &rule))
         return false;
-    self->threshold = rule->threshold;
-    self->width = rule->width;
-    self->base.text.probe.coefficient = rule->threshold;
+    self->threshold = rule.threshold;
+    self->width = rule.width;
+    self->base.text.probe.coefficient = rule.threshold;
     return resolve(object);
 }
 

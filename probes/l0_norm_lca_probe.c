@@ -2,11 +2,11 @@
 
 static bool resolve(hc_object *object) {
     hc_norm_probe *self = (hc_norm_probe *)object;
-    const hc_threshold *rule = hc_lca_thresholds(object);
-    if (!rule)
+    hc_threshold rule;
+    if (!hc_lca_thresholds(object, &rule))
         return false;
-    self->floor = rule->threshold;
-    self->text.probe.coefficient = (double)rule->threshold * rule->threshold / 2;
+    self->floor = rule.threshold;
+    self->text.probe.coefficient = (double)rule.threshold * rule.threshold / 2;
     return hc_norm_resolve(object, HC_COUNT_ABOVE);
 }
 

@@ -1,10 +1,10 @@
 #include "probes/norm.h"
 
 static bool resolve(hc_object *object) {
-    const hc_threshold *rule = hc_lca_thresholds(object);
-    if (!rule)
+    hc_threshold rule;
+    if (!hc_lca_thresholds(object, &rule))
         return false;
-    ((hc_probe *)object)->coefficient = rule->threshold;
+    ((hc_probe *)object)->coefficient = rule.threshold;
     return hc_norm_resolve(object, HC_SUM_OF_MAGNITUDES);
 }
 

@@ -54,13 +54,16 @@ bool hc_norm_resolve(hc_object *object, hc_norm norm) {
     return hc_probe_text_resolve(&self->text) && (!self->mask || resolve_mask(self));
 }
 
-const hc_threshold *hc_lca_thresholds(const hc_object *object) {
+bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
     const hc_layer *target = ((const hc_probe *)object)->target;
     if (!target->threshold)
-        hc_object_error(object, "targetLayer",
-                        "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
-                        target->object.name);
-    return target->threshold;
+        return hc_fail_at(object, "targetLayer",
+                          "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
+                          target->object.name);
+    *rule = *target->threshold;
+    rule->threshold += fminf(0, rule->width);
+    rule->width = fabsf(rule->width);
+    return true;
 }
 
 bool hc_norm_allocate(hc_object *object) {

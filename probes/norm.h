@@ -18,8 +18,8 @@ typedef struct hc_norm_probe {
 extern const hc_param hc_norm_params[], hc_energy_term_params[], hc_lca_norm_params[];
 
 bool hc_norm_resolve(hc_object *object, hc_norm norm);
-// The thresholds of an LCA probe's target. Leaves an error if it has none.
-const hc_threshold *hc_lca_thresholds(const hc_object *object);
+// Those of an LCA probe's target, where a ramp of negative width starts before VThresh.
+bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule);
 bool hc_norm_allocate(hc_object *object);
 hc_tally hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
 void hc_norm_report(hc_probe *probe);

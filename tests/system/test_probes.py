@@ -97,6 +97,19 @@ class ProbeTest(ProgramTest):
         self.succeed("-p case.params -t 1 -c last")
         self.assert_same_files(snapshot(self.folder / "output", ["*batchElement*"]), unbroken)
 
+    def test_lca_costs_start_a_negative_width_before_the_threshold(self):
+        self.prepare(
+            [[1, 0, 0, 2]],
+            """
+            ANNLayer "Code" = { phase = 1; VThresh = 0.75; VWidth = -0.25; AMin = 0; };
+            IdentConn "InputToCode" = { channelCode = 0; };
+            L1NormLCAProbe "Cost" = { targetLayer = "Code"; energyProbe = "Energy"; };
+            ColumnEnergyProbe "Energy" = { probeOutputFile = "energy"; };
+            """,
+        )
+        self.succeed("-p case.params -t 1")
+        self.assertEqual(self.lines("energy")[1], "  1.000000, 0, 1.500000000")
+
     def test_mistakes_are_refused_by_name(self):
         stats = 'StatsProbe "Stats" = { targetLayer = "Input"; };'
         for groups, *words in (
