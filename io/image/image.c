@@ -70,10 +70,21 @@ static void fit_channels(const float *from, int channels, float *to, int feature
         to[features - 1] = channels % 2 == 0 ? from[channels - 1] : 1;
 }
 
+static void convert_bytes(const uint8_t *samples, int64_t count, float maximum, float *values) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        values[i] = (float)samples[i] / maximum;
+}
+
 static void convert(const hc_raster *raster, hc_image *image) {
     const uint8_t *sample = hc_raster_row(raster, 0);
     float *pixel = hc_pixel(image, 0, 0), maximum = (float)raster->maximum;
-    for (int64_t i = 0; i < (int64_t)raster->width * raster->height; i++) {
+    int64_t pixels = (int64_t)raster->width * raster->height;
+    if (raster->channels == image->features && raster->maximum <= UINT8_MAX) {
+        convert_bytes(sample, pixels * image->features, maximum, pixel);
+        return;
+    }
+    for (int64_t i = 0; i < pixels; i++) {
         float channels[4] = {0};
         for (int c = 0; c < raster->channels; c++) {
             int value = *sample++;
