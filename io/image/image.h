@@ -1,4 +1,4 @@
-// Pictures as floats: PNG, JPEG, binary PNM and BMP are read, and PNG is written.
+// Reads PNG, JPEG, binary PNM and BMP pictures as floats.
 #ifndef HC_IO_IMAGE_IMAGE_H
 #define HC_IO_IMAGE_IMAGE_H
 
@@ -21,7 +21,5 @@ static inline float *hc_pixel(const hc_image *image, int x, int y) {
 // Tells the format from the content. Samples run from 0 to 1, as grey (1 feature), grey and alpha
 // (2), RGB (3) or RGBA (4).
 bool hc_image_read(const char *path, int features, hc_image *image);
-// For 1 or 3 features; values are clipped to 0 .. 1.
-bool hc_image_write_png(const char *path, const hc_image *image);
 
 #endif

@@ -1,9 +1,7 @@
 #include "io/image/decoders.h"
 
 #include "base/error.h"
-#include "base/file.h"
 
-#include <math.h>
 #include <png.h>
 #include <string.h>
 
@@ -61,27 +59,5 @@ bool hc_decode_png(const hc_buffer *file, hc_raster *raster) {
         png_set_read_fn(png, &from, read_bytes);
     bool ok = info ? read_guarded(png, info, raster) : hc_fail("out of memory");
     png_destroy_read_struct(&png, &info, NULL);
-    return ok;
-}
-
-bool hc_image_write_png(const char *path, const hc_image *image) {
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)image->width,
-                     .height = (png_uint_32)image->height,
-                     .format = image->features == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
-    int64_t count = (int64_t)image->width * image->height * image->features;
-    // Room for samples that do not compress at all, with the filter bytes and the chunks' frames.
-    png_alloc_size_t size = (png_alloc_size_t)(3 * count + 4096);
-    hc_buffer samples = {0}, file = {0};
-    bool ok = hc_buffer_resize(&samples, count, 1) && hc_buffer_resize(&file, (int64_t)size, 1);
-    const float *values = hc_pixel(image, 0, 0);
-    for (int64_t i = 0; ok && i < count; i++)
-        ((uint8_t *)samples.data)[i] = (uint8_t)lroundf(255 * fminf(1, fmaxf(0, values[i])));
-    ok = ok &&
-         (png_image_write_to_memory(&png, file.data, &size, 0, samples.data, 0, NULL) ||
-          hc_fail("cannot make %s: %s", path, png.message)) &&
-         hc_file_write_all(path, file.data, size);
-    hc_buffer_free(&samples);
-    hc_buffer_free(&file);
     return ok;
 }
