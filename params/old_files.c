@@ -97,7 +97,7 @@ static const rule rules[] = {
     {"ANNNormalizedErrorLayer", REMOVED_KEYWORD,
      .replacement = "use an ANNErrorLayer and an AdaptiveTimeScaleProbe"},
     {"ANNWhitenedLayer ImageFromMemoryBuffer ImprintConn KmeansLayer LabelErrorLayer LabelLayer "
-     "LCALIFLayer Patterns RunningAverageLayer ShuffleLayer BatchSweep",
+     "LCALIFLayer Patterns RunningAverageLayer ShuffleLayer",
      REMOVED_KEYWORD, .replacement = "it has no equivalent"},
 };
 

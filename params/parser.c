@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "params/lexer.h"
+#include "params/source.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -199,12 +200,21 @@ static bool take_statement(parser *p) {
         return false;
     if (p->token.kind == '=')
         return take_directive(p, word, where);
+    if (strcmp(word, "BatchSweep") == 0)
+        return p->disabled ? take_sweep(p, where)
+                           : hc_fail("%s: BatchSweep has been removed; use a ParameterSweep, or "
+                                     "batchMethod to share the input among a batch",
+                                     where);
     return strcmp(word, "ParameterSweep") == 0 ? take_sweep(p, where) : take_group(p, word, where);
 }
 
 bool hc_parse_params(hc_document *document, const char *text) {
-    parser p = {.document = document, .pool = document->pool, .lexer = {document->file, text, 1}};
-    bool ok = advance(&p);
+    // The lines of the text that a script has made are not the script's own.
+    const char *file = hc_is_params_script(document->file)
+                           ? hc_pool_format(document->pool, "output of %s", document->file)
+                           : document->file;
+    parser p = {.document = document, .pool = document->pool, .lexer = {file, text, 1}};
+    bool ok = file && advance(&p);
     while (ok && p.token.kind != HC_TOKEN_END)
         ok = take_statement(&p);
     return ok;

@@ -27,6 +27,18 @@ mpi_packages() {
     esac
 }
 
+# The names are those of tools/make/libraries.mk.
+has_lua() {
+    if [ -n "${LUA_LIBS:-}" ]; then
+        compiles "$1 ${LUA_FLAGS:-}" lauxlib.h
+        return
+    fi
+    for name in lua5.4 lua-5.4 lua54 'lua >= 5.4'; do
+        if pkg-config --exists "$name" 2>/dev/null; then return 0; fi
+    done
+    return 1
+}
+
 missing_for_build() {
     has make || echo make
     if compiles "$MPICC" mpi.h; then
@@ -40,6 +52,7 @@ missing_for_build() {
     compiles "$cc" zlib.h || echo zlib1g-dev
     compiles "$cc" iniparser/iniparser.h || echo libiniparser-dev
     compiles "$cc" jpeglib.h || echo libjpeg-dev
+    has_lua "$cc" || echo liblua5.4-dev pkg-config
     compiles "$cc" libdeflate.h || echo libdeflate-dev
     compiles "$cc" cmocka.h || echo libcmocka-dev
     "$PYTHON" -c 'import lzma, unittest' 2>/dev/null || echo python3

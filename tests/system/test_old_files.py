@@ -89,6 +89,7 @@ class OldFilesTest(ProgramTest):
             ("stopTime = 40;", "stopTime = 40; dtAdaptFlag = true;", "AdaptiveTimeScaleProbe"),
             ("timeConstantTau = 3;", "momentumTau = 3;", "divide dWMax"),
             ('HyPerLayer "Error"', 'ANNNormalizedErrorLayer "Error"', "has been removed"),
+            ("ColumnEnergyProbe", 'BatchSweep "V1":nf = { 1; }; ColumnEnergyProbe', "removed"),
             ("nf = 19;", "nf = 19; triggerFlag = true;", "triggerLayerName is required"),
         ):
             with self.subTest(then):
