@@ -1,7 +1,5 @@
-// Conv3DConn: its parameters, its checks and its gradients.
-#include "column/tiles.h"
-#include "connections/train/convolution.h"
-#include "connections/train/trainable.h"
+// Conv3DConn: its parameters and its checks.
+#include "connections/train/convolution_gradient.h"
 
 enum { LARGEST_SIZE = 1 << 10 };
 
@@ -9,6 +7,7 @@ typedef struct {
     hc_trainable base;
     int stride;
     hc_convolution forward;
+    hc_convolution_gradient backward;
 } conv3d_conn;
 
 #define FIELD(member) HC_FIELD(conv3d_conn, member)
@@ -79,7 +78,8 @@ static bool resolve(hc_object *object) {
 static bool allocate(hc_object *object) {
     conv3d_conn *self = (conv3d_conn *)object;
     return hc_trainable_allocate(&self->base) &&
-           hc_convolution_allocate(&self->forward, (hc_conn *)object);
+           hc_convolution_allocate(&self->forward, (hc_conn *)object) &&
+           hc_convolution_gradient_allocate(&self->backward, &self->forward);
 }
 
 static void prepare(hc_conn *conn) {
@@ -87,65 +87,12 @@ static void prepare(hc_conn *conn) {
 }
 
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
-    const conv3d_conn *self = (const conv3d_conn *)conn;
-    int64_t features = conn->post->domain.shape.nf,
-            pixels = (int64_t)order->post.count * order->post.nx;
-    hc_convolution_deliver(&self->forward, order);
-    for (int64_t pixel = 0; self->base.has_bias && pixel < pixels; pixel++)
-        conn->object.column->kernels->add_scaled(features, order->scale,
-                                                 hc_weights_read(&self->base.bias.values, 0),
-                                                 order->post.values + pixel * features);
-}
-
-static hc_pooled_gradient gradient_of(const hc_backward *job, int element) {
-    const conv3d_conn *self = (conv3d_conn *)job->conn;
-    hc_shape tile = job->post->shape;
-    return (hc_pooled_gradient){&job->conn->weights->geometry,
-                                self->forward.pool,
-                                {.z = tile.nz, .y = tile.ny, .x = tile.nx},
-                                hc_field_of(job->post, element),
-                                job->scale,
-                                self->forward.winners + element * hc_element_size(tile)};
-}
-
-static void backpropagate_to_weights(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    const hc_backward *job = context;
-    hc_span features = {(int)first, (int)end};
-    for (int b = 0; first < end && b < job->post->shape.nb; b++) {
-        hc_pooled_gradient gradient = gradient_of(job, b);
-        job->conn->object.column->kernels->correlate_pooled(
-            &gradient, hc_field_of(hc_published(job->conn->pre, 0), b), features,
-            hc_gradient_of(&((hc_trainable *)job->conn)->weights));
-    }
-    hc_backpropagate_bias(job, features);
-}
-
-// Threads take whole slices of the pre layer. What falls beyond it in z is padding's, and is
-// dropped.
-static void backpropagate_to_input(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    const hc_backward *job = context;
-    hc_tensor *pre = job->pre;
-    while (first < end) {
-        int b = (int)(first / pre->shape.nz), z = (int)(first % pre->shape.nz);
-        int count = (int)hc_min64(pre->shape.nz - z, end - first);
-        hc_pooled_gradient gradient = gradient_of(job, b);
-        hc_writable_field input = {hc_tensor_write(pre) + b * pre->stride_b, pre->stride_z,
-                                   pre->stride_y};
-        job->conn->object.column->kernels->scatter_pooled(
-            &gradient, hc_weights_read(job->conn->weights, 0), input, (hc_span){z, z + count});
-        first += count;
-    }
+    const hc_convolution *forward = &((const conv3d_conn *)conn)->forward;
+    forward->method->deliver(forward, order);
 }
 
 static void backpropagate(hc_backward *job) {
-    const hc_column *column = job->conn->object.column;
-    if (hc_gradient_of(&((hc_trainable *)job->conn)->weights))
-        hc_in_parallel(column, job->post->shape.nf, backpropagate_to_weights, job);
-    if (job->pre)
-        hc_in_parallel(column, (int64_t)job->pre->shape.nb * job->pre->shape.nz,
-                       backpropagate_to_input, job);
+    hc_convolution_backpropagate(&((conv3d_conn *)job->conn)->backward, job);
 }
 
 const hc_conn_type hc_conv3d_conn = {

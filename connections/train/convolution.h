@@ -1,26 +1,43 @@
-// The forward pass of a Conv3DConn: convolution and max-pool in one. A thread convolves a few rows
-// at a time, so the unpooled output never exists: only each maximum and its place are kept.
+// The forward pass of a Conv3DConn: convolution, bias and max-pool in one. The unpooled output
+// never exists: only each maximum and its place are kept.
 #ifndef HC_CONNECTIONS_TRAIN_CONVOLUTION_H
 #define HC_CONNECTIONS_TRAIN_CONVOLUTION_H
 
-#include "column/conn.h"
+#include "connections/train/trainable.h"
+
+typedef struct hc_convolution hc_convolution;
 
 typedef struct {
+    // Sizes `arranged`, and says how many floats of scratch a thread needs.
+    bool (*allocate)(hc_convolution *self, int64_t *scratch);
+    void (*arrange_weights)(hc_convolution *self);
+    void (*prepare)(hc_convolution *self); // may be NULL
+    void (*deliver)(const hc_convolution *self, const hc_delivery *order);
+} hc_convolution_method;
+
+struct hc_convolution {
     int pool;
     uint8_t *winners; // for each post neuron of the tile
 
     const hc_conn *conn;
-    bool by_winograd;
-    hc_tensor packed, transformed;
-    int64_t packed_version;
-    int rows_at_once;   // pooled ones
+    const hc_convolution_method *method;
+    hc_tensor arranged; // the weights, as the method reads them
+    int64_t arranged_version;
     hc_tensor *scratch; // one for each thread
-} hc_convolution;
+    hc_tensor output;   // of a method that computes all of it before delivery
+};
+
+extern const hc_convolution_method hc_direct_convolution, hc_winograd_convolution;
 
 // `pool` must be set. The connection's weights have the geometry of its window.
 bool hc_convolution_allocate(hc_convolution *self, const hc_conn *conn);
-// Packs the weights if they have changed.
 void hc_convolution_prepare(hc_convolution *self);
-void hc_convolution_deliver(const hc_convolution *self, const hc_delivery *order);
+
+// A plain array of floats.
+bool hc_create_floats(hc_tensor *tensor, hc_pool *pool, int64_t count);
+
+static inline const float *hc_convolution_bias(const hc_convolution *self) {
+    return hc_weights_read(&((const hc_trainable *)self->conn)->bias.values, 0);
+}
 
 #endif

@@ -14,7 +14,8 @@ const hc_kernels *const *hc_kernels_available(void) {
     int count = 0;
 #ifdef __x86_64__
     // These also ask whether the operating system saves the wide registers.
-    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi");
     if (has_avx2 && __builtin_cpu_supports("avx512f"))
         tables[count++] = &hc_kernels_avx512;
     if (has_avx2)

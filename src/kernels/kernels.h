@@ -5,7 +5,7 @@
 #ifndef HC_KERNELS_KERNELS_H
 #define HC_KERNELS_KERNELS_H
 
-#include "kernels/geometry.h"
+#include "kernels/brick.h"
 #include "kernels/patch_row.h"
 
 // One batch element of a layer. Its halo lies at negative coordinates and beyond the size.
@@ -51,6 +51,24 @@ typedef struct {
     const uint8_t *winners; // for each value, without gaps: the place in its block, x fastest
 } hc_pooled_gradient;
 
+static inline hc_point hc_unpooled_size(const hc_pooled_gradient *gradient) {
+    hc_point size = gradient->size;
+    for (int a = 0; a < HC_AXES; a++)
+        size.at[a] *= gradient->pool;
+    return size;
+}
+
+// One batch element of a 3 x 3 x 3 convolution of stride 1, with a pool of 1 or 2.
+typedef struct {
+    const hc_geometry *window;
+    int pool;
+    hc_point size; // before pooling
+    const float *transformed, *bias;
+    hc_field pre;
+    float *values;    // without gaps
+    uint8_t *winners; // likewise, if it pools
+} hc_cube_convolution;
+
 typedef struct {
     float rate, decay, momentum;
     float mean_gain, square_gain, deviation_scale, epsilon; // for Adam
@@ -85,21 +103,29 @@ typedef struct {
     // Takes one slice, at `depth` in its blocks, into their maxima and the places of those.
     void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
                        float *places);
-    // All of that at once and faster, for a 3 x 3 x 3 window of stride 1 and a pool of 2: the
-    // maxima of some pooled rows, and their places. Each panel's packed weights are transformed
-    // first, into 16/9 as many. `scratch` needs winograd_scratch floats for the most rows that are
-    // asked for.
-    void (*winograd_weights)(const hc_geometry *window, int panel, const float *packed,
+    // All of that at once and faster, for some bricks and some panels of output features. Each
+    // panel's weights are transformed first. `scratch` needs winograd_scratch floats for the most
+    // bricks that are asked for. It may read HC_TENSOR_SLACK floats past the input.
+    int winograd_panel;
+    void (*winograd_weights)(const hc_geometry *window, const float *weights, int panel,
                              float *transformed);
-    int64_t (*winograd_scratch)(const hc_geometry *window, int rows, int nx);
-    void (*winograd_pooled)(const hc_geometry *window, const float *transformed, hc_field pre,
-                            hc_rows best, float *places, float *scratch);
+    int64_t (*winograd_scratch)(const hc_geometry *window, int bricks);
+    void (*winograd)(const hc_cube_convolution *job, hc_bricks bricks, hc_span panels,
+                     float *scratch);
     // They add to the weight gradient of some output features, and to some slices of the input's
     // gradient, halo included. Both may read HC_TENSOR_SLACK floats past the input or the weights.
     void (*correlate_pooled)(const hc_pooled_gradient *gradient, hc_field input, hc_span features,
                              float *sums);
     void (*scatter_pooled)(const hc_pooled_gradient *gradient, const float *weights,
                            hc_writable_field input, hc_span slices);
+    // The first of those, faster, for a 3 x 3 x 3 window of stride 1 and a pool of 2: the part that
+    // some bricks give to one vector of the input features. The first also adds to the bias's, if
+    // any.
+    void (*correlate_cube)(const hc_pooled_gradient *gradient, hc_field input, hc_bricks bricks,
+                           int vector, hc_span features, float *sums, float *bias_sums);
+    // Likewise the second, for some of the input features.
+    void (*scatter_cube)(const hc_pooled_gradient *gradient, const float *weights,
+                         hc_writable_field input, hc_span slices, hc_span inputs);
     // One step of SGD with momentum, and of Adam. Both leave the gradient as zeros.
     void (*descend)(int64_t count, const hc_descent *step, float *weights, float *gradient,
                     float *velocity);
@@ -135,6 +161,9 @@ void hc_pack_weights(const hc_kernels *kernels, const hc_geometry *geometry, con
 int64_t hc_packed_window_size(const hc_kernels *kernels, const hc_geometry *window);
 void hc_pack_window_panel(const hc_kernels *kernels, const hc_geometry *window,
                           const float *weights, int panel, float *packed);
+
+// The floats that winograd_weights makes of all panels.
+int64_t hc_winograd_size(const hc_kernels *kernels, const hc_geometry *window);
 
 // Whether gather is expected to beat scatter when this share of the inputs is not zero.
 bool hc_gather_is_faster(const hc_kernels *kernels, const hc_geometry *geometry, double density);

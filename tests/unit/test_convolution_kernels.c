@@ -43,7 +43,8 @@ static problem make_problem(uint32_t seed, bool for_winograd) {
     static const int features[] = {1, 3, 4, 17, 32, 70, 130};
     hc_taus random = hc_taus_seeded((uint32_t)hc_scramble(seed, 0));
     int stride = for_winograd ? 1 : random_int(&random, 1, 2);
-    problem p = {.side = for_winograd ? 2 : random_int(&random, 1, HC_LARGEST_POOL)};
+    problem p = {.side =
+                     for_winograd ? 2 - (seed % 4 == 2) : random_int(&random, 1, HC_LARGEST_POOL)};
     p.window.pre_features = features[random_int(&random, 0, HC_COUNT(features) - 1)];
     p.window.post_features = features[random_int(&random, 0, HC_COUNT(features) - 1)];
     bool is_wide = p.window.pre_features * p.window.post_features * p.side * p.side > 600;
@@ -53,6 +54,8 @@ static problem make_problem(uint32_t seed, bool for_winograd) {
         int size = for_winograd || is_wide ? 3 : 2 * random_int(&random, 0, 2) + 1;
         p.window.axis[a] = (hc_axis){1, stride, size, hc_max(0, size - stride) / 2};
         int most = a == HC_X && !is_wide ? 160 / (p.side * p.side) : 2;
+        if (for_winograd)
+            most = a == HC_X ? 18 / p.side : (is_wide ? 4 : 6) / p.side;
         p.pooled.extent[a] = random_int(&random, 1, most);
         input.extent[a] = p.pooled.extent[a] * p.side * stride;
     }
@@ -107,15 +110,11 @@ static void check_maxima(const problem *p, const float *best, const float *place
     }
 }
 
-static float *pack(const hc_kernels *kernels, problem *p, bool for_winograd) {
-    int64_t size = hc_packed_window_size(kernels, &p->window);
-    float *packed = floats(p, size), *transformed = floats(p, 2 * size);
-    for (int panel = 0; panel * kernels->panel_width < p->pooled.nf; panel++) {
+static float *pack(const hc_kernels *kernels, problem *p) {
+    float *packed = floats(p, hc_packed_window_size(kernels, &p->window));
+    for (int panel = 0; panel * kernels->panel_width < p->pooled.nf; panel++)
         hc_pack_window_panel(kernels, &p->window, p->weights, panel, packed);
-        if (for_winograd)
-            kernels->winograd_weights(&p->window, panel, packed, transformed);
-    }
-    return for_winograd ? transformed : packed;
+    return packed;
 }
 
 static hc_field input_of(const problem *p) {
@@ -127,8 +126,7 @@ static void pooled_convolution_matches_naive_loops(void **state) {
     for (uint32_t seed = 0; seed < TRIALS; seed++) {
         problem p = make_problem(seed, false);
         int64_t count = hc_element_size(p.pooled), plane = count / p.pooled.nz;
-        float *packed = pack(kernels, &p, false), *best = floats(&p, count),
-              *places = floats(&p, count);
+        float *packed = pack(kernels, &p), *best = floats(&p, count), *places = floats(&p, count);
         for (int z = 0; z < p.pooled.nz * p.side; z++) {
             hc_rows slice = {floats(&p, plane * p.side * p.side), z, 0, p.pooled.ny * p.side,
                              p.pooled.nx * p.side};
@@ -141,28 +139,62 @@ static void pooled_convolution_matches_naive_loops(void **state) {
     }
 }
 
-static float *run_winograd(const hc_kernels *kernels, problem *p, int rows, float *places) {
-    hc_shape shape = p->pooled;
-    float *weights = pack(kernels, p, true), *best = floats(p, hc_element_size(shape));
-    float *scratch = floats(p, kernels->winograd_scratch(&p->window, rows, shape.nx));
-    for (int row = 0; row < shape.nz * shape.ny; row += rows) {
-        int64_t at = (int64_t)row * shape.nx * shape.nf;
-        kernels->winograd_pooled(
-            &p->window, weights, input_of(p),
-            (hc_rows){best + at, row / shape.ny, row % shape.ny, rows, shape.nx}, places + at,
-            scratch);
-    }
-    return best;
+static hc_point size_of(hc_shape shape) {
+    return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
+}
+
+// Takes `step` bricks and panels at a time, and leaves the winners in the problem.
+static float *run_winograd(const hc_kernels *kernels, problem *p, const float *bias, int step) {
+    float *weights = floats(p, hc_winograd_size(kernels, &p->window));
+    float *scratch = floats(p, kernels->winograd_scratch(&p->window, step));
+    hc_cube_convolution job = {&p->window,
+                               p->side,
+                               size_of(p->input.shape),
+                               weights,
+                               bias,
+                               input_of(p),
+                               floats(p, hc_element_size(p->pooled)),
+                               p->winners};
+    int panels = hc_ceil_div(p->pooled.nf, kernels->winograd_panel);
+    int64_t bricks = hc_brick_count(job.size);
+    for (int panel = 0; panel < panels; panel++)
+        kernels->winograd_weights(&p->window, p->weights, panel, weights);
+    for (int64_t brick = 0; brick < bricks; brick += step)
+        for (int panel = 0; panel < panels; panel += step)
+            kernels->winograd(&job, (hc_bricks){brick, hc_min64(bricks, brick + step)},
+                              (hc_span){panel, hc_min(panels, panel + step)}, scratch);
+    return job.values;
 }
 
 static void winograd_matches_naive_loops_however_it_is_cut(void **state) {
     for (uint32_t seed = 0; seed < TRIALS; seed++) {
         problem p = make_problem(seed, true);
         int64_t count = hc_element_size(p.pooled);
-        float *places = floats(&p, count), *best = run_winograd(*state, &p, p.pooled.ny, places);
+        const float *bias = p.gradient;
+        float *places = floats(&p, count), *best = run_winograd(*state, &p, bias, 5);
+        assert_memory_equal(run_winograd(*state, &p, bias, 1), best, (size_t)count * sizeof *best);
+        for (int64_t i = 0; i < count; i++) {
+            best[i] -= bias[i % p.pooled.nf];
+            places[i] = p.winners[i];
+        }
         check_maxima(&p, best, places);
-        assert_memory_equal(run_winograd(*state, &p, 1, places), best,
-                            (size_t)count * sizeof *best);
+        hc_pool_free(&p.pool);
+    }
+}
+
+static void winograd_does_not_hide_a_nan(void **state) {
+    for (uint32_t seed = 1; seed < TRIALS; seed += 2) {
+        problem p = make_problem(seed, true);
+        hc_taus random = hc_taus_seeded(seed);
+        hc_point at = size_of(p.input.shape);
+        for (int a = 0; a < HC_AXES; a++)
+            at.at[a] = random_int(&random, 0, at.at[a] - 1);
+        hc_tensor_write(&p.input)[hc_tensor_offset(&p.input, 0, at.z, at.y, at.x)] = NAN;
+        const float *best = run_winograd(*state, &p, p.gradient, 5);
+        double sum = 0;
+        for (int64_t i = 0; i < hc_element_size(p.pooled); i += p.pooled.nf)
+            sum += best[i];
+        assert_true(isnan(sum));
         hc_pool_free(&p.pool);
     }
 }
@@ -182,24 +214,45 @@ static void backpropagate_naively(const problem *p, float scale, double *to_weig
     }
 }
 
+static void correlate_cube(const hc_kernels *kernels, problem *p,
+                           const hc_pooled_gradient *gradient, hc_span features, float *sums) {
+    float *bias = floats(p, p->pooled.nf);
+    hc_bricks bricks = {0, hc_brick_count(size_of(p->input.shape))};
+    for (int vector = 0; vector * kernels->lanes < p->taps.nf; vector++)
+        kernels->correlate_cube(gradient, input_of(p), bricks, vector, features, sums, bias);
+    int64_t count = hc_element_size(p->pooled);
+    for (int f = features.first; f < features.end; f++) {
+        double expected = 0;
+        for (int64_t i = f; i < count; i += p->pooled.nf)
+            expected += gradient->scale * p->gradient[i];
+        assert_close(bias[f], expected, count / p->pooled.nf);
+    }
+}
+
 // The weights' gradient and then the input's, computed `step` features and slices at a time.
 static float *backpropagate(const hc_kernels *kernels, problem *p, float scale, int step) {
+    bool is_cube = hc_is_cube_of_three(&p->window) && p->side == 2;
     hc_shape shape = p->pooled;
     int64_t row = (int64_t)shape.nx * shape.nf;
-    hc_pooled_gradient gradient = {&p->window,
-                                   p->side,
-                                   {.z = shape.nz, .y = shape.ny, .x = shape.nx},
-                                   {p->gradient, row * shape.ny, row},
-                                   scale,
-                                   p->winners};
+    hc_pooled_gradient gradient = {
+        &p->window, p->side, size_of(shape), {p->gradient, row * shape.ny, row}, scale, p->winners};
     float *sums = floats(p, weight_count(p) + padded_size(&p->input));
     hc_writable_field input = {sums + weight_count(p) + halo_size(&p->input), p->input.stride_z,
                                p->input.stride_y};
-    for (int f = 0; f < shape.nf; f += step)
-        kernels->correlate_pooled(&gradient, input_of(p), (hc_span){f, hc_min(shape.nf, f + step)},
-                                  sums);
-    for (int z = -HALO; z < p->input.shape.nz + HALO; z += step)
-        kernels->scatter_pooled(&gradient, p->weights, input, (hc_span){z, z + step});
+    for (int f = 0; f < shape.nf; f += step) {
+        hc_span features = {f, hc_min(shape.nf, f + step)};
+        if (is_cube)
+            correlate_cube(kernels, p, &gradient, features, sums);
+        else
+            kernels->correlate_pooled(&gradient, input_of(p), features, sums);
+    }
+    for (int z = -HALO; z < p->input.shape.nz + HALO; z += step) {
+        for (int f = 0; is_cube && f < p->taps.nf; f += 7 * step)
+            kernels->scatter_cube(&gradient, p->weights, input, (hc_span){z, z + step},
+                                  (hc_span){f, hc_min(p->taps.nf, f + 7 * step)});
+        if (!is_cube)
+            kernels->scatter_pooled(&gradient, p->weights, input, (hc_span){z, z + step});
+    }
     return sums;
 }
 
@@ -235,6 +288,7 @@ int main(void) {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(pooled_convolution_matches_naive_loops),
         cmocka_unit_test(winograd_matches_naive_loops_however_it_is_cut),
+        cmocka_unit_test(winograd_does_not_hide_a_nan),
         cmocka_unit_test(gradients_match_naive_loops_however_they_are_cut),
         cmocka_unit_test(a_maximum_does_not_hide_a_nan),
     };

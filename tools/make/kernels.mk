@@ -2,8 +2,8 @@
 
 KERNEL_SOURCE = src/kernels/simd/table.c
 KERNEL_SETS = portable $(if $(filter x86_64 amd64,$(shell uname -m)),avx2 avx512)
-FLAGS_avx2 = -mavx2 -mfma
-FLAGS_avx512 = -mavx512f -mavx2 -mfma
+FLAGS_avx2 = -mavx2 -mfma -mbmi
+FLAGS_avx512 = -mavx512f $(FLAGS_avx2)
 
 $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o): $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
 	@mkdir -p $(@D)

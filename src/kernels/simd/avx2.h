@@ -7,7 +7,7 @@
 #define KERNEL_TABLE hc_kernels_avx2
 #define KERNEL_SET_NAME "avx2"
 
-enum { LANES = 8, GATHER_PIXELS = 6, GATHER_VECTORS = 2, SCATTER_VECTORS = 12 };
+enum { LANES = 8, REGISTERS = 16, GATHER_PIXELS = 6, GATHER_VECTORS = 2, SCATTER_VECTORS = 12 };
 
 typedef __m256 vec;
 typedef __m256d wide;
@@ -38,6 +38,12 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
 
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_NEQ_UQ));
+}
+
+KERNEL_INLINE void vec_interleave(vec a, vec b, vec *low, vec *high) {
+    vec first = _mm256_unpacklo_ps(a, b), second = _mm256_unpackhi_ps(a, b);
+    *low = _mm256_permute2f128_ps(first, second, 0x20);
+    *high = _mm256_permute2f128_ps(first, second, 0x31);
 }
 
 KERNEL_INLINE wide wide_load(const float *from) {

@@ -7,7 +7,7 @@
 #define KERNEL_TABLE hc_kernels_avx512
 #define KERNEL_SET_NAME "avx512"
 
-enum { LANES = 16, GATHER_PIXELS = 6, GATHER_VECTORS = 4, SCATTER_VECTORS = 12 };
+enum { LANES = 16, REGISTERS = 32, GATHER_PIXELS = 6, GATHER_VECTORS = 4, SCATTER_VECTORS = 12 };
 
 typedef __m512 vec;
 typedef __m512d wide;
@@ -38,6 +38,12 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
 
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_NEQ_UQ);
+}
+
+KERNEL_INLINE void vec_interleave(vec a, vec b, vec *low, vec *high) {
+    __m512i first = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    *low = _mm512_permutex2var_ps(a, first, b);
+    *high = _mm512_permutex2var_ps(a, _mm512_add_epi32(first, _mm512_set1_epi32(8)), b);
 }
 
 KERNEL_INLINE wide wide_load(const float *from) {

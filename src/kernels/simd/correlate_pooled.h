@@ -2,7 +2,7 @@
 #ifndef HC_KERNELS_SIMD_CORRELATE_POOLED_H
 #define HC_KERNELS_SIMD_CORRELATE_POOLED_H
 
-#include "kernels/simd/correlate_narrow.h"
+#include "kernels/simd/pooled_gradient.h"
 
 enum {
     BLOCK_ROWS = 3,
@@ -110,10 +110,6 @@ static int list_length(int64_t input_features) {
 static void correlate_pooled(const hc_pooled_gradient *gradient, hc_field input, hc_span features,
                              float *sums) {
     backward_plan plan = plan_backward(gradient, input.stride_z, input.stride_y);
-    if (is_narrow(&plan)) {
-        correlate_narrow(&plan, input.origin, features, sums);
-        return;
-    }
     pooled_pixel pixels[LONGEST_LIST];
     int count = 0;
     hc_point at;

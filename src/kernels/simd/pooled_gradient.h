@@ -55,4 +55,28 @@ KERNEL_INLINE pooled_pixel pooled_pixel_at(const backward_plan *plan, hc_point a
                           gradient->winners + index * plan->features, input_offset(plan, corner)};
 }
 
+// A bit for each of up to 64 features, set if it won at the place.
+// Compares eight bytes at a time. Places are below 128, so no sum carries into the next byte.
+static uint64_t features_at(const uint8_t *winners, int count, int place) {
+    const uint64_t ones = 0x0101010101010101U, gather_top_bits = 0x0002040810204081U;
+    uint64_t bits = 0;
+    int f = 0;
+#ifdef __AVX2__
+    for (; f + 32 <= count; f += 32) {
+        __m256i equal = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(winners + f)),
+                                          _mm256_set1_epi8((char)place));
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal) << f;
+    }
+#endif
+    for (; f + 8 <= count; f += 8) {
+        uint64_t eight;
+        memcpy(&eight, winners + f, sizeof eight);
+        uint64_t equal = ~((eight ^ ones * (uint64_t)place) + ones * 0x7F) & ones * 0x80;
+        bits |= equal * gather_top_bits >> 56 << f;
+    }
+    for (; f < count; f++)
+        bits |= (uint64_t)(winners[f] == place) << f;
+    return bits;
+}
+
 #endif

@@ -5,7 +5,7 @@
 #define KERNEL_TABLE hc_kernels_portable
 #define KERNEL_SET_NAME "portable"
 
-enum { LANES = 4, GATHER_PIXELS = 4, GATHER_VECTORS = 2, SCATTER_VECTORS = 12 };
+enum { LANES = 4, REGISTERS = 16, GATHER_PIXELS = 4, GATHER_VECTORS = 2, SCATTER_VECTORS = 12 };
 
 typedef float vec __attribute__((vector_size(16)));
 typedef double wide __attribute__((vector_size(16)));
@@ -39,6 +39,11 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     vec_mask bits = (v != vec_all(0)) & (vec_mask){1, 2, 4, 8};
     return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+KERNEL_INLINE void vec_interleave(vec a, vec b, vec *low, vec *high) {
+    *low = (vec){a[0], b[0], a[1], b[1]};
+    *high = (vec){a[2], b[2], a[3], b[3]};
 }
 
 KERNEL_INLINE wide wide_load(const float *from) {

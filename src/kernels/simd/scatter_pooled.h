@@ -67,22 +67,6 @@ static void drain(scatter_queue *queue) {
     queue->count = 0;
 }
 
-// Compares eight bytes at a time. Places are below 128, so no sum carries into the next byte.
-static uint64_t features_at(const uint8_t *winners, int count, int place) {
-    const uint64_t ones = 0x0101010101010101U, gather_top_bits = 0x0002040810204081U;
-    uint64_t bits = 0;
-    int f = 0;
-    for (; f + 8 <= count; f += 8) {
-        uint64_t eight;
-        memcpy(&eight, winners + f, sizeof eight);
-        uint64_t equal = ~((eight ^ ones * (uint64_t)place) + ones * 0x7F) & ones * 0x80;
-        bits |= equal * gather_top_bits >> 56 << f;
-    }
-    for (; f < count; f++)
-        bits |= (uint64_t)(winners[f] == place) << f;
-    return bits;
-}
-
 // Everything that lies at one depth of the pooling blocks of one slice.
 static void scatter_depth(scatter_queue *queue, int z, int depth, hc_span features) {
     const backward_plan *plan = queue->plan;

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with HC_ISA_<name> defined and that set's flags.
 #include "kernels/simd/correlate.h"
+#include "kernels/simd/correlate_cube.h"
 #include "kernels/simd/correlate_pooled.h"
 #include "kernels/simd/descent.h"
 #include "kernels/simd/gather.h"
@@ -7,6 +8,7 @@
 #include "kernels/simd/pointwise.h"
 #include "kernels/simd/pool.h"
 #include "kernels/simd/scatter.h"
+#include "kernels/simd/scatter_cube.h"
 #include "kernels/simd/scatter_pooled.h"
 #include "kernels/simd/winograd.h"
 
@@ -21,11 +23,14 @@ const hc_kernels KERNEL_TABLE = {
     .imprint_patches = imprint_patches,
     .convolve = convolve,
     .pool_slice = pool_slice,
+    .winograd_panel = WINOGRAD_PANEL,
     .winograd_weights = winograd_weights,
     .winograd_scratch = winograd_scratch,
-    .winograd_pooled = winograd_pooled,
+    .winograd = winograd,
     .correlate_pooled = correlate_pooled,
     .scatter_pooled = scatter_pooled,
+    .correlate_cube = correlate_cube,
+    .scatter_cube = scatter_cube,
     .descend = descend,
     .descend_adam = descend_adam,
     .dot = dot,

@@ -1,8 +1,9 @@
 // The vector vocabulary that the kernels are written in.
 //
-// An instruction set's header defines LANES, the register blocking, the types `vec` (floats) and
-// `wide` (half as many doubles), and the operations that C's operators do not give:
-//   vec_all, vec_fma, vec_load_tail, vec_store_tail, vec_select_below, vec_nonzero_bits, wide_load
+// An instruction set's header defines LANES, REGISTERS, the register blocking, the types `vec`
+// (floats) and `wide` (half as many doubles), and the operations that C's operators do not give:
+//   vec_all, vec_fma, vec_load_tail, vec_store_tail, vec_select_below, vec_nonzero_bits,
+//   vec_interleave, wide_load
 // This file adds what follows from those.
 #ifndef HC_KERNELS_SIMD_VECTOR_H
 #define HC_KERNELS_SIMD_VECTOR_H
@@ -13,7 +14,9 @@
 
 // For functions whose loop bounds become constants at each call, so that arrays become registers.
 #define KERNEL_INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 32")
+// Keeps a pointer from being folded into each address as an index, which costs x86 a slot a load.
+#define KEEP_IN_REGISTER(pointer) __asm__("" : "+r"(pointer))
 
 #if defined(HC_ISA_avx512)
 #include "kernels/simd/avx512.h"
@@ -22,6 +25,8 @@
 #else
 #include "kernels/simd/portable.h"
 #endif
+
+enum { LINE_FLOATS = 16 }; // in a cache line
 
 _Static_assert(LANES <= (int)HC_TENSOR_SLACK, "a vector may start at the last weight");
 
@@ -45,6 +50,14 @@ KERNEL_INLINE void vec_store_some(float *to, vec v, int count) {
         vec_store(to, v);
     else
         vec_store_tail(to, v, count);
+}
+
+// For whole numbers from 0 to 255.
+KERNEL_INLINE void vec_store_bytes(uint8_t *to, vec v, int count) {
+    typedef int32_t words __attribute__((vector_size(sizeof(vec))));
+    typedef uint8_t bytes __attribute__((vector_size(LANES)));
+    bytes narrow = __builtin_convertvector(__builtin_convertvector(v, words), bytes);
+    memcpy(to, &narrow, (size_t)count);
 }
 
 // Runs a statement for each vector of an array: `at` is its start and `lanes` its length, which

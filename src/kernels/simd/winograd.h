@@ -1,63 +1,41 @@
-// A 3 x 3 x 3 convolution and its 2 x 2 x 2 max-pool by Winograd's F(2,3) along z and y.
+// A 3 x 3 x 3 convolution, its bias and its max-pool by Winograd's F(4,3) along z and y.
 //
-// Four slices by four rows of input become 16 transformed rows. Each is convolved along x with its
-// own transformed weights, and the 16 results give two slices by two rows of output, which is one
-// row of pooling blocks. That takes 2.25 times fewer products, and since x is left alone, every
-// transform is arithmetic on whole rows, with full vectors however few features there are.
+// A brick's 36 rows of input become 36 transformed rows, its points. Each is convolved along x with
+// that point's weights, and the results give 16 rows of output, for a quarter of the products.
+// Since x is left alone, even an input with few features is transformed in full vectors.
 #ifndef HC_KERNELS_SIMD_WINOGRAD_H
 #define HC_KERNELS_SIMD_WINOGRAD_H
 
-#include "kernels/simd/gather.h"
-#include "kernels/simd/pool.h"
+#include "kernels/simd/winograd_weights.h"
 
-enum { SIDE = 4, POINTS = SIDE * SIDE, TAPS = 3 };
-// Pixels that are multiplied by one point's weights while those are in the first cache.
-enum { STRETCH = 12 * GATHER_PIXELS };
+enum { OUTPUT_ROWS = HC_BRICK_SIDE * HC_BRICK_SIDE };
 
-// Each transforms one line of a SIDE x SIDE square in place.
-KERNEL_INLINE void transform_input_line(vec *v, const int64_t step) {
-    vec a = v[0], b = v[step], c = v[2 * step], d = v[3 * step];
-    v[0] = a - c;
-    v[step] = b + c;
-    v[2 * step] = c - b;
-    v[3 * step] = b - d;
+// A transformed row is [run of input features][pixel][feature in the run]. Scratch holds the rows
+// and the products as [point][brick].
+typedef struct {
+    int64_t features;
+    int run;
+    int64_t row_size, input_stride, product_stride;
+    float *inputs, *products;
+} winograd_plan;
+
+// The odd vectors keep the points of one pixel out of each other's cache sets.
+static winograd_plan plan_winograd(const hc_geometry *window, int64_t bricks) {
+    winograd_plan plan = {window->post_features, hc_min(LANES, window->post_features)};
+    plan.row_size = (int64_t)hc_ceil_div(window->post_features, LANES) *
+                    hc_ceil_div(LENGTH * plan.run, LANES) * LANES;
+    plan.input_stride = (bricks * plan.row_size / LANES | 1) * LANES;
+    plan.product_stride = bricks * HC_BRICK_LENGTH * WINOGRAD_PANEL + LANES;
+    return plan;
 }
 
-KERNEL_INLINE void transform_weight_line(vec *v, const int64_t step) {
-    vec ends = v[0] + v[2 * step], middle = v[step];
-    v[3 * step] = v[2 * step];
-    v[step] = vec_all(0.5F) * (ends + middle);
-    v[2 * step] = vec_all(0.5F) * (ends - middle);
-}
-
-KERNEL_INLINE void transform_output_line(vec *v, const int64_t step) {
-    v[0] = v[0] + v[step] + v[2 * step];
-    v[step] = v[step] - v[2 * step] - v[3 * step];
-}
-
-static void winograd_weights(const hc_geometry *window, int panel, const float *packed,
-                             float *transformed) {
-    int first = panel * PANEL_WIDTH;
-    int64_t run = (int64_t)TAPS * window->post_features;
-    int64_t size =
-        run * hc_ceil_div(hc_min(PANEL_WIDTH, window->pre_features - first), LANES) * LANES;
-    packed += first * run * TAPS * TAPS;
-    transformed += first * run * POINTS;
-    for (int64_t at = 0; at < size; at += LANES) {
-        vec v[POINTS];
-        UNROLLED for (int64_t z = 0; z < TAPS; z++) {
-            UNROLLED for (int y = 0; y < TAPS; y++) v[z * SIDE + y] =
-                vec_load(packed + (z * TAPS + y) * size + at);
-            transform_weight_line(v + z * SIDE, 1);
-        }
-        UNROLLED for (int y = 0; y < SIDE; y++) transform_weight_line(v + y, SIDE);
-        UNROLLED for (int point = 0; point < POINTS; point++)
-            vec_store(transformed + point * size + at, v[point]);
-    }
+static int64_t winograd_scratch(const hc_geometry *window, int bricks) {
+    winograd_plan plan = plan_winograd(window, bricks);
+    return BRICK_ROWS * (plan.input_stride + plan.product_stride);
 }
 
 KERNEL_INLINE void transform_input(hc_field from, float *to, int64_t point_stride, int lanes) {
-    vec v[POINTS];
+    vec v[BRICK_ROWS];
     UNROLLED for (int64_t z = 0; z < SIDE; z++) {
         UNROLLED for (int y = 0; y < SIDE; y++) {
             v[z * SIDE + y] =
@@ -65,141 +43,211 @@ KERNEL_INLINE void transform_input(hc_field from, float *to, int64_t point_strid
         }
         transform_input_line(v + z * SIDE, 1);
     }
-    UNROLLED for (int y = 0; y < SIDE; y++) transform_input_line(v + y, SIDE);
-    UNROLLED for (int point = 0; point < POINTS; point++)
-        vec_store_some(to + point * point_stride, v[point], lanes);
-}
-
-// The transformed rows lie end to end, each with a pixel of halo at both ends, and are convolved as
-// one line. The two outputs that straddle each joint are computed, and never used.
-typedef struct {
-    const float *inputs, *weights;
-    int64_t input_stride, input_features;
-    float *products;
-    int features;
-    int64_t first, count; // pixels of the line
-} winograd_job;
-
-KERNEL_INLINE void multiply_block(const float *inputs, int64_t features, const float *weights,
-                                  float *out, const int pixels, const int vectors) {
-    vec sum[GATHER_PIXELS][GATHER_VECTORS];
-    UNROLLED for (int p = 0; p < pixels; p++) {
-        UNROLLED for (int v = 0; v < vectors; v++) sum[p][v] = vec_all(0);
-    }
-    for (const float *end = inputs + TAPS * features; inputs < end; inputs++) {
-        vec weight[GATHER_VECTORS];
-        UNROLLED for (int v = 0; v < vectors; v++, weights += LANES) weight[v] = vec_load(weights);
-        UNROLLED for (int p = 0; p < pixels; p++) {
-            vec input = vec_all(inputs[p * features]);
-            UNROLLED for (int v = 0; v < vectors; v++) sum[p][v] =
-                vec_fma(input, weight[v], sum[p][v]);
+    UNROLLED for (int y = 0; y < SIDE; y++) {
+        transform_input_line(v + y, SIDE);
+        UNROLLED for (int z = 0; z < SIDE; z++) {
+            vec_store(to + (z * SIDE + y) * point_stride, v[z * SIDE + y]);
         }
     }
-    UNROLLED for (int p = 0; p < pixels; p++) {
-        UNROLLED for (int v = 0; v < vectors; v++, out += LANES) vec_store(out, sum[p][v]);
+}
+
+// Takes `count` vectors from each row, `step` floats apart.
+static __attribute__((noinline)) void transform_rows(hc_field from, int64_t step, int count,
+                                                     float *to, int64_t point_stride) {
+    for (int i = 0; i < count; i++, from.origin += step, to += LANES)
+        transform_input(from, to, point_stride, LANES);
+}
+
+// An incomplete brick is first copied beside zeros.
+static void transform_padded(const winograd_plan *plan, brick at, hc_field inputs, int lanes,
+                             float *to) {
+    float rows[BRICK_ROWS][LENGTH * LANES] = {{0}};
+    for (int z = 0; z < at.size.z + TAPS - 1; z++)
+        for (int y = 0; y < at.size.y + TAPS - 1; y++)
+            for (int64_t x = 0; x < at.size.x + TAPS - 1; x++)
+                memcpy(&rows[z * SIDE + y][x * plan->run],
+                       inputs.origin + z * inputs.stride_z + y * inputs.stride_y +
+                           x * plan->features,
+                       (size_t)lanes * sizeof(float));
+    hc_field padded = {rows[0], (int64_t)SIDE * LENGTH * LANES, (int64_t)LENGTH * LANES};
+    transform_rows(padded, LANES, hc_ceil_div(LENGTH * plan->run, LANES), to, plan->input_stride);
+}
+
+// Lanes beyond the last feature hold what follows in memory, and are never used.
+static void transform_brick(const winograd_plan *plan, brick at, hc_field pre, float *to) {
+    hc_field inputs = inputs_of(at, pre, plan->features);
+    for (int64_t first = 0; first < plan->features; first += LANES) {
+        if (is_whole(at))
+            transform_rows(inputs, hc_max64(LANES, plan->features),
+                           hc_ceil_div(LENGTH * plan->run, LANES), to, plan->input_stride);
+        else
+            transform_padded(plan, at, inputs, (int)hc_min64(LANES, plan->features - first), to);
+        inputs.origin += LANES;
+        to += (int64_t)LENGTH * LANES;
     }
 }
 
-// The odd vector keeps the points of one pixel out of each other's cache sets.
-KERNEL_INLINE int64_t product_stride(const winograd_job *job) {
-    return (job->count * hc_ceil_div(job->features, LANES) + 1) * LANES;
-}
-
-KERNEL_INLINE void multiply_points(const winograd_job *job, const int vectors) {
-    int64_t features = job->input_features, width = (int64_t)vectors * LANES;
-    for (int point = 0; point < POINTS; point++) {
-        const float *weights = job->weights + point * features * TAPS * width;
-        const float *inputs = job->inputs + point * job->input_stride + job->first * features;
-        float *out = job->products + point * product_stride(job);
-        int64_t p = 0;
-        for (; p + GATHER_PIXELS <= job->count; p += GATHER_PIXELS)
-            multiply_block(inputs + p * features, features, weights, out + p * width, GATHER_PIXELS,
-                           vectors);
-        if (job->count - p >= 4) {
-            multiply_block(inputs + p * features, features, weights, out + p * width, 4, vectors);
-            p += 4;
+// Each input is loaded once for the three taps that use it.
+KERNEL_INLINE void multiply_feature(const float *input, int64_t run, const float *weights,
+                                    vec sum[HC_BRICK_LENGTH][PANEL_VECTORS]) {
+    vec weight[TAPS][PANEL_VECTORS];
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        UNROLLED for (int v = 0; v < PANEL_VECTORS; v++, weights += LANES) {
+            weight[tap][v] = vec_load(weights);
         }
-        if (p < job->count)
-            multiply_block(inputs + p * features, features, weights, out + p * width, 2, vectors);
     }
-}
-
-static __attribute__((noinline)) void multiply_panel(const winograd_job *job) {
-    UNROLLED for (int vectors = GATHER_VECTORS; vectors >= 1; vectors--) {
-        if (hc_ceil_div(job->features, LANES) == vectors)
-            multiply_points(job, vectors);
-    }
-}
-
-// Two neighbouring pixels of the line are one pooling block.
-KERNEL_INLINE void pool_block(const float *products, int64_t point_stride, int64_t width,
-                              float *best, float *places, int lanes) {
-    vec top = vec_all(0), top_place = vec_all(0);
-    UNROLLED for (int x = 0; x < 2; x++) {
-        vec v[POINTS];
-        UNROLLED for (int64_t z = 0; z < SIDE; z++) {
-            UNROLLED for (int y = 0; y < SIDE; y++) {
-                v[z * SIDE + y] = vec_load(products + (z * SIDE + y) * point_stride + x * width);
+    UNROLLED for (int x = 0; x < LENGTH; x++) {
+        vec value = vec_all(input[x * run]);
+        UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+            if (x - tap < 0 || x - tap >= HC_BRICK_LENGTH)
+                continue;
+            UNROLLED for (int v = 0; v < PANEL_VECTORS; v++) {
+                sum[x - tap][v] = vec_fma(value, weight[tap][v], sum[x - tap][v]);
             }
-            transform_output_line(v + z * SIDE, 1);
         }
-        UNROLLED for (int y = 0; y < 2; y++) transform_output_line(v + y, SIDE);
-        top = x == 0 ? v[0] : top;
-        UNROLLED for (int i = 0; i < 4; i++)
-            take_larger(v[i / 2 * SIDE + i % 2], 2 * i + x, &top, &top_place);
     }
-    vec_store_some(best, top, lanes);
-    vec_store_some(places, top_place, lanes);
 }
 
-static void pool_products(const winograd_job *job, int nx, int64_t all_features, float *best,
-                          float *places) {
-    int64_t width = (int64_t)hc_ceil_div(job->features, LANES) * LANES,
-            stride = product_stride(job);
-    int64_t row = job->first / 2 / (nx + 1), x = job->first / 2 % (nx + 1);
-    for (int64_t p = 0; p < job->count; p += 2) {
-        if (x == nx) {
-            x = 0;
-            row++;
-            continue;
+// The next point's weights are fetched a little at a time, from `ahead` on.
+KERNEL_INLINE void multiply_row(const float *row, int64_t features, const int run,
+                                const float *weights, const float *ahead, float *out) {
+    vec sum[HC_BRICK_LENGTH][PANEL_VECTORS];
+    UNROLLED for (int x = 0; x < HC_BRICK_LENGTH; x++) {
+        UNROLLED for (int v = 0; v < PANEL_VECTORS; v++) sum[x][v] = vec_all(0);
+    }
+    for (; features > 0; features -= LANES, row += (int64_t)LENGTH * LANES) {
+        for (const float *input = row, *end = row + hc_min64(LANES, features); input < end;
+             input++, weights += (int64_t)TAPS * WINOGRAD_PANEL, ahead += LANES) {
+            __builtin_prefetch(ahead, 0, 2);
+            multiply_feature(input, run, weights, sum);
         }
-        int64_t out = (row * nx + x++) * all_features;
-        FOR_EACH_VECTOR(job->features, pool_block(job->products + p * width + at, stride, width,
-                                                  best + out + at, places + out + at, lanes));
+    }
+    UNROLLED for (int x = 0; x < HC_BRICK_LENGTH; x++) {
+        UNROLLED for (int v = 0; v < PANEL_VECTORS; v++, out += LANES) vec_store(out, sum[x][v]);
     }
 }
 
-static int64_t input_stride_for(const hc_geometry *window, int rows, int nx) {
-    int64_t size = (int64_t)rows * (2 * nx + 2) * window->post_features;
-    return ((size + LANES - 1) / LANES | 1) * LANES;
+KERNEL_INLINE void multiply_points(const winograd_plan *plan, int64_t bricks, const int run,
+                                   const float *weights) {
+    int64_t size = plan->features * TAPS * WINOGRAD_PANEL;
+    for (int point = 0; point < BRICK_ROWS; point++, weights += size)
+        for (int64_t b = 0; b < bricks; b++)
+            multiply_row(plan->inputs + point * plan->input_stride + b * plan->row_size,
+                         plan->features, run, weights, weights + size + b * plan->features * LANES,
+                         plan->products + point * plan->product_stride +
+                             b * HC_BRICK_LENGTH * WINOGRAD_PANEL);
 }
 
-static int64_t winograd_scratch(const hc_geometry *window, int rows, int nx) {
-    return POINTS * (input_stride_for(window, rows, nx) + (int64_t)STRETCH * PANEL_WIDTH + LANES);
+static __attribute__((noinline)) void multiply_panel(const winograd_plan *plan, int64_t bricks,
+                                                     const float *weights) {
+    if (plan->run == LANES)
+        multiply_points(plan, bricks, LANES, weights);
+    else
+        multiply_points(plan, bricks, plan->run, weights);
 }
 
-static void winograd_pooled(const hc_geometry *window, const float *transformed, hc_field pre,
-                            hc_rows best, float *places, float *scratch) {
-    int64_t features = window->post_features, length = 2 * (int64_t)best.nx + 2;
-    winograd_job job = {scratch, .input_stride = input_stride_for(window, best.count, best.nx),
-                        .input_features = features};
-    job.products = scratch + POINTS * job.input_stride;
-    for (int y = 0; y < best.count; y++) {
-        const float *row = pre.origin + (2 * best.z - 1) * pre.stride_z +
-                           (2 * (best.y + y) - 1) * pre.stride_y - features;
-        FOR_EACH_VECTOR(length * features,
-                        transform_input((hc_field){row + at, pre.stride_z, pre.stride_y},
-                                        scratch + y * length * features + at, job.input_stride,
-                                        lanes));
+// One vector of features at one x of a brick, as [z][y].
+KERNEL_INLINE void transform_output(const float *products, int64_t point_stride, vec *out) {
+    vec v[BRICK_ROWS];
+    UNROLLED for (int64_t z = 0; z < SIDE; z++) {
+        UNROLLED for (int y = 0; y < SIDE; y++, products += point_stride) {
+            v[z * SIDE + y] = vec_load(products);
+        }
+        transform_output_line(v + z * SIDE, 1);
     }
-    int64_t pixels = best.count * length - 2;
-    for (int first = 0; first < window->pre_features; first += PANEL_WIDTH) {
-        job.weights = transformed + first * features * TAPS * POINTS;
-        job.features = hc_min(PANEL_WIDTH, window->pre_features - first);
-        for (job.first = 0; job.first < pixels; job.first += STRETCH) {
-            job.count = hc_min64(STRETCH, pixels - job.first);
-            multiply_panel(&job);
-            pool_products(&job, best.nx, window->pre_features, best.values + first, places + first);
+    UNROLLED for (int y = 0; y < HC_BRICK_SIDE; y++) {
+        transform_output_line(v + y, SIDE);
+        UNROLLED for (int z = 0; z < HC_BRICK_SIDE; z++) {
+            out[z * HC_BRICK_SIDE + y] = v[z * SIDE + y];
+        }
+    }
+}
+
+// One vector of features of a brick's outputs, and where they go.
+typedef struct {
+    vec values[HC_BRICK_LENGTH][OUTPUT_ROWS];
+    vec bias;
+    int64_t first, stride[HC_AXES];
+    int lanes;
+} brick_output;
+
+static void store_outputs(const hc_cube_convolution *job, brick at, const brick_output *out) {
+    for (int z = 0; z < at.size.z; z++)
+        for (int y = 0; y < at.size.y; y++)
+            for (int x = 0; x < at.size.x; x++)
+                vec_store_some(job->values + out->first + z * out->stride[HC_Z] +
+                                   y * out->stride[HC_Y] + x * out->stride[HC_X],
+                               out->values[x][z * HC_BRICK_SIDE + y] + out->bias, out->lanes);
+}
+
+// A NaN among the inputs spreads to the first place of some block, so none is hidden.
+KERNEL_INLINE void store_maximum(const hc_cube_convolution *job, const brick_output *out,
+                                 hc_point block, int lanes) {
+    vec top = vec_all(0), top_place = vec_all(0);
+    UNROLLED for (int place = 0; place < 8; place++) {
+        vec value = out->values[2 * block.x + place % 2][(2 * block.z + place / 4) * HC_BRICK_SIDE +
+                                                         2 * block.y + place / 2 % 2];
+        top = place == 0 ? value : top;
+        top_place = vec_select_below(top, value, vec_all((float)place), top_place);
+        top = vec_select_below(top, value, value, top);
+    }
+    int64_t offset = out->first + block.z * out->stride[HC_Z] + block.y * out->stride[HC_Y] +
+                     block.x * out->stride[HC_X];
+    vec_store_some(job->values + offset, top + out->bias, lanes);
+    vec_store_bytes(job->winners + offset, top_place, lanes);
+}
+
+KERNEL_INLINE void store_maxima(const hc_cube_convolution *job, brick at, const brick_output *out,
+                                int lanes) {
+    for (hc_point block = {.z = 0}; block.z < at.size.z / 2; block.z++)
+        for (block.y = 0; block.y < at.size.y / 2; block.y++)
+            for (block.x = 0; block.x < at.size.x / 2; block.x++)
+                store_maximum(job, out, block, lanes);
+}
+
+static __attribute__((noinline)) void finish_brick(const hc_cube_convolution *job, brick at,
+                                                   int feature, const float *products,
+                                                   int64_t point_stride) {
+    brick_output out;
+    for (int64_t x = 0; x < at.size.x; x++)
+        transform_output(products + x * WINOGRAD_PANEL, point_stride, out.values[x]);
+    out.lanes = hc_min(LANES, job->window->pre_features - feature);
+    out.bias = vec_load_some(job->bias + feature, out.lanes);
+    out.first = feature;
+    int64_t stride = job->window->pre_features;
+    for (int a = HC_X; a >= HC_Z; a--) {
+        out.stride[a] = stride;
+        out.first += at.corner.at[a] / job->pool * stride;
+        stride *= job->size.at[a] / job->pool;
+    }
+    if (job->pool == 1)
+        store_outputs(job, at, &out);
+    else if (out.lanes == LANES)
+        store_maxima(job, at, &out, LANES);
+    else
+        store_maxima(job, at, &out, out.lanes);
+}
+
+static void winograd(const hc_cube_convolution *job, hc_bricks bricks, hc_span panels,
+                     float *scratch) {
+    int64_t count = bricks.end - bricks.first;
+    winograd_plan plan = plan_winograd(job->window, count);
+    plan.inputs = scratch;
+    plan.products = scratch + BRICK_ROWS * plan.input_stride;
+    for (int64_t b = 0; b < count; b++)
+        transform_brick(&plan, brick_at(job->size, bricks.first + b), job->pre,
+                        plan.inputs + b * plan.row_size);
+    for (int panel = panels.first; panel < panels.end; panel++) {
+        multiply_panel(&plan, count,
+                       job->transformed + point_weights(job->window) * BRICK_ROWS * panel);
+        int first = panel * WINOGRAD_PANEL;
+        for (int64_t b = 0; b < count; b++) {
+            brick at = brick_at(job->size, bricks.first + b);
+            for (int f = 0; f < hc_min(WINOGRAD_PANEL, job->window->pre_features - first);
+                 f += LANES)
+                finish_brick(job, at, first + f,
+                             plan.products + b * HC_BRICK_LENGTH * WINOGRAD_PANEL + f,
+                             plan.product_stride);
         }
     }
 }
