@@ -7,6 +7,7 @@
 
 #include "kernels/brick.h"
 #include "kernels/patch_row.h"
+#include "kernels/window.h"
 
 // One batch element of a layer. Its halo lies at negative coordinates and beyond the size.
 typedef struct {
@@ -131,6 +132,8 @@ typedef struct {
                     float *velocity);
     void (*descend_adam)(int64_t count, const hc_descent *step, float *weights, float *gradient,
                          float *mean, float *square);
+
+    hc_pool_row *pool_row;
 
     float (*dot)(int64_t count, const float *a, const float *b);
     // to += scale * from

@@ -7,6 +7,7 @@
 #include "kernels/simd/patches.h"
 #include "kernels/simd/pointwise.h"
 #include "kernels/simd/pool.h"
+#include "kernels/simd/pool_row.h"
 #include "kernels/simd/scatter.h"
 #include "kernels/simd/scatter_cube.h"
 #include "kernels/simd/scatter_pooled.h"
@@ -33,6 +34,7 @@ const hc_kernels KERNEL_TABLE = {
     .scatter_cube = scatter_cube,
     .descend = descend,
     .descend_adam = descend_adam,
+    .pool_row = pool_row,
     .dot = dot,
     .add_scaled = add_scaled,
     .relax = relax,
