@@ -8,10 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, LARGE_BLOCK = 1 << 20 };
 
 struct hc_pool_block {
     struct hc_pool_block *older;
+    size_t mapped; // 0 if it has come from calloc
 };
 
 static bool out_of_memory(int64_t count, size_t size) {
@@ -38,10 +39,22 @@ static void ask_for_huge_pages(char *start, size_t size) {
 #endif
 }
 
+static struct hc_pool_block *new_block(const hc_pool *pool, size_t bytes) {
+    size_t size = sizeof(struct hc_pool_block) + CACHE_LINE + bytes;
+    if (!pool->is_measuring || bytes < LARGE_BLOCK)
+        return calloc(1, size);
+    struct hc_pool_block *block = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+    block->mapped = size;
+    return block;
+}
+
 void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size) {
     struct hc_pool_block *block = NULL;
     if (is_addressable(count, size))
-        block = calloc(1, sizeof *block + CACHE_LINE + (size_t)count * size);
+        block = new_block(pool, (size_t)count * size);
     if (!block) {
         out_of_memory(count, size);
         return NULL;
@@ -50,7 +63,8 @@ void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size) {
     pool->newest = block;
     pool->bytes += (size_t)count * size;
     char *start = (char *)(block + 1);
-    ask_for_huge_pages(start, (size_t)count * size);
+    if (!pool->is_measuring)
+        ask_for_huge_pages(start, (size_t)count * size);
     return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE) % CACHE_LINE;
 }
 
@@ -73,7 +87,10 @@ void hc_pool_free(hc_pool *pool) {
     *pool = (hc_pool){0};
     while (block) {
         struct hc_pool_block *older = block->older;
-        free(block);
+        if (block->mapped > 0)
+            munmap(block, block->mapped);
+        else
+            free(block);
         block = older;
     }
 }

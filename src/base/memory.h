@@ -7,6 +7,7 @@
 typedef struct {
     struct hc_pool_block *newest;
     size_t bytes;
+    bool is_measuring; // large blocks are only addresses, and may add up to more than there is
 } hc_pool;
 
 // Zeroed and aligned to a cache line. Large blocks are first touched by the thread that uses them.
