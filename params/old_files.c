@@ -94,6 +94,7 @@ static const rule rules[] = {
     {"FilenameParsingGroundTruthLayer", NEW_KEYWORD, .replacement = "FilenameParsingLayer"},
     {"QuotientColProbe", NEW_KEYWORD, .replacement = "QuotientProbe"},
     {"WTALayer", REMOVED_KEYWORD, .replacement = "use a WTAConn"},
+    {"GapConn", REMOVED_KEYWORD, .replacement = "use a HyPerConn with channelCode = 3"},
     {"ANNNormalizedErrorLayer", REMOVED_KEYWORD,
      .replacement = "use an ANNErrorLayer and an AdaptiveTimeScaleProbe"},
     {"ANNWhitenedLayer ImageFromMemoryBuffer ImprintConn KmeansLayer LabelErrorLayer LabelLayer "
