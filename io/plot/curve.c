@@ -63,6 +63,11 @@ static bool choose_columns(const hc_table *table, const char *wanted, int *x, in
     return false;
 }
 
+static bool is_wanted(hc_curve_request request, double x) {
+    return x >= request.from && x <= request.to &&
+           (request.period == 0 || fabs(remainder(x, request.period)) < NARROWEST_BIN);
+}
+
 bool hc_curve_read(hc_curve *curve, const char *path, hc_curve_request request) {
     hc_table table;
     int x = 0, y = 0;
@@ -73,7 +78,7 @@ bool hc_curve_read(hc_curve *curve, const char *path, hc_curve_request request) 
         memcpy(curve->y_name, table.names[y], sizeof curve->y_name);
     }
     for (; more; more = hc_table_next(&table))
-        if (table.values[x] >= request.from && table.values[x] <= request.to)
+        if (is_wanted(request, table.values[x]))
             hc_curve_add(curve, table.values[x], table.values[y]);
     return hc_file_close(&table.lines.file) && !hc_error_pending();
 }

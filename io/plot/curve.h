@@ -27,6 +27,7 @@ typedef struct {
     const char *column; // NULL for the file's main one
     double from, to;    // along x
     bool may_be_growing;
+    double period; // if not 0, only the rows whose x is a multiple of it
 } hc_curve_request;
 
 // Adds the rows of a probe's file or of a trainer's log, against time or step.

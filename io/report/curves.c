@@ -37,17 +37,12 @@ static hc_path probe_file(const hc_page *page, const char *file, int element) {
                           file + stem);
 }
 
-static void add_probe(hc_page *page, const hc_probe *probe, const char *file, hc_curve *curve) {
+static int read_probe(hc_page *page, const char *file, hc_curve_request request, hc_curve *curve) {
     int elements = hc_min(page->column->shape.nb, MOST_ELEMENTS);
     for (int b = 0; b < elements; b++)
-        if (!hc_curve_read(curve, probe_file(page, file, b).text, whole_file))
+        if (!hc_curve_read(curve, probe_file(page, file, b).text, request))
             break;
-    if (curve->bin_width > 0)
-        page->latest = fmax(page->latest, curve->last_x);
-    add_chart(page, (hc_chart){probe->object.name, "time", curve->y_name, curve, 1},
-              hc_path_format("%s: mean and range over %d batch element%s and neighbouring times.",
-                             probe->object.type->keyword, elements, elements > 1 ? "s" : "")
-                  .text);
+    return elements;
 }
 
 static double display_period(const hc_column *column) {
@@ -59,31 +54,52 @@ static double display_period(const hc_column *column) {
     return INFINITY;
 }
 
-// Over a whole run one cannot see whether the energy settles while an input is shown.
-static void add_close_up(hc_page *page, const hc_probe *probe, const char *file,
-                         const hc_curve *whole) {
-    double length = PRESENTATIONS * display_period(page->column);
-    if (whole->last_x - whole->origin < 2 * length)
-        return;
-    hc_curve curve = {0};
+// The energy leaps with each new input, which over a long run hides what matters: where it settles,
+// and whether it has the time to. False if the run is too short for that.
+static bool add_settling(hc_page *page, const char *name, const char *file, double end) {
+    double period = display_period(page->column);
+    if (end < 2 * PRESENTATIONS * period)
+        return false;
+    hc_curve settled = {0}, latest = {0};
     hc_curve_request request = whole_file;
-    request.from = whole->last_x - length + page->column->dt / 2;
-    hc_curve_read(&curve, probe_file(page, file, 0).text, request);
-    hc_path title = hc_path_format("%s, the latest %d inputs", probe->object.name, PRESENTATIONS);
-    add_chart(page, (hc_chart){title.text, "time", curve.y_name, &curve, 1},
+    request.period = period;
+    int elements = read_probe(page, file, request, &settled);
+    if (settled.bin_width == 0)
+        return false;
+    add_chart(page,
+              (hc_chart){hc_path_format("%s, just before the input changes", name).text, "time",
+                         settled.y_name, &settled, 1, .starts_at_zero = true},
+              hc_path_format("Mean and range over %d of the batch elements.", elements).text);
+    request = whole_file;
+    request.from = end - PRESENTATIONS * period + page->column->dt / 2;
+    hc_curve_read(&latest, probe_file(page, file, 0).text, request);
+    add_chart(page,
+              (hc_chart){hc_path_format("%s, the latest %d inputs", name, PRESENTATIONS).text,
+                         "time", latest.y_name, &latest, 1, .starts_at_zero = true},
               "The first batch element. The curve should level off before the input changes.");
+    return true;
+}
+
+static void add_probe(hc_page *page, const hc_probe *probe, const char *file) {
+    hc_curve curve = {0};
+    int elements = read_probe(page, file, whole_file, &curve);
+    if (curve.bin_width > 0)
+        page->latest = fmax(page->latest, curve.last_x);
+    if (hc_probe_type_of(probe)->sums_terms &&
+        add_settling(page, probe->object.name, file, curve.last_x))
+        return;
+    add_chart(page, (hc_chart){probe->object.name, "time", curve.y_name, &curve, 1},
+              hc_path_format("%s: mean and range over %d of the batch elements.",
+                             probe->object.type->keyword, elements)
+                  .text);
 }
 
 static void add_probes(hc_page *page, bool energies) {
     HC_EACH (const hc_probe, probe, page->column->probes) {
         const char *file = hc_text_of(&probe->object, "probeOutputFile");
-        if (!file || hc_probe_type_of(probe)->sums_terms != energies ||
-            !hc_exists(probe_file(page, file, 0).text))
-            continue;
-        hc_curve curve = {0};
-        add_probe(page, probe, file, &curve);
-        if (energies)
-            add_close_up(page, probe, file, &curve);
+        if (file && hc_probe_type_of(probe)->sums_terms == energies &&
+            hc_exists(probe_file(page, file, 0).text))
+            add_probe(page, probe, file);
     }
     end_row(page);
 }

@@ -23,7 +23,7 @@ static const char style[] =
     "figure{margin:0;max-width:100%}figcaption{width:0;min-width:100%}"
     "img,svg{display:block;max-width:100%;height:auto}img{image-rendering:pixelated}"
     "#network svg{margin:auto}"
-    ".earlier{flex:1 1 300px;gap:12px}.earlier img{width:170px;image-rendering:auto}"
+    ".earlier{flex:1 1 300px;gap:12px}.earlier img{width:180px;image-rendering:auto}"
     ".problem{background:#fdecea;border-left:3px solid #c2410c;padding:6px 10px}"
     "table{border-collapse:collapse;width:100%}td,th{padding:3px 16px 3px 0;text-align:left}"
     "tr{border-bottom:1px solid #eef1f4}.number{text-align:right;white-space:nowrap;"

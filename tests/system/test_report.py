@@ -75,6 +75,16 @@ class Report(ReportTest):
         self.assertNotIn("problem", page.values("class"))
         self.assertEqual(page.values("alt")[:4], ["t = 30", "t = 0", "t = 10", "t = 20"])
 
+    def test_a_long_run_shows_where_the_energy_settles(self):
+        self.run_lca()
+        lines = "".join(f"{t}, 0, {9000 if t % 10 else 5}\n" for t in range(1, 101))
+        for element in range(2):
+            self.write(f"output/Energy_batchElement_{element}.txt", "time,index,energy\n" + lines)
+        page = self.report()
+        settled, latest = (line.split() for line in page.values("points", "polyline")[:2])
+        self.assertEqual((len(settled), len(latest)), (10, 30))
+        self.assertEqual(len({point.split(",")[1] for point in settled}), 1)
+
     def test_a_damaged_file_costs_only_its_figure(self):
         self.run_lca()
         self.write("output/Recon.pvp", "nonsense" * 20)
