@@ -38,6 +38,7 @@ static bool open_file(hc_pvp_reader *reader, const char *path, hc_shape layer) {
 
 static bool read_band(const file_v *self, hc_pvp_reader *reader, hc_shape whole, hc_box band,
                       float *values) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): open_file refuses a file without frames
     int frame = (int)(((int64_t)self->frame * whole.nb + band.first_element) % reader->shape.nb);
     int64_t length = (int64_t)band.shape.nx * whole.nf;
     for (int y = 0; y < band.shape.ny; y++) {
