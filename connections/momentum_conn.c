@@ -67,6 +67,8 @@ static bool allocate(hc_object *object) {
         return false;
     if (!self->hyper.base.is_plastic)
         return true;
+    if (conn->output.step > object->column->dt && object->column->resuming)
+        hc_note_departure(object, "writeStep", "writes extra frames of momentum after a resume");
     if (conn->arbors > 1)
         hc_note_departure(object, "numAxonalArbors", "applies momentum to the first arbor only");
     unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);

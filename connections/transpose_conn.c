@@ -36,6 +36,9 @@ static bool resolve(hc_object *object) {
         return false;
     hc_layer_tie_halos(conn->pre, original->post);
     hc_layer_tie_halos(conn->post, original->pre);
+    // Turned twice, they are the first weights again, with the patches outside the layer too.
+    if (original->weights->transpose_of)
+        return hc_weighted_use(&self->base, original->weights->transpose_of);
     self->weights = hc_weights_transposed(original->weights);
     return hc_weighted_use(&self->base, &self->weights);
 }
@@ -44,9 +47,10 @@ static bool allocate(hc_object *object) {
     transpose_conn *self = (transpose_conn *)object;
     hc_conn *conn = &self->base.conn;
     unsigned flags = HC_STATE_WRITE_ONLY | (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
-    return hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels) &&
-           hc_weighted_allocate(object) && hc_conn_add_output(conn, "", &self->weights) &&
-           (conn->output.step < 0 || hc_declare_weights(conn, "_W", &self->weights, flags));
+    return (conn->weights != &self->weights ||
+            hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels)) &&
+           hc_weighted_allocate(object) && hc_conn_add_output(conn, "", conn->weights) &&
+           (conn->output.step < 0 || hc_declare_weights(conn, "_W", conn->weights, flags));
 }
 
 const hc_conn_type hc_transpose_conn = {
