@@ -40,13 +40,14 @@ static bool resolve_plastic(hc_object *object) {
 
 const hc_conn_type hc_clone_conn = {
     .type = {"CloneConn", HC_CONNECTION, "Delivers through another connection's weights.",
-             sizeof(hc_weighted_conn), params, resolve, .allocate = hc_weighted_allocate},
+             sizeof(hc_weighted_conn), params, resolve, hc_weighted_allocate,
+             .restore = hc_weighted_restore},
     HC_WEIGHTED_DELIVERY,
 };
 
 const hc_conn_type hc_plastic_clone_conn = {
     .type = {"PlasticCloneConn", HC_CONNECTION,
              "A CloneConn whose layers add to the original's learning.", sizeof(hc_weighted_conn),
-             params, resolve_plastic, .allocate = hc_weighted_allocate},
+             params, resolve_plastic, hc_weighted_allocate, .restore = hc_weighted_restore},
     HC_WEIGHTED_DELIVERY,
 };

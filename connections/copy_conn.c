@@ -3,7 +3,6 @@
 typedef struct {
     hc_weighted_conn base;
     bool compress_checkpoints;
-    hc_method *normalizer;
     hc_weights weights;
     const hc_state *stored;
     double last_copy;
@@ -18,7 +17,7 @@ static const hc_param params[] = {
     HC_INCLUDE(hc_conn_output_params),
     {"writeCompressedCheckpoints", HC_FIELD(copy_conn, compress_checkpoints),
      .help = "one byte a weight in checkpoints, which makes resuming inexact"},
-    {"normalizeMethod", HC_FIELD(copy_conn, normalizer), .family = HC_NORMALIZER,
+    {"normalizeMethod", HC_FIELD(copy_conn, base.normalizer), .family = HC_NORMALIZER,
      .flags = HC_REQUIRED, .text = "none", .help = "how the copy is normalised, or \"none\""},
     HC_INCLUDE(hc_borrower_params),
     HC_END,
@@ -95,18 +94,12 @@ static bool restore(hc_object *object) {
     if (self->base.is_plastic && original->object.index > object->index)
         hc_note_departure(object, "originalConnName",
                           "copies a step late if a CopyConn stands before its original");
-    return true;
+    return hc_weighted_restore(object);
 }
 
 // The original hands its weights over as it learns, which may be before or after this.
 static bool learn(hc_conn *conn) {
     return ((copy_conn *)conn)->last_copy == conn->object.column->time;
-}
-
-static void normalize(hc_conn *conn) {
-    hc_method *normalizer = ((copy_conn *)conn)->normalizer;
-    if (normalizer->type->apply)
-        normalizer->type->apply(normalizer, &conn->object);
 }
 
 const hc_conn_type hc_copy_conn = {
@@ -115,5 +108,5 @@ const hc_conn_type hc_copy_conn = {
              params, resolve, allocate, .restore = restore},
     HC_WEIGHTED_DELIVERY,
     .learn = learn,
-    .normalize = normalize,
+    .normalize = hc_weighted_normalize,
 };

@@ -71,6 +71,9 @@ static bool learns_in_place(const hc_hebbian *rule) {
 
 static bool declare_state(hc_hebbian *rule, unsigned storage) {
     hc_object *owner = &rule->conn->object;
+    // A fresh run takes the momentum of a connection that has any, in place of the waiting change.
+    if (rule->apply)
+        storage &= ~(unsigned)HC_STATE_INITIAL;
     return (rule->trigger.layer ||
             (hc_declare_number(owner, "_lastUpdateTime", HC_FLOAT64, &rule->last_time, 0) &&
              hc_declare_number(owner, "_weightUpdateTime", HC_FLOAT64, &rule->next_time, 0))) &&
@@ -101,6 +104,10 @@ static void note_departures(const hc_hebbian *rule) {
     if (rule->rate != rule->first_rate)
         hc_note_departure(owner, "dWMaxDecayInterval",
                           "goes back to the first dWMax when it resumes");
+    if (column->resuming && hc_has_rim(rule->conn->weights) && hc_is_normalized(rule->conn))
+        hc_note_departure(owner, "sharedWeights",
+                          "does not store the weights beyond the layer's edge, although they "
+                          "count in normalisation after a resume");
     if (column->resuming && column->checkpoints.lean && (rule->apply || !rule->immediate))
         hc_note_departure(owner, NULL,
                           "leaves momentum and waiting changes out of a checkpoint under "

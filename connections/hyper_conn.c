@@ -19,7 +19,7 @@ const hc_param hc_hyper_params[] = {
      .help = "one byte a weight in checkpoints, which makes resuming inexact"},
     {"weightInitType", FIELD(initializer), .family = HC_INIT_WEIGHTS, .flags = HC_REQUIRED,
      .help = "how the weights start"},
-    {"normalizeMethod", FIELD(normalizer), .family = HC_NORMALIZER, .flags = HC_REQUIRED,
+    {"normalizeMethod", FIELD(base.normalizer), .family = HC_NORMALIZER, .flags = HC_REQUIRED,
      .text = "none", .help = "how they are normalised, or \"none\""},
     {"plasticityFlag", FIELD(base.is_plastic), .number = true, .help = "the weights learn"},
     HC_INCLUDE_AT(hc_hyper, learning, hc_hebbian_params),
@@ -70,13 +70,7 @@ bool hc_hyper_restore(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     if (self->base.is_plastic)
         hc_hebbian_restore(&self->learning);
-    return true;
-}
-
-void hc_hyper_normalize(hc_conn *conn) {
-    hc_method *normalizer = ((hc_hyper *)conn)->normalizer;
-    if (normalizer->type->apply)
-        normalizer->type->apply(normalizer, &conn->object);
+    return hc_weighted_restore(object);
 }
 
 bool hc_hyper_learn(hc_conn *conn) {
@@ -93,5 +87,5 @@ const hc_conn_type hc_hyper_conn = {
              hc_hyper_restore, hc_hyper_release},
     HC_WEIGHTED_DELIVERY,
     .learn = hc_hyper_learn,
-    .normalize = hc_hyper_normalize,
+    .normalize = hc_weighted_normalize,
 };

@@ -7,7 +7,7 @@
 typedef struct {
     hc_weighted_conn base;
     bool compress_checkpoints;
-    hc_method *initializer, *normalizer;
+    hc_method *initializer;
     hc_hebbian learning;
     hc_weights weights;
 } hc_hyper;
@@ -20,6 +20,5 @@ bool hc_hyper_initialize(hc_object *object);
 bool hc_hyper_restore(hc_object *object);
 void hc_hyper_release(hc_object *object);
 bool hc_hyper_learn(hc_conn *conn);
-void hc_hyper_normalize(hc_conn *conn);
 
 #endif

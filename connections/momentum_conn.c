@@ -67,8 +67,6 @@ static bool allocate(hc_object *object) {
         return false;
     if (!self->hyper.base.is_plastic)
         return true;
-    if (conn->output.step > object->column->dt && object->column->resuming)
-        hc_note_departure(object, "writeStep", "writes extra frames of momentum after a resume");
     if (conn->arbors > 1)
         hc_note_departure(object, "numAxonalArbors", "applies momentum to the first arbor only");
     unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);
@@ -80,6 +78,10 @@ static bool allocate(hc_object *object) {
 
 static bool initialize(hc_object *object) {
     momentum_conn *self = (momentum_conn *)object;
+    const hc_column *column = object->column;
+    if (column->resuming && self->hyper.base.is_plastic &&
+        self->hyper.base.conn.output.step > column->dt)
+        hc_note_departure(object, "writeStep", "writes extra frames of momentum after a resume");
     return hc_hyper_initialize(object) &&
            (hc_is_empty(self->initial_file) ||
             hc_pvp_load_weights(object->column->grid.all, hc_path_expand(self->initial_file).text,
@@ -93,5 +95,5 @@ const hc_conn_type hc_momentum_conn = {
              params, resolve, allocate, initialize, hc_hyper_restore, hc_hyper_release},
     HC_WEIGHTED_DELIVERY,
     .learn = hc_hyper_learn,
-    .normalize = hc_hyper_normalize,
+    .normalize = hc_weighted_normalize,
 };

@@ -167,6 +167,13 @@ bool hc_weighted_allocate(hc_object *object) {
            (self->accumulation != STOCHASTIC || create_generators(self));
 }
 
+bool hc_weighted_restore(hc_object *object) {
+    if (object->column->resuming && ((hc_weighted_conn *)object)->inbox.generators.owner)
+        hc_note_departure(object, "pvpatchAccumulateType",
+                          "starts the generators of stochastic release afresh when it resumes");
+    return true;
+}
+
 void hc_weighted_lend(const hc_weighted_conn *self) {
     HC_EACH (hc_weighted_conn, borrower, self->borrowers) {
         if (borrower->follow)
@@ -196,8 +203,14 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
 }
 
 bool hc_is_normalized(const hc_conn *conn) {
-    const hc_binding *binding = hc_find_binding(&conn->object, "normalizeMethod");
-    return binding && (*(hc_method **)binding->field)->type->apply;
+    const hc_method *normalizer = ((const hc_weighted_conn *)conn)->normalizer;
+    return normalizer && normalizer->type->apply;
+}
+
+void hc_weighted_normalize(hc_conn *conn) {
+    hc_method *normalizer = ((hc_weighted_conn *)conn)->normalizer;
+    if (hc_is_normalized(conn))
+        normalizer->type->apply(normalizer, &conn->object);
 }
 
 unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {

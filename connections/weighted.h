@@ -9,7 +9,8 @@ typedef struct hc_weighted_conn {
     int accumulation;
     bool prefers_gather, shared;
     hc_shape patch;
-    hc_conn *original; // of one that borrows
+    hc_method *normalizer; // of one with weights of its own
+    hc_conn *original;     // of one that borrows
     hc_list borrowers;
     // Of one that borrows, if it must act on the original's weights before they are normalised.
     void (*follow)(struct hc_weighted_conn *self);
@@ -37,6 +38,7 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights);
 
 // Takes what delivery needs, seeds included.
 bool hc_weighted_allocate(hc_object *object);
+bool hc_weighted_restore(hc_object *object);
 // Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
 void hc_weighted_lend(const hc_weighted_conn *self);
 
@@ -44,6 +46,7 @@ void hc_weighted_prepare(hc_conn *conn);
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
 #define HC_WEIGHTED_DELIVERY .prepare = hc_weighted_prepare, .deliver = hc_weighted_deliver
 
+void hc_weighted_normalize(hc_conn *conn);
 bool hc_is_normalized(const hc_conn *conn);
 // The state flags for weights of its own, and for anything of their shape.
 unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed);

@@ -87,6 +87,11 @@ static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t 
     return hc_tensor_create(tensor, pool, shape, (hc_point){.x = 0});
 }
 
+bool hc_has_rim(const hc_weights *weights) {
+    hc_point halo = hc_geometry_halo(&weights->geometry);
+    return weights->per_neuron && (halo.z > 0 || halo.y > 0 || halo.x > 0);
+}
+
 int64_t hc_piece_capacity(const hc_weights *weights) {
     return hc_max64(PIECE_VALUES, hc_element_size(hc_patch_shape(&weights->geometry)));
 }

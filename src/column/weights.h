@@ -38,6 +38,8 @@ bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *k
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels);
 void hc_weights_copy(hc_weights *weights, const hc_weights *source);
 
+// Whether some patches of single neurons reach beyond the edge of the post layer.
+bool hc_has_rim(const hc_weights *weights);
 // Weights that are not shared pass to and from files in pieces of at most so many values.
 int64_t hc_piece_capacity(const hc_weights *weights);
 bool hc_check_patch_count(hc_shape held);

@@ -45,11 +45,6 @@ void hc_copy_entries(hc_box entries, hc_box from_part, const float *from, hc_box
     }
 }
 
-bool hc_has_rim(const hc_weights *weights) {
-    hc_point halo = hc_geometry_halo(&weights->geometry);
-    return weights->per_neuron && (halo.z > 0 || halo.y > 0 || halo.x > 0);
-}
-
 int64_t hc_rim_size(const hc_patch_window *window) {
     return hc_element_size(window->held.shape) - hc_element_size(window->core.shape);
 }

@@ -27,7 +27,6 @@ void hc_copy_entries(hc_box entries, hc_box from_part, const float *from, hc_box
 // What follows the name of a checkpoint's weights in that of the file with their rim.
 #define HC_RIM_ENDING "Rim.pvp"
 
-bool hc_has_rim(const hc_weights *weights);
 // The patches of an arbor's rim, and how many of them come before a pixel's.
 int64_t hc_rim_size(const hc_patch_window *window);
 int64_t hc_rim_before(const hc_patch_window *window, hc_point pixel);
