@@ -2,7 +2,6 @@
 #include "column/tiles.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
-#include "kernels/simd/pool_row.h"
 
 #include <string.h>
 
@@ -49,7 +48,8 @@ static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
                              .features = tile.nf,
                              .count = tile.nx};
         hc_fill(self->partial + band * length, length, 0);
-        pool_row(&row, 1, self->partial + band * length, self->rows + band * length);
+        windows->conn->object.column->kernels->pool_row(&row, 1, self->partial + band * length,
+                                                        self->rows + band * length);
     }
 }
 

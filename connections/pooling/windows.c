@@ -1,7 +1,6 @@
 #include "connections/pooling/windows.h"
 
 #include "connections/pooling/indices.h"
-#include "kernels/simd/pool_row.h"
 
 static bool tabulate_places(hc_windows *self, hc_pool *pool) {
     const hc_layer *pre = self->conn->pre;
@@ -73,8 +72,9 @@ void hc_windows_deliver(const hc_windows *self, const hc_delivery *order) {
         hc_point corner = hc_window_corner(self, at);
         int64_t offset = (((int64_t)order->element * tile.nz + at.z) * tile.ny + at.y) * length;
         row.input = pre.origin + corner.z * pre.stride_z + corner.y * pre.stride_y;
-        pool_row(&row, order->scale * self->gain, order->post.values + i * length,
-                 keeps_places ? self->places + offset : NULL);
+        self->conn->object.column->kernels->pool_row(&row, order->scale * self->gain,
+                                                     order->post.values + i * length,
+                                                     keeps_places ? self->places + offset : NULL);
         if (keeps_places && self->indices)
             write_indices(self, at, tile.nx, self->places + offset,
                           hc_tensor_write(self->indices) + offset);
