@@ -35,17 +35,20 @@ typedef struct {
 } conductances;
 
 KERNEL_INLINE conductances draw_noise(const hc_lif_rule *rule, hc_generator *stored, int lanes) {
-    lane_generators generators = {0};
-    vec_bits *z = generators.word;
-    UNROLLED for (int lane = 0; lane < lanes; lane++) {
-        UNROLLED for (int w = 0; w < 3; w++) z[w][lane] = stored[lane].taus.word[w];
-    }
+    uint32_t words[3][LANES] = {0};
+    for (int lane = 0; lane < lanes; lane++)
+        for (int w = 0; w < 3; w++)
+            words[w][lane] = stored[lane].taus.word[w];
+    lane_generators generators;
+    memcpy(&generators, words, sizeof words);
     conductances noise;
     UNROLLED for (int c = 0; c < HC_LIF_CONDUCTANCES; c++) noise.of[c] =
         draw_event(&generators, rule->noise_chance[c], rule->noise_size[c]);
-    vec_bits last = z[0] ^ z[1] ^ z[2];
-    UNROLLED for (int lane = 0; lane < lanes; lane++) stored[lane] =
-        (hc_generator){last[lane], {{z[0][lane], z[1][lane], z[2][lane]}}};
+    memcpy(words, &generators, sizeof words);
+    for (int lane = 0; lane < lanes; lane++) {
+        uint32_t a = words[0][lane], b = words[1][lane], c = words[2][lane];
+        stored[lane] = (hc_generator){a ^ b ^ c, {{a, b, c}}};
+    }
     return noise;
 }
 
