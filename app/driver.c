@@ -191,6 +191,12 @@ static bool run(driver *d) {
     return hc_timeline_end(column, ok && step_to_the_end(d));
 }
 
+bool hc_allocate_as_for_a_run(hc_column *column, int threads) {
+    static const hc_options no_options;
+    driver d = {.column = column, .start = {&no_options, threads}, .shelf = {column}};
+    return hc_column_allocate(column, threads) && attach_io(&d);
+}
+
 bool hc_drive(hc_column *column, hc_start start) {
     driver d = {.column = column, .start = start};
     bool is_dry = start.options->dry_run;

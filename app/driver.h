@@ -17,5 +17,7 @@ typedef struct {
 
 // Collective over the column's grid.
 bool hc_drive(hc_column *column, hc_start start);
+// Takes the memory and declares the state that a run would. The column cannot step afterwards.
+bool hc_allocate_as_for_a_run(hc_column *column, int threads);
 
 #endif

@@ -79,6 +79,9 @@ static void show(const hc_progress *progress, double now) {
 
 static bool show_if_due(hc_column *column, void *context) {
     hc_progress *progress = context;
+    progress->after = hc_traffic_so_far;
+    if (column->step == progress->first_step)
+        progress->before = progress->after;
     if (!column->progress_is_due || column->grid.all.rank > 0)
         return true;
     double now = hc_seconds();
@@ -95,14 +98,27 @@ static bool show_if_due(hc_column *column, void *context) {
 
 bool hc_attach_progress(hc_progress *progress, hc_column *column) {
     double now = hc_seconds();
-    *progress = (hc_progress){column, now, now, 0, column->step, column->step};
+    *progress = (hc_progress){
+        column, now, now, 0, column->step, column->step, hc_traffic_so_far, hc_traffic_so_far};
     return hc_column_attach(column, HC_ON_OUTPUT, show_if_due, progress);
+}
+
+static void log_traffic(const hc_progress *progress, int64_t steps) {
+    hc_comm all = progress->column->grid.all;
+    int64_t bytes[] = {progress->after.halo_bytes - progress->before.halo_bytes,
+                       progress->after.reduction_bytes - progress->before.reduction_bytes};
+    hc_max_integers(all, bytes, HC_COUNT(bytes));
+    if (all.size > 1 && steps > 0)
+        hc_info(
+            "In a step, the busiest rank sent %.0f bytes of halos and put %.0f into reductions.",
+            (double)bytes[0] / (double)steps, (double)bytes[1] / (double)steps);
 }
 
 void hc_log_farewell(const hc_progress *progress, double checkpoint_seconds) {
     const hc_column *column = progress->column;
     int64_t steps = column->step - progress->first_step;
     double seconds = hc_seconds() - progress->started;
+    log_traffic(progress, steps);
     hc_info(
         "%s t = %.10g: %lld step%s in %s (%.3f ms a step, and %.3f s for checkpoints). Output is "
         "in %s",

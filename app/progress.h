@@ -8,10 +8,12 @@ typedef struct {
     const hc_column *column;
     double started, last_shown, pause;
     int64_t first_step, last_step;
+    hc_traffic before, after; // the steps
 } hc_progress;
 
 void hc_log_summary(const hc_column *column);
 bool hc_attach_progress(hc_progress *progress, hc_column *column);
+// Collective.
 void hc_log_farewell(const hc_progress *progress, double checkpoint_seconds);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "app/commands.h"
 
-extern const hc_subcommand hc_stage_command, hc_release_command, hc_throughput_command;
+extern const hc_subcommand hc_plan_command, hc_stage_command, hc_release_command,
+    hc_throughput_command;
 
 #endif

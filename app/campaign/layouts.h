@@ -1,0 +1,14 @@
+// The table of layouts that `plan` prints, and its recommendation.
+#ifndef HC_APP_CAMPAIGN_LAYOUTS_H
+#define HC_APP_CAMPAIGN_LAYOUTS_H
+
+#include "base/common.h"
+
+typedef struct {
+    int ranks, threads;
+    double memory, bandwidth; // of one rank, in GB and GB/s
+} hc_machine;
+
+bool hc_compare_layouts(const char *params_file, hc_machine machine);
+
+#endif

@@ -1,0 +1,104 @@
+#include "app/measure.h"
+
+#include "app/driver.h"
+#include "base/log.h"
+#include "column/layer.h"
+#include "io/output/stream.h"
+
+// The params in two languages, the timers, the time in two forms, and the manifest.
+enum { FILES_IN_EVERY_BLOCK = 6 };
+enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
+
+// The log is silent until `dismiss`, which must follow even if this fails.
+static hc_column *pretend(hc_recipe recipe, hc_layout layout, hc_place at) {
+    hc_log_begin_part(false, "");
+    int runs;
+    hc_column *column = hc_build_column(recipe, &runs);
+    if (column) {
+        column->grid = hc_grid_pretend(layout.size, layout.cell, hc_place_index(layout.size, at));
+        column->pool.is_measuring = column->is_rehearsal = true;
+    }
+    return column;
+}
+
+static bool dismiss(hc_column *column, bool ok) {
+    hc_column_free(column);
+    hc_log_end_part();
+    return ok;
+}
+
+bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes) {
+    hc_column *column = pretend(recipe, layout, (hc_place){0});
+    bool ok = column && hc_allocate_as_for_a_run(column, threads);
+    *bytes = ok ? (int64_t)column->pool.bytes : 0;
+    return dismiss(column, ok);
+}
+
+// Numbers and positions each have a text twin.
+static int files_of(const hc_column *column, const hc_state *state) {
+    if ((state->flags & HC_STATE_UNCHANGING) && column->checkpoints.lean)
+        return 0;
+    if (state->kind == HC_STATE_STREAM)
+        return ((const hc_stream *)state->data)->frames_entry ? 6 : 4;
+    return state->kind == HC_STATE_NUMBERS ? 2 : 1;
+}
+
+static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,
+                            int64_t *files) {
+    if (blocks == 0)
+        return true;
+    hc_column *column = pretend(recipe, layout, root);
+    if (!column || !hc_allocate_as_for_a_run(column, 1))
+        return dismiss(column, false);
+    *files += blocks * FILES_IN_EVERY_BLOCK;
+    HC_EACH (const hc_state, state, column->states)
+        *files += blocks * files_of(column, state);
+    return dismiss(column, true);
+}
+
+// Some files belong to the first block of the grid, or of a batch slice, alone.
+bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *files) {
+    hc_place size = layout.size, cell = layout.cell;
+    int64_t beside = (size.x / cell.x) * (size.y / cell.y) - 1, behind = size.b / cell.b - 1;
+    hc_place last = {size.x - cell.x, size.y - cell.y, size.b - cell.b};
+    *files = 0;
+    return add_blocks_like(recipe, layout, (hc_place){0}, 1, files) &&
+           add_blocks_like(recipe, layout, (hc_place){last.x, last.y, 0}, beside, files) &&
+           add_blocks_like(recipe, layout, (hc_place){0, 0, last.b}, behind, files) &&
+           add_blocks_like(recipe, layout, last, beside * behind, files);
+}
+
+// Whole turns of the slowest rhythm, so that what happens rarely has its due share.
+static int steps_to_rehearse(const hc_column *column) {
+    double period = column->dt;
+    HC_EACH (const hc_layer, layer, column->layers)
+        period = isfinite(layer->period) ? fmax(period, layer->period) : period;
+    HC_EACH (const hc_object, conn, column->conns) {
+        const hc_binding *learning = hc_find_binding(conn, "weightUpdatePeriod");
+        period = learning ? fmax(period, hc_bound_number(learning)) : period;
+    }
+    double turn = nearbyint(period / column->dt);
+    return (int)fmax(
+        1, fmin(fmin(turn * ceil(FEWEST_STEPS / turn), hc_column_length(column)), MOST_STEPS));
+}
+
+// In a single block, that rank is no root, so it has no files to write.
+bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
+                        double *reduction_bytes) {
+    *halo_bytes = *reduction_bytes = 0;
+    if (hc_place_count(size) == 1)
+        return true;
+    hc_column *column =
+        pretend(recipe, (hc_layout){size, size}, (hc_place){size.x / 2, size.y / 2, size.b / 2});
+    if (!column || !hc_column_allocate(column, 1))
+        return dismiss(column, false);
+    column->refuse_nan = false;
+    hc_traffic before = hc_traffic_so_far;
+    int steps = steps_to_rehearse(column);
+    bool ok = true;
+    while (ok && column->step < steps)
+        ok = hc_column_step(column);
+    *halo_bytes = (double)(hc_traffic_so_far.halo_bytes - before.halo_bytes) / steps;
+    *reduction_bytes = (double)(hc_traffic_so_far.reduction_bytes - before.reduction_bytes) / steps;
+    return dismiss(column, ok);
+}

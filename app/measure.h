@@ -1,0 +1,18 @@
+// What a column would cost on a grid, found by the engine's own set-up and timestep on a pretend
+// one. It needs no MPI, opens no file, logs nothing, and may measure more memory than there is.
+#ifndef HC_APP_MEASURE_H
+#define HC_APP_MEASURE_H
+
+#include "params/build.h"
+
+// The layout is complete, as hc_choose_layout leaves it. Each fails as that run's set-up would.
+
+// Of rank 0, which needs most. Buffers that depend on the input files are not in it.
+bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes);
+// In all I/O blocks together.
+bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *files);
+// In a mean step of a rank in the middle of the grid, which has most. Validation is not in it.
+bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
+                        double *reduction_bytes);
+
+#endif
