@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "column/layer.h"
+#include "layers/input/list.h"
 #include "layers/samples/shard.h"
 
 #include <string.h>
@@ -40,13 +41,14 @@ static bool add_folder(hc_catalogue *catalogue, const char *folder) {
 }
 
 static bool add_listed(hc_catalogue *catalogue, const char *list) {
-    hc_buffer text = {0};
-    char *cursor = hc_text_read(list, &text) ? text.data : NULL;
-    hc_error_clear();
+    hc_pool pool = {0};
+    hc_list lines = {0};
+    if (!hc_read_list(list, NULL, &pool, &lines, NULL))
+        hc_error_clear();
     bool ok = true;
-    for (const char *line; ok && cursor && (line = hc_next_line(&cursor));)
-        ok = line[0] == '\0' || add_file(catalogue, line);
-    hc_buffer_free(&text);
+    HC_EACH (const char, line, lines)
+        ok = ok && add_file(catalogue, line);
+    hc_pool_free(&pool);
     return ok;
 }
 

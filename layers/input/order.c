@@ -56,26 +56,49 @@ bool hc_order_allocate(hc_frame_order *order, hc_object *owner) {
             hc_declare_number(owner, "_RandomSeed", HC_UINT32, &order->next_seed, 0));
 }
 
+// Positions count from the start of the element's shard, which it shares with its block's others.
+typedef struct {
+    int first, frames, batch;
+} shard;
+
+static shard shard_of(const hc_frame_order *order, int element) {
+    int batch = order->batch / order->shards, index = element / batch;
+    int first = (int)hc_shard_start(order->frames, index, order->shards);
+    return (shard){first, (int)hc_shard_start(order->frames, index + 1, order->shards) - first,
+                   batch};
+}
+
 static int32_t first_position(const hc_frame_order *order, int element) {
+    shard own = shard_of(order, element);
     int64_t spacing = order->method == HC_BY_SPECIFIED ? 0
-                      : order->method == HC_BY_LIST    ? order->frames / order->batch
+                      : order->method == HC_BY_LIST    ? own.frames / own.batch
                                                        : 1;
-    return (int32_t)(((int64_t)order->start.values[element] + element * spacing) % order->frames);
+    return (int32_t)(((int64_t)order->start.values[element] + element % own.batch * spacing) %
+                     own.frames);
 }
 
 static int stride(const hc_frame_order *order, int element) {
     if (order->method == HC_BY_SPECIFIED)
         return hc_max(1, (int)order->skip.values[element]);
-    return order->method == HC_BY_LIST ? 1 : order->batch;
+    return order->method == HC_BY_LIST ? 1 : order->batch / order->shards;
 }
 
 static void make_table(hc_frame_order *order) {
-    if (order->table)
-        hc_permutation(order->table, order->frames, order->next_seed - 1);
+    for (int b = 0; order->table && b < order->batch; b += order->batch / order->shards) {
+        shard own = shard_of(order, b);
+        hc_permutation(order->table + own.first, own.frames,
+                       order->next_seed - 1 + (uint32_t)own.first);
+    }
 }
 
 bool hc_order_start(hc_frame_order *order, hc_object *owner, int frames, uint32_t seed) {
+    const hc_column *column = owner->column;
     order->frames = frames;
+    order->shards = column->reads_shards && frames > 1 ? column->grid.blocks.b : 1;
+    if (frames < order->shards)
+        return hc_fail_at(owner, "inputPath",
+                          "%d frames are too few for %d shards; leave out --shards", frames,
+                          order->shards);
     for (int b = 0; b < order->batch; b++)
         order->positions[b] = first_position(order, b);
     if (order->method != HC_AT_RANDOM)
@@ -88,11 +111,12 @@ bool hc_order_start(hc_frame_order *order, hc_object *owner, int frames, uint32_
 
 bool hc_order_restore(hc_frame_order *order, const hc_object *owner) {
     for (int b = 0; b < order->batch; b++)
-        if (order->positions[b] < 0 || order->positions[b] >= order->frames)
+        if (order->positions[b] < 0 || order->positions[b] >= shard_of(order, b).frames)
             return hc_fail_at(owner, "inputPath",
                               "the checkpoint's %s_FrameNumbers.bin is at frame %d, but inputPath "
-                              "has only %d frames",
-                              owner->name, order->positions[b], order->frames);
+                              "has only %d frames%s",
+                              owner->name, order->positions[b], shard_of(order, b).frames,
+                              order->shards > 1 ? " in this shard" : "");
     make_table(order);
     return true;
 }
@@ -110,8 +134,8 @@ bool hc_order_copy(hc_frame_order *copy, const hc_frame_order *order, hc_pool *p
 }
 
 int hc_order_frame(const hc_frame_order *order, int element) {
-    int position = order->positions[element];
-    return order->table ? order->table[position] : position;
+    int first = shard_of(order, element).first, position = order->positions[element];
+    return first + (order->table ? order->table[first + position] : position);
 }
 
 // Each wrap counts as a shuffle, but only the last table is ever used.
@@ -119,10 +143,11 @@ void hc_order_advance(hc_frame_order *order) {
     uint32_t wraps = 0;
     for (int b = 0; b < order->batch; b++) {
         int64_t next = (int64_t)order->positions[b] + stride(order, b);
-        bool has_wrapped = next >= order->frames;
+        int frames = shard_of(order, b).frames;
+        bool has_wrapped = next >= frames;
         wraps += has_wrapped;
         order->positions[b] = has_wrapped && order->reset_on_loop ? first_position(order, b)
-                                                                  : (int32_t)(next % order->frames);
+                                                                  : (int32_t)(next % frames);
     }
     order->next_seed += wraps;
     if (wraps > 0)

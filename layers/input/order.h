@@ -1,5 +1,5 @@
 // Which frame each batch element shows. Every rank follows the whole batch, so the order does not
-// depend on the layout.
+// depend on the layout, unless --shards has each I/O block along the batch keep to its own frames.
 #ifndef HC_LAYERS_INPUT_ORDER_H
 #define HC_LAYERS_INPUT_ORDER_H
 
@@ -12,7 +12,7 @@ typedef struct {
     hc_array start, skip;
     bool reset_on_loop;
 
-    int batch, frames;
+    int batch, frames, shards;
     int32_t *positions; // of the next load
     uint32_t next_seed; // of the next shuffle
     int *table;

@@ -201,6 +201,8 @@ void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile) {
 }
 
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value) {
+    if (hc_is_pretend(plan->comm))
+        return;
     const route *path = &plan->outside;
     for (int b = 0; b < tile->shape.nb; b++)
         for (const run *r = path->runs; r < path->runs + path->run_count; r++)

@@ -41,7 +41,8 @@ class Counts(TrainingTest):
         self.compare("net.params", (1, 2, 2), by_slice=True)
 
     def test_recommends_the_batch_and_measures_more_memory_than_there_is(self):
-        self.write("huge.params", LCA.replace("nx = 32; ny = 24;", "nx = 65536; ny = 65536;"))
+        huge = LCA.replace("nx = 32; ny = 24;", "nx = 65536; ny = 65536;")
+        self.write("huge.params", huge.replace("sparseLayer = true;", ""))
         said = self.succeed("plan huge.params --ranks 2")
         self.assertIn("Recommended: -columns 1 -rows 1 -batchwidth 2", said)
         self.assertIn("prediction", said)

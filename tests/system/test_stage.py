@@ -148,3 +148,27 @@ class OwnInputs(StageTest):
             shown = [value for (value,) in frames]
             self.assertEqual([sorted(shown[:6]), sorted(shown[6:])], [shard, shard])
             self.assertNotEqual(shown[:6], shown[6:])
+
+    def test_an_image_layer_keeps_to_its_shard_too(self):
+        write_lca(self)
+        self.write("run.ini", f"ParamsFile = lca.params\nStageShards = true\n{BLOCKS}")
+        flags = "--set Input.batchMethod=random --set column.stopTime=30"
+        self.succeed(f"run.ini {flags}", ranks=2, **NODES)
+        for node in range(2):
+            shard = [f"{3 * node + i}.ppm" for i in range(3)]
+            copies = self.folder.glob(f"node{node}/**/*.ppm")
+            self.assertEqual(sorted(copy.name for copy in copies), shard)
+            loads = self.folder / f"output/block_col0row0elem{node}/timestamps/Input.txt"
+            self.assertEqual(sorted(line[-5:] for line in loads.read_text().splitlines()), shard)
+
+    def test_a_block_gets_the_validation_samples_that_fall_on_its_elements(self):
+        for i in range(5):
+            self.write(f"shared/set/{i}.tfrecord", framed(example(x=float_list([i]))))
+            self.write(f"shared/check/{i}.tfrecord", framed(example(x=float_list([i]))))
+        self.write("set.params", SAMPLES)
+        self.write("run.ini", f"ParamsFile = set.params\nStageShards = true\n{BLOCKS}")
+        self.succeed("run.ini --set Input.validationPath=shared/check", ranks=2, **NODES)
+        # The two batches are 0 1 | 2 3 and 4 0 | 1 2.
+        for node, expected in enumerate(("014", "123")):
+            copies = self.folder.glob(f"node{node}/**/check/*.tfrecord")
+            self.assertEqual("".join(sorted(copy.stem for copy in copies)), expected)
