@@ -1,7 +1,6 @@
 #include "connections/hyper_conn.h"
 
 #include "connections/init/init.h"
-#include "connections/normalize/group.h"
 
 enum { MOST_ARBORS = 1 << 20 };
 
@@ -45,8 +44,6 @@ bool hc_hyper_allocate(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     hc_conn *conn = &self->base.conn;
     unsigned storage = hc_weighted_storage(&self->base, self->compress_checkpoints);
-    if (hc_changes_with_group(conn))
-        storage &= ~(unsigned)HC_STATE_UNCHANGING;
     return hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels) &&
            hc_weighted_allocate(object) &&
            hc_declare_weights(conn, "_W", &self->weights, storage) &&

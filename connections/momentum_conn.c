@@ -7,10 +7,10 @@ enum { VISCOSITY, SIMPLE };
 typedef struct {
     hc_hyper hyper;
     int method;
-    float tau, l1_decay, l2_decay;
+    float tau;
     const char *initial_file;
     int initial_frame;
-    float kept; // the share of the momentum that an update keeps
+    hc_momentum rule;
     hc_weights momentum;
 } momentum_conn;
 
@@ -24,8 +24,10 @@ static const hc_param params[] = {
      .help = "an update keeps exp(-1 / timeConstantTau) of the momentum, or timeConstantTau of it"},
     {"timeConstantTau", FIELD(tau), HC_AT_LEAST(0), .derived = "100, or 0.25 for \"simple\"",
      .help = "see momentumMethod"},
-    {"weightL1Decay", FIELD(l1_decay), HC_AT_LEAST(0), .help = "pulls each weight this far to 0"},
-    {"weightL2Decay", FIELD(l2_decay), HC_BETWEEN(0, 1), .help = "takes this share of each weight"},
+    {"weightL1Decay", FIELD(rule.l1_decay), HC_AT_LEAST(0),
+     .help = "pulls each weight this far to 0"},
+    {"weightL2Decay", FIELD(rule.l2_decay), HC_BETWEEN(0, 1),
+     .help = "takes this share of each weight"},
     {"initPrev_dWFile", FIELD(initial_file), .text = "", .help = "a PVP file of initial momentum"},
     {"prev_dWFrameNumber", HC_FIELD(momentum_conn, initial_frame), HC_AT_LEAST(0),
      .when = {"initPrev_dWFile", HC_SET}, .help = "the frame of that file"},
@@ -36,15 +38,8 @@ static void apply(const hc_conn *conn, int64_t first, int64_t end, const float *
                   float *weights) {
     const momentum_conn *self = (const momentum_conn *)conn;
     hc_tensor stored = self->momentum.values;
-    float *momentum = hc_tensor_write(&stored);
-    float kept = self->kept, l1 = self->l1_decay, l2 = self->l2_decay;
-#pragma omp simd
-    for (int64_t i = first; i < end; i++) {
-        float weight = weights[i], pull = weight > l1 ? l1 : weight;
-        pull = pull < -l1 ? -l1 : pull;
-        momentum[i] = (1 - kept) * change[i] + kept * momentum[i] - l2 * weight - pull;
-        weights[i] = weight + momentum[i];
-    }
+    conn->object.column->kernels->apply_momentum(end - first, self->rule, change + first,
+                                                 hc_tensor_write(&stored) + first, weights + first);
 }
 
 static bool resolve(hc_object *object) {
@@ -55,7 +50,7 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(
             object, "timeConstantTau",
             "timeConstantTau is %g, but must be below 1 with momentumMethod \"simple\"", self->tau);
-    self->kept = self->method == SIMPLE || self->tau == 0 ? self->tau : expf(-1 / self->tau);
+    self->rule.kept = self->method == SIMPLE || self->tau == 0 ? self->tau : expf(-1 / self->tau);
     self->hyper.learning.apply = apply;
     return hc_hyper_resolve(object);
 }

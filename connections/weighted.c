@@ -1,5 +1,7 @@
 #include "connections/weighted.h"
 
+#include "connections/normalize/group.h"
+
 enum { CONVOLVE, STOCHASTIC };
 
 // What the choice of kernel assumes of a layer that is marked sparse.
@@ -215,7 +217,7 @@ void hc_weighted_normalize(hc_conn *conn) {
 
 unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
     return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
-           (self->is_plastic ? 0 : HC_STATE_UNCHANGING);
+           (self->is_plastic || hc_changes_with_group(&self->conn) ? 0 : HC_STATE_UNCHANGING);
 }
 
 hc_state *hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights,

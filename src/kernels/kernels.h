@@ -76,6 +76,11 @@ typedef struct {
 } hc_descent;
 
 typedef struct {
+    float kept; // the share of the momentum that an update keeps
+    float l1_decay, l2_decay;
+} hc_momentum;
+
+typedef struct {
     const char *name;
     int lanes;       // floats in a vector
     int panel_width; // post features that gather holds in registers
@@ -97,6 +102,9 @@ typedef struct {
                            float *post);
     void (*imprint_patches)(const hc_patch_row *row, float rate, const float *pre,
                             const float *post, float *weights);
+    // momentum = (1 - kept) change + kept momentum - decay; weights += momentum
+    void (*apply_momentum)(int64_t count, hc_momentum rule, const float *change, float *momentum,
+                           float *weights);
 
     // Gather for a convolution, with weights from hc_pack_window_panel.
     void (*convolve)(const hc_geometry *window, const float *packed, hc_field pre, float scale,

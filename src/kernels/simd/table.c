@@ -4,6 +4,7 @@
 #include "kernels/simd/correlate_pooled.h"
 #include "kernels/simd/descent.h"
 #include "kernels/simd/gather.h"
+#include "kernels/simd/momentum.h"
 #include "kernels/simd/patches.h"
 #include "kernels/simd/pointwise.h"
 #include "kernels/simd/pool.h"
@@ -22,6 +23,7 @@ const hc_kernels KERNEL_TABLE = {
     .correlate = correlate,
     .spread_patches = spread_patches,
     .imprint_patches = imprint_patches,
+    .apply_momentum = apply_momentum,
     .convolve = convolve,
     .pool_slice = pool_slice,
     .winograd_panel = WINOGRAD_PANEL,
