@@ -40,8 +40,7 @@ static bool resolve_maxima(transpose_pooling_conn *self, const hc_pooling *origi
         return hc_fail_at(&self->conn.object, "originalConnName",
                           "to reverse a maximum, its original %s needs needPostIndexLayer = true",
                           self->original->object.name);
-    if (indices->phase == self->conn.post->phase)
-        indices->history.read_while_written = true;
+    hc_layer_keep_published(indices, 0, self->conn.post->phase);
     self->maxima = (hc_unpooling){&self->conn, original};
     return true;
 }
