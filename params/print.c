@@ -47,13 +47,13 @@ static bool print_line(const hc_object *object, const hc_binding *binding, hc_bu
 static bool print_group(const hc_object *object, hc_buffer *text) {
     bool ok = hc_buffer_format(text, "\n%s \"%s\" = {\n", object->type->keyword, object->name);
     const hc_binding *last = NULL;
-    for (int i = 0; ok && i < object->bindings.count; i++) {
-        const hc_binding *binding = object->bindings.items[i],
-                         *next = object->bindings.items[i + 1];
+    int count = 0;
+    HC_EACH (const hc_binding, binding, object->bindings) {
+        const hc_binding *next = object->bindings.items[++count];
         if (last && strcmp(last->param->name, binding->param->name) == 0)
             last = NULL;
         if (next && (next->param->flags & HC_PRINTED_EARLY))
-            ok = print_line(object, next, text);
+            ok = ok && print_line(object, next, text);
         if (binding->param->flags & HC_PRINTED_LAST)
             last = binding;
         else if (!(binding->param->flags & HC_PRINTED_EARLY))

@@ -26,15 +26,15 @@ typedef struct {
 enum { HC_EXACT_INDICES = 1 << 24 };
 
 // The first two members must be set.
-bool hc_unpooling_allocate(hc_unpooling *unpooling);
+bool hc_unpooling_allocate(hc_unpooling *self);
 // Collective.
-void hc_unpooling_prepare(hc_unpooling *unpooling);
-void hc_unpooling_deliver(const hc_unpooling *unpooling, const hc_delivery *order);
+void hc_unpooling_prepare(hc_unpooling *self);
+void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order);
 
 // Whether any index of this rank is not one that a pooling could have given.
-bool hc_unpooling_has_strays(const hc_unpooling *unpooling);
+bool hc_unpooling_has_strays(const hc_unpooling *self);
 // Collective.
-void hc_unpool_long_way(hc_unpooling *unpooling);
-void hc_deliver_long_way(const hc_unpooling *unpooling, const hc_delivery *order);
+void hc_unpool_long_way(hc_unpooling *self);
+void hc_deliver_long_way(const hc_unpooling *self, const hc_delivery *order);
 
 #endif

@@ -40,10 +40,10 @@ static inline hc_point hc_window_corner(const hc_windows *windows, hc_point post
 }
 
 // The members down to `indices` must be set.
-bool hc_windows_allocate(hc_windows *windows);
+bool hc_windows_allocate(hc_windows *self);
 // Collective.
-void hc_windows_prepare(hc_windows *windows);
-void hc_windows_deliver(const hc_windows *windows, const hc_delivery *order);
+void hc_windows_prepare(hc_windows *self);
+void hc_windows_deliver(const hc_windows *self, const hc_delivery *order);
 // Collective.
 void hc_windows_backpropagate(const hc_windows *windows, hc_backward *job);
 
