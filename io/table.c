@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 bool hc_table_open(hc_table *table, const char *path, bool may_be_growing) {
     table->may_be_growing = may_be_growing;
@@ -14,23 +15,29 @@ bool hc_table_open(hc_table *table, const char *path, bool may_be_growing) {
 
 int hc_table_column(const hc_table *table, const char *name) {
     for (int i = 0; i < table->columns; i++)
-        if (strcmp(table->names[i], name) == 0)
+        if (strcasecmp(table->names[i], name) == 0)
             return i;
     return -1;
 }
 
 static bool refuse(const hc_table *table) {
-    return hc_fail("%s:%lld: this is not a line of a probe or of a training log%s",
-                   table->lines.file.path.text, (long long)table->lines.number,
-                   table->columns > 0 ? ", like those before it" : "");
+    const char *path = table->lines.file.path.text;
+    long long line = table->lines.number;
+    if (table->columns == 0)
+        return hc_fail(
+            "%s:%lld: expected a probe's line, or a header with commas between the names", path,
+            line);
+    return hc_fail("%s:%lld: expected %d plain numbers in the form that the file began with", path,
+                   line, table->columns);
 }
 
 // The columns keep the names that they have been given first.
 static void name_columns(hc_table *table, const char *header) {
     for (bool is_new = table->columns == 0; is_new && table->columns < HC_MOST_COLUMNS; header++) {
         header += strspn(header, " \"");
-        snprintf(table->names[table->columns++], sizeof table->names[0], "%.*s",
-                 (int)strcspn(header, ",\""), header);
+        char *name = table->names[table->columns++];
+        snprintf(name, sizeof table->names[0], "%.*s", (int)strcspn(header, ",\"\r"), header);
+        hc_trim(name);
         header += strcspn(header, ",");
         is_new = *header == ',';
     }

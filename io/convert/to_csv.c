@@ -40,7 +40,9 @@ bool hc_table_to_csv(const hc_conversion *job) {
     hc_writer_clear(&writer);
     hc_span span = {0, 0};
     int64_t rows;
-    bool ok = copy_rows(job->source, span, &writer, &rows) && hc_choose_frames(job, rows, &span) &&
-              hc_begin_target(job, &writer) && copy_rows(job->source, span, &writer, &rows);
+    bool ok = copy_rows(job->source, span, &writer, &rows) &&
+              (rows > 0 || hc_fail("%s has no lines of numbers", job->source)) &&
+              hc_choose_frames(job, rows, &span) && hc_begin_target(job, &writer) &&
+              copy_rows(job->source, span, &writer, &rows);
     return hc_end_target(job, &writer, ok);
 }

@@ -49,9 +49,11 @@ static int first_among(const hc_table *table, const char *const *names, int othe
 
 static bool choose_columns(const hc_table *table, const char *wanted, int *x, int *y) {
     *x = first_among(table, (const char *[]){"time", "step", NULL}, 0);
-    *y = wanted ? hc_table_column(table, wanted)
-                : first_among(table, (const char *[]){"loss", "timeScale", "mean", NULL},
-                              table->columns - 1);
+    *y = wanted
+             ? hc_table_column(table, wanted)
+             : first_among(table,
+                           (const char *[]){"loss", "energy", "value", "timeScale", "mean", NULL},
+                           table->columns - 1);
     if (*y >= 0)
         return true;
     hc_buffer names = {0};
