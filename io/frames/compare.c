@@ -199,7 +199,7 @@ static bool compare_files(const char *a, const char *b, const char *name, hc_com
 static bool is_compared(const char *folder, const char *name) {
     const char *base = hc_path_name(name);
     if (name[0] == '.' || strstr(name, "/.") || strstr(base, "_filepos_FileStream") ||
-        strcmp(base, "timers.txt") == 0 || strcmp(base, "profile.csv") == 0)
+        strcmp(base, "timers.txt") == 0)
         return false;
     if (hc_ends_with(base, ".txt"))
         return !hc_exists(hc_path_join(folder, with_ending(name, ".bin").text).text);

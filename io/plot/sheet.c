@@ -11,7 +11,7 @@ typedef struct {
 
 static bool lay_out(sheet *s, int64_t rows, int side) {
     int64_t longest = hc_max64((int64_t)s->columns * s->width, rows * s->height);
-    int zoom = (int)hc_max64(1, side / longest);
+    int zoom = (int)hc_max64(1, side / hc_max64(1, longest));
     s->width *= zoom;
     s->height *= zoom;
     return hc_picture_create(s->picture, (int64_t)s->columns * (s->width + GAP) + GAP,
@@ -24,7 +24,7 @@ static hc_rectangle cell_of(const sheet *s, int64_t index) {
 }
 
 static int count_slices(int depth, hc_sheet_style style) {
-    return style.slice == HC_SPREAD_SLICES ? hc_min(depth, MOST_SLICES) : 1;
+    return style.slice == HC_SPREAD_SLICES && depth > 1 ? hc_min(depth, MOST_SLICES) : 1;
 }
 
 // The middle of each of `count` equal slabs.

@@ -54,29 +54,14 @@ static bool read_profile_line(ledger *l, char *line) {
     return !hc_parse_double(cells[2], &c.seconds) || !isfinite(c.seconds) || add_cost(l, c);
 }
 
-// PetaVision's lines are "NAME: total time in KIND TASK : processor cycle time == MILLISECONDS".
-static bool read_timer_line(ledger *l, char *line) {
-    const char *lead = ": total time in ";
-    char *task = strstr(line, lead), *value = task ? strstr(task, "==") : NULL;
-    if (!value) {
-        hc_markup(&l->page->html, "<p>%s</p>\n", line);
-        return true;
-    }
-    *task = '\0';
-    task += strlen(lead);
-    task[strcspn(task, ":")] = '\0';
-    bool is_total = hc_starts_with(task, "column");
-    double seconds = strtod(value + 2, NULL) / 1000;
-    return is_total || !(seconds > 0) || add_cost(l, (cost){line, hc_trim(task), seconds});
-}
-
-static void read_costs(ledger *l, const char *path, bool (*read_line)(ledger *, char *)) {
+// A file with another first line, such as PetaVision's, gives no costs.
+static void read_costs(ledger *l, const char *path) {
     hc_lines lines;
-    bool ok = hc_lines_open(&lines, path);
-    for (char *line; ok && (line = hc_lines_next(&lines));)
-        ok = read_line(l, line);
+    char *line = hc_lines_open(&lines, path) ? hc_lines_next(&lines) : NULL;
+    bool more = line && strcmp(line, "object,type,seconds,waiting_seconds,gflop") == 0;
+    while (more && (line = hc_lines_next(&lines)))
+        more = read_profile_line(l, line);
     hc_file_close(&lines.file);
-    hc_markup(&l->page->html, "<p class='note'>From %s.</p>\n", path);
 }
 
 static hc_path timers_in(const char *checkpoint) {
@@ -124,32 +109,29 @@ static int longest_first(const void *a, const void *b) {
                                              : strcmp(first->name, second->name);
 }
 
-static void add_row(hc_buffer *html, const cost *c, double total, double longest, bool is_profile) {
+static void add_row(hc_buffer *html, const cost *c, double total, double longest) {
     hc_markup(html,
               "<tr><td>%s</td><td>%s</td><td class='number'>%.3f</td>"
               "<td class='number'>%.1f%%</td>",
               c->name, c->kind, c->seconds, total > 0 ? 100 * c->seconds / total : 0);
-    if (is_profile)
-        hc_markup(html, "<td class='number'>%.3f</td><td class='number'>%s</td>", c->waiting,
-                  c->gflop > 0 && c->seconds > 0
-                      ? hc_path_format("%.1f", c->gflop / c->seconds).text
-                      : "");
+    hc_markup(html, "<td class='number'>%.3f</td><td class='number'>%s</td>", c->waiting,
+              c->gflop > 0 && c->seconds > 0 ? hc_path_format("%.1f", c->gflop / c->seconds).text
+                                             : "");
     hc_markup(html, "<td class='bar'><div style='width:%.1f%%'></div></td></tr>\n",
               longest > 0 ? 100 * c->seconds / longest : 0);
 }
 
-static void add_table(hc_buffer *html, hc_list costs, bool is_profile) {
+static void add_table(hc_buffer *html, hc_list costs) {
     qsort(costs.items, (size_t)costs.count, sizeof(void *), longest_first);
     double total = 0, longest = ((const cost *)costs.items[0])->seconds;
     HC_EACH (const cost, c, costs)
         total += c->seconds;
     hc_markup(html, "<table><tr><th>object</th><th>kind</th><th class='number'>seconds</th>"
                     "<th class='number'>share</th>");
-    if (is_profile)
-        hc_markup(html, "<th class='number'>waiting (s)</th><th class='number'>GFLOP/s</th>");
+    hc_markup(html, "<th class='number'>waiting (s)</th><th class='number'>GFLOP/s</th>");
     hc_markup(html, "<th></th></tr>\n");
     for (int i = 0; i < hc_min(costs.count, MOST_ROWS); i++)
-        add_row(html, costs.items[i], total, longest, is_profile);
+        add_row(html, costs.items[i], total, longest);
     hc_markup(html, "</table>\n");
     if (costs.count > MOST_ROWS)
         hc_markup(html, "<p class='note'>The longest %d of %d.</p>\n", MOST_ROWS, costs.count);
@@ -157,16 +139,14 @@ static void add_table(hc_buffer *html, hc_list costs, bool is_profile) {
 
 void hc_report_time(hc_page *page) {
     ledger l = {page};
-    hc_path path = hc_path_in_first_block(hc_path_join(page->folder, "profile.csv").text);
-    bool is_profile = hc_exists(path.text);
-    if (!is_profile)
-        path = find_timers(page);
-    if (path.text[0] == '\0') {
-        hc_markup(&page->html, "<p class='note'>A run records this at each checkpoint, and at its "
-                               "end. There is no record yet.</p>\n");
+    hc_path path = find_timers(page);
+    if (path.text[0] == '\0')
+        hc_markup(&page->html, "<p class='note'>Each checkpoint records this, and none has been "
+                               "found.</p>\n");
+    else
+        read_costs(&l, path.text);
+    if (l.costs.count == 0)
         return;
-    }
-    read_costs(&l, path.text, is_profile ? read_profile_line : read_timer_line);
-    if (l.costs.count > 0)
-        add_table(&page->html, l.costs, is_profile);
+    hc_markup(&page->html, "<p class='note'>From %s.</p>\n", path.text);
+    add_table(&page->html, l.costs);
 }

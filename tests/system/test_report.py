@@ -10,6 +10,7 @@ from support import ROOT, TIMEOUT, ProgramTest, snapshot, write_lca
 
 SECTIONS = ["dictionary", "reconstruction", "energy", "sparsity", "layers", "network", "time"]
 HOSTILE = "<img src=x onerror='a'>&amp;é"
+TIMERS = "object,type,seconds,waiting_seconds,gflop\n"
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 
 # Is added to a copy of the page, to tell what the browser has made of it.
@@ -53,7 +54,7 @@ class Report(ReportTest):
 
     def test_names_and_paths_stay_text_and_nothing_is_fetched(self):
         self.run_lca(f'-o "{HOSTILE}"')
-        self.write(f"{HOSTILE}/profile.csv", f"row {HOSTILE},,1,0,0\n")
+        self.write("last/timers.txt", f"{TIMERS}row {HOSTILE},,1,0,0\n")
         self.write(f"{HOSTILE}/Error.pvp", "damaged, so that its path is in a message")
         page = self.report(HOSTILE)
         self.assertEqual(page.values("id", "section"), SECTIONS)
@@ -70,6 +71,7 @@ class Report(ReportTest):
         for path in (self.folder / "output").iterdir():
             if path.suffix in (".pvp", ".txt"):
                 path.write_bytes(path.read_bytes()[:-5])
+        (self.folder / "last/timers.txt").unlink()
         page = self.report()
         self.assertEqual(page.values("id", "section"), SECTIONS)
         self.assertNotIn("problem", page.values("class"))
@@ -96,12 +98,11 @@ class Report(ReportTest):
     def test_where_the_time_went(self):
         self.run_lca()
         rows = 'output,,1,0,0\n"a, ""b""",HyPerConn,3,0.5,12\n'
-        self.write("output/profile.csv", "object,type,seconds,waiting_seconds,gflop\n" + rows)
+        self.write("last/timers.txt", TIMERS + rows)
         cells = "|".join(filter(None, self.report().texts))
         self.assertIn('a, "b"|HyPerConn|3.000|75.0%|0.500|4.0|output|1.000|25.0%', cells)
-        (self.folder / "output/profile.csv").unlink()
-        self.write("last/timers.txt", " V1: total time in layer update : cycle time == 2500\n")
-        self.assertIn("V1|layer update|2.500|100.0%", "|".join(filter(None, self.report().texts)))
+        self.write("last/timers.txt", "V1: total time in layer update\n" + rows)
+        self.assertNotIn("time", self.report().values("id", "section"))
 
     def test_in_chromium(self):
         if not BROWSER:
