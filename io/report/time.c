@@ -94,9 +94,10 @@ static hc_path find_timers(hc_page *page) {
     hc_path found = timers_in(page->folder);
     if (hc_is_empty(named))
         return found;
-    hc_path given = hc_path_expand(named);
+    hc_path given = hc_path_expand(named), above = hc_path_parent(page->folder);
     hc_path places[] = {hc_path_join(page->folder, hc_path_name(given.text)),
-                        hc_path_join(hc_path_parent(page->folder).text, given.text)};
+                        hc_path_join(above.text, given.text),
+                        hc_path_join(above.text, hc_path_name(given.text)), given};
     for (int i = 0; i < HC_COUNT(places) && found.text[0] == '\0'; i++)
         found = settings->periodic ? newest_timers(places[i].text, &page->pool)
                                    : timers_in(places[i].text);
