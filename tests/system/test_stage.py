@@ -123,7 +123,7 @@ class OwnInputs(StageTest):
         )
         self.assert_same_files(staged, plain)
         self.assertRegex(self.succeed("throughput output"), r"staging +\d")
-        # Copies are taken on trust if their size and time are right, so these can only be read there.
+        # A copy of the right size and time is trusted, so the output shows which was read.
         for copy in self.folder.glob("node?/**/*.ppm"):
             stamp = copy.stat()
             copy.write_bytes(pictures["0.ppm"])
