@@ -3,10 +3,9 @@
 #include "app/driver.h"
 #include "base/log.h"
 #include "column/layer.h"
-#include "io/output/stream.h"
+#include "io/checkpoint/save.h"
 
-// The params in two languages, the timers, the time in two forms, and the manifest.
-enum { FILES_IN_EVERY_BLOCK = 6 };
+enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the timers
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 
 // The log is silent until `dismiss`, which must follow even if this fails.
@@ -34,15 +33,6 @@ bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t 
     return dismiss(column, ok);
 }
 
-// Numbers and positions each have a text twin.
-static int files_of(const hc_column *column, const hc_state *state) {
-    if ((state->flags & HC_STATE_UNCHANGING) && column->checkpoints.lean)
-        return 0;
-    if (state->kind == HC_STATE_STREAM)
-        return ((const hc_stream *)state->data)->frames_entry ? 6 : 4;
-    return state->kind == HC_STATE_NUMBERS ? 2 : 1;
-}
-
 static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,
                             int64_t *files) {
     if (blocks == 0)
@@ -50,9 +40,7 @@ static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, i
     hc_column *column = pretend(recipe, layout, root);
     if (!column || !hc_allocate_as_for_a_run(column, 1))
         return dismiss(column, false);
-    *files += blocks * FILES_IN_EVERY_BLOCK;
-    HC_EACH (const hc_state, state, column->states)
-        *files += blocks * files_of(column, state);
+    *files += blocks * hc_count_block_files(column, NOTES);
     return dismiss(column, true);
 }
 

@@ -11,7 +11,8 @@
 bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes);
 // In all I/O blocks together.
 bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *files);
-// In a mean step of a rank in the middle of the grid, which has most. Validation is not in it.
+// In a mean step of a rank in the middle of the grid, which has most. Validation and output are not
+// in it.
 bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
                         double *reduction_bytes);
 

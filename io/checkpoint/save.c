@@ -102,12 +102,20 @@ static void save_field(saver *s, const hc_state *state) {
     end_file(s);
 }
 
+static bool has_rim_file(const hc_state *state) {
+    return hc_has_rim(state->data) && !(state->flags & HC_STATE_WRITE_ONLY);
+}
+
+static bool is_left_out(const hc_column *column, const hc_state *state) {
+    return (state->flags & HC_STATE_UNCHANGING) && column->checkpoints.lean;
+}
+
 static void save_weights(saver *s, const hc_state *state) {
     begin_file(s, state->name, ".pvp");
     hc_pvp_write_weights(&s->writer, state->data, s->column->time,
                          state->flags & HC_STATE_COMPRESSED);
     end_file(s);
-    if (!hc_has_rim(state->data) || (state->flags & HC_STATE_WRITE_ONLY))
+    if (!has_rim_file(state))
         return;
     begin_file(s, state->name, HC_RIM_ENDING);
     hc_pvp_write_rim(&s->writer, state->data, s->column->time);
@@ -115,7 +123,7 @@ static void save_weights(saver *s, const hc_state *state) {
 }
 
 static void save_state(saver *s, const hc_state *state) {
-    if ((state->flags & HC_STATE_UNCHANGING) && s->column->checkpoints.lean)
+    if (is_left_out(s->column, state))
         return;
     if (state->before_saving)
         state->before_saving(state->owner);
@@ -127,6 +135,25 @@ static void save_state(saver *s, const hc_state *state) {
         save_stream(s, state->data);
     else if (s->is_root)
         save_numbers(s, state);
+}
+
+// As many as save_state writes.
+static int files_of(const hc_state *state) {
+    if (state->kind == HC_STATE_FIELD)
+        return 1;
+    if (state->kind == HC_STATE_WEIGHTS)
+        return 1 + has_rim_file(state);
+    if (state->kind == HC_STATE_STREAM)
+        return ((const hc_stream *)state->data)->frames_entry ? 6 : 4;
+    return 2;
+}
+
+int64_t hc_count_block_files(const hc_column *column, int note_count) {
+    enum { TIME_FILES = 2, MANIFESTS = 1 };
+    int64_t files = note_count + TIME_FILES + MANIFESTS;
+    HC_EACH (const hc_state, state, column->states)
+        files += is_left_out(column, state) ? 0 : files_of(state);
+    return files;
 }
 
 static void save_time(saver *s) {

@@ -12,5 +12,7 @@ typedef struct {
 // Collective. If it fails, what the folder held before is still there, or else the new checkpoint.
 bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
                         int note_count);
+// The files that it would write in the block whose root this rank is. Not collective.
+int64_t hc_count_block_files(const hc_column *column, int note_count);
 
 #endif

@@ -8,6 +8,23 @@ import subprocess
 from support import HYPERCOL, LCA, write_lca
 from training import TrainingTest, regression
 
+NOT_SHARED = """\
+HyPerConn "Local" = {
+    preLayerName = "Input"; postLayerName = "Recon"; channelCode = -1; nxp = 3; nyp = 3;
+    sharedWeights = false; weightInitType = "UniformWeight"; normalizeMethod = "none";
+    plasticityFlag = true; weightUpdatePeriod = 5; dWMax = 0.1; writeStep = -1;
+};
+"""
+ONE_PATCH = """\
+HyPerCol "column" = { nx = 12; ny = 4; nbatch = 2; stopTime = 8; };
+HyPerLayer "A" = { nf = 5; phase = 0; };
+HyPerLayer "B" = { nf = 1; phase = 1; };
+HyPerConn "AToB" = {
+    channelCode = 0; nxp = 3; nyp = 3; weightInitType = "UniformWeight"; normalizeMethod = "none";
+    plasticityFlag = true; weightUpdatePeriod = 1; dWMax = 1; normalizeDw = false;
+};
+"""
+
 
 class Counts(TrainingTest):
     def planned(self, params, ranks):
@@ -30,11 +47,17 @@ class Counts(TrainingTest):
         self.assertAlmostEqual(memory, taken, delta=0.11)
 
     def test_an_lca_that_learns_every_tenth_step(self):
-        write_lca(self, LCA.replace("nx = 32; ny = 24;", "nx = 192; ny = 96;"))
+        write_lca(self, LCA.replace("nx = 32; ny = 24;", "nx = 192; ny = 96;") + NOT_SHARED)
         self.write("images.txt", "wide.ppm\n")
         self.write("wide.ppm", b"P6 192 96 255\n" + bytes(range(256)) * 216)
         self.compare("lca.params", (3, 1, 1), by_slice=False)
         self.compare("lca.params", (1, 2, 2), by_slice=True)
+
+    def test_counts_what_can_be_worked_out_on_paper(self):
+        self.write("one.params", ONE_PATCH)
+        _, halo, reduction, *_ = self.planned("one.params", 3)[3, 1, 1]
+        # Two edges of A, of 4 pixels for 2 elements, in floats; and 45 weights as doubles.
+        self.assertEqual((halo, reduction), (2 * 4 * 2 * 5 * 4, 45 * 8))
 
     def test_a_network_that_trains(self):
         self.lay_out(regression(4, validation=0))
