@@ -11,13 +11,17 @@
 #include <termios.h>
 #include <unistd.h>
 
+enum { DEEPEST_PART = 2 };
+
 static struct {
     bool silent;
     char speaker[32]; // put before lines that mingle with those of other speakers
     FILE *file;
     FILE *unfinished_line; // the terminal on which a progress line stands
     hc_buffer kept;
-} sink, outer_sink;
+} sink, outer_sinks[DEEPEST_PART];
+
+static int depth;
 
 static FILE *stream_for(bool standard_error) {
     if (sink.file)
@@ -70,7 +74,7 @@ void hc_log_close(void) {
 
 void hc_log_begin_part(bool speaks, const char *name) {
     erase_progress();
-    outer_sink = sink;
+    outer_sinks[depth++] = sink;
     memset(&sink, 0, sizeof sink);
     sink.silent = !speaks;
     snprintf(sink.speaker, sizeof sink.speaker, "[%s] ", name);
@@ -78,7 +82,7 @@ void hc_log_begin_part(bool speaks, const char *name) {
 
 void hc_log_end_part(void) {
     hc_log_close();
-    sink = outer_sink;
+    sink = outer_sinks[--depth];
 }
 
 void hc_info(const char *format, ...) {

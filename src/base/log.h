@@ -9,7 +9,7 @@ void hc_log_set_speaker(bool speaks);
 bool hc_log_to_file(const char *path);
 void hc_log_close(void);
 // Between these two the log is that of one of several parts of the job, each with its own speaker.
-// Its lines carry the name, unless it is sent to a file. Parts do not nest.
+// Its lines carry the name, unless it is sent to a file. A part may have one inside it.
 void hc_log_begin_part(bool speaks, const char *name);
 void hc_log_end_part(void);
 
