@@ -15,6 +15,12 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 JOB_SECONDS = 900
+ARM_CPUS = {
+    "neon": "cortex-a72",
+    "sve128": "max,sve128=on",
+    "sve256": "max,sve256=on",
+    "sve512": "a64fx",
+}
 
 
 @dataclass
@@ -27,6 +33,20 @@ class Job:
 def unit_jobs(build):
     for source in sorted((TESTS / "unit").glob("test_*.c")):
         yield Job(f"unit/{source.stem}", [build / "tests" / source.stem])
+
+
+def other_cpu_jobs(build):
+    """Those that `make test OTHER_CPUS=1` has built. An emulator is a hundred times slower."""
+    if not os.environ.get("OTHER_CPUS"):
+        return
+    for test in sorted(build.glob("other-cpus/generic512/*")):
+        yield Job(f"generic512/{test.name}", [test])
+    for test in sorted(build.glob("other-cpus/arm/*")):
+        for kernels, cpu in ARM_CPUS.items():
+            settings = [f"HYPERCOL_KERNELS={kernels}", "HYPERCOL_TRIALS_PERCENT=20"]
+            yield Job(
+                f"{kernels}/{test.name}", ["env", *settings, "qemu-aarch64", "-cpu", cpu, test]
+            )
 
 
 def test_names(suite):
@@ -119,7 +139,7 @@ def main():
     options = parser.parse_args()
     build = options.build.resolve()
     os.environ["HYPERCOL_BUILD"] = str(build)
-    jobs = [*unit_jobs(build), *system_jobs(), *conformance_jobs(build)]
+    jobs = [*other_cpu_jobs(build), *unit_jobs(build), *system_jobs(), *conformance_jobs(build)]
     jobs = [job for job in jobs if any(word in job.name for word in options.only or [""])]
     if not jobs:
         parser.error(f"no test has {' or '.join(options.only)} in its name")

@@ -1,7 +1,6 @@
 // LIF and LIFGap. The arithmetic is in kernels/simd/lif.h.
 #include "base/text.h"
 #include "column/generators.h"
-#include "kernels/simd/lif.h"
 #include "layers/spiking/gap_strength.h"
 
 #include <string.h>
@@ -131,7 +130,7 @@ static void update(const hc_layer *layer, const hc_row *row) {
         neurons.gap_input = row->channel[HC_GAP_CHANNEL];
         neurons.gap_strength = hc_row_in(&self->gaps.values, row);
     }
-    integrate_and_fire(row->count, &self->rule, &neurons);
+    row->kernels->integrate_and_fire(row->count, &self->rule, &neurons);
 }
 
 const hc_layer_type hc_lif_layer = {

@@ -7,21 +7,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const hc_kernels hc_kernels_portable, hc_kernels_avx2, hc_kernels_avx512;
+#if defined(__aarch64__) && defined(__linux__)
+#define MAY_HAVE_SVE
+#include <sys/prctl.h>
+#endif
+
+extern const hc_kernels hc_kernels_portable, hc_kernels_avx2, hc_kernels_avx512, hc_kernels_neon,
+    hc_kernels_sve128, hc_kernels_sve256, hc_kernels_sve512;
 
 const hc_kernels *const *hc_kernels_available(void) {
     static const hc_kernels *tables[4];
-    int count = 0;
-#ifdef __x86_64__
+    const hc_kernels **next = tables;
+#if defined(__x86_64__)
     // These also ask whether the operating system saves the wide registers.
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                     __builtin_cpu_supports("bmi");
     if (has_avx2 && __builtin_cpu_supports("avx512f"))
-        tables[count++] = &hc_kernels_avx512;
+        *next++ = &hc_kernels_avx512;
     if (has_avx2)
-        tables[count++] = &hc_kernels_avx2;
+        *next++ = &hc_kernels_avx2;
+#elif defined(MAY_HAVE_SVE)
+    int answer = prctl(PR_SVE_GET_VL), bits = answer < 0 ? 0 : 8 * (answer & PR_SVE_VL_LEN_MASK);
+    if (bits == 256 || bits == 512)
+        *next++ = bits == 256 ? &hc_kernels_sve256 : &hc_kernels_sve512;
+    *next++ = &hc_kernels_neon;
+    if (bits == 128)
+        *next++ = &hc_kernels_sve128;
+#elif defined(__aarch64__)
+    *next++ = &hc_kernels_neon;
 #endif
-    tables[count] = &hc_kernels_portable;
+    *next = &hc_kernels_portable;
     return tables;
 }
 

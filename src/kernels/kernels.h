@@ -6,7 +6,9 @@
 #define HC_KERNELS_KERNELS_H
 
 #include "kernels/brick.h"
+#include "kernels/lif.h"
 #include "kernels/patch_row.h"
+#include "kernels/strips.h"
 #include "kernels/window.h"
 
 // One batch element of a layer. Its halo lies at negative coordinates and beyond the size.
@@ -92,6 +94,12 @@ typedef struct {
                    hc_rows post);
     void (*scatter)(const hc_geometry *geometry, const float *weights, hc_field pre, float scale,
                     hc_rows post);
+    // Gather with fewer products and a little more rounding, from weights that
+    // hc_transform_for_strips has made. It reads the inputs of whole strips, in a layer of `ny`
+    // rows, and may read HC_TENSOR_SLACK floats past them.
+    int64_t (*strip_scratch)(const hc_strips *plan, int nx);
+    void (*gather_strips)(const hc_strips *plan, const float *transformed, hc_field pre,
+                          float scale, hc_rows post, int ny, float *scratch);
     // Adds pre * post, for all pairs with post inside `post_size`, to the kernels of a span of pre
     // features. With `count_only`, each pre value that is not zero is taken as 1.
     void (*correlate)(const hc_geometry *geometry, hc_field pre, hc_field post, hc_point post_size,
@@ -153,6 +161,8 @@ typedef struct {
     // The first segment also serves all values below its start.
     void (*piecewise)(int64_t count, const hc_segment *segments, int segment_count, const float *v,
                       float *activity);
+    void (*integrate_and_fire)(int64_t count, const hc_lif_rule *rule,
+                               const hc_lif_neurons *neurons);
     // Summed in double. `floor` is the magnitude that HC_COUNT_ABOVE counts from.
     double (*norm)(int64_t count, const float *values, hc_norm norm, float floor);
 } hc_kernels;
@@ -168,7 +178,11 @@ int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry);
 void hc_pack_weights(const hc_kernels *kernels, const hc_geometry *geometry, const float *weights,
                      float *packed);
 
-// The same for a convolution, a panel at a time. The padding must be zeros already.
+int64_t hc_strip_weights_size(const hc_kernels *kernels, const hc_strips *plan);
+void hc_transform_for_strips(const hc_kernels *kernels, const hc_strips *plan, const float *packed,
+                             float *transformed);
+
+// Packing for a convolution, a panel at a time. The padding must be zeros already.
 int64_t hc_packed_window_size(const hc_kernels *kernels, const hc_geometry *window);
 void hc_pack_window_panel(const hc_kernels *kernels, const hc_geometry *window,
                           const float *weights, int panel, float *packed);

@@ -65,7 +65,7 @@ static inline double naive_cost(const hc_geometry *geometry, hc_shape pre) {
 }
 
 static inline void draw_shapes(problem *p, hc_shape *pre, hc_shape *post) {
-    static const int widest[HC_AXES] = {3, 6, 33};
+    static const int widest[HC_AXES] = {3, 10, 53};
     bool is_flat = p->seed % 2 == 0;
     pre->nf = p->geometry.pre_features = random_features(&p->random, p->seed % 3 == 1);
     post->nf = p->geometry.post_features = random_features(&p->random, p->seed % 5 == 1);

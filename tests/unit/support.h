@@ -44,16 +44,32 @@ static inline float *copy_values(const float *values, int64_t count) {
     return memcpy(zeroed(count + HC_TENSOR_SLACK, sizeof *values), values, size);
 }
 
-// Runs the tests once for each table that this CPU has, with the table as their state.
+// HYPERCOL_TRIALS_PERCENT shortens the tests, for an emulator.
+static inline uint32_t trials(uint32_t usual) {
+    const char *percent = getenv("HYPERCOL_TRIALS_PERCENT");
+    return percent ? 1 + usual * (uint32_t)strtoul(percent, NULL, 10) / 100 : usual;
+}
+
+static inline int run_with_table(const hc_kernels *table, struct CMUnitTest *tests, int count) {
+    for (int i = 0; i < count; i++)
+        tests[i].initial_state = (void *)table;
+    print_message("kernels: %s\n", table->name);
+    return _cmocka_run_group_tests(table->name, tests, (size_t)count, NULL, NULL) != 0;
+}
+
+// Runs the tests with each table that this CPU has as their state, or with the one that is named.
 static inline int run_for_each_table(struct CMUnitTest *tests, int count) {
+#ifdef ONLY_TABLE
+    extern const hc_kernels ONLY_TABLE;
+    return run_with_table(&ONLY_TABLE, tests, count);
+#else
+    if (getenv("HYPERCOL_KERNELS"))
+        return !hc_kernels_choose() || run_with_table(hc_kernels_choose(), tests, count);
     int failed = 0;
-    for (const hc_kernels *const *table = hc_kernels_available(); *table; table++) {
-        for (int i = 0; i < count; i++)
-            tests[i].initial_state = (void *)*table;
-        print_message("kernels: %s\n", (*table)->name);
-        failed += _cmocka_run_group_tests((*table)->name, tests, (size_t)count, NULL, NULL);
-    }
-    return failed != 0;
+    for (const hc_kernels *const *table = hc_kernels_available(); *table; table++)
+        failed |= run_with_table(*table, tests, count);
+    return failed;
+#endif
 }
 
 #endif

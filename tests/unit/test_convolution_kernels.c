@@ -123,7 +123,7 @@ static hc_field input_of(const problem *p) {
 
 static void pooled_convolution_matches_naive_loops(void **state) {
     const hc_kernels *kernels = *state;
-    for (uint32_t seed = 0; seed < TRIALS; seed++) {
+    for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
         problem p = make_problem(seed, false);
         int64_t count = hc_element_size(p.pooled), plane = count / p.pooled.nz;
         float *packed = pack(kernels, &p), *best = floats(&p, count), *places = floats(&p, count);
@@ -167,7 +167,7 @@ static float *run_winograd(const hc_kernels *kernels, problem *p, const float *b
 }
 
 static void winograd_matches_naive_loops_however_it_is_cut(void **state) {
-    for (uint32_t seed = 0; seed < TRIALS; seed++) {
+    for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
         problem p = make_problem(seed, true);
         int64_t count = hc_element_size(p.pooled);
         const float *bias = p.gradient;
@@ -183,7 +183,7 @@ static void winograd_matches_naive_loops_however_it_is_cut(void **state) {
 }
 
 static void winograd_does_not_hide_a_nan(void **state) {
-    for (uint32_t seed = 1; seed < TRIALS; seed += 2) {
+    for (uint32_t seed = 1; seed < trials(TRIALS); seed += 2) {
         problem p = make_problem(seed, true);
         hc_taus random = hc_taus_seeded(seed);
         hc_point at = size_of(p.input.shape);
@@ -257,7 +257,7 @@ static float *backpropagate(const hc_kernels *kernels, problem *p, float scale, 
 }
 
 static void gradients_match_naive_loops_however_they_are_cut(void **state) {
-    for (uint32_t seed = 0; seed < TRIALS; seed++) {
+    for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
         problem p = make_problem(seed, seed % 2);
         int64_t weights = weight_count(&p), count = weights + padded_size(&p.input);
         double *expected = zeroed(count, sizeof *expected);

@@ -45,7 +45,7 @@ static float *correlate(const hc_kernels *kernels, problem *p, naive_job job, cu
 }
 
 static void check_delivery(const hc_kernels *kernels, delivery way) {
-    for (uint32_t seed = 1; seed <= PROBLEMS; seed++) {
+    for (uint32_t seed = 1; seed <= trials(PROBLEMS); seed++) {
         problem p = random_problem(seed);
         exact_sum *expected = start_sums(p.post.values, p.post.count);
         walk_synapses(&p, DELIVER, SCALE, expected);
@@ -58,7 +58,7 @@ static void check_delivery(const hc_kernels *kernels, delivery way) {
 }
 
 static void check_correlation(const hc_kernels *kernels, naive_job job) {
-    for (uint32_t seed = 1; seed <= PROBLEMS; seed++) {
+    for (uint32_t seed = 1; seed <= trials(PROBLEMS); seed++) {
         problem p = random_problem(seed);
         exact_sum *expected = start_sums(p.weights, p.weight_count);
         walk_synapses(&p, job, 1, expected);
@@ -95,13 +95,80 @@ static void assert_same_bits(const problem *p, void *one, void *other, int64_t c
 }
 
 static void any_cut_gives_the_same_bits(void **state) {
-    for (uint32_t seed = 1; seed <= PROBLEMS; seed++) {
+    for (uint32_t seed = 1; seed <= trials(PROBLEMS); seed++) {
         problem p = random_problem(seed);
         for (delivery way = GATHER; way <= SCATTER; way++)
             assert_same_bits(&p, deliver(*state, &p, way, WHOLE),
                              deliver(*state, &p, way, IN_PIECES), p.post.count);
         assert_same_bits(&p, correlate(*state, &p, CORRELATE, WHOLE),
                          correlate(*state, &p, CORRELATE, IN_PIECES), p.weight_count);
+        free_problem(&p);
+    }
+}
+
+// Filling the left of each row makes scatter take the right by its dense way too.
+static void scatter_gives_the_same_bits_however_dense_its_neighbours_are(void **state) {
+    for (uint32_t seed = 1; seed <= trials(PROBLEMS); seed++) {
+        problem p = random_problem(seed);
+        float *before = deliver(*state, &p, SCATTER, WHOLE);
+        int width = p.pre.shape.nx + 2 * p.pre.halo.x, filled = width / 2;
+        for (int64_t i = 0; i < p.pre.count; i++)
+            if (i / p.pre.shape.nf % width < filled)
+                p.pre.values[i] = random_value(&p.random);
+        float *after = deliver(*state, &p, SCATTER, WHOLE);
+        hc_axis axis = p.geometry.axis[HC_X];
+        int reach = hc_head(axis, filled - 1 - p.pre.halo.x) + axis.patch;
+        for (int64_t i = 0; i < p.post.count; i++)
+            if (i / p.post.shape.nf % p.post.shape.nx < reach)
+                before[i] = after[i] = 0;
+        assert_same_bits(&p, before, after, p.post.count);
+        free_problem(&p);
+    }
+}
+
+static float *deliver_by_strips(const hc_kernels *kernels, problem *p, const hc_strips *plan,
+                                cutting cut) {
+    float *packed = zeroed(hc_packed_size(kernels, &p->geometry), sizeof *packed);
+    float *weights = zeroed(hc_strip_weights_size(kernels, plan), sizeof *weights);
+    float *scratch = zeroed(kernels->strip_scratch(plan, p->post.shape.nx), sizeof *scratch);
+    hc_pack_weights(kernels, &p->geometry, p->weights, packed);
+    hc_transform_for_strips(kernels, plan, packed, weights);
+    float *out = copy_values(p->post.values, p->post.count);
+    hc_rows rows = {.nx = p->post.shape.nx};
+    for (rows.z = 0; rows.z < p->post.shape.nz; rows.z++) {
+        for (rows.y = 0; rows.y < p->post.shape.ny; rows.y += rows.count) {
+            rows.count = next_piece(p, cut, p->post.shape.ny - rows.y);
+            rows.values = out + index_in(&p->post, (hc_point){.z = rows.z, .y = rows.y});
+            kernels->gather_strips(plan, weights, field_of(&p->pre), SCALE, rows, p->post.shape.ny,
+                                   scratch);
+        }
+    }
+    free(packed);
+    free(weights);
+    free(scratch);
+    return out;
+}
+
+// A strip's rows share their rounding, so it is bounded by the largest sum and not by each.
+static void strips_match_naive_loops_however_they_are_cut(void **state) {
+    for (uint32_t seed = 1, done = 0; done < trials(PROBLEMS / 5); seed++) {
+        problem p = random_problem(seed);
+        hc_strips plan;
+        if (hc_plan_strips(&p.geometry, &plan)) {
+            exact_sum *expected = start_sums(p.post.values, p.post.count);
+            walk_synapses(&p, DELIVER, SCALE, expected);
+            double largest = 0;
+            for (int64_t i = 0; i < p.post.count; i++)
+                largest = fmax(largest, expected[i].magnitude);
+            for (int64_t i = 0; i < p.post.count; i++)
+                expected[i].magnitude = 2 * largest;
+            float *found = deliver_by_strips(*state, &p, &plan, WHOLE);
+            assert_sums(&p, found, expected, p.post.count);
+            assert_same_bits(&p, found, deliver_by_strips(*state, &p, &plan, IN_PIECES),
+                             p.post.count);
+            free(expected);
+            done++;
+        }
         free_problem(&p);
     }
 }
@@ -136,7 +203,7 @@ static exact_sum pair_through_weights(const hc_kernels *kernels, const problem *
 }
 
 static void transpose_is_the_adjoint(void **state) {
-    for (uint32_t seed = 1; seed <= PROBLEMS; seed++) {
+    for (uint32_t seed = 1; seed <= trials(PROBLEMS); seed++) {
         problem p = random_problem(seed), back = p;
         back.geometry = hc_reverse_geometry(&p.geometry);
         back.pre = p.post;
@@ -165,6 +232,8 @@ int main(void) {
         cmocka_unit_test(correlate_matches_naive_loops),
         cmocka_unit_test(correlate_counts_like_naive_loops),
         cmocka_unit_test(any_cut_gives_the_same_bits),
+        cmocka_unit_test(scatter_gives_the_same_bits_however_dense_its_neighbours_are),
+        cmocka_unit_test(strips_match_naive_loops_however_they_are_cut),
         cmocka_unit_test(transpose_is_the_adjoint),
     };
     return run_for_each_table(tests, HC_COUNT(tests));

@@ -1,11 +1,25 @@
-# One kernel source, compiled once for each instruction set.
+# One kernel source, compiled once for each instruction set of the compiler's target.
 
 KERNEL_SOURCE = src/kernels/simd/table.c
-KERNEL_SETS = portable $(if $(filter x86_64 amd64,$(shell uname -m)),avx2 avx512)
-FLAGS_avx2 = -mavx2 -mfma -mbmi
-FLAGS_avx512 = -mavx512f $(FLAGS_avx2)
+SETS_x86_64 = avx2 avx512
+SETS_aarch64 = neon $(if $(findstring linux,$(TARGET)),sve128 sve256 sve512)
+TARGET := $(shell $(MPICC) -dumpmachine 2>/dev/null)
+KERNEL_SETS = portable $(SETS_$(subst arm64,aarch64,$(firstword $(subst -, ,$(TARGET)))))
 
-$(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o): $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
+FLAGS_portable = -DHC_GENERIC_LANES=4
+FLAGS_avx2 = -mno-avx512f -mavx2 -mfma -mbmi -mpopcnt
+FLAGS_avx512 = $(FLAGS_avx2) -mavx512f
+$(foreach bits,128 256 512,$(eval FLAGS_sve$(bits) = -march=armv8.2-a+sve -msve-vector-bits=$(bits)))
+NATIVE_FLAGS = -march=native $(if $(findstring aarch64,$(TARGET)),$(SVE_WIDTH))
+SVE_WIDTH = $(shell awk '{print "-msve-vector-bits=" 8 * $$1}' /proc/sys/abi/sve_default_vector_length)
+# Only tests use this one.
+FLAGS_generic512 = -DHC_GENERIC_LANES=16 -O1 -Wno-psabi
+
+# $(call kernel_flags,SET)
+kernel_flags = -fno-math-errno -DHC_KERNEL_SET=$(1) $(FLAGS_$(1))
+
+$(addprefix $(BUILD)/obj/kernels_,$(KERNEL_SETS:=.o) generic512.o): \
+        $(BUILD)/obj/kernels_%.o: $(KERNEL_SOURCE) $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "cc $< ($*)"
-	@$(COMPILE) -fno-math-errno -DHC_ISA_$* $(FLAGS_$*) -c $< -o $@
+	@$(COMPILE) $(call kernel_flags,$*) -c $< -o $@

@@ -19,7 +19,7 @@ tidy/%:
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null
 
 tidy-kernels/%:
-	@clang-tidy --quiet $(KERNEL_SOURCE) -- $(TIDY_FLAGS) -DHC_ISA_$* $(FLAGS_$*) 2>/dev/null
+	@clang-tidy --quiet $(KERNEL_SOURCE) -- $(TIDY_FLAGS) $(call kernel_flags,$*) 2>/dev/null
 
 format:
 	clang-format -i $(C_FILES)

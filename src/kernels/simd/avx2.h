@@ -4,10 +4,7 @@
 
 #include <immintrin.h>
 
-#define KERNEL_TABLE hc_kernels_avx2
-#define KERNEL_SET_NAME "avx2"
-
-enum { LANES = 8, REGISTERS = 16, GATHER_PIXELS = 6, GATHER_VECTORS = 2, SCATTER_VECTORS = 12 };
+enum { LANES = 8, REGISTERS = 16 };
 
 typedef __m256 vec;
 typedef __m256d wide;

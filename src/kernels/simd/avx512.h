@@ -4,10 +4,7 @@
 
 #include <immintrin.h>
 
-#define KERNEL_TABLE hc_kernels_avx512
-#define KERNEL_SET_NAME "avx512"
-
-enum { LANES = 16, REGISTERS = 32, GATHER_PIXELS = 6, GATHER_VECTORS = 4, SCATTER_VECTORS = 12 };
+enum { LANES = 16, REGISTERS = 32 };
 
 typedef __m512 vec;
 typedef __m512d wide;

@@ -15,7 +15,17 @@ typedef struct {
     int64_t run;
     int features;
     float scale;
+    bool overwrites; // with whole vectors and no scale, where it would otherwise add
 } gather_panel;
+
+static gather_panel panel_of(const hc_geometry *back, hc_field pre, float scale) {
+    hc_shape window = hc_patch_shape(back);
+    return (gather_panel){.pre = pre,
+                          .slices = window.nz,
+                          .rows = window.ny,
+                          .run = (int64_t)window.nx * window.nf,
+                          .scale = scale};
+}
 
 // The pixels of a block need not be neighbours, so blocks run on across the ends of rows.
 typedef struct {
@@ -49,6 +59,13 @@ KERNEL_INLINE void gather_registers(const gather_panel *panel, const gather_bloc
                 }
             }
         }
+    }
+    if (panel->overwrites) {
+        UNROLLED for (int p = 0; p < pixels; p++) {
+            float *out = block->out[p];
+            UNROLLED for (int v = 0; v < vectors; v++, out += LANES) vec_store(out, sum[p][v]);
+        }
+        return;
     }
     vec scale = vec_all(panel->scale);
     int last_lanes = panel->features - (vectors - 1) * LANES;
@@ -113,20 +130,17 @@ static void gather_in_parts(const hc_geometry *back, gather_panel panel, hc_rows
             panel.weights = whole.weights + ((int64_t)z * whole.rows + y) * row_weights;
             panel.pre.origin = whole.pre.origin + z * whole.pre.stride_z + y * whole.pre.stride_y;
             gather_phase(back, &panel, post, first);
+            panel.overwrites = false;
         }
     }
 }
 
 static void convolve(const hc_geometry *back, const float *packed, hc_field pre, float scale,
                      hc_rows post) {
-    hc_shape window = hc_patch_shape(back), cell = hc_cell_shape(back);
-    int64_t taps = hc_element_size(window);
+    hc_shape cell = hc_cell_shape(back);
+    int64_t taps = hc_element_size(hc_patch_shape(back));
     int64_t phase_size = taps * hc_ceil_div(cell.nf, LANES) * LANES;
-    gather_panel panel = {.pre = pre,
-                          .slices = window.nz,
-                          .rows = window.ny,
-                          .run = (int64_t)window.nx * window.nf,
-                          .scale = scale};
+    gather_panel panel = panel_of(back, pre, scale);
     for (int y = post.y; y < post.y + hc_min(cell.ny, post.count); y++) {
         for (int x = 0; x < cell.nx; x++) {
             hc_point first = {.z = post.z, .y = y, .x = x};

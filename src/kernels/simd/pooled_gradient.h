@@ -61,7 +61,7 @@ static uint64_t features_at(const uint8_t *winners, int count, int place) {
     const uint64_t ones = 0x0101010101010101U, gather_top_bits = 0x0002040810204081U;
     uint64_t bits = 0;
     int f = 0;
-#ifdef __AVX2__
+#if defined(__AVX2__) && !defined(HC_GENERIC_LANES)
     for (; f + 32 <= count; f += 32) {
         __m256i equal = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(winners + f)),
                                           _mm256_set1_epi8((char)place));

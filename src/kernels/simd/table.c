@@ -1,9 +1,10 @@
-// Compiled once for each instruction set, with HC_ISA_<name> defined and that set's flags.
+// Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
 #include "kernels/simd/correlate.h"
 #include "kernels/simd/correlate_cube.h"
 #include "kernels/simd/correlate_pooled.h"
 #include "kernels/simd/descent.h"
-#include "kernels/simd/gather.h"
+#include "kernels/simd/gather_strips.h"
+#include "kernels/simd/lif.h"
 #include "kernels/simd/momentum.h"
 #include "kernels/simd/patches.h"
 #include "kernels/simd/pointwise.h"
@@ -14,12 +15,19 @@
 #include "kernels/simd/scatter_pooled.h"
 #include "kernels/simd/winograd.h"
 
-const hc_kernels KERNEL_TABLE = {
-    .name = KERNEL_SET_NAME,
+#define JOIN(a, b) a##b
+#define TABLE_OF(set) JOIN(hc_kernels_, set)
+#define QUOTE(word) #word
+#define NAME_OF(set) QUOTE(set)
+
+const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
+    .name = NAME_OF(HC_KERNEL_SET),
     .lanes = LANES,
     .panel_width = PANEL_WIDTH,
     .gather = gather,
     .scatter = scatter,
+    .strip_scratch = strip_scratch,
+    .gather_strips = gather_strips,
     .correlate = correlate,
     .spread_patches = spread_patches,
     .imprint_patches = imprint_patches,
@@ -42,5 +50,6 @@ const hc_kernels KERNEL_TABLE = {
     .relax = relax,
     .threshold = threshold,
     .piecewise = piecewise,
+    .integrate_and_fire = integrate_and_fire,
     .norm = norm,
 };

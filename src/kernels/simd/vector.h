@@ -1,6 +1,6 @@
 // The vector vocabulary that the kernels are written in.
 //
-// An instruction set's header defines LANES, REGISTERS, the register blocking, the types `vec`
+// An instruction set's header defines LANES, REGISTERS, the types `vec`
 // (floats) and `wide` (half as many doubles), and the operations that C's operators do not give:
 //   vec_all, vec_fma, vec_load_tail, vec_store_tail, vec_select_below, vec_nonzero_bits,
 //   vec_interleave, wide_load
@@ -18,14 +18,24 @@
 // Keeps a pointer from being folded into each address as an index, which costs x86 a slot a load.
 #define KEEP_IN_REGISTER(pointer) __asm__("" : "+r"(pointer))
 
-#if defined(HC_ISA_avx512)
-#include "kernels/simd/avx512.h"
-#elif defined(HC_ISA_avx2)
-#include "kernels/simd/avx2.h"
-#else
-#include "kernels/simd/portable.h"
+#if !defined(HC_GENERIC_LANES) && !defined(__AVX2__) && !defined(__aarch64__)
+#define HC_GENERIC_LANES 4
 #endif
 
+#if defined(HC_GENERIC_LANES)
+#include "kernels/simd/generic.h"
+#elif defined(__AVX512F__)
+#include "kernels/simd/avx512.h"
+#elif defined(__AVX2__)
+#include "kernels/simd/avx2.h"
+#elif defined(__ARM_FEATURE_SVE_BITS) && __ARM_FEATURE_SVE_BITS > 0
+#include "kernels/simd/sve.h"
+#else
+#include "kernels/simd/neon.h"
+#endif
+
+// Three quarters of the registers hold sums.
+enum { GATHER_PIXELS = 6, GATHER_VECTORS = REGISTERS / 8, SCATTER_VECTORS = 12 };
 enum { LINE_FLOATS = 16 }; // in a cache line
 
 _Static_assert(LANES <= (int)HC_TENSOR_SLACK, "a vector may start at the last weight");
