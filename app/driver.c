@@ -12,6 +12,7 @@
 #include "io/output/folder.h"
 #include "io/output/frames.h"
 #include "io/output/stream.h"
+#include "io/output/timers.h"
 #include "params/print.h"
 
 #include <string.h>
@@ -167,6 +168,8 @@ static bool step_to_the_end(driver *d) {
               hc_probes_have_passed(column);
     // Whatever has ended the run, the probes' last lines may say why.
     ok = hc_agree(column->grid.all, hc_salvage_streams(column) && ok);
+    if (ok && d->start.options->profile)
+        hc_log_profile(column);
     if (ok)
         hc_log_farewell(&progress, hc_checkpoint_seconds(d->checkpointer));
     return ok;

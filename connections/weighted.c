@@ -102,6 +102,9 @@ static void choose_delivery(hc_weighted_conn *self) {
         self->gathers =
             hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density);
         weights->needs_packing |= self->gathers;
+        conn->reads_by_rows = true;
+        if (self->gathers)
+            hc_strips_choose(&self->strips, conn);
     }
 }
 
@@ -165,7 +168,8 @@ bool hc_weighted_allocate(hc_object *object) {
     if (conn->channel < 0)
         return true;
     note_halo_departures(self);
-    return (!self->fill_inbox || hc_inbox_allocate(&self->inbox, conn)) &&
+    return (!self->strips.is_chosen || hc_strips_allocate(&self->strips, conn)) &&
+           (!self->fill_inbox || hc_inbox_allocate(&self->inbox, conn)) &&
            (self->accumulation != STOCHASTIC || create_generators(self));
 }
 
@@ -188,6 +192,8 @@ void hc_weighted_prepare(hc_conn *conn) {
     hc_weighted_conn *self = (hc_weighted_conn *)conn;
     if (self->fill_inbox)
         self->fill_inbox(&self->inbox);
+    else if (self->strips.is_chosen)
+        hc_strips_prepare(&self->strips, conn);
 }
 
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
@@ -196,6 +202,8 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
     const hc_weights *weights = conn->weights;
     if (self->fill_inbox)
         hc_inbox_deliver(&self->inbox, order);
+    else if (self->strips.is_chosen)
+        hc_strips_deliver(&self->strips, conn, order);
     else if (self->gathers)
         kernels->gather(&weights->geometry, hc_weights_packed(weights, order->arbor), order->pre,
                         order->scale, order->post);

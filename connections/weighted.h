@@ -3,6 +3,7 @@
 #define HC_CONNECTIONS_WEIGHTED_H
 
 #include "connections/patches/inbox.h"
+#include "connections/strip_delivery.h"
 
 typedef struct hc_weighted_conn {
     hc_conn conn;
@@ -16,6 +17,7 @@ typedef struct hc_weighted_conn {
     void (*follow)(struct hc_weighted_conn *self);
     struct hc_hebbian *rule; // of one that owns its weights, and may learn
     bool gathers;
+    hc_strip_delivery strips;
     // If it does not deliver straight into the post layer's rows.
     void (*fill_inbox)(hc_inbox *inbox);
     hc_inbox inbox;

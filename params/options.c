@@ -59,6 +59,7 @@ static const hc_option table[] = {
     {"-n", "DryRun", "", SWITCH, AT(dry_run), "check and print the params, and stop"},
     {"-d", "GPUDevices", "LIST", TEXT, AT(devices), "accepted; this build runs on the CPU"},
     {"-shuffle", "ShuffleParamGroups", "N", SEED, AT(shuffle), "permute the groups, for testing"},
+    {"--profile", "Profile", "", SWITCH, AT(profile), "print the time that each group took"},
     {"--require-return", "RequireReturn", "", SWITCH, AT(require_return),
      "wait for a line on standard input first"},
 };

@@ -12,7 +12,7 @@ typedef struct {
     int threads;
     hc_layout layout;
     double max_seconds;
-    bool restart, dry_run, require_return;
+    bool restart, dry_run, profile, require_return;
     hc_list assignments; // of "Group.parameter=value"
 
     int instances;

@@ -82,6 +82,12 @@ static bool allocate(hc_object *object) {
            hc_convolution_gradient_allocate(&self->backward, &self->forward);
 }
 
+static double flop(const hc_conn *conn) {
+    int pool = ((const conv3d_conn *)conn)->forward.pool;
+    return 2 * (double)hc_shape_size(conn->post->tile.shape) * pool * pool * pool *
+           (double)conn->weights->patch_size;
+}
+
 static void prepare(hc_conn *conn) {
     hc_convolution_prepare(&((conv3d_conn *)conn)->forward);
 }
@@ -99,6 +105,7 @@ const hc_conn_type hc_conv3d_conn = {
     .type = {"Conv3DConn", HC_CONNECTION,
              "A convolution with zero padding, a bias and an optional max-pool.",
              sizeof(conv3d_conn), params, resolve, allocate, .initialize = hc_trainable_initialize},
+    .flop = flop,
     .prepare = prepare,
     .deliver = deliver,
     .backpropagate = backpropagate,

@@ -3,12 +3,6 @@
 // Below this many products for one sample, transforming the weights at each step does not repay.
 enum { FEWEST_WINOGRAD_PRODUCTS = 1 << 25 };
 
-bool hc_create_floats(hc_tensor *tensor, hc_pool *pool, int64_t count) {
-    hc_shape shape = {
-        .nb = 1, .nz = 1, .ny = 1, .nx = (int)(count / HC_TENSOR_SLACK + 1), .nf = HC_TENSOR_SLACK};
-    return hc_tensor_create(tensor, pool, shape, (hc_point){.x = 0});
-}
-
 // The choice is made for the whole layer, so that it is the same on every layout.
 static bool suits_winograd(const hc_convolution *self) {
     const hc_geometry *window = &self->conn->weights->geometry;
@@ -25,12 +19,9 @@ bool hc_convolution_allocate(hc_convolution *self, const hc_conn *conn) {
     self->conn = conn;
     self->method = suits_winograd(self) ? &hc_winograd_convolution : &hc_direct_convolution;
     self->winners = hc_pool_alloc(pool, hc_shape_size(tile), sizeof *self->winners);
-    self->scratch = hc_pool_alloc(pool, column->threads, sizeof *self->scratch);
     int64_t scratch = 0;
-    bool ok = self->winners && self->scratch && self->method->allocate(self, &scratch);
-    for (int thread = 0; ok && thread < column->threads; thread++)
-        ok = hc_create_floats(&self->scratch[thread], pool, scratch);
-    return ok;
+    return self->winners && self->method->allocate(self, &scratch) &&
+           hc_arrays_create(&self->scratch, pool, column->threads, scratch);
 }
 
 void hc_convolution_prepare(hc_convolution *self) {

@@ -23,8 +23,8 @@ struct hc_convolution {
     const hc_convolution_method *method;
     hc_tensor arranged; // the weights, as the method reads them
     int64_t arranged_version;
-    hc_tensor *scratch; // one for each thread
-    hc_tensor output;   // of a method that computes all of it before delivery
+    hc_tensor scratch; // an array for each thread
+    hc_tensor output;  // of a method that computes all of it before delivery
 };
 
 extern const hc_convolution_method hc_direct_convolution, hc_winograd_convolution;
@@ -32,9 +32,6 @@ extern const hc_convolution_method hc_direct_convolution, hc_winograd_convolutio
 // `pool` must be set. The connection's weights have the geometry of its window.
 bool hc_convolution_allocate(hc_convolution *self, const hc_conn *conn);
 void hc_convolution_prepare(hc_convolution *self);
-
-// A plain array of floats.
-bool hc_create_floats(hc_tensor *tensor, hc_pool *pool, int64_t count);
 
 static inline const float *hc_convolution_bias(const hc_convolution *self) {
     return hc_weights_read(&((const hc_trainable *)self->conn)->bias.values, 0);

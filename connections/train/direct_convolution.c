@@ -1,5 +1,5 @@
 // Any convolution, by gather. A thread convolves a few rows at a time and pools them.
-#include "column/tiles.h"
+#include "column/threads.h"
 #include "connections/train/convolution.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     *scratch = self->pool == 1 ? 0 : (2 + self->pool * self->pool) * maxima_room(self, tile);
-    return hc_create_floats(&self->arranged, &column->pool,
+    return hc_arrays_create(&self->arranged, &column->pool, 1,
                             hc_packed_window_size(column->kernels, &self->conn->weights->geometry));
 }
 
@@ -57,7 +57,7 @@ static void find_maxima(const hc_convolution *self, hc_field pre, hc_rows best, 
 static void deliver_pooled(const hc_convolution *self, const hc_delivery *order, hc_rows post) {
     hc_shape tile = self->conn->post->tile.shape;
     hc_rows best = post;
-    best.values = hc_tensor_write(&self->scratch[order->thread]);
+    best.values = hc_array_at(&self->scratch, order->thread);
     float *places = best.values + maxima_room(self, tile);
     find_maxima(self, order->pre, best, places, places + maxima_room(self, tile));
     int64_t count = (int64_t)post.count * tile.nx * tile.nf;

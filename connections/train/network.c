@@ -147,7 +147,10 @@ static void through_conn(const hc_network *network, hc_conn *conn, const hc_node
     hc_node *pre = find_node(network, conn->pre);
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
+    hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
+    conn->object.cost.flop += (learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
     hc_conn_type_of(conn)->backpropagate(&job);
+    hc_charge(&conn->object.column->profile, trainer);
     HC_EACH (hc_parameter, parameter, conn->parameters)
         if (hc_gradient_of(parameter))
             hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
@@ -157,7 +160,8 @@ static void through_conn(const hc_network *network, hc_conn *conn, const hc_node
 }
 
 void hc_network_backward(const hc_network *network) {
-    const hc_column *column = network->trainer->column;
+    hc_column *column = network->trainer->column;
+    hc_charge(&column->profile, &network->trainer->cost);
     for (int i = network->nodes.count - 1; i >= 0; i--) {
         hc_node *node = network->nodes.items[i];
         hc_tensor *gradient = &node->gradient;

@@ -17,7 +17,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     *scratch = column->kernels->winograd_scratch(window, BRICKS_AT_ONCE);
     return hc_tensor_create(&self->output, &column->pool, tile, (hc_point){.x = 0}) &&
-           hc_create_floats(&self->arranged, &column->pool,
+           hc_arrays_create(&self->arranged, &column->pool, 1,
                             hc_winograd_size(column->kernels, window));
 }
 
@@ -64,7 +64,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
             &job, (hc_bricks){brick, hc_min64(brick + BRICKS_AT_ONCE, hc_brick_count(work->size))},
             (hc_span){panel_count(self) * part / work->parts,
                       panel_count(self) * (part + 1) / work->parts},
-            hc_tensor_write(&self->scratch[thread]));
+            hc_array_at(&self->scratch, thread));
     }
 }
 

@@ -7,6 +7,7 @@
 #include "column/state.h"
 #include "io/checkpoint/save.h"
 #include "io/checkpoint/signals.h"
+#include "io/output/timers.h"
 
 #include <signal.h>
 #include <string.h>
@@ -24,7 +25,7 @@ struct hc_checkpointer {
 
     int64_t *kept; // the steps of those that may be deleted, oldest first
     int kept_count, written;
-    double started, last_seen, longest_step, longest_write, write_seconds;
+    double last_seen, longest_step, longest_write, write_seconds;
 };
 
 static bool write_checkpoint(hc_checkpointer *c) {
@@ -35,13 +36,16 @@ static bool write_checkpoint(hc_checkpointer *c) {
     double start = hc_seconds();
     const char *name = hc_path_name(column->params_name);
     hc_path lua_name = hc_path_format("%s.lua", name);
-    hc_path timers = hc_path_format(
-        "Since the program started: %.3f s, of which %.3f s went into %d earlier checkpoints\n",
-        start - c->started, c->write_seconds, c->written);
+    hc_buffer timers = {0};
+    hc_charge(&column->profile, &column->profile.checkpoints);
+    bool ok = hc_agree(column->grid.all, hc_write_profile_csv(column, &timers));
     hc_note notes[] = {{name, hc_buffer_text(c->setup.params)},
                        {lua_name.text, hc_buffer_text(c->setup.lua)},
-                       {"timers.txt", timers.text}};
-    if (!hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes))) {
+                       {"timers.txt", hc_buffer_text(&timers)}};
+    ok = ok && hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes));
+    hc_buffer_free(&timers);
+    hc_charge(&column->profile, &column->profile.checkpoints);
+    if (!ok) {
         hc_error_prefix("the checkpoint %s failed, and earlier ones are intact: ", path.text);
         return false;
     }
@@ -171,11 +175,8 @@ hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
     hc_checkpointer *c = hc_pool_alloc(&column->pool, 1, sizeof *c);
     if (!c)
         return NULL;
-    *c = (hc_checkpointer){.setup = setup,
-                           .column = column,
-                           .last_by_clock = -INFINITY,
-                           .present_at = -1,
-                           .started = hc_seconds()};
+    *c = (hc_checkpointer){
+        .setup = setup, .column = column, .last_by_clock = -INFINITY, .present_at = -1};
     if (column->checkpoints.delete_older)
         c->kept =
             hc_pool_alloc(&column->pool, (int64_t)column->checkpoints.kept + 1, sizeof *c->kept);

@@ -82,7 +82,24 @@ char *hc_pool_format(hc_pool *pool, const char *format, ...) {
     return text;
 }
 
+struct hc_pool_cleanup {
+    struct hc_pool_cleanup *older;
+    void (*release)(void *);
+    void *context;
+};
+
+bool hc_pool_on_free(hc_pool *pool, void (*release)(void *), void *context) {
+    struct hc_pool_cleanup *cleanup = hc_pool_alloc(pool, 1, sizeof *cleanup);
+    if (!cleanup)
+        return false;
+    *cleanup = (struct hc_pool_cleanup){pool->cleanups, release, context};
+    pool->cleanups = cleanup;
+    return true;
+}
+
 void hc_pool_free(hc_pool *pool) {
+    for (struct hc_pool_cleanup *cleanup = pool->cleanups; cleanup; cleanup = cleanup->older)
+        cleanup->release(cleanup->context);
     struct hc_pool_block *block = pool->newest;
     *pool = (hc_pool){0};
     while (block) {

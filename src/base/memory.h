@@ -6,6 +6,7 @@
 
 typedef struct {
     struct hc_pool_block *newest;
+    struct hc_pool_cleanup *cleanups;
     size_t bytes;
     bool is_measuring; // large blocks are only addresses, and may add up to more than there is
 } hc_pool;
@@ -13,6 +14,8 @@ typedef struct {
 // Zeroed and aligned to a cache line. Large blocks are first touched by the thread that uses them.
 void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size);
 char *hc_pool_format(hc_pool *pool, const char *format, ...) HC_PRINTF(2, 3);
+// Has hc_pool_free call `release` before it frees anything.
+bool hc_pool_on_free(hc_pool *pool, void (*release)(void *), void *context);
 void hc_pool_free(hc_pool *pool);
 
 // A product of counts that saturates, so that an allocation of that size fails instead of wrapping.

@@ -1,5 +1,7 @@
 #include "base/tensor.h"
 
+#include "base/error.h"
+
 #include <stdio.h>
 
 int64_t hc_element_size(hc_shape shape) {
@@ -41,6 +43,14 @@ bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point
     tensor->stride_b = tensor->stride_z * whole.nz;
     tensor->origin = data + hc_tensor_offset(tensor, 0, halo.z, halo.y, halo.x);
     return true;
+}
+
+bool hc_arrays_create(hc_tensor *tensor, hc_pool *pool, int arrays, int64_t length) {
+    int64_t lines = length / HC_TENSOR_SLACK + 1;
+    if (lines > INT32_MAX)
+        return hc_fail("%.4g values are too many for one array", (double)length);
+    hc_shape shape = {.nb = arrays, .nz = 1, .ny = 1, .nx = (int)lines, .nf = HC_TENSOR_SLACK};
+    return hc_tensor_create(tensor, pool, shape, (hc_point){.x = 0});
 }
 
 void hc_fill(float *values, int64_t count, float value) {

@@ -69,4 +69,12 @@ static inline int64_t hc_tensor_offset(const hc_tensor *tensor, int b, int z, in
 
 void hc_fill(float *values, int64_t count, float value);
 
+// Plain arrays of floats, each a batch element that starts a cache line.
+bool hc_arrays_create(hc_tensor *tensor, hc_pool *pool, int arrays, int64_t length);
+
+static inline float *hc_array_at(const hc_tensor *arrays, int index) {
+    hc_tensor view = *arrays;
+    return hc_tensor_write(&view) + index * view.stride_b;
+}
+
 #endif

@@ -54,9 +54,11 @@ struct hc_column {
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;
-    hc_tensor *drives; // one for each thread
+    hc_tensor *drives;       // one for each thread
     hc_tally *probe_tallies; // room for one reduction of all probes
     uint32_t next_seed;
+    hc_profile profile;
+    hc_layer *halo_in_flight; // from the end of one phase into the first update of the next
 
     double time, next_progress;
     int64_t step;

@@ -128,3 +128,10 @@ int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch) {
     hc_patch_owner owner = hc_owner_of_patch(conn->weights, patch);
     return hc_first_patch(extended_pre_layer(conn), owner.at) + owner.feature;
 }
+
+double hc_conn_flop(const hc_conn *conn) {
+    if (hc_conn_type_of(conn)->flop)
+        return hc_conn_type_of(conn)->flop(conn);
+    double patch = conn->weights ? (double)conn->weights->patch_size : 0;
+    return 2 * (double)hc_shape_size(conn->pre->tile.shape) * patch * conn->arbors;
+}

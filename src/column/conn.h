@@ -28,6 +28,8 @@ typedef struct {
     void (*prepare)(hc_conn *conn);
     // Runs on many threads at once.
     void (*deliver)(const hc_conn *conn, const hc_delivery *order);
+    // What a delivery costs a direct method, if not a patch for each pre neuron.
+    double (*flop)(const hc_conn *conn);
     // Adds to the gradients of its own parameters and of the pre layer.
     void (*backpropagate)(hc_backward *job);
     // Changes the weights if that is due, and says whether it did. Collective.
@@ -55,6 +57,9 @@ struct hc_conn {
 
     hc_list parameters; // what a trainer may change
 
+    // `prepare` leaves the pre layer alone, and `deliver` reads only what the weights join.
+    bool reads_by_rows;
+
     int *delay_steps; // for each arbor
     bool has_learned;
 };
@@ -68,6 +73,9 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
+
+// For one delivery on this rank.
+double hc_conn_flop(const hc_conn *conn);
 
 // The seeds that a random initialiser reserves, and which of them a patch on this rank takes.
 int64_t hc_conn_seed_count(const hc_conn *conn);

@@ -98,6 +98,7 @@ static bool find_potential(hc_layer *layer) {
 }
 
 bool hc_layer_resolve(hc_layer *layer) {
+    layer->row_group = 1;
     hc_object *object = &layer->object;
     layer->period = layer->last_update = object->column->dt;
     layer->history.depth = hc_max(layer->history.depth, 1);
@@ -200,9 +201,30 @@ bool hc_layer_allocate(hc_layer *layer) {
     return layer->halo_plan && declare_state(layer);
 }
 
-void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity) {
-    // Buffers start as zeros, and nothing else writes outside the layer.
+// Buffers start as zeros, and nothing else writes outside the layer.
+static void fill_outside(const hc_layer *layer, hc_tensor *activity) {
     if (layer->border_value != 0 && !layer->fills_border)
         hc_halo_fill_outside(layer->halo_plan, activity, layer->border_value);
+}
+
+void hc_layer_start_halo(hc_layer *layer) {
+    hc_await_halo(layer->object.column);
+    fill_outside(layer, hc_history_newest(&layer->history));
+    hc_halo_start(layer->halo_plan, hc_history_newest(&layer->history));
+    layer->object.column->halo_in_flight = layer;
+}
+
+void hc_await_halo(hc_column *column) {
+    hc_layer *layer = column->halo_in_flight;
+    if (!layer)
+        return;
+    hc_cost *before = hc_charge(&column->profile, &layer->object.cost);
+    hc_halo_finish(layer->halo_plan, hc_history_newest(&layer->history));
+    hc_charge(&column->profile, before);
+    column->halo_in_flight = NULL;
+}
+
+void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity) {
+    fill_outside(layer, activity);
     hc_halo_exchange(layer->halo_plan, activity);
 }

@@ -85,6 +85,8 @@ struct hc_layer {
     bool unchanging;               // an update leaves the activity as it is
     bool fills_border;             // the type sets the halo outside the layer too
     const hc_threshold *threshold; // if its activity is such a function of its potential
+    bool is_solver; // it converges by iteration, so its input may be rounded a little more
+    int row_group;  // a connection that delivers so many rows at once sets this
 
     float channel_scale[HC_CHANNELS];
     double last_update;
@@ -159,5 +161,8 @@ bool hc_layer_allocate(hc_layer *layer);
 void hc_layer_note_departures(const hc_layer *layer);
 // Collective.
 void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity);
+// The same for the newest activity, but it is complete only after hc_await_halo.
+void hc_layer_start_halo(hc_layer *layer);
+void hc_await_halo(hc_column *column);
 
 #endif

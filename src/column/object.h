@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "column/param.h"
+#include "column/profile.h"
 
 typedef struct hc_object hc_object;
 
@@ -37,6 +38,7 @@ struct hc_object {
     hc_list bindings; // of hc_binding, in the order read
     bool initialize_from_checkpoint;
     bool wants_gpu;
+    hc_cost cost;
     enum { HC_UNRESOLVED, HC_RESOLVING, HC_RESOLVED } resolution;
 };
 

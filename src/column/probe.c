@@ -107,10 +107,12 @@ static bool is_ready(const hc_probe *probe, hc_probe_stage stage) {
 }
 
 void hc_evaluate_probes(hc_column *column, hc_probe_stage stage) {
+    hc_charge(&column->profile, &column->profile.other);
     if (stage == HC_AFTER_LAYERS)
         reduce_totals(column);
     HC_EACH (hc_probe, probe, column->probes) {
         if (is_ready(probe, stage)) {
+            hc_charge(&column->profile, &probe->object.cost);
             hc_probe_evaluate(probe);
             hc_probe_type_of(probe)->report(probe);
         }

@@ -107,7 +107,7 @@ static bool allocate_workspace(hc_column *column) {
     hc_shape drive = {.nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = 1};
     HC_EACH (const hc_layer, layer, column->layers) {
         int planes = hc_max(1, hc_layer_type_of(layer)->separate_channels);
-        drive.nx = hc_max(drive.nx, planes * (int)hc_tile_capacity(layer->tile.shape));
+        drive.nx = hc_max(drive.nx, planes * (int)hc_tile_capacity(layer));
     }
     column->drives = hc_pool_alloc(&column->pool, column->threads, sizeof(hc_tensor));
     bool ok = column->drives != NULL;

@@ -1,6 +1,7 @@
 // The timestep and its hooks.
 #include "column/column.h"
 
+#include "base/denormals.h"
 #include "column/conn.h"
 #include "column/tiles.h"
 
@@ -17,6 +18,10 @@ bool hc_column_attach(hc_column *column, hc_event event, hc_hook *hook, void *co
 }
 
 static bool announce(hc_column *column, hc_event event) {
+    hc_profile *profile = &column->profile;
+    hc_charge(profile, event == HC_ON_OUTPUT     ? &profile->output
+                       : event == HC_BEFORE_STEP ? &profile->checkpoints
+                                                 : &profile->other);
     HC_EACH (const attachment, hook, column->hooks[event])
         if (!hook->call(column, hook->context))
             return false;
@@ -37,6 +42,7 @@ static bool update_layer(hc_layer *layer, double time) {
     layer->last_update = time;
     if (layer->unchanging)
         return true;
+    hc_charge(&layer->object.column->profile, &layer->object.cost);
     hc_history_advance(&layer->history);
     layer->awaits_halo = true;
     const hc_layer_type *type = hc_layer_type_of(layer);
@@ -44,6 +50,7 @@ static bool update_layer(hc_layer *layer, double time) {
         hc_update_tiles(layer, reset_values(layer, time));
         return true;
     }
+    hc_await_halo(layer->object.column);
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = false;
     return layer->object.column->is_rehearsal ||
@@ -51,8 +58,10 @@ static bool update_layer(hc_layer *layer, double time) {
 }
 
 static void publish(hc_layer *layer) {
-    if (layer->awaits_halo)
-        hc_layer_fill_halo(layer, hc_history_newest(&layer->history));
+    if (layer->awaits_halo && hc_layer_has_halo(layer)) {
+        hc_charge(&layer->object.column->profile, &layer->object.cost);
+        hc_layer_start_halo(layer);
+    }
     layer->awaits_halo = false;
     hc_history_publish(&layer->history);
 }
@@ -68,18 +77,32 @@ static bool run_phases(hc_column *column) {
         for (int i = first; i < end; i++)
             hc_sum_due_probes(layers[i]);
     }
+    hc_await_halo(column);
     return true;
 }
 
 static void learn(hc_column *column) {
-    HC_EACH (hc_conn, conn, column->conns)
-        conn->has_learned = hc_conn_type_of(conn)->learn && hc_conn_type_of(conn)->learn(conn);
-    HC_EACH (hc_conn, conn, column->conns)
-        if (conn->has_learned && hc_conn_type_of(conn)->normalize)
+    uint64_t mode = hc_flush_denormals();
+    HC_EACH (hc_conn, conn, column->conns) {
+        if (hc_conn_type_of(conn)->learn) {
+            hc_charge(&column->profile, &conn->object.cost);
+            conn->has_learned = hc_conn_type_of(conn)->learn(conn);
+        }
+    }
+    HC_EACH (hc_conn, conn, column->conns) {
+        if (conn->has_learned && hc_conn_type_of(conn)->normalize) {
+            hc_charge(&column->profile, &conn->object.cost);
             hc_conn_type_of(conn)->normalize(conn);
-    HC_EACH (hc_conn, conn, column->conns)
-        if (conn->weights)
+        }
+    }
+    hc_restore_denormals(mode);
+    HC_EACH (hc_conn, conn, column->conns) {
+        if (conn->weights) {
+            hc_charge(&column->profile, &conn->object.cost);
             hc_weights_refresh(conn->weights, column->kernels);
+        }
+    }
+    hc_charge(&column->profile, &column->profile.other);
 }
 
 static bool holds_nan(const hc_layer *layer) {

@@ -2,44 +2,23 @@
 
 #include "column/conn.h"
 
-#include <omp.h>
 #include <string.h>
 
 // Small enough that drive, potential and activity stay in a core's own cache beside the weights.
 enum { TILE_VALUES = 1 << 14 };
 // A thread's share of a layer that is this large is out of its cache by the next step anyway.
-enum { CACHED_VALUES = 1 << 18, PIECES_A_THREAD = 16 };
+enum { CACHED_VALUES = 1 << 18 };
 
-void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context) {
-    if (column->is_rehearsal)
-        return;
-    if (column->threads == 1 || count == 1) {
-        work(context, 0, count, 0);
-        return;
-    }
-#pragma omp parallel num_threads(column->threads)
-    {
-        int thread = omp_get_thread_num(), threads = omp_get_num_threads();
-        work(context, count * thread / threads, count * (thread + 1) / threads, thread);
-    }
+static int groups_in_a_tile(const hc_layer *layer) {
+    hc_shape shape = layer->tile.shape;
+    int rows = hc_min(shape.ny, TILE_VALUES / (shape.nx * shape.nf));
+    return hc_max(1, hc_ceil_div(rows, layer->row_group));
 }
 
-// Threads take pieces as they become free, so one that loses its core for a while, as to the thread
-// that decodes input, holds nobody up. It gives up having the same rows in the same cache each
-// step.
-static void take_turns(const hc_column *column, int64_t count, hc_work *work, void *context) {
-    int64_t pieces = hc_min64(count, (int64_t)column->threads * PIECES_A_THREAD);
-#pragma omp parallel for schedule(dynamic) num_threads(column->threads)
-    for (int64_t piece = 0; piece < pieces; piece++)
-        work(context, count * piece / pieces, count * (piece + 1) / pieces, omp_get_thread_num());
-}
-
-static int rows_in_a_tile(hc_shape shape) {
-    return hc_max(1, hc_min(shape.ny, TILE_VALUES / (shape.nx * shape.nf)));
-}
-
-int64_t hc_tile_capacity(hc_shape shape) {
-    return (int64_t)rows_in_a_tile(shape) * shape.nx * shape.nf;
+int64_t hc_tile_capacity(const hc_layer *layer) {
+    hc_shape shape = layer->tile.shape;
+    return (int64_t)hc_min(shape.ny, groups_in_a_tile(layer) * layer->row_group) * shape.nx *
+           shape.nf;
 }
 
 static void point_at_data(hc_layer *layer, hc_row *row) {
@@ -75,12 +54,18 @@ static void activate(const hc_layer *layer, const hc_row *row) {
         copy_row(row->activity, row->potential, row);
 }
 
+static void charge(const hc_object *object, int thread) {
+    if (thread == 0)
+        hc_charge(&object->column->profile, (hc_cost *)&object->cost);
+}
+
 // The channels that a type wants alone lie `plane` values apart. Otherwise all go into one sum.
 static void receive(const hc_layer *layer, int element, int thread, hc_rows drive, int64_t plane) {
     int separate = hc_layer_type_of(layer)->separate_channels;
     memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
     HC_EACH (const hc_conn, conn, layer->inputs) {
         hc_rows target = drive;
+        charge(&conn->object, thread);
         target.values += separate ? conn->channel * plane : 0;
         for (int arbor = 0; arbor < conn->arbors; arbor++) {
             hc_delivery order = {
@@ -93,11 +78,14 @@ static void receive(const hc_layer *layer, int element, int thread, hc_rows driv
             hc_conn_type_of(conn)->deliver(conn, &order);
         }
     }
+    charge(&layer->object, thread);
 }
 
+// In each slice it takes a span of the groups of rows, less a span within that.
 typedef struct {
     hc_layer *layer;
     const hc_tensor *reset;
+    hc_span groups, left_out;
 } update;
 
 static void integrate(const update *job, const hc_row *row) {
@@ -117,27 +105,72 @@ static void finish_row(const hc_layer *layer, const hc_row *row, int64_t index) 
             probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, row);
 }
 
-static void update_rows(void *context, int64_t first, int64_t end, int thread) {
-    const update *job = context;
+static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
     hc_layer *layer = job->layer;
     const hc_layer_type *type = hc_layer_type_of(layer);
     hc_shape shape = layer->tile.shape;
     float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
-    while (first < end) {
-        hc_row row = hc_row_at(layer, first);
-        int left = (int)hc_min64(end - first, shape.ny - row.y);
-        int count = hc_ceil_div(left, hc_ceil_div(left, rows_in_a_tile(shape)));
-        int64_t plane = count * row.count;
-        receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane);
-        for (int i = 0; i < count; i++, first++, row.y++) {
-            point_at_data(layer, &row);
-            for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
-                row.channel[channel] = drive + channel * plane + i * row.count;
-            integrate(job, &row);
-            if (!type->survey)
-                finish_row(layer, &row, first);
-        }
+    int64_t index = slice * shape.ny + (int64_t)groups.first * layer->row_group;
+    hc_row row = hc_row_at(layer, index);
+    int count = hc_min(shape.ny, groups.end * layer->row_group) - row.y;
+    int64_t plane = count * row.count;
+    receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane);
+    for (int i = 0; i < count; i++, row.y++) {
+        point_at_data(layer, &row);
+        for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
+            row.channel[channel] = drive + channel * plane + i * row.count;
+        integrate(job, &row);
+        if (!type->survey)
+            finish_row(layer, &row, index + i);
     }
+}
+
+static int groups_in_a_slice(const update *job) {
+    return job->groups.end - job->groups.first - (job->left_out.end - job->left_out.first);
+}
+
+static void update_groups(void *context, int64_t first, int64_t end, int thread) {
+    const update *job = context;
+    for (int count; first < end; first += count) {
+        int group = job->groups.first + (int)(first % groups_in_a_slice(job));
+        int limit = group < job->left_out.first ? job->left_out.first : job->groups.end;
+        if (group >= job->left_out.first)
+            group += job->left_out.end - job->left_out.first;
+        int left = (int)hc_min64(end - first, limit - group);
+        count = hc_ceil_div(left, hc_ceil_div(left, groups_in_a_tile(job->layer)));
+        update_tile(job, first / groups_in_a_slice(job), (hc_span){group, group + count}, thread);
+    }
+}
+
+static void run_update(update job) {
+    const hc_column *column = job.layer->object.column;
+    hc_shape shape = job.layer->tile.shape;
+    int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
+    bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
+    if (count > 0)
+        (exceeds_caches ? hc_in_turns : hc_in_parallel)(column, count, update_groups, &job);
+}
+
+// The groups of rows that can be updated while a halo is on its way; {0, 0} if there are none. With
+// several columns of ranks, every row needs the halo.
+static hc_span inner_groups(const hc_layer *layer) {
+    const hc_column *column = layer->object.column;
+    const hc_layer *sender = column->halo_in_flight;
+    if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.y == 1 ||
+        hc_layer_type_of(layer)->prepare)
+        return (hc_span){0, 0};
+    hc_span rows = {0, layer->tile.shape.ny};
+    HC_EACH (const hc_conn, conn, layer->inputs) {
+        if (conn->pre != sender)
+            continue;
+        if (!conn->reads_by_rows)
+            return (hc_span){0, 0};
+        hc_axis axis = conn->weights->geometry.axis[HC_Y];
+        rows.first = hc_max(rows.first, hc_head(axis, -1) + axis.patch);
+        rows.end = hc_min(rows.end, hc_max(0, hc_head(axis, sender->tile.shape.ny)));
+    }
+    hc_span groups = {hc_ceil_div(rows.first, layer->row_group), rows.end / layer->row_group};
+    return groups.first < groups.end ? groups : (hc_span){0, 0};
 }
 
 static void finish_rows(void *context, int64_t first, int64_t end, int thread) {
@@ -154,23 +187,34 @@ void hc_activate_tiles(hc_layer *layer) {
     hc_in_parallel(layer->object.column, hc_row_count(layer->tile.shape), finish_rows, layer);
 }
 
-void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
-    const hc_layer_type *type = hc_layer_type_of(layer);
-    if (type->prepare)
-        type->prepare(layer);
-    HC_EACH (hc_conn, conn, layer->inputs)
+static void prepare(hc_layer *layer) {
+    if (hc_layer_type_of(layer)->prepare)
+        hc_layer_type_of(layer)->prepare(layer);
+    HC_EACH (hc_conn, conn, layer->inputs) {
+        charge(&conn->object, 0);
+        conn->object.cost.flop += hc_conn_flop(conn);
         if (hc_conn_type_of(conn)->prepare)
             hc_conn_type_of(conn)->prepare(conn);
+    }
+    charge(&layer->object, 0);
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = hc_probe_is_due(probe) && !probe->reads_other_layers;
-    update job = {layer, reset == &layer->potential ? NULL : reset};
-    const hc_column *column = layer->object.column;
-    bool exceeds_caches = !column->is_rehearsal && hc_shape_size(layer->tile.shape) >=
-                                                       (int64_t)column->threads * CACHED_VALUES;
-    if (hc_layer_takes_input(layer))
-        (exceeds_caches ? take_turns : hc_in_parallel)(column, hc_row_count(layer->tile.shape),
-                                                       update_rows, &job);
-    if (type->survey || !hc_layer_takes_input(layer))
+}
+
+void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
+    hc_column *column = layer->object.column;
+    bool takes_input = hc_layer_takes_input(layer);
+    hc_span inner = takes_input ? inner_groups(layer) : (hc_span){0, 0};
+    hc_span all = {0, hc_ceil_div(layer->tile.shape.ny, layer->row_group)};
+    if (inner.end == 0)
+        hc_await_halo(column);
+    prepare(layer);
+    reset = reset == &layer->potential ? NULL : reset;
+    run_update((update){layer, reset, inner});
+    hc_await_halo(column);
+    if (takes_input)
+        run_update((update){layer, reset, all, inner});
+    if (hc_layer_type_of(layer)->survey || !takes_input)
         hc_activate_tiles(layer);
 }
 
@@ -184,6 +228,7 @@ static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
 }
 
 void hc_sum_rows(hc_probe *probe) {
+    charge(&probe->object, 0);
     hc_in_parallel(probe->object.column, hc_row_count(probe->target->tile.shape), sum_rows, probe);
     probe->row_sums_are_current = true;
 }

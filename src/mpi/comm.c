@@ -1,6 +1,5 @@
 #include "mpi/comm.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 
 #include <stdio.h>
@@ -52,12 +51,12 @@ bool hc_agree(hc_comm comm, bool ok) {
     if (!hc_has_peers(comm))
         return ok;
     int first_failed = ok ? comm.size : comm.rank;
-    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm.handle);
+    HC_WAITING(MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm.handle));
     if (first_failed == comm.size)
         return true;
     char message[HC_ERROR_SIZE] = "";
     snprintf(message, sizeof message, "%s", hc_error_message());
-    MPI_Bcast(message, sizeof message, MPI_CHAR, first_failed, comm.handle);
+    HC_WAITING(MPI_Bcast(message, sizeof message, MPI_CHAR, first_failed, comm.handle));
     hc_error_clear();
     return hc_fail("%s", message);
 }
@@ -73,8 +72,8 @@ void hc_wait_idly(hc_comm comm) {
 
 void hc_broadcast(hc_comm comm, void *bytes, size_t size) {
     for (int64_t at = 0; hc_has_peers(comm) && at < (int64_t)size; at += LARGEST_COUNT)
-        MPI_Bcast((char *)bytes + at, (int)hc_min64(LARGEST_COUNT, (int64_t)size - at), MPI_BYTE, 0,
-                  comm.handle);
+        HC_WAITING(MPI_Bcast((char *)bytes + at, (int)hc_min64(LARGEST_COUNT, (int64_t)size - at),
+                             MPI_BYTE, 0, comm.handle));
 }
 
 bool hc_broadcast_buffer(hc_comm comm, hc_buffer *buffer) {
@@ -88,7 +87,7 @@ bool hc_broadcast_buffer(hc_comm comm, hc_buffer *buffer) {
 
 void hc_gather_to_all(hc_comm comm, const void *mine, int size, void *all) {
     if (hc_has_peers(comm))
-        MPI_Allgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm.handle);
+        HC_WAITING(MPI_Allgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm.handle));
     else
         memcpy(all, mine, (size_t)size);
 }
@@ -100,7 +99,7 @@ void hc_send(hc_comm comm, int rank, const void *bytes, size_t size) {
 size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity) {
     MPI_Status status;
     int size;
-    MPI_Recv(bytes, (int)capacity, MPI_BYTE, rank, MESSAGE_TAG, comm.handle, &status);
+    HC_WAITING(MPI_Recv(bytes, (int)capacity, MPI_BYTE, rank, MESSAGE_TAG, comm.handle, &status));
     MPI_Get_count(&status, MPI_BYTE, &size);
     return (size_t)size;
 }
@@ -113,8 +112,9 @@ void hc_count_reduction(hc_comm comm, int64_t count, size_t size) {
 static void reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
                    MPI_Op operation) {
     for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT)
-        MPI_Allreduce(MPI_IN_PLACE, (char *)values + (size_t)at * size,
-                      (int)hc_min64(LARGEST_COUNT, count - at), type, operation, comm.handle);
+        HC_WAITING(MPI_Allreduce(MPI_IN_PLACE, (char *)values + (size_t)at * size,
+                                 (int)hc_min64(LARGEST_COUNT, count - at), type, operation,
+                                 comm.handle));
 }
 
 void hc_sum_doubles(hc_comm comm, double *values, int64_t count) {
@@ -157,6 +157,6 @@ void hc_nudge_sum(hc_running_sum *sum) {
 
 void hc_finish_sum(hc_running_sum *sum) {
     if (sum->is_pending)
-        MPI_Wait(&sum->request, MPI_STATUS_IGNORE);
+        HC_WAITING(MPI_Wait(&sum->request, MPI_STATUS_IGNORE));
     sum->is_pending = false;
 }

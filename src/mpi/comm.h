@@ -3,6 +3,7 @@
 #ifndef HC_MPI_COMM_H
 #define HC_MPI_COMM_H
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #include <mpi.h>
@@ -25,9 +26,17 @@ static inline bool hc_has_peers(hc_comm comm) {
 // words by which ranks agree on errors and signals are not counted.
 typedef struct {
     int64_t halo_bytes, reduction_bytes;
+    double waiting_seconds; // in all the blocking calls of a step
 } hc_traffic;
 
 extern hc_traffic hc_traffic_so_far;
+#define HC_WAITING(call)                                                                           \
+    do {                                                                                           \
+        double waiting_since = hc_seconds();                                                       \
+        call;                                                                                      \
+        hc_traffic_so_far.waiting_seconds += hc_seconds() - waiting_since;                         \
+    } while (0)
+
 // Not collective.
 void hc_count_reduction(hc_comm comm, int64_t count, size_t size);
 

@@ -23,7 +23,9 @@ struct hc_halo_plan {
     hc_comm comm;
     route local, outside;
     hc_list sends, receives; // of route
-    MPI_Request *requests;
+    // Persistent. For each direction: those that come in, then those that go out.
+    MPI_Request *requests[2];
+    int request_count;
 };
 
 typedef struct {
@@ -121,6 +123,36 @@ static bool plan_message(const planner *p, hc_point giver, hc_point taker, int r
     return path->message != NULL;
 }
 
+static hc_list incoming(const hc_halo_plan *plan, bool backwards) {
+    return backwards ? plan->sends : plan->receives;
+}
+
+static void free_requests(void *context) {
+    hc_halo_plan *plan = context;
+    for (int backwards = 0; backwards < 2; backwards++)
+        for (int i = 0; i < plan->request_count; i++)
+            MPI_Request_free(&plan->requests[backwards][i]);
+}
+
+static bool create_requests(hc_halo_plan *plan, hc_pool *pool, int elements) {
+    int count = plan->sends.count + plan->receives.count;
+    plan->requests[0] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
+    plan->requests[1] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
+    if (!plan->requests[0] || !plan->requests[1] || !hc_pool_on_free(pool, free_requests, plan))
+        return false;
+    plan->request_count = hc_has_peers(plan->comm) ? count : 0;
+    for (int backwards = 0; plan->request_count > 0 && backwards < 2; backwards++) {
+        MPI_Request *request = plan->requests[backwards];
+        HC_EACH (const route, path, incoming(plan, backwards))
+            MPI_Recv_init(path->message, (int)(path->value_count * elements), MPI_FLOAT, path->rank,
+                          HALO_TAG, plan->comm.handle, request++);
+        HC_EACH (const route, path, incoming(plan, !backwards))
+            MPI_Send_init(path->message, (int)(path->value_count * elements), MPI_FLOAT, path->rank,
+                          HALO_TAG, plan->comm.handle, request++);
+    }
+    return true;
+}
+
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
                                   const hc_tensor *tile, bool mirror) {
     planner p = {pool, tile, domain.shape, mirror};
@@ -139,9 +171,7 @@ hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain 
     if (!ok)
         return NULL;
     plan->comm = grid->all;
-    plan->requests =
-        hc_pool_alloc(pool, plan->sends.count + plan->receives.count, sizeof(MPI_Request));
-    return plan->requests ? plan : NULL;
+    return create_requests(plan, pool, tile->shape.nb) ? plan : NULL;
 }
 
 // Forwards, values go from their sources to the halo and replace it. Backwards, they go from the
@@ -169,35 +199,43 @@ static void move_runs(const route *path, hc_tensor *tile, move kind, bool backwa
     }
 }
 
-static void exchange(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
-    hc_list incoming = backwards ? plan->sends : plan->receives;
-    hc_list outgoing = backwards ? plan->receives : plan->sends;
-    HC_EACH (const route, path, outgoing)
+static void start(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
+    HC_EACH (const route, path, incoming(plan, !backwards))
         hc_traffic_so_far.halo_bytes += path->value_count * tile->shape.nb * (int64_t)sizeof(float);
     if (hc_is_pretend(plan->comm))
         return;
-    int pending = 0;
-    HC_EACH (const route, path, incoming)
-        MPI_Irecv(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
-                  HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
-    HC_EACH (const route, path, outgoing) {
+    HC_EACH (const route, path, incoming(plan, !backwards))
         move_runs(path, tile, PACK, backwards);
-        MPI_Isend(path->message, (int)(path->value_count * tile->shape.nb), MPI_FLOAT, path->rank,
-                  HALO_TAG, plan->comm.handle, &plan->requests[pending++]);
-    }
+    if (plan->request_count > 0)
+        MPI_Startall(plan->request_count, plan->requests[backwards]);
     move_runs(&plan->local, tile, WITHIN_TILE, backwards);
-    for (int i = 0; i < pending; i++)
-        MPI_Wait(&plan->requests[i], MPI_STATUS_IGNORE);
-    HC_EACH (const route, path, incoming)
+}
+
+static void finish(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
+    if (plan->request_count == 0)
+        return;
+    for (int i = 0; i < plan->request_count; i++)
+        HC_WAITING(MPI_Wait(&plan->requests[backwards][i], MPI_STATUS_IGNORE));
+    HC_EACH (const route, path, incoming(plan, backwards))
         move_runs(path, tile, UNPACK, backwards);
 }
 
+void hc_halo_start(const hc_halo_plan *plan, hc_tensor *tile) {
+    start(plan, tile, false);
+}
+
+void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *tile) {
+    finish(plan, tile, false);
+}
+
 void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile) {
-    exchange(plan, tile, false);
+    start(plan, tile, false);
+    finish(plan, tile, false);
 }
 
 void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile) {
-    exchange(plan, tile, true);
+    start(plan, tile, true);
+    finish(plan, tile, true);
 }
 
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value) {

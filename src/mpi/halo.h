@@ -14,6 +14,9 @@ hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain 
                                   const hc_tensor *tile, bool mirror);
 // Collective. Without mirroring, what lies outside the layer is left as it is.
 void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile);
+// The same in two halves. In between, only the part of the halo that other ranks supply is stale.
+void hc_halo_start(const hc_halo_plan *plan, hc_tensor *tile);
+void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *tile);
 // Collective. The adjoint, for gradients: adds the halo to the values that it was copied from.
 void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile);
 // Sets what lies outside the layer, unless that is mirrored. Not collective.

@@ -37,7 +37,8 @@ void hc_combine_tallies(hc_comm comm, hc_tally *tallies, int64_t count) {
     hc_count_reduction(comm, count, sizeof *tallies);
     for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT) {
         define_until_finalize();
-        MPI_Allreduce(MPI_IN_PLACE, tallies + at, (int)hc_min64(LARGEST_COUNT, count - at),
-                      tally_type, tally_addition, comm.handle);
+        HC_WAITING(MPI_Allreduce(MPI_IN_PLACE, tallies + at,
+                                 (int)hc_min64(LARGEST_COUNT, count - at), tally_type,
+                                 tally_addition, comm.handle));
     }
 }

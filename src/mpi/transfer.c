@@ -76,9 +76,9 @@ static void communicate(hc_comm block, int rank, rectangle data, bool sending) {
     MPI_Type_commit(&type);
     // A synchronous send, or ranks that run ahead would pile their bands up in the root's memory.
     if (sending)
-        MPI_Ssend(data.first, 1, type, rank, BAND_TAG, block.handle);
+        HC_WAITING(MPI_Ssend(data.first, 1, type, rank, BAND_TAG, block.handle));
     else
-        MPI_Recv(data.first, 1, type, rank, BAND_TAG, block.handle, MPI_STATUS_IGNORE);
+        HC_WAITING(MPI_Recv(data.first, 1, type, rank, BAND_TAG, block.handle, MPI_STATUS_IGNORE));
     MPI_Type_free(&type);
 }
 

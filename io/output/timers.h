@@ -1,0 +1,10 @@
+// This rank's profile as text.
+#ifndef HC_IO_OUTPUT_TIMERS_H
+#define HC_IO_OUTPUT_TIMERS_H
+
+#include "column/column.h"
+
+bool hc_write_profile_csv(const hc_column *column, hc_buffer *text);
+void hc_log_profile(const hc_column *column);
+
+#endif
