@@ -87,7 +87,10 @@ demo-cosmoflow: $(BUILD)/hypercol
 test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 	@$(PYTHON) tests/run.py $(BUILD) $(ONLY)
 
-bench: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate
+$(BUILD)/fma-peak: sandbox/bench/fma_peak.c $(BUILD)/flags
+	@$(COMPILE) $(NATIVE_FLAGS) $< -lm -o $@
+
+bench: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate $(BUILD)/fma-peak
 	@$(PYTHON) sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
 
 clean:

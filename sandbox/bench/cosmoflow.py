@@ -12,7 +12,7 @@ from launch import HERE, REPEATS, Bench
 PARAMS = HERE / "cosmoflow.params"
 # The long run takes many times more samples than are read ahead, so their decoding counts.
 SHORT_STEPS, LONG_STEPS = 2, 12
-SPEEDUP, MEGABYTES, EXTRA_PERCENT = 2.5, 600, 20
+SPEEDUP, MEGABYTES, EXTRA_PERCENT = 4.5, 600, 20
 
 RECORD_LAYERS = """
 TFRecordLayer "Universe" = {

@@ -1,16 +1,19 @@
 """Starts the program on 2 cores, and measures its time and memory."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 HERE = Path(__file__).resolve().parent
 CORES = 2
 REPEATS = 3
+TRIAL_STEPS, FEWEST_STEPS = 3, 12
 
 # Open MPI then runs as root and in containers, and leaves the ranks on the cores they inherit.
 ENVIRONMENT = {
@@ -18,6 +21,7 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMP_NUM_THREADS": str(CORES),
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     **os.environ,
@@ -34,11 +38,11 @@ def keep_to_cores() -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
 
 
-def output_of(command: list[str]) -> str:
+def output_of(command: list[str], folder: Path = HERE) -> str:
     try:
         result = subprocess.run(
             command,
-            cwd=HERE,
+            cwd=folder,
             env=ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -64,6 +68,11 @@ class Run:
     seconds: float
     peak_megabytes: list[float]  # resident, by rank
 
+    @property
+    def milliseconds_a_step(self) -> float:
+        """By the program's own clock, which leaves out start-up and checkpoints."""
+        return float(re.findall(r"([\d.]+) ms a step", self.log)[-1])
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -84,11 +93,28 @@ class Bench:
     def run(self, params: str, *flags: str, ranks: int = 1) -> Run:
         """Runs a params file of this folder from nothing, with the cores shared among the ranks."""
         self.clear()
+        return self.run_here(params, *flags, ranks=ranks)
+
+    def run_steadily(self, text: str, seconds: float) -> Run:
+        """Runs the text of a params file for about that long, which hides its first steps."""
+        self.clear()
+        path = self.folder / "network.params"
+        path.write_text(text)
+        flags = [str(path), "--set", "column.lastCheckpointDir=", "--set"]
+        trial = self.run_here(*flags, f"column.stopTime={TRIAL_STEPS}").milliseconds_a_step
+        steps = max(FEWEST_STEPS, round(1e3 * seconds / max(trial, 0.01)))
+        return self.run_here(*flags, f"column.stopTime={steps}")
+
+    def milliseconds_a_step(self, text: str) -> float:
+        return median(self.run_steadily(text, 0.3).milliseconds_a_step for _ in range(REPEATS))
+
+    def run_here(self, params: str, *flags: str, ranks: int = 1) -> Run:
         launcher = [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
         meter = [sys.executable, "-S", str(HERE / "peak_memory.py"), str(self.folder)]
         program = [str(self.binary), "-p", params, "-o", str(self.output)]
+        threads = [] if "-t" in flags else ["-t", str(CORES // ranks)]
         start = time.perf_counter()
-        log = output_of([*launcher, *meter, *program, "-t", str(CORES // ranks), *flags])
+        log = output_of([*launcher, *meter, *program, *threads, *flags])
         seconds = time.perf_counter() - start
         peaks = [int((self.folder / f"peak{rank}").read_text()) / 1e6 for rank in range(ranks)]
         return Run(log, seconds, peaks)

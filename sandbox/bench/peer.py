@@ -3,6 +3,7 @@
 import functools
 import os
 import shutil
+import subprocess
 from statistics import median
 
 from goals import Row, at_least
@@ -31,9 +32,29 @@ def version() -> str | None:
         return None
 
 
+@functools.cache
+def server() -> subprocess.Popen[str]:
+    """One process for all workloads, as PyTorch takes seconds to load. It ends with this one."""
+    command = [interpreter(), str(HERE / "torch_peer.py"), "-", "--threads", str(CORES)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 def milliseconds_a_step(workload: str) -> float:
-    command = [interpreter(), str(HERE / "torch_peer.py"), workload, "--threads", str(CORES)]
-    return float(output_of(command).split()[-2])
+    peer = server()
+    print(workload, file=peer.stdin, flush=True)
+    answer = peer.stdout.readline() if peer.stdout else ""
+    if not answer:
+        server.cache_clear()
+        raise BenchError(f"PyTorch failed on {workload}")
+    return float(answer.split()[-2])
+
+
+def beside(what: str, ours: float, workload: str) -> Row:
+    """The goal is only to be no slower."""
+    if not version():
+        return Row(f"{what}: {ours:.3f} ms", "no PyTorch", "at least 1 x")
+    theirs = milliseconds_a_step(workload)
+    return at_least(f"{what}: {ours:.3f} ms against {theirs:.3f}", theirs / ours, 1, "x")
 
 
 def compare(ours: float, theirs: list[float], speedup: float) -> list[Row]:

@@ -8,8 +8,12 @@ from functools import partial
 from pathlib import Path
 
 import checkpoint
+import convolutions
 import cosmoflow
 import lca
+import petavision
+import scaling
+import sweep
 from goals import Row, table
 from launch import Bench, BenchError, keep_to_cores
 
@@ -17,6 +21,10 @@ WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
     "cosmoflow": cosmoflow.measure,
+    "convolutions": convolutions.measure,
+    "sweep": sweep.measure,
+    "scaling": scaling.measure,
+    "petavision": petavision.measure,
     "checkpoint": checkpoint.measure,
 }
 

@@ -5,8 +5,9 @@ import argparse
 import ctypes
 import itertools
 import statistics
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 import torch.nn.functional as F
@@ -18,9 +19,9 @@ Step = Callable[[], None]
 LCA_SHAPES = {"lca-tiles": (4, 32, 128, 8, 2), "lca-photos": (1, 128, 128, 16, 4)}
 
 
-def lca(name: str, device: str, channels_last: bool, fold: bool) -> Step:
+def lca(shape: Sequence[int], device: str, channels_last: bool, fold: bool) -> Step:
     """One LCA step in the residual form. Its cost does not depend on the data."""
-    batch, side, features, patch, stride = LCA_SHAPES[name]
+    batch, side, features, patch, stride = shape
     layout = torch.channels_last if channels_last else torch.contiguous_format
     geometry = {"stride": stride, "padding": (patch - stride) // 2}
     atoms = F.normalize(torch.randn(features, 3, patch, patch, device=device), dim=(1, 2, 3))
@@ -68,8 +69,24 @@ def cosmoflow(device: str, channels_last: bool, batch: int, side: int) -> Step:
     return step
 
 
-def seconds_per_step(step: Step, device: str, steps: int) -> float:
-    times = []
+def convolution(shape: Sequence[int], device: str, channels_last: bool) -> Step:
+    """One 3 x 3 x 3 convolution, without its pool."""
+    side, inputs, outputs = shape
+    layout = torch.channels_last_3d if channels_last else torch.contiguous_format
+    weights = torch.randn(outputs, inputs, 3, 3, 3, device=device).contiguous(memory_format=layout)
+    volume = torch.rand(1, inputs, side, side, side, device=device).contiguous(memory_format=layout)
+
+    def step() -> None:
+        F.conv3d(volume, weights, padding=1)
+
+    return step
+
+
+def seconds_per_step(step: Step, device: str) -> float:
+    """The median of three turns of about 0.2 s, after one that finds how many steps that takes."""
+    times: list[float] = []
+    steps = 1
+    step()
     for _ in range(4):
         start = time.perf_counter()
         for _ in range(steps):
@@ -77,6 +94,7 @@ def seconds_per_step(step: Step, device: str, steps: int) -> float:
         if device == "cuda":
             torch.cuda.synchronize()
         times.append((time.perf_counter() - start) / steps)
+        steps = max(1, round(0.2 / times[0]))
     return statistics.median(times[1:])
 
 
@@ -88,9 +106,26 @@ def keep_freed_memory() -> None:
     libc.mallopt(mmap_max, 0)
 
 
+def variants(workload: str, options: argparse.Namespace) -> Iterator[Step]:
+    kind, _, sizes = workload.partition(":")
+    shape = [int(size) for size in sizes.split(",")] if sizes else LCA_SHAPES.get(kind, ())
+    device, both = options.device, (False, True)
+    if kind == "cosmoflow":
+        return (cosmoflow(device, last, options.batch, options.side) for last in both)
+    if kind == "conv":
+        return (convolution(shape, device, last) for last in both)
+    if not shape:
+        sys.exit(f"there is no workload {workload}")
+    return (lca(shape, device, *choice) for choice in itertools.product(both, both))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workload", choices=[*LCA_SHAPES, "cosmoflow"])
+    parser.add_argument(
+        "workload",
+        help=f"{', '.join(LCA_SHAPES)}, cosmoflow, lca:BATCH,SIDE,FEATURES,PATCH,STRIDE, "
+        "conv:SIDE,INPUTS,OUTPUTS, or - to read one from each line of standard input",
+    )
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--batch", type=int, default=1, help="for cosmoflow")
@@ -100,15 +135,9 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
     keep_freed_memory()
 
-    name, device, both = options.workload, options.device, (False, True)
-    if name == "cosmoflow":
-        variants = (cosmoflow(device, last, options.batch, options.side) for last in both)
-        steps = 10 if device == "cuda" else 1
-    else:
-        variants = (lca(name, device, *choice) for choice in itertools.product(both, both))
-        steps = 100
-    best = min(seconds_per_step(step, device, steps) for step in variants)
-    print(f"{name} torch-{torch.__version__} {1e3 * best:.3f} ms/step")
+    for name in map(str.strip, sys.stdin) if options.workload == "-" else [options.workload]:
+        best = min(seconds_per_step(step, options.device) for step in variants(name, options))
+        print(f"{name} torch-{torch.__version__} {1e3 * best:.3f} ms/step", flush=True)
 
 
 if __name__ == "__main__":
