@@ -26,11 +26,22 @@ static bool dismiss(hc_column *column, bool ok) {
     return ok;
 }
 
-bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes) {
+hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads) {
     hc_column *column = pretend(recipe, layout, (hc_place){0});
-    bool ok = column && hc_allocate_as_for_a_run(column, threads);
+    if (column && hc_allocate_as_for_a_run(column, threads)) {
+        hc_log_end_part();
+        return column;
+    }
+    dismiss(column, false);
+    return NULL;
+}
+
+bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes) {
+    hc_column *column = hc_measured_column(recipe, layout, threads);
+    bool ok = column != NULL;
     *bytes = ok ? (int64_t)column->pool.bytes : 0;
-    return dismiss(column, ok);
+    hc_column_free(column);
+    return ok;
 }
 
 static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,

@@ -7,6 +7,8 @@
 
 // The layout is complete, as hc_choose_layout leaves it. Each fails as that run's set-up would.
 
+// As rank 0 would have allocated it. It cannot step.
+hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads);
 // Of rank 0, which needs most. Buffers that depend on the input files are not in it.
 bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes);
 // In all I/O blocks together.

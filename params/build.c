@@ -14,8 +14,7 @@ static bool is_group_type(const hc_type *type) {
     return type->family >= HC_LAYER && type->family <= HC_TRAINER;
 }
 
-static bool add_group(hc_column *column, const hc_group *group, hc_registry registry) {
-    const hc_type *type = hc_find_type(registry, group->keyword);
+static bool check_type(const hc_group *group, const hc_type *type, hc_registry registry) {
     if (type == &hc_column_type)
         return hc_fail("%s: %s: only the first group may be a HyPerCol", group->where, group->name);
     if (!type || !is_group_type(type)) {
@@ -26,12 +25,21 @@ static bool add_group(hc_column *column, const hc_group *group, hc_registry regi
         return hc_fail("%s: %s: this version has no layer, connection or probe type \"%s\"%s",
                        group->where, group->name, group->keyword, hc_guess_hint(&guess));
     }
-    hc_object *object = hc_column_add(column, type, group->name);
-    if (object) {
-        object->where = group->where;
-        object->settings = group->settings;
-    }
-    return object != NULL;
+    return true;
+}
+
+// A group of an unknown type is there by name, so that those that name it get no second message.
+static bool add_group(hc_column *column, const hc_group *group, hc_registry registry) {
+    static const hc_param no_params[] = {HC_END};
+    static const hc_type unknown = {"", HC_COLUMN, "", sizeof(hc_object), no_params};
+    const hc_type *type = hc_find_type(registry, group->keyword);
+    bool is_known = check_type(group, type, registry);
+    hc_object *object = hc_column_add(column, is_known ? type : &unknown, group->name);
+    if (!object)
+        return false;
+    object->where = group->where;
+    object->settings = is_known ? group->settings : (hc_list){0};
+    return is_known || hc_note_mistake(object);
 }
 
 static bool read_groups(hc_column *column, const hc_document *document, hc_registry registry) {
@@ -91,9 +99,18 @@ static void explain_unused(const hc_object *object, const hc_setting *setting, h
     hc_describe_condition(condition, text);
 }
 
-static void report_unused(const hc_object *object, hc_buffer *refusal) {
+// A mistake may have kept its group from reading it.
+static bool may_be_meant(const hc_object *object, const char *name, hc_registry registry) {
+    for (; *registry; registry++)
+        if ((*registry == object->type || (*registry)->family > HC_TRAINER) &&
+            hc_find_param((*registry)->params, name))
+            return true;
+    return false;
+}
+
+static void report_unused(const hc_object *object, hc_registry registry, hc_buffer *refusal) {
     HC_EACH (const hc_setting, setting, object->settings) {
-        if (setting->used)
+        if (setting->used || (object->is_broken && may_be_meant(object, setting->name, registry)))
             continue;
         hc_buffer line = {0};
         explain_unused(object, setting, &line);
@@ -105,11 +122,11 @@ static void report_unused(const hc_object *object, hc_buffer *refusal) {
     }
 }
 
-static bool check_unused(const hc_column *column) {
+static bool check_unused(const hc_column *column, hc_registry registry) {
     hc_buffer refusal = {0};
-    report_unused(&column->object, &refusal);
+    report_unused(&column->object, registry, &refusal);
     HC_EACH (const hc_object, object, column->objects)
-        report_unused(object, &refusal);
+        report_unused(object, registry, &refusal);
     bool ok =
         refusal.size == 0 ||
         hc_fail("errorOnUnusedParam is set, and these settings are not used:%s", refusal.data);
@@ -141,6 +158,7 @@ static bool separate_instance(hc_column *column, int instance) {
 }
 
 static bool build(hc_column *column, hc_recipe recipe, int *runs) {
+    column->mistakes = recipe.mistakes;
     hc_document document = {.pool = &column->pool, .file = recipe.options->params_file};
     if (!hc_parse_params(&document, recipe.text) || !hc_count_runs(&document, runs) ||
         !hc_apply_overrides(&document, recipe.options, recipe.run) ||
@@ -153,14 +171,22 @@ static bool build(hc_column *column, hc_recipe recipe, int *runs) {
     if (recipe.options->instances > 0 && *runs == 1 && !separate_instance(column, recipe.instance))
         return false;
     // A misspelt name often causes the error that resolving would end with, so it is told first.
-    return check_unused(column) && hc_column_resolve(column);
+    bool ok = check_unused(column, recipe.registry);
+    if (!ok && !recipe.mistakes)
+        return false;
+    if (!ok)
+        hc_mistakes_add(recipe.mistakes);
+    return hc_column_resolve(column) && ok;
 }
 
 hc_column *hc_build_column(hc_recipe recipe, int *runs) {
     hc_column *column = calloc(1, sizeof *column);
     if (column && build(column, recipe, runs))
         return column;
-    hc_error_set("out of memory");
+    if (!column || !recipe.mistakes)
+        hc_error_set("out of memory");
+    if (recipe.mistakes)
+        hc_mistakes_add(recipe.mistakes);
     hc_column_free(column);
     return NULL;
 }

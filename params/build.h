@@ -14,6 +14,7 @@ typedef struct {
     int run;               // of the sweeps
     uint32_t default_seed; // for a file that gives none; the same on all ranks
     int instance;          // with -instances and no sweep, it has a seed and folders of its own
+    hc_mistakes *mistakes; // if given, it gets all that can be found, and no error is left
 } hc_recipe;
 
 // Returns a resolved column, and the number of runs that the file asks for. Not collective.

@@ -211,6 +211,33 @@ bool hc_set_key(hc_options *options, const hc_option *option, const char *value)
     return set_option(options, option, option->key, value);
 }
 
+static bool is_given(const hc_options *options, const hc_option *option) {
+    const void *field = (const char *)options + option->offset;
+    switch (option->kind) {
+    case SWITCH:
+        return *(const bool *)field;
+    case TEXT:
+        return *(const char *const *)field != NULL;
+    case DURATION:
+        return *(const double *)field > 0;
+    case ASSIGNMENT:
+        return ((const hc_list *)field)->count > 0;
+    default:
+        return *(const int *)field != 0;
+    }
+}
+
+bool hc_allow_options(const hc_options *options, const char *const *taken, const char *taker) {
+    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
+        const char *name = option->flag ? option->flag : option->key, *const *other = taken;
+        while (*other && strcmp(*other, name) != 0)
+            other++;
+        if (!*other && is_given(options, option))
+            return hc_fail("%s does not take %s", taker, name);
+    }
+    return true;
+}
+
 static bool check_submission(const char *assignment) {
     static const char *const keys[] = {"org=", "platform=", "division=", "status=", "benchmark="};
     for (int i = 0; i < HC_COUNT(keys); i++)

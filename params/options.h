@@ -28,6 +28,8 @@ typedef struct hc_option hc_option;
 bool hc_parse_flags(hc_options *options, int count, char **arguments);
 // Takes `Key:value` and INI lines, in any mixture. Changes the text.
 bool hc_parse_config(hc_options *options, const char *file, char *text);
+// Refuses any that is given and not among the flags and keys in `taken`, which NULL ends.
+bool hc_allow_options(const hc_options *options, const char *const *taken, const char *taker);
 bool hc_check_options(const hc_options *options, int ranks);
 bool hc_describe_options(hc_buffer *text);
 // A time such as 90s or 1:30:00, as the value of the option of that name.

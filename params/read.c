@@ -103,8 +103,8 @@ static double default_number(const hc_object *object, const hc_param *param) {
     if (!param->like)
         return param->number;
     const hc_binding *other = hc_find_binding(object, param->like);
-    return param->number +
-           hc_bound_number(other ? other : hc_find_binding(&object->column->object, param->like));
+    other = other ? other : hc_find_binding(&object->column->object, param->like);
+    return param->number + (other ? hc_bound_number(other) : 0);
 }
 
 static bool refuse_kind(const hc_object *object, const hc_setting *given, const char *wanted) {
@@ -232,10 +232,11 @@ static bool refuse_missing(const hc_object *object, const hc_param *param) {
     HC_EACH (const hc_setting, setting, object->settings)
         if (!hc_find_param(object->type->params, setting->name))
             hc_guess_offer(&guess, setting->name);
-    if (guess.best)
-        return hc_fail_at(object, guess.best, "%s is required; is \"%s\" a misspelling of it?",
-                          param->name, guess.best);
-    return hc_fail_at(object, NULL, "%s is required: %s", param->name, param->help);
+    if (!guess.best)
+        return hc_fail_at(object, NULL, "%s is required: %s", param->name, param->help);
+    hc_find_setting(object->settings, guess.best)->used = true;
+    return hc_fail_at(object, guess.best, "%s is required; is \"%s\" a misspelling of it?",
+                      param->name, guess.best);
 }
 
 static bool check_fixed(const hc_object *object, const hc_param *param, const hc_setting *given) {
@@ -253,11 +254,8 @@ static bool check_fixed(const hc_object *object, const hc_param *param, const hc
     return true;
 }
 
-static bool read_param(const hc_param *param, size_t offset, void *context) {
-    const reader *r = context;
+static bool bind(const reader *r, const hc_param *param, size_t offset) {
     hc_object *object = r->object;
-    if (!holds(object, param->when))
-        return true;
     hc_setting *given = hc_find_setting(object->settings, param->name);
     if (!given && (param->flags & HC_REQUIRED))
         return refuse_missing(object, param);
@@ -274,6 +272,18 @@ static bool read_param(const hc_param *param, size_t offset, void *context) {
     if (param->kind >= HC_STRING || param->choices)
         return read_text(r, param, given, binding->field);
     return read_number(object, param, given, binding->field);
+}
+
+// After a mistake the parameter counts as not read, and so do those that depend on it.
+static bool read_param(const hc_param *param, size_t offset, void *context) {
+    const reader *r = context;
+    hc_list *bindings = &r->object->bindings;
+    int before = bindings->count;
+    if (!holds(r->object, param->when) || bind(r, param, offset))
+        return true;
+    while (bindings->count > before)
+        bindings->items[--bindings->count] = NULL;
+    return hc_note_mistake(r->object);
 }
 
 bool hc_read_params(hc_object *object, hc_registry registry) {

@@ -34,6 +34,10 @@ hc_object *hc_column_find(const hc_column *column, const char *name, hc_family f
     HC_EACH (hc_object, object, column->objects) {
         if (strcmp(object->name, name) != 0)
             continue;
+        if (object->is_broken) {
+            hc_fail_after(object);
+            return NULL;
+        }
         if (object->type->family == family)
             return object;
         hc_error_set("\"%s\" is a %s, not a %s", name, object->type->keyword,

@@ -5,7 +5,7 @@
 #ifndef HC_COLUMN_COLUMN_H
 #define HC_COLUMN_COLUMN_H
 
-#include "column/object.h"
+#include "column/mistakes.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
 #include "mpi/tally.h"
@@ -46,6 +46,7 @@ struct hc_column {
     hc_checkpoint_settings checkpoints;
 
     hc_pool pool;
+    hc_mistakes *mistakes;          // NULL in a run
     hc_list objects, conns, probes; // in file order
     hc_list layers;                 // by phase, then in file order
     hc_list states;                 // of hc_state

@@ -33,6 +33,7 @@ struct hc_object {
     const hc_type *type;
     hc_column *column;
     const char *name, *where;
+    bool is_broken;   // see mistakes.h
     int index;        // in file order
     hc_list settings; // of hc_setting, as given
     hc_list bindings; // of hc_binding, in the order read

@@ -46,6 +46,8 @@ static bool refuse_loop(const hc_object *object) {
 }
 
 bool hc_resolve(hc_object *object) {
+    if (object->is_broken)
+        return hc_fail_after(object);
     if (object->resolution != HC_UNRESOLVED)
         return object->resolution == HC_RESOLVED || refuse_loop(object);
     object->resolution = HC_RESOLVING;
@@ -53,7 +55,10 @@ bool hc_resolve(hc_object *object) {
               check_methods(object) &&
               (object->type->family != HC_CONNECTION || hc_conn_resolve_delays((hc_conn *)object));
     object->resolution = HC_RESOLVED;
-    return ok;
+    if (ok || !hc_note_mistake(object))
+        return ok;
+    hc_spread_breakage(object->column);
+    return hc_fail_after(object);
 }
 
 static int by_phase(const void *a, const void *b) {
@@ -75,24 +80,26 @@ static bool link_layers(hc_column *column) {
         if (probe->target)
             ok = ok && hc_list_add(&column->pool, &probe->target->probes, probe);
     HC_EACH (hc_layer, layer, column->layers)
-        ok = ok && (!hc_layer_type_of(layer)->check || hc_layer_type_of(layer)->check(layer));
-    return ok;
+        ok = ok && (!hc_layer_type_of(layer)->check || hc_layer_type_of(layer)->check(layer) ||
+                    hc_note_mistake(&layer->object));
+    return ok && !hc_has_broken_groups(column);
 }
 
 bool hc_column_resolve(hc_column *column) {
     column->kernels = hc_kernels_choose();
     if (!column->kernels || !hc_resolve(&column->object))
         return false;
+    hc_spread_breakage(column);
     bool gpu_wanted = false;
     HC_EACH (hc_object, object, column->objects) {
-        if (!hc_resolve(object))
+        if (!hc_resolve(object) && !hc_note_mistake(object))
             return false;
         gpu_wanted |= object->wants_gpu;
         object->wants_gpu = false;
     }
     if (gpu_wanted)
         hc_info("receiveGpu and updateGpu have no effect: this build runs on the CPU.");
-    return link_layers(column);
+    return !hc_has_broken_groups(column) && link_layers(column);
 }
 
 static bool allocate_object(hc_object *object) {

@@ -1,0 +1,181 @@
+#include "app/check/check.h"
+
+#include "app/measure.h"
+#include "app/tools/tools.h"
+#include "app/types.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/plot/graph.h"
+#include "mpi/cores.h"
+#include "params/source.h"
+
+#include <string.h>
+
+enum { MOST_RANKS = 1 << 24 };
+
+typedef struct {
+    hc_options options;
+    const char *params, *config, *graph, *ranks_text;
+    hc_list run_flags;
+    int ranks;
+    hc_mistakes mistakes;
+    double disk; // bytes, for all runs
+} checker;
+
+// Takes out what only this command knows. The rest are a run's flags.
+static bool sort_arguments(checker *c, int count, char **arguments) {
+    bool has_params = count > 0 && arguments[0][0] != '-';
+    c->params = has_params ? arguments[0] : NULL;
+    for (int i = has_params; i < count; i++) {
+        const char **value = strcmp(arguments[i], "--config") == 0  ? &c->config
+                             : strcmp(arguments[i], "--graph") == 0 ? &c->graph
+                             : strcmp(arguments[i], "--ranks") == 0 ? &c->ranks_text
+                                                                    : NULL;
+        if (value && i + 1 == count)
+            return hc_fail("%s needs a value; see hypercol check --help", arguments[i]);
+        if (value)
+            *value = arguments[++i];
+        else if (!hc_list_add(&c->options.pool, &c->run_flags, arguments[i]))
+            return false;
+    }
+    return !c->graph || hc_ends_with(c->graph, ".svg") || hc_ends_with(c->graph, ".dot") ||
+           hc_fail("--graph is \"%s\", but names the .svg or .dot file to write", c->graph);
+}
+
+static bool parse_run_flags(const checker *c, hc_options *options) {
+    return hc_parse_flags(options, c->run_flags.count, (char **)c->run_flags.items);
+}
+
+// A config file is taken as it is, since it is the run's own.
+static bool read_options(checker *c) {
+    static const char *const taken[] = {"-p", "--set",    "-o",    "-s",          "-w",
+                                        "-t", "-columns", "-rows", "-batchwidth", NULL};
+    hc_options flags = {0};
+    hc_buffer text = {0};
+    bool ok = parse_run_flags(c, &flags) && hc_allow_options(&flags, taken, "hypercol check") &&
+              (!c->config || (hc_text_read(hc_path_expand(c->config).text, &text) &&
+                              hc_parse_config(&c->options, c->config, text.data))) &&
+              parse_run_flags(c, &c->options);
+    if (ok && c->params && flags.params_file)
+        ok = hc_fail("the params file is given twice");
+    hc_pool_free(&flags.pool);
+    hc_buffer_free(&text);
+    c->options.params_file = c->params ? c->params : c->options.params_file;
+    return ok && (c->options.params_file || hc_fail("expected: hypercol check PARAMS [flags]"));
+}
+
+static bool count_ranks(checker *c) {
+    hc_place size = c->options.layout.size;
+    int64_t ranks = hc_product((int64_t)hc_max(1, size.x) * hc_max(1, size.y), hc_max(1, size.b));
+    if ((c->ranks_text && !hc_parse_integer(c->ranks_text, 10, &ranks)) || ranks < 1 ||
+        ranks > MOST_RANKS)
+        return hc_fail("--ranks, or else the layout, must give from 1 to %d ranks", MOST_RANKS);
+    c->ranks = (int)ranks;
+    return true;
+}
+
+static bool write_graph(const hc_column *column, const char *path) {
+    hc_buffer text = {0};
+    bool ok = (hc_ends_with(path, ".svg") ? hc_graph_svg : hc_graph_dot)(column, &text) &&
+              hc_file_write_all(path, text.data, text.size);
+    hc_buffer_free(&text);
+    return ok;
+}
+
+static bool measure(checker *c, hc_recipe recipe, const hc_column *resolved) {
+    hc_layout layout = c->options.layout;
+    int threads = c->options.threads > 0 ? c->options.threads
+                                         : hc_max(1, hc_core_share(hc_comm_serial()) / c->ranks);
+    recipe.mistakes = NULL;
+    hc_column *column = hc_choose_layout(resolved, c->ranks, &layout)
+                            ? hc_measured_column(recipe, layout, threads)
+                            : NULL;
+    if (!column)
+        return false;
+    hc_log_shapes(column);
+    hc_info("Memory: %s a rank, for -columns %d -rows %d -batchwidth %d -t %d",
+            hc_format_bytes((double)column->pool.bytes).text, layout.size.x, layout.size.y,
+            layout.size.b, threads);
+    c->disk += hc_log_disk_use(column);
+    hc_column_free(column);
+    return true;
+}
+
+static void check_run(checker *c, hc_recipe recipe, const char *graph, int *runs) {
+    hc_column *column = hc_build_column(recipe, runs);
+    if (!column)
+        return;
+    if (*runs > 1)
+        hc_info("This is the first of the sweep's %d runs. All are checked.", *runs);
+    if (!measure(c, recipe, column))
+        hc_mistakes_add(&c->mistakes);
+    hc_check_inputs(recipe, column);
+    if (graph && !write_graph(column, graph))
+        hc_mistakes_add(&c->mistakes);
+    hc_column_free(column);
+}
+
+static bool pass_verdict(const checker *c, int runs) {
+    int count = c->mistakes.messages.count;
+    HC_EACH (const char, message, c->mistakes.messages) {
+        hc_error_set("%s", message);
+        if (count == 1)
+            return false;
+        hc_log_error();
+    }
+    if (count > 0)
+        return hc_fail("%d mistakes in all", count);
+    if (runs > 1 && isfinite(c->disk))
+        hc_info("The files of all %d runs take %s.", runs, hc_format_bytes(c->disk).text);
+    hc_log_repeat_warnings();
+    hc_info("%s is ready to run.", c->options.params_file);
+    return true;
+}
+
+static bool check(checker *c) {
+    const char *folder = c->options.working_folder;
+    hc_path graph = hc_absolute(c->graph ? c->graph : "");
+    hc_buffer text = {0};
+    bool ok = hc_read_params_text(hc_path_expand(c->options.params_file).text, &text) &&
+              (!folder || hc_folder_enter(hc_path_expand(folder).text));
+    hc_recipe recipe = {text.data, &c->options, hc_built_in_types(),
+                        .default_seed = HC_SMALLEST_SEED, .mistakes = &c->mistakes};
+    int runs = 1;
+    if (ok)
+        check_run(c, recipe, c->graph ? graph.text : NULL, &runs);
+    hc_log_begin_part(false, "");
+    while (ok && ++recipe.run < runs)
+        check_run(c, recipe, NULL, &runs);
+    hc_log_end_part();
+    hc_buffer_free(&text);
+    return ok && pass_verdict(c, runs);
+}
+
+static int run(int count, char **arguments) {
+    checker c = {0};
+    int status = !sort_arguments(&c, count, arguments) || !read_options(&c) || !count_ranks(&c)
+                     ? HC_MISUSE
+                 : check(&c) ? HC_SUCCESS
+                             : HC_FAILURE;
+    hc_pool_free(&c.mistakes.pool);
+    hc_pool_free(&c.options.pool);
+    return status;
+}
+
+const hc_subcommand hc_check_command = {
+    "check", "list the mistakes in a params file, and what its run will need",
+    "PARAMS [flags]\n\n"
+    "Lists all mistakes at once, opens the inputs, and prints the shapes, the memory of a rank "
+    "and\n"
+    "the size that output and checkpoints will reach. It needs no MPI, and writes only the "
+    "graph.\n\n"
+    "  --set G.P=V       as for a run, and so are -o, -s, -w and -t\n"
+    "  -columns N        ranks along x\n"
+    "  -rows N           ranks along y\n"
+    "  -batchwidth N     ranks along the batch\n"
+    "  --ranks N         as for mpiexec -n (default: the product of those three)\n"
+    "  --config FILE     the run's config file, which may name PARAMS and set the I/O blocks\n"
+    "  --graph FILE      draw the network in FILE.svg, or in FILE.dot for Graphviz\n\n"
+    "Example: hypercol check lca.params -batchwidth 4 --graph network.svg",
+    run};
