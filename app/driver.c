@@ -9,6 +9,7 @@
 #include "io/checkpoint/checkpointer.h"
 #include "io/checkpoint/load.h"
 #include "io/checkpoint/manifest.h"
+#include "io/checkpoint/origins.h"
 #include "io/output/folder.h"
 #include "io/output/frames.h"
 #include "io/output/stream.h"
@@ -79,28 +80,16 @@ static bool attach_io(driver *d) {
 
 static bool bring_up(driver *d) {
     hc_column *column = d->column;
-    return hc_column_allocate(column, d->start.threads) &&
+    return hc_review_origins(&d->shelf) && hc_column_allocate(column, d->start.threads) &&
            hc_agree(column->grid.all, attach_io(d)) && hc_column_initialize(column);
-}
-
-static bool load_from(hc_column *column, const char *path, hc_checkpoint *checkpoint) {
-    if (hc_inspect_checkpoint(column, path, checkpoint) && hc_load_checkpoint(column, checkpoint))
-        return true;
-    hc_error_prefix("cannot use the checkpoint %s: ", path);
-    return false;
 }
 
 // Nothing of an earlier run is touched until all that this one reads at the start has been read.
 static bool start_afresh(driver *d) {
     hc_column *column = d->column;
-    const char *initial = column->checkpoints.initial_folder;
-    hc_checkpoint checkpoint;
-    if (!bring_up(d))
-        return false;
-    if (!hc_is_empty(initial) && !load_from(column, initial, &checkpoint))
-        return hc_blame(&column->object, "initializeFromCheckpointDir");
-    return hc_column_prepare(column) && hc_shelf_set_aside(&d->shelf) && print_params(d) &&
-           hc_shelf_prepare(&d->shelf) && hc_output_begin(d->output);
+    return bring_up(d) && hc_load_initial_state(column) && hc_column_prepare(column) &&
+           hc_shelf_set_aside(&d->shelf) && print_params(d) && hc_shelf_prepare(&d->shelf) &&
+           hc_output_begin(d->output);
 }
 
 // PetaVision once took a folder for each slice of the batch, and reads only the first.
@@ -116,14 +105,15 @@ static bool load_named(driver *d, const char *list) {
             "-c %s is no folder, and as a list it has %d entries for a batch width of %d", list,
             entries, grid->cell.b);
     int length = (int)(entries > 1 ? strcspn(list, ":") : strlen(list));
-    return load_from(d->column, hc_path_format("%.*s", length, list).text, &d->source);
+    return hc_load_named_checkpoint(d->column, hc_path_format("%.*s", length, list).text,
+                                    &d->source);
 }
 
 // A resumed run does not read it, but params that could not start afresh are a mistake.
 static bool check_initial_folder(const driver *d) {
     const hc_column *column = d->column;
     const char *initial = column->checkpoints.initial_folder;
-    if (hc_is_empty(initial) || hc_shelf_holds_initial_state(&d->shelf))
+    if (hc_is_empty(initial) || hc_shelf_holds(&d->shelf, initial))
         return true;
     hc_path folder = hc_path_expand(initial),
             first_block = hc_path_join(folder.text, HC_FIRST_BLOCK_NAME);
@@ -140,7 +130,7 @@ static bool check_initial_folder(const driver *d) {
 static bool resume(driver *d) {
     hc_column *column = d->column;
     const char *named = d->start.options->checkpoint;
-    if (!check_initial_folder(d) || !bring_up(d) ||
+    if (!check_initial_folder(d) || !bring_up(d) || !hc_remake_fixed_weights(column) ||
         !(named ? load_named(d, named) : hc_shelf_load_newest(&d->shelf, &d->source)) ||
         !hc_column_prepare(column))
         return false;

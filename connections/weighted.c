@@ -174,7 +174,14 @@ bool hc_weighted_allocate(hc_object *object) {
 }
 
 bool hc_weighted_restore(hc_object *object) {
-    if (object->column->resuming && ((hc_weighted_conn *)object)->inbox.generators.owner)
+    const hc_weighted_conn *self = (hc_weighted_conn *)object;
+    const hc_column *column = object->column;
+    if (column->step > 0 && column->checkpoints.lean && !self->is_plastic &&
+        hc_is_normalized(&self->conn))
+        hc_note_departure(object, "normalizeMethod",
+                          "resumes with raw weights where suppressNonplasticCheckpoints has left "
+                          "the normalised ones out");
+    if (column->resuming && self->inbox.generators.owner)
         hc_note_departure(object, "pvpatchAccumulateType",
                           "starts the generators of stochastic release afresh when it resumes");
     return true;

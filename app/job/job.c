@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "io/checkpoint/shelf.h"
+#include "io/checkpoint/origins.h"
 
 bool hc_job_enter_working_folder(hc_job *job) {
     const char *folder = job->options.working_folder;
@@ -53,7 +53,7 @@ static bool set_aside(hc_job *job, int run) {
     bool ok = put_on_grid(job, column);
     if (ok && !is_spare(column)) {
         hc_shelf shelf = hc_shelf_of(column);
-        ok = hc_shelf_holds_initial_state(&shelf) || hc_shelf_set_aside(&shelf);
+        ok = hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf);
     }
     hc_column_free(column);
     return hc_agree(job->team, ok);

@@ -7,9 +7,9 @@ static bool apply(hc_method *method, hc_object *owner) {
     (void)method;
     const hc_column *column = owner->column;
     bool is_stored = ((hc_weighted_conn *)owner)->is_plastic || !column->checkpoints.lean;
-    bool is_supplied = column->resuming ? is_stored
-                                        : owner->initialize_from_checkpoint &&
-                                              !hc_is_empty(column->checkpoints.initial_folder);
+    bool is_supplied =
+        (column->resuming && is_stored) ||
+        (owner->initialize_from_checkpoint && !hc_is_empty(column->checkpoints.initial_folder));
     return is_supplied || hc_fail_at(owner, "weightInitType",
                                      "weightInitType = \"FileWeight\" needs initWeightsFile");
 }

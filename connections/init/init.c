@@ -1,6 +1,7 @@
 #include "connections/init/init.h"
 
 #include "base/text.h"
+#include "io/checkpoint/origins.h"
 #include "io/npy.h"
 #include "io/pvp/weights.h"
 
@@ -27,6 +28,8 @@ bool hc_initialize_weights(hc_method *method, hc_conn *conn) {
     const hc_weight_init *init = (hc_weight_init *)method;
     if (hc_is_empty(init->file))
         return method->type->apply(method, &conn->object);
+    if (hc_is_superseded(conn->object.column, init->file))
+        return true;
     hc_comm all = conn->object.column->grid.all;
     hc_path path = hc_path_expand(init->file);
     if (hc_ends_with(path.text, ".npy") && init->frame != 0)

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "connections/init/init.h"
+#include "io/checkpoint/origins.h"
 
 #include <limits.h>
 
@@ -72,6 +73,8 @@ static void transpose(const float *from, int64_t rows, int64_t columns, float *t
 }
 
 static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {
+    if (hc_is_superseded(conn->object.column, file))
+        return true;
     hc_comm all = conn->object.column->grid.all;
     hc_weights *weights = &parameter->values;
     hc_pool pool = {0};

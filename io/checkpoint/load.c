@@ -82,7 +82,11 @@ static bool load_stream(const loader *l, hc_stream *stream) {
                            hc_exists(entry_path(l, nearest_block(l), entry.text, ".bin").text);
     if (!stream->has_position)
         return true;
+    hc_path tail = hc_path_format("%s" HC_TAIL_ENDING, stream->entry);
+    stream->has_tail = !l->checkpoint->is_overwritten &&
+                       hc_exists(entry_path(l, nearest_block(l), tail.text, ".bin").text);
     return read_whole(l, entry.text, &stream->length, sizeof stream->length) &&
+           (!stream->has_tail || read_whole(l, tail.text, &stream->tail, sizeof stream->tail)) &&
            (!stream->frames_entry ||
             read_whole(l, stream->frames_entry, &stream->frames, sizeof stream->frames)) &&
            ((stream->length >= 0 && stream->frames >= 0) ||
@@ -215,7 +219,7 @@ static bool is_wanted(const loader *l, const hc_state *state) {
         return false;
     if (!l->column->resuming)
         return (state->flags & HC_STATE_INITIAL) && state->owner->initialize_from_checkpoint;
-    return !((state->flags & HC_STATE_UNCHANGING) && l->column->checkpoints.lean);
+    return !hc_is_left_out(state);
 }
 
 static bool load_state(loader *l, hc_state *state) {
@@ -275,4 +279,11 @@ bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint) {
         column->step = checkpoint->step;
     }
     return ok;
+}
+
+bool hc_load_named_checkpoint(hc_column *column, const char *path, hc_checkpoint *checkpoint) {
+    if (hc_inspect_checkpoint(column, path, checkpoint) && hc_load_checkpoint(column, checkpoint))
+        return true;
+    hc_error_prefix("cannot use the checkpoint %s: ", path);
+    return false;
 }

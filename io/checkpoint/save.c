@@ -82,6 +82,7 @@ static void save_stream(saver *s, const hc_stream *stream) {
         save_pair(s, hc_path_format("%s_FileStream%s", stream->entry, ends[i]).text,
                   &stream->length, sizeof stream->length);
     }
+    save_bytes(s, stream->entry, HC_TAIL_ENDING ".bin", &stream->tail, sizeof stream->tail);
     if (stream->frames_entry) {
         describe_number(&s->text, HC_INT32, &stream->frames);
         save_pair(s, stream->frames_entry, &stream->frames, sizeof stream->frames);
@@ -106,10 +107,6 @@ static bool has_rim_file(const hc_state *state) {
     return hc_has_rim(state->data) && !(state->flags & HC_STATE_WRITE_ONLY);
 }
 
-static bool is_left_out(const hc_column *column, const hc_state *state) {
-    return (state->flags & HC_STATE_UNCHANGING) && column->checkpoints.lean;
-}
-
 static void save_weights(saver *s, const hc_state *state) {
     begin_file(s, state->name, ".pvp");
     hc_pvp_write_weights(&s->writer, state->data, s->column->time,
@@ -123,7 +120,7 @@ static void save_weights(saver *s, const hc_state *state) {
 }
 
 static void save_state(saver *s, const hc_state *state) {
-    if (is_left_out(s->column, state))
+    if (hc_is_left_out(state))
         return;
     if (state->before_saving)
         state->before_saving(state->owner);
@@ -144,7 +141,7 @@ static int files_of(const hc_state *state) {
     if (state->kind == HC_STATE_WEIGHTS)
         return 1 + has_rim_file(state);
     if (state->kind == HC_STATE_STREAM)
-        return ((const hc_stream *)state->data)->frames_entry ? 6 : 4;
+        return ((const hc_stream *)state->data)->frames_entry ? 7 : 5;
     return 2;
 }
 
@@ -152,7 +149,7 @@ int64_t hc_count_block_files(const hc_column *column, int note_count) {
     enum { TIME_FILES = 2, MANIFESTS = 1 };
     int64_t files = note_count + TIME_FILES + MANIFESTS;
     HC_EACH (const hc_state, state, column->states)
-        files += is_left_out(column, state) ? 0 : files_of(state);
+        files += hc_is_left_out(state) ? 0 : files_of(state);
     return files;
 }
 

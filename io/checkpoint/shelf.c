@@ -25,12 +25,6 @@ static bool holds_other_things(const hc_column *column, const char *folder) {
            hc_is_within(".", folder);
 }
 
-bool hc_shelf_holds_initial_state(const hc_shelf *shelf) {
-    const char *initial = shelf->column->checkpoints.initial_folder;
-    return !hc_is_empty(initial) && shelf->folder.text[0] != '\0' &&
-           is_named_within(initial, shelf->folder.text);
-}
-
 hc_shelf hc_shelf_of(hc_column *column) {
     const hc_checkpoint_settings *settings = &column->checkpoints;
     const char *folder = settings->periodic ? settings->folder : settings->last_folder;
@@ -69,6 +63,27 @@ static int64_t step_in_name(const char *name) {
     name += strlen(PREFIX);
     return strspn(name, "0123456789") == strlen(name) && hc_parse_integer(name, 10, &step) ? step
                                                                                            : -1;
+}
+
+// Folders are compared by identity, so that it does not matter how a path is spelt.
+static bool is_checkpoint_folder(const hc_shelf *shelf, const char *path) {
+    const char *folder = shelf->folder.text, *name = hc_path_name(path);
+    hc_path parent = hc_path_parent(path);
+    if (shelf->column->checkpoints.periodic)
+        return step_in_name(name) >= 0 && hc_is_same_file(parent.text, folder);
+    return strcmp(name, hc_path_name(folder)) == 0 &&
+           hc_is_same_file(parent.text, hc_path_parent(folder).text);
+}
+
+bool hc_shelf_holds(const hc_shelf *shelf, const char *path) {
+    hc_comm all = shelf->column->grid.all;
+    if (hc_is_empty(path) || shelf->folder.text[0] == '\0')
+        return false;
+    bool holds = false;
+    for (hc_path at = hc_absolute(path); all.rank == 0 && !holds && strlen(at.text) > 1;
+         at = hc_path_parent(at.text))
+        holds = is_checkpoint_folder(shelf, at.text);
+    return hc_any(all, holds);
 }
 
 static int by_step(const void *a, const void *b) {

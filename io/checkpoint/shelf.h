@@ -10,11 +10,11 @@ typedef struct {
 } hc_shelf;
 
 hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step);
-// Whether initializeFromCheckpointDir lies on the shelf, where the run itself moves it aside.
-bool hc_shelf_holds_initial_state(const hc_shelf *shelf);
 
 // The rest are collective.
 hc_shelf hc_shelf_of(hc_column *column);
+// Whether the path, which may be NULL, leads into what a fresh run sets aside. It need not exist.
+bool hc_shelf_holds(const hc_shelf *shelf, const char *path);
 // For a fresh run: moves an earlier run's checkpoints where -r will not look, and says so.
 bool hc_shelf_set_aside(const hc_shelf *shelf);
 // Creates the folder, so that one that cannot be written is found before the first step.

@@ -88,6 +88,16 @@ static bool check_header(const hc_stream *stream) {
                wanted->nf, wanted->file_type);
 }
 
+static bool check_tail(const hc_stream *stream) {
+    uint32_t tail;
+    return !stream->has_tail ||
+           (hc_stream_sum_tail(stream, &tail) &&
+            (tail == stream->tail ||
+             hc_fail("%s is not the file that this checkpoint continues: it has been begun afresh "
+                     "or changed since; move that file away, or " ADVICE,
+                     stream->path)));
+}
+
 static bool check_continuable(hc_stream *stream) {
     if (is_absent(stream))
         return true;
@@ -112,7 +122,8 @@ static bool check_continuable(hc_stream *stream) {
         return hc_fail("%s has %lld bytes, but had %lld at the checkpoint; resume from an earlier "
                        "one (-c DIR), move that file away, or " ADVICE,
                        stream->path, (long long)file.size, (long long)stream->length);
-    return !stream->frames_entry || stream->length == 0 || check_header(stream);
+    return stream->length == 0 ||
+           ((!stream->frames_entry || check_header(stream)) && check_tail(stream));
 }
 
 static bool cut_back(hc_stream *stream) {

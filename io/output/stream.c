@@ -2,10 +2,11 @@
 
 #include "column/state.h"
 #include "io/blocks.h"
+#include "io/crc.h"
 
 #include <string.h>
 
-enum { TEXT_CAPACITY = 1 << 14 };
+enum { TEXT_CAPACITY = 1 << 14, TAIL_SIZE = 1 << 12 };
 
 bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream) {
     hc_column *column = owner->column;
@@ -101,8 +102,24 @@ bool hc_salvage_streams(hc_column *column) {
     return hc_fail("%s", cause);
 }
 
+// The header is left out, since that of a layer's file changes with each frame.
+bool hc_stream_sum_tail(const hc_stream *stream, uint32_t *tail) {
+    char bytes[TAIL_SIZE];
+    int64_t size = hc_min64(TAIL_SIZE, stream->length - (int64_t)stream->header_size);
+    *tail = 0;
+    if (size <= 0)
+        return true;
+    hc_file file;
+    bool ok = hc_file_open(&file, stream->path, HC_FILE_READ) &&
+              hc_file_read(&file, stream->length - size, bytes, (size_t)size);
+    if (ok)
+        *tail = hc_crc(0, bytes, (size_t)size);
+    return hc_file_close(&file) && ok;
+}
+
 static bool sync_stream(hc_stream *stream) {
-    bool ok = (!stream->is_dirty || hc_sync(stream->path)) &&
+    bool ok = (!stream->is_dirty ||
+               (hc_sync(stream->path) && hc_stream_sum_tail(stream, &stream->tail))) &&
               (!stream->is_new || hc_sync(hc_path_parent(stream->path).text));
     stream->is_dirty = stream->is_new = false;
     return ok;

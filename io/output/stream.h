@@ -8,6 +8,8 @@
 #include "column/column.h"
 #include "io/writer.h"
 
+#define HC_TAIL_ENDING "_FileStreamTail"
+
 typedef struct {
     const char *name;         // below the block's output folder
     const char *entry;        // the checkpoint has ENTRY_FileStreamRead and ENTRY_FileStreamWrite
@@ -22,6 +24,8 @@ typedef struct {
     int64_t length;
     int32_t frames;
     bool has_position; // length and frames have come from a checkpoint
+    uint32_t tail;     // the checksum of its last bytes at the newest checkpoint
+    bool has_tail;     // a checkpoint has given that too
     bool is_new, is_dirty;
     char *text; // lines that wait to be written
     size_t text_size;
@@ -39,12 +43,15 @@ void hc_stream_end(hc_stream *stream, hc_writer *writer);
 void hc_stream_print(hc_stream *stream, const char *line);
 bool hc_stream_flush(hc_stream *stream);
 
+// The checksum of the last bytes before `length`, which tells the file from one that replaced it.
+bool hc_stream_sum_tail(const hc_stream *stream, uint32_t *tail);
+
 // Calls `action` on each of this rank's streams, until one fails.
 bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *));
 bool hc_flush_streams(hc_column *column);
 // The same at the end of a run, even one that has failed, whose error then stays the pending one.
 bool hc_salvage_streams(hc_column *column);
-// Makes all that has been written to them survive a power cut.
+// Makes all that has been written to them survive a power cut, and notes their tails.
 bool hc_sync_streams(hc_column *column);
 
 #endif

@@ -1,4 +1,5 @@
 #include "column/layer.h"
+#include "io/checkpoint/origins.h"
 #include "io/pvp/layer.h"
 
 #include <string.h>
@@ -65,6 +66,8 @@ static bool read_window(const file_v *self, hc_pvp_reader *reader, hc_spread spr
 
 static bool apply(hc_method *method, hc_object *owner) {
     const file_v *self = (file_v *)method;
+    if (hc_is_superseded(owner->column, self->path))
+        return true;
     hc_layer *layer = (hc_layer *)owner;
     const hc_grid *grid = &owner->column->grid;
     hc_spread spread = {grid, layer->domain, &layer->potential, false};

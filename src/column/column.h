@@ -22,6 +22,7 @@ typedef struct {
     int clock_unit; // in seconds
     int index_width, kept;
     bool lean, delete_older;
+    hc_list superseded; // initial files that a resumed run does not read
 } hc_checkpoint_settings;
 
 typedef enum {

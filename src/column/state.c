@@ -22,6 +22,10 @@ hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type
                                  .count = 1});
 }
 
+bool hc_is_left_out(const hc_state *state) {
+    return (state->flags & HC_STATE_UNCHANGING) && state->owner->column->checkpoints.lean;
+}
+
 hc_spread hc_state_level(const hc_state *state, int level) {
     hc_tensor *tile = state->level ? state->level(state->owner, level) : state->data;
     return (hc_spread){&state->owner->column->grid, state->domain, tile,

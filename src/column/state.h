@@ -54,6 +54,9 @@ hc_state *hc_declare(hc_object *owner, const char *suffix, hc_state state);
 hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type type, void *value,
                             unsigned flags);
 
+// Whether suppressNonplasticCheckpoints keeps it out of checkpoints.
+bool hc_is_left_out(const hc_state *state);
+
 // One level of a field, as it is spread over the ranks.
 hc_spread hc_state_level(const hc_state *state, int level);
 // The floats that a block's root needs to pass any field on, band by band.
