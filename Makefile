@@ -11,8 +11,9 @@ PYTHON ?= python3
 # not depend on how the compiler happens to cut a loop.
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Isrc -I. $(LIBRARY_FLAGS) $(CPPFLAGS)
 # Rows of parameter tables leave out the fields that they do not need, which clang would remark on.
+# It would also remark on each `omp simd` loop that it leaves as it is.
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-           -Wno-missing-field-initializers $(WERROR)
+           -Wno-missing-field-initializers -Wno-pass-failed $(WERROR)
 COMPILE = $(MPICC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
 
@@ -21,6 +22,7 @@ FOLDERS = src params io layers connections probes app
 SOURCES = $(filter-out app/main.c $(KERNEL_SOURCE),$(sort $(shell find $(FOLDERS) -name '*.c')))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o)
 GENERATOR_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sandbox/cosmoflow/*.c))
+FAULT_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/faults/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
 ifeq ($(MAKELEVEL),0)
@@ -74,9 +76,9 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libhypercol.a
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-$(BUILD)/tests/hypercol-faulty: $(BUILD)/obj/tests/faults/faulty.o $(BUILD)/libhypercol.a
+$(BUILD)/tests/hypercol-faulty: $(FAULT_OBJECTS) $(BUILD)/libhypercol.a
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(LIBS) -o $@
+	@$(LINK) -Wl,--wrap=calloc,--wrap=realloc $^ $(LIBS) -o $@
 
 demo: $(BUILD)/hypercol
 	@sh sandbox/lca/demo.sh $(abspath $<) $(abspath $(BUILD))/demo

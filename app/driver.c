@@ -1,6 +1,7 @@
 #include "app/driver.h"
 
 #include "app/progress.h"
+#include "base/c_locale.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -14,6 +15,7 @@
 #include "io/output/frames.h"
 #include "io/output/stream.h"
 #include "io/output/timers.h"
+#include "mpi/cores.h"
 #include "params/print.h"
 
 #include <string.h>
@@ -191,6 +193,11 @@ bool hc_allocate_as_for_a_run(hc_column *column, int threads) {
 }
 
 bool hc_drive(hc_column *column, hc_start start) {
+    HC_USE_C_LOCALE;
+    if (start.threads > 1 && !hc_mpi_allows_threads()) {
+        hc_warn("MPI runs without MPI_THREAD_FUNNELED, so each rank has one thread");
+        start.threads = 1;
+    }
     driver d = {.column = column, .start = start};
     bool is_dry = start.options->dry_run;
     bool ok = is_dry ? print_params(&d) : run(&d);

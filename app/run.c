@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/job/job.h"
 #include "app/types.h"
+#include "base/c_locale.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/start_flag.h"
@@ -107,6 +108,7 @@ static int run_job(hc_comm world, double started, int count, char **arguments) {
 }
 
 int hc_run_command(hc_comm world, double started, int count, char **arguments) {
+    HC_USE_C_LOCALE;
     hc_log_set_speaker(world.rank == 0);
     const hc_subcommand *command = count > 0 ? hc_find_subcommand(arguments[0]) : NULL;
     int status = command && command->run_together

@@ -1,5 +1,6 @@
 #include "params/source.h"
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -13,16 +14,34 @@
 // The files in params/lua; see tools/make/lua.mk.
 extern const unsigned char hc_lua_host[], hc_lua_PVModule[];
 
-// Leaves the params and the script's other output on the stack, or else a message.
-static bool call_host(lua_State *lua, const char *path, const hc_buffer *script) {
+// Any call into Lua may raise an error, if only for lack of memory, so all are made from here.
+// Returns the params and the script's other output.
+static int run_host(lua_State *lua) {
     const char *host = (const char *)hc_lua_host;
+    const char *path = lua_touserdata(lua, 1), *script = lua_touserdata(lua, 2);
     luaL_openlibs(lua);
     if (luaL_loadbuffer(lua, host, strlen(host), "=hypercol") != LUA_OK)
-        return false;
+        return lua_error(lua);
     lua_pushstring(lua, path);
-    lua_pushstring(lua, hc_buffer_text(script));
+    lua_pushstring(lua, script);
     lua_pushstring(lua, (const char *)hc_lua_PVModule);
-    return lua_pcall(lua, 3, 2, 0) == LUA_OK;
+    lua_call(lua, 3, 2);
+    if (lua_type(lua, -2) != LUA_TSTRING || lua_type(lua, -1) != LUA_TSTRING)
+        return luaL_error(lua, "%s: what the script has made is not text", path);
+    return 2;
+}
+
+static bool call_host(lua_State *lua, const char *path, const hc_buffer *script) {
+    lua_pushcfunction(lua, run_host);
+    lua_pushlightuserdata(lua, (void *)path);
+    lua_pushlightuserdata(lua, (void *)hc_buffer_text(script));
+    int status = lua_pcall(lua, 2, 2, 0);
+    if (status == LUA_OK)
+        return true;
+    if (status == LUA_ERRMEM)
+        return hc_fail("%s: out of memory", path);
+    return lua_type(lua, -1) == LUA_TSTRING ? hc_fail("%s", lua_tostring(lua, -1))
+                                            : hc_fail("%s: the script has failed", path);
 }
 
 static bool take_results(lua_State *lua, const char *path, hc_buffer *text) {
@@ -39,11 +58,11 @@ static bool take_results(lua_State *lua, const char *path, hc_buffer *text) {
 
 // Replaces the script by the params that it makes.
 static bool run_script(const char *path, hc_buffer *text) {
+    HC_USE_C_LOCALE;
     lua_State *lua = luaL_newstate();
     if (!lua)
         return hc_fail("out of memory");
-    bool ok = call_host(lua, path, text) ? take_results(lua, path, text)
-                                         : hc_fail("%s", luaL_tolstring(lua, -1, NULL));
+    bool ok = call_host(lua, path, text) && take_results(lua, path, text);
     lua_close(lua);
     return ok;
 }

@@ -13,7 +13,10 @@
 static void on_error(j_common_ptr jpeg) {
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
-    hc_error_set("damaged JPEG: %s", message);
+    if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY)
+        hc_error_set("out of memory");
+    else
+        hc_error_set("damaged JPEG: %s", message);
     longjmp(*(jmp_buf *)jpeg->client_data, 1);
 }
 

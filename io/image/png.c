@@ -19,7 +19,11 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size) {
 }
 
 static void on_error(png_structp png, png_const_charp message) {
-    hc_error_set("damaged PNG: %s", message);
+    // libpng has no codes for its errors.
+    if (strstr(message, "memory"))
+        hc_error_set("out of memory");
+    else
+        hc_error_set("damaged PNG: %s", message);
     png_longjmp(png, 1);
 }
 

@@ -48,6 +48,8 @@ static bool inflate_chunk(hc_inflater *inflater, const hc_file *file, char *byte
     inflater->is_between_streams = status == Z_STREAM_END;
     *got += size - stream->avail_out;
     stream->next_in = stream->next_out = NULL;
+    if (status == Z_MEM_ERROR)
+        return hc_fail("out of memory");
     if (status == Z_BUF_ERROR)
         return hc_fail("the file has been cut short: its compressed stream does not end");
     return status == Z_OK || status == Z_STREAM_END ||

@@ -1,5 +1,8 @@
 #include "layers/samples/ahead.h"
 
+#include "base/c_locale.h"
+#include "mpi/cores.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -32,6 +35,7 @@ static void fill_slot(hc_ahead *ahead) {
 }
 
 static void *work(void *argument) {
+    HC_USE_C_LOCALE;
     hc_ahead *ahead = argument;
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->is_stopping)
@@ -44,6 +48,8 @@ static void *work(void *argument) {
 }
 
 bool hc_ahead_start(hc_ahead *ahead, hc_pool *pool) {
+    if (!hc_mpi_allows_threads())
+        return hc_fail("samples are read by a thread, which needs an MPI with MPI_THREAD_FUNNELED");
     ahead->slots = hc_pool_alloc(pool, ahead->slot_count, sizeof *ahead->slots);
     hc_sample *samples =
         hc_pool_alloc(pool, (int64_t)ahead->slot_count * ahead->samples_in_slot, sizeof *samples);

@@ -50,3 +50,11 @@ int hc_core_share(hc_comm world) {
     hc_comm_free(&node);
     return hc_max(1, hc_min(share, omp_get_max_threads()));
 }
+
+bool hc_mpi_allows_threads(void) {
+    int is_started, level = MPI_THREAD_FUNNELED;
+    MPI_Initialized(&is_started);
+    if (is_started)
+        MPI_Query_thread(&level);
+    return level >= MPI_THREAD_FUNNELED;
+}

@@ -8,8 +8,16 @@ static MPI_Op tally_addition;
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
 static void add_tallies(void *parts, void *totals, int *count, MPI_Datatype *type) {
     (void)type;
-    for (int i = 0; i < *count; i++)
-        hc_add_tally((hc_tally *)totals + i, (const hc_tally *)parts + i);
+    for (int i = 0; i < *count; i++) {
+        const hc_tally *part = (const hc_tally *)parts + i;
+        hc_tally *total = (hc_tally *)totals + i;
+        // Ranks may take the two in either order, so neither a NaN nor a zero's sign may tell.
+        double least = fmin(total->least, part->least) + 0.0;
+        double greatest = fmax(total->greatest, part->greatest) + 0.0;
+        hc_add_tally(total, part);
+        total->least = least;
+        total->greatest = greatest;
+    }
 }
 
 static int undefine(MPI_Comm comm, int key, void *value, void *state) {

@@ -5,16 +5,22 @@
 //   FAULT_ERRNO=E    the reason given (default EIO)
 //   FAULT_SIGNAL=S   the rank gets this signal, and the operation does not fail
 //   FAULT_JOURNAL=F  all ranks append each operation to F, in the order in which they happen: a
-//   line
-//                    of rank, call, result, descriptor, number, path and second path, then any data
+//                    line of rank, call, result, descriptor, number, path and second path, then
+//                    any data
 //   FAULT_JOURNAL_PATH=TEXT   only those whose path matches
+//   FAULT_SURVEY=N   see survey.h; it takes every Nth place, from FAULT_FIRST on, on FAULT_RANK
+//   FAULT_LOCALE=L   it first sets this locale, as a program that links the library might
+//   FAULT_NO_THREADS=1   MPI is started without support for threads
+// Its sends are never buffered.
 #include "app/commands.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "io/checkpoint/signals.h"
+#include "tests/faults/survey.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +68,7 @@ static bool begin(const operation *op) {
     bool fails = is_chosen(op);
     if (fails)
         dprintf(STDERR_FILENO, "fault: %s %s\n", op->call, op->path);
+    fails |= survey_fails(op->call, op->path);
     if (fails && setting("FAULT_SIGNAL", 0))
         fails = raise(setting("FAULT_SIGNAL", 0)) != 0;
     if (is_journalled(op))
@@ -144,6 +151,16 @@ static int faulty_mkdir(const char *path, mode_t mode) {
     return (int)end(&op, begin(&op) ? real.mkdir(path, mode) : -1);
 }
 
+// MPI may hold any send until its receive has been posted, so here it always does.
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+    return PMPI_Ssend(buf, count, datatype, dest, tag, comm);
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    return PMPI_Issend(buf, count, datatype, dest, tag, comm, request);
+}
+
 static int run(hc_comm world, double started, int count, char **arguments) {
     const char *journal_path = getenv("FAULT_JOURNAL");
     if (journal_path && (journal = open(journal_path, O_WRONLY | O_CREAT | O_APPEND, 0666)) < 0)
@@ -153,6 +170,13 @@ static int run(hc_comm world, double started, int count, char **arguments) {
     hc_system = (hc_system_calls){faulty_open,   faulty_close,     faulty_pread,
                                   faulty_pwrite, faulty_ftruncate, faulty_fsync,
                                   faulty_rename, faulty_remove,    faulty_mkdir};
+    const char *locale = getenv("FAULT_LOCALE");
+    if (locale && !setlocale(LC_ALL, locale))
+        abort();
+    survey_plan plan = {setting("FAULT_RANK", 0), setting("FAULT_FIRST", 0),
+                        setting("FAULT_SURVEY", 0)};
+    if (plan.stride > 0)
+        return survey(world, plan, count - 1, arguments + 1);
     return hc_run_command(world, started, count - 1, arguments + 1);
 }
 
@@ -162,8 +186,8 @@ int main(int count, char **arguments) {
     // Without a launcher MPI is not started, so that a run takes milliseconds.
     if (!getenv("PMIX_RANK") && !getenv("PMI_RANK"))
         return run(hc_comm_serial(), started, count, arguments);
-    int thread_level;
-    MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &thread_level);
+    int thread_level = setting("FAULT_NO_THREADS", 0) ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED;
+    MPI_Init_thread(&count, &arguments, thread_level, &thread_level);
     int status = run(hc_comm_of(MPI_COMM_WORLD), started, count, arguments);
     MPI_Finalize();
     return status;
