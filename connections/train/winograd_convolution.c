@@ -3,9 +3,6 @@
 #include "column/threads.h"
 #include "connections/train/convolution.h"
 
-// Enough to repay fetching the weights, and few enough that their products stay in cache.
-enum { BRICKS_AT_ONCE = 8 };
-
 static int panel_count(const hc_convolution *self) {
     return hc_ceil_div(self->conn->weights->geometry.pre_features,
                        self->conn->object.column->kernels->winograd_panel);
@@ -15,7 +12,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
     const hc_geometry *window = &self->conn->weights->geometry;
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
-    *scratch = column->kernels->winograd_scratch(window, BRICKS_AT_ONCE);
+    *scratch = column->kernels->winograd_scratch(window);
     return hc_tensor_create(&self->output, &column->pool, tile, (hc_point){.x = 0}) &&
            hc_arrays_create(&self->arranged, &column->pool, 1,
                             hc_winograd_size(column->kernels, window));
@@ -49,7 +46,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
     const hc_conn *conn = self->conn;
     for (int64_t piece = first; piece < end; piece++) {
         int part = (int)(piece % work->parts), element = (int)(piece / work->parts / work->groups);
-        int64_t brick = piece / work->parts % work->groups * BRICKS_AT_ONCE;
+        int64_t brick = piece / work->parts % work->groups * HC_MOST_BRICKS;
         int64_t offset = element * self->output.stride_b;
         hc_cube_convolution job = {
             &conn->weights->geometry,
@@ -61,7 +58,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
             hc_tensor_write(&self->output) + offset,
             self->winners + offset};
         conn->object.column->kernels->winograd(
-            &job, (hc_bricks){brick, hc_min64(brick + BRICKS_AT_ONCE, hc_brick_count(work->size))},
+            &job, (hc_bricks){brick, hc_min64(brick + HC_MOST_BRICKS, hc_brick_count(work->size))},
             (hc_span){panel_count(self) * part / work->parts,
                       panel_count(self) * (part + 1) / work->parts},
             hc_array_at(&self->scratch, thread));
@@ -73,7 +70,7 @@ static void prepare(hc_convolution *self) {
     const hc_column *column = self->conn->object.column;
     hc_shape pre = self->conn->pre->tile.shape;
     division work = {self, {.z = pre.nz, .y = pre.ny, .x = pre.nx}};
-    work.groups = (hc_brick_count(work.size) + BRICKS_AT_ONCE - 1) / BRICKS_AT_ONCE;
+    work.groups = (hc_brick_count(work.size) + HC_MOST_BRICKS - 1) / HC_MOST_BRICKS;
     int64_t groups = work.groups * pre.nb;
     work.parts = (int)hc_min64(panel_count(self), (column->threads + groups - 1) / groups);
     hc_in_turns(column, groups * work.parts, convolve_pieces, &work);

@@ -2,6 +2,7 @@
 #include "layers/samples/layer.h"
 
 #include "base/random.h"
+#include "column/threads.h"
 #include "layers/samples/shard.h"
 
 enum { AHEAD_BYTES = 64 << 20, MOST_SLOTS = 1024 };
@@ -68,8 +69,37 @@ bool hc_sample_start_reading(hc_sample_layer *source) {
     return source->order && hc_ahead_start(&source->ahead, &column->pool);
 }
 
+typedef struct {
+    const hc_layer *layer;
+    const hc_sample *sample;
+    hc_tensor *activity;
+    int element;
+} conversion;
+
+static void convert_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const conversion *job = context;
+    hc_shape whole = job->layer->domain.shape;
+    hc_box tile = job->layer->tile;
+    for (int64_t index = first; index < end; index++) {
+        int z = (int)(index / tile.shape.ny), y = (int)(index % tile.shape.ny);
+        int64_t pixel = ((int64_t)z * whole.ny + tile.origin.y + y) * whole.nx + tile.origin.x;
+        hc_sample_values(
+            job->sample, pixel * whole.nf, (int64_t)tile.shape.nx * whole.nf,
+            hc_tensor_write(job->activity) +
+                hc_tensor_offset(job->activity, job->element - tile.first_element, z, y, 0));
+    }
+}
+
 // Collective over the block. A root that has failed has no sample, and still sends.
 static void scatter(hc_sample_layer *self, hc_spread spread, int element, const hc_sample *sample) {
+    hc_shape tile = self->layer.tile.shape;
+    // A rank that is its own block has nothing to pass on, and all its threads convert.
+    if (spread.grid->block.size == 1 && sample) {
+        hc_in_parallel(self->layer.object.column, (int64_t)tile.nz * tile.ny, convert_rows,
+                       &(conversion){&self->layer, sample, spread.tile, element});
+        return;
+    }
     hc_shape whole = spread.domain.shape;
     // Bands of whole rows lie in one piece in the sample.
     hc_box rows = hc_spread_window(spread);

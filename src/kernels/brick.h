@@ -6,6 +6,8 @@
 #include "kernels/geometry.h"
 
 enum { HC_BRICK_SIDE = 4, HC_BRICK_LENGTH = 8 };
+// In one call: enough to repay fetching the weights, and few enough to stay in cache.
+enum { HC_MOST_BRICKS = 8 };
 
 // Bricks from `first` up to `end`.
 typedef struct {

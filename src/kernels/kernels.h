@@ -120,13 +120,13 @@ typedef struct {
     // Takes one slice, at `depth` in its blocks, into their maxima and the places of those.
     void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
                        float *places);
-    // All of that at once and faster, for some bricks and some panels of output features. Each
-    // panel's weights are transformed first. `scratch` needs winograd_scratch floats for the most
-    // bricks that are asked for. It may read HC_TENSOR_SLACK floats past the input.
+    // All of that at once and faster, for up to HC_MOST_BRICKS bricks and some panels of output
+    // features. Each panel's weights are transformed first. It needs winograd_scratch floats, and
+    // may read HC_TENSOR_SLACK floats past the input.
     int winograd_panel;
     void (*winograd_weights)(const hc_geometry *window, const float *weights, int panel,
                              float *transformed);
-    int64_t (*winograd_scratch)(const hc_geometry *window, int bricks);
+    int64_t (*winograd_scratch)(const hc_geometry *window);
     void (*winograd)(const hc_cube_convolution *job, hc_bricks bricks, hc_span panels,
                      float *scratch);
     // They add to the weight gradient of some output features, and to some slices of the input's

@@ -146,7 +146,7 @@ static hc_point size_of(hc_shape shape) {
 // Takes `step` bricks and panels at a time, and leaves the winners in the problem.
 static float *run_winograd(const hc_kernels *kernels, problem *p, const float *bias, int step) {
     float *weights = floats(p, hc_winograd_size(kernels, &p->window));
-    float *scratch = floats(p, kernels->winograd_scratch(&p->window, step));
+    float *scratch = floats(p, kernels->winograd_scratch(&p->window));
     hc_cube_convolution job = {&p->window,
                                p->side,
                                size_of(p->input.shape),

@@ -1,7 +1,9 @@
 // Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
 #include "kernels/simd/correlate.h"
-#include "kernels/simd/correlate_cube.h"
 #include "kernels/simd/correlate_pooled.h"
+#include "kernels/simd/cube/correlate_cube.h"
+#include "kernels/simd/cube/scatter_cube.h"
+#include "kernels/simd/cube/winograd.h"
 #include "kernels/simd/descent.h"
 #include "kernels/simd/gather_strips.h"
 #include "kernels/simd/lif.h"
@@ -11,9 +13,7 @@
 #include "kernels/simd/pool.h"
 #include "kernels/simd/pool_row.h"
 #include "kernels/simd/scatter.h"
-#include "kernels/simd/scatter_cube.h"
 #include "kernels/simd/scatter_pooled.h"
-#include "kernels/simd/winograd.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(set) JOIN(hc_kernels_, set)

@@ -23,15 +23,15 @@
 #endif
 
 #if defined(HC_GENERIC_LANES)
-#include "kernels/simd/generic.h"
+#include "kernels/simd/isa/generic.h"
 #elif defined(__AVX512F__)
-#include "kernels/simd/avx512.h"
+#include "kernels/simd/isa/avx512.h"
 #elif defined(__AVX2__)
-#include "kernels/simd/avx2.h"
+#include "kernels/simd/isa/avx2.h"
 #elif defined(__ARM_FEATURE_SVE_BITS) && __ARM_FEATURE_SVE_BITS > 0
-#include "kernels/simd/sve.h"
+#include "kernels/simd/isa/sve.h"
 #else
-#include "kernels/simd/neon.h"
+#include "kernels/simd/isa/neon.h"
 #endif
 
 // Three quarters of the registers hold sums.

@@ -1,6 +1,6 @@
 // SVE: 32 registers, of the width that -msve-vector-bits gives. The code runs on no other width.
-#ifndef HC_KERNELS_SIMD_SVE_H
-#define HC_KERNELS_SIMD_SVE_H
+#ifndef HC_KERNELS_SIMD_ISA_SVE_H
+#define HC_KERNELS_SIMD_ISA_SVE_H
 
 #include <arm_sve.h>
 

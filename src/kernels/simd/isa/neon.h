@@ -1,6 +1,6 @@
 // NEON, which every 64-bit Arm CPU has: 32 registers of 4 floats.
-#ifndef HC_KERNELS_SIMD_NEON_H
-#define HC_KERNELS_SIMD_NEON_H
+#ifndef HC_KERNELS_SIMD_ISA_NEON_H
+#define HC_KERNELS_SIMD_ISA_NEON_H
 
 #include <arm_neon.h>
 

@@ -1,6 +1,6 @@
 // AVX2 with FMA: 16 registers of 8 floats.
-#ifndef HC_KERNELS_SIMD_AVX2_H
-#define HC_KERNELS_SIMD_AVX2_H
+#ifndef HC_KERNELS_SIMD_ISA_AVX2_H
+#define HC_KERNELS_SIMD_ISA_AVX2_H
 
 #include <immintrin.h>
 

@@ -1,10 +1,10 @@
 // The input's gradient of a 3 x 3 x 3 kernel behind a pool of 2. One row of the kernel, for a group
 // of output features and a few vectors of input features, is copied to where it fits the first
 // cache. The sums then slide along a row of the input in registers.
-#ifndef HC_KERNELS_SIMD_SCATTER_CUBE_H
-#define HC_KERNELS_SIMD_SCATTER_CUBE_H
+#ifndef HC_KERNELS_SIMD_CUBE_SCATTER_CUBE_H
+#define HC_KERNELS_SIMD_CUBE_SCATTER_CUBE_H
 
-#include "kernels/simd/brick.h"
+#include "kernels/simd/cube/brick.h"
 #include "kernels/simd/pooled_gradient.h"
 
 enum { ROW_VECTORS = 2, ROW_FEATURES = 64, MOST_PAIRS = 256 };

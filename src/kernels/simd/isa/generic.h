@@ -1,7 +1,7 @@
 // Any CPU: the compiler's generic vectors, which become whatever the target has. With 16 lanes they
 // let a CPU without AVX-512 test that set's blocking.
-#ifndef HC_KERNELS_SIMD_GENERIC_H
-#define HC_KERNELS_SIMD_GENERIC_H
+#ifndef HC_KERNELS_SIMD_ISA_GENERIC_H
+#define HC_KERNELS_SIMD_ISA_GENERIC_H
 
 enum { LANES = HC_GENERIC_LANES, REGISTERS = LANES == 16 ? 32 : 16 };
 

@@ -1,6 +1,6 @@
 // AVX-512F: 32 registers of 16 floats.
-#ifndef HC_KERNELS_SIMD_AVX512_H
-#define HC_KERNELS_SIMD_AVX512_H
+#ifndef HC_KERNELS_SIMD_ISA_AVX512_H
+#define HC_KERNELS_SIMD_ISA_AVX512_H
 
 #include <immintrin.h>
 

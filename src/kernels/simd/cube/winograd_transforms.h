@@ -3,10 +3,10 @@
 //
 // The polynomials are evaluated at 0, +-5/8, +-3/2 and infinity. That is several times more
 // accurate than the textbook's 0, +-1 and +-2, and the powers of both points are exact in a float.
-#ifndef HC_KERNELS_SIMD_WINOGRAD_TRANSFORMS_H
-#define HC_KERNELS_SIMD_WINOGRAD_TRANSFORMS_H
+#ifndef HC_KERNELS_SIMD_CUBE_WINOGRAD_TRANSFORMS_H
+#define HC_KERNELS_SIMD_CUBE_WINOGRAD_TRANSFORMS_H
 
-#include "kernels/simd/brick.h"
+#include "kernels/simd/cube/brick.h"
 
 #define NEAR 0.625F
 #define FAR 1.5F

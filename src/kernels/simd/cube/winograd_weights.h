@@ -1,9 +1,9 @@
 // Transforms a convolution's weights for winograd.h. A panel of output features becomes
 // [point][input feature][tap along x][output feature].
-#ifndef HC_KERNELS_SIMD_WINOGRAD_WEIGHTS_H
-#define HC_KERNELS_SIMD_WINOGRAD_WEIGHTS_H
+#ifndef HC_KERNELS_SIMD_CUBE_WINOGRAD_WEIGHTS_H
+#define HC_KERNELS_SIMD_CUBE_WINOGRAD_WEIGHTS_H
 
-#include "kernels/simd/winograd_transforms.h"
+#include "kernels/simd/cube/winograd_transforms.h"
 
 enum { PANEL_VECTORS = REGISTERS / 16, WINOGRAD_PANEL = PANEL_VECTORS * LANES };
 
