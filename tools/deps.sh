@@ -73,9 +73,15 @@ missing_for_lint() {
     "$PYTHON" -c 'import ensurepip' 2>/dev/null || echo python3-venv
 }
 
+missing_for_other_cpus() {
+    compiles aarch64-linux-gnu-gcc || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    has qemu-aarch64 || echo qemu-user
+}
+
 missing() {
     {
         missing_for_build
+        if [ -n "${OTHER_CPUS:-}" ]; then missing_for_other_cpus; fi
         if [ "${1:-}" = lint ]; then missing_for_lint; fi
     } | paste -sd ' ' -
 }
