@@ -64,10 +64,10 @@ def system_jobs():
         yield Job(f"system/{name}", [sys.executable, "-m", "unittest", "-v", name], folder)
 
 
-def conformance_jobs(build):
+def conformance_jobs(build, flags=()):
     folder = TESTS / "conformance"
     for case in sorted(path.parent for path in folder.rglob("case.json")):
-        command = [sys.executable, folder / "check", build / "hypercol", case]
+        command = [sys.executable, folder / "check", build / "hypercol", case, *flags]
         yield Job(f"conformance/{case.parent.name}/{case.name}", command)
 
 
@@ -136,10 +136,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that make built into")
     parser.add_argument("only", nargs="*", help="run the tests whose names hold one of these")
-    options = parser.parse_args()
+    parser.add_argument("--serial", action="store_true", help="unit tests and runs of one rank")
+    options = parser.parse_intermixed_args()
     build = options.build.resolve()
     os.environ["HYPERCOL_BUILD"] = str(build)
-    jobs = [*other_cpu_jobs(build), *unit_jobs(build), *system_jobs(), *conformance_jobs(build)]
+    if options.serial:
+        jobs = [*unit_jobs(build), *conformance_jobs(build, ["--serial"])]
+    else:
+        jobs = [*other_cpu_jobs(build), *unit_jobs(build), *system_jobs(), *conformance_jobs(build)]
     jobs = [job for job in jobs if any(word in job.name for word in options.only or [""])]
     if not jobs:
         parser.error(f"no test has {' or '.join(options.only)} in its name")
