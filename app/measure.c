@@ -1,7 +1,9 @@
 #include "app/measure.h"
 
 #include "app/driver.h"
+#include "base/host.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "column/layer.h"
 #include "io/checkpoint/save.h"
 
@@ -42,6 +44,24 @@ bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t 
     *bytes = ok ? (int64_t)column->pool.bytes : 0;
     hc_column_free(column);
     return ok;
+}
+
+bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads) {
+    const hc_grid *grid = &column->grid;
+    hc_column *twin = pretend(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
+    bool ok = twin && hc_allocate_as_for_a_run(twin, threads);
+    int64_t needed = ok ? (int64_t)twin->pool.bytes : 0, present = hc_host_memory();
+    dismiss(twin, ok);
+    hc_comm node = hc_comm_node(grid->all);
+    hc_sum_integers(node, &needed, 1);
+    if (ok && needed > present)
+        ok = hc_fail_at(&column->object, NULL,
+                        "the column needs %s of memory for %d rank%s on %s, which has %s; lower "
+                        "nbatch or the sizes, or use more nodes (hypercol plan helps to choose)",
+                        hc_format_bytes((double)needed).text, node.size, node.size == 1 ? "" : "s",
+                        hc_host_name().text, hc_format_bytes((double)present).text);
+    hc_comm_free(&node);
+    return hc_agree(grid->all, ok);
 }
 
 static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,

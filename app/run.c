@@ -23,9 +23,9 @@ static bool read_shared_text(hc_comm world, const char *what, const char *path,
 static bool read_options(hc_job *j, int count, char **arguments) {
     bool has_config = count > 0 && arguments[0][0] != '-';
     hc_buffer text = {0};
-    bool ok =
-        !has_config || (read_shared_text(j->world, "config", arguments[0], hc_text_read, &text) &&
-                        hc_parse_config(&j->options, arguments[0], text.data));
+    bool ok = !has_config ||
+              (read_shared_text(j->world, "config", arguments[0], hc_settings_read, &text) &&
+               hc_parse_config(&j->options, arguments[0], text.data));
     hc_buffer_free(&text);
     ok = ok && hc_parse_flags(&j->options, count - has_config, arguments + has_config) &&
          hc_check_options(&j->options, j->world.size);

@@ -2,13 +2,11 @@
 
 #include "connections/init/init.h"
 
-enum { MOST_ARBORS = 1 << 20 };
-
 #define FIELD(member) HC_FIELD(hc_hyper, member)
 
 const hc_param hc_hyper_params[] = {
     HC_INCLUDE(hc_weighted_params),
-    {"numAxonalArbors", FIELD(base.conn.arbors), .number = 1, HC_BETWEEN(1, MOST_ARBORS),
+    {"numAxonalArbors", FIELD(base.conn.arbors), .number = 1, HC_BETWEEN(1, HC_MOST_ARBORS),
      .help = "sets of weights, each with its delay"},
     HC_INCLUDE(hc_conn_delay_params),
     HC_INCLUDE(hc_patch_params),

@@ -2,12 +2,13 @@
 #include "io/npy.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAGIC_SIZE = 6, LENGTH_AT = 8, LONGEST_PREFIX = 12, LONGEST_HEADER = 1 << 20 };
+enum { MAGIC_SIZE = 6, LENGTH_AT = 8, LONGEST_PREFIX = 12 };
 
 static const char *skip_spaces(const char *text) {
     return text + strspn(text, " \t\r\n");
@@ -75,7 +76,7 @@ static bool read_dictionary(hc_npy_reader *reader, hc_buffer *text) {
                        file->path.text, version);
     uint32_t length = 0;
     memcpy(&length, prefix + LENGTH_AT, (size_t)length_size);
-    if (length > LONGEST_HEADER)
+    if (length > hc_min64(HC_LONGEST_NPY_HEADER, file->size))
         return hc_fail("%s has a damaged header", file->path.text);
     reader->data_start = LENGTH_AT + length_size + (int64_t)length;
     return hc_buffer_resize(text, length, 1) &&
@@ -84,8 +85,14 @@ static bool read_dictionary(hc_npy_reader *reader, hc_buffer *text) {
 
 static bool check_length(const hc_npy_reader *reader) {
     int64_t promised = hc_data_size(reader->type), held = reader->file.size - reader->data_start;
-    for (int axis = 0; axis < reader->shape.axes; axis++)
+    int64_t extent = promised; // in which an empty axis does not hide the others
+    for (int axis = 0; axis < reader->shape.axes; axis++) {
         promised = hc_product(promised, reader->shape.size[axis]);
+        extent = hc_product(extent, hc_max64(1, reader->shape.size[axis]));
+    }
+    if (extent == INT64_MAX)
+        return hc_fail("%s has a damaged header: no file can have its shape",
+                       reader->file.path.text);
     return held >= promised ||
            hc_fail("%s has been cut short: its header promises %lld bytes, but it holds %lld",
                    reader->file.path.text, (long long)promised, (long long)held);

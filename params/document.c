@@ -3,10 +3,7 @@
 #include <string.h>
 
 hc_group *hc_find_group(const hc_document *document, const char *name) {
-    HC_EACH (hc_group, group, document->groups)
-        if (strcmp(group->name, name) == 0)
-            return group;
-    return NULL;
+    return hc_index_find(&document->groups_by_name, name);
 }
 
 hc_setting *hc_group_set(hc_pool *pool, hc_group *group, hc_setting setting) {

@@ -2,6 +2,7 @@
 #ifndef HC_PARAMS_DOCUMENT_H
 #define HC_PARAMS_DOCUMENT_H
 
+#include "base/index.h"
 #include "column/object.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     hc_pool *pool; // holds all that the document points to
     const char *file;
     hc_list groups, sweeps;
+    hc_index groups_by_name;
 } hc_document;
 
 // Fills a document whose `pool` and `file` are set.

@@ -5,6 +5,7 @@
 //   ";" sweep     = "ParameterSweep" string ":" name "=" "{" { value ";" } "}" ";"
 #include "params/document.h"
 
+#include "base/limits.h"
 #include "base/log.h"
 #include "params/lexer.h"
 #include "params/source.h"
@@ -116,6 +117,9 @@ static bool check_setting(const hc_group *group, const hc_setting *setting, bool
     static const char *const kinds[] = {"a number", "an array", "a string"};
     const hc_setting *earlier = hc_find_setting(group->settings, setting->name);
     const char *where = setting->where, *name = setting->name;
+    if (!earlier && group->settings.count == HC_MOST_SETTINGS)
+        return hc_fail("%s: %s: the limit is %d settings in a group", where, group->name,
+                       HC_MOST_SETTINGS);
     if (earlier && !replaces)
         return hc_fail("%s: %s: %s is already set, at %s; write @%s to replace it", where,
                        group->name, name, earlier->where, name);
@@ -146,9 +150,20 @@ static bool check_group_name(const parser *p, const hc_group *group) {
         return hc_fail("%s: \"%s\" cannot name a group: names become file names, so they take "
                        "only letters, digits and _, and do not start with _",
                        group->where, group->name);
+    if (strlen(group->name) > HC_LONGEST_NAME)
+        return hc_fail("%s: the name \"%.40s...\" is too long for the files that get it; the limit "
+                       "is %d characters",
+                       group->where, group->name, HC_LONGEST_NAME);
     const hc_group *twin = hc_find_group(p->document, group->name);
     return !twin || hc_fail("%s: %s: there is already a group of this name, at %s", group->where,
                             group->name, twin->where);
+}
+
+static bool add_group(hc_document *document, hc_group *group) {
+    if (document->groups.count == HC_MOST_GROUPS)
+        return hc_fail("%s: %s: the limit is %d groups", group->where, group->name, HC_MOST_GROUPS);
+    return hc_list_add(document->pool, &document->groups, group) &&
+           hc_index_add(document->pool, &document->groups_by_name, group->name, group);
 }
 
 static bool take_group(parser *p, const char *keyword, const char *where) {
@@ -160,11 +175,12 @@ static bool take_group(parser *p, const char *keyword, const char *where) {
               (p->disabled || check_group_name(p, group)) && take(p, '=') && take(p, '{');
     while (ok && p->token.kind != '}')
         ok = p->token.kind == '#' ? take_include(p, group) : take_setting(p, group);
-    return ok && advance(p) && take(p, ';') &&
-           (p->disabled || hc_list_add(p->pool, &p->document->groups, group));
+    return ok && advance(p) && take(p, ';') && (p->disabled || add_group(p->document, group));
 }
 
 static bool take_sweep(parser *p, const char *where) {
+    if (p->document->sweeps.count == HC_MOST_SWEEPS)
+        return hc_fail("%s: the limit is %d ParameterSweep groups", where, HC_MOST_SWEEPS);
     hc_sweep *sweep = hc_pool_alloc(p->pool, 1, sizeof *sweep);
     if (!sweep)
         return false;
@@ -224,6 +240,9 @@ bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting) {
     parser p = {.pool = pool, .lexer = {setting->where, text, 1}};
     // A slash would start a comment, and so cut a path such as 2024/run short.
     bool is_path = text[0] != '"' && strchr(text, '/');
+    if (is_path && text[0] == '[')
+        return hc_fail("%s: an array cannot hold a slash; put a path in double quotes",
+                       setting->where);
     if (!is_path && advance(&p) && take_value(&p, setting) &&
         (p.token.kind == HC_TOKEN_END || expected(&p, "nothing more"))) {
         if (setting->kind == HC_GIVEN_NUMBER)

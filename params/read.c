@@ -193,16 +193,22 @@ static bool read_method(const reader *r, const hc_param *param, const char *keyw
     return hc_visit_params(type->params, read_param, &inner);
 }
 
-static bool read_reference(const hc_object *object, const hc_param *param, const char *name,
+static bool note_reference(hc_object *from, hc_object *to) {
+    hc_list *list = &to->named_by;
+    return (list->count > 0 && list->items[list->count - 1] == from) ||
+           hc_list_add(&from->column->pool, list, from);
+}
+
+static bool read_reference(hc_object *object, const hc_param *param, const char *name,
                            void *field) {
     if (hc_is_empty(name))
         return true;
     hc_family family = param->kind == HC_LAYER_NAME  ? HC_LAYER
                        : param->kind == HC_CONN_NAME ? HC_CONNECTION
                                                      : HC_PROBE;
-    const hc_object *found = hc_column_find(object->column, name, family);
+    hc_object *found = hc_column_find(object->column, name, family);
     memcpy(field, &found, sizeof(hc_object *));
-    return found || hc_blame(object, param->name);
+    return found ? note_reference(object, found) : hc_blame(object, param->name);
 }
 
 static bool read_text(const reader *r, const hc_param *param, const hc_setting *given,

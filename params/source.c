@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -52,6 +53,9 @@ static bool take_results(lua_State *lua, const char *path, hc_buffer *text) {
         hc_info("%.*s", (int)printed_size - hc_ends_with(printed, "\n"), printed);
     if (strlen(params) != size)
         return hc_fail("%s: the params that it makes hold a zero byte", path);
+    if (size > HC_LARGEST_PARAMS_FILE)
+        return hc_fail("%s: the params that it makes are too large: the limit is %s", path,
+                       hc_format_bytes(HC_LARGEST_PARAMS_FILE).text);
     text->size = 0;
     return hc_buffer_append(text, params, size);
 }
@@ -83,5 +87,5 @@ bool hc_is_params_script(const char *path) {
 }
 
 bool hc_read_params_text(const char *path, hc_buffer *text) {
-    return hc_text_read(path, text) && (!hc_is_params_script(path) || run_script(path, text));
+    return hc_settings_read(path, text) && (!hc_is_params_script(path) || run_script(path, text));
 }

@@ -17,8 +17,9 @@ static const hc_param params[] = {
 
 static bool resolve(hc_object *object) {
     energy_probe *self = (energy_probe *)object;
-    HC_EACH (hc_probe, term, object->column->probes) {
-        if (term->energy != &self->text.probe)
+    HC_EACH (hc_object, other, object->named_by) {
+        hc_probe *term = other->type->family == HC_PROBE ? (hc_probe *)other : NULL;
+        if (!term || term->energy != &self->text.probe)
             continue;
         term->needed_every_step = true;
         if (!hc_list_add(&object->column->pool, &self->terms, term))

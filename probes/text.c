@@ -1,5 +1,6 @@
 #include "probes/text.h"
 
+#include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -33,11 +34,6 @@ const hc_param hc_layer_probe_params[] = {
     HC_END,
 };
 
-static const char *file_of(const hc_probe *probe) {
-    const hc_binding *binding = hc_find_binding(&probe->object, "probeOutputFile");
-    return binding ? hc_bound_text(binding) : NULL;
-}
-
 bool hc_probe_text_resolve(hc_text_probe *self) {
     const hc_object *object = &self->probe.object;
     if (hc_is_empty(self->file))
@@ -47,14 +43,16 @@ bool hc_probe_text_resolve(hc_text_probe *self) {
             object, "probeOutputFile",
             "probeOutputFile = \"%s\" must be a relative name that stays in outputPath",
             self->file);
-    HC_EACH (const hc_probe, other, object->column->probes) {
-        const char *file = other == &self->probe ? NULL : file_of(other);
-        if (file && strcmp(file, self->file) == 0)
-            return hc_fail_at(object, "probeOutputFile",
-                              "probeOutputFile = \"%s\" is %s's file too", self->file,
-                              other->object.name);
-    }
-    return true;
+    if (strlen(hc_path_name(self->file)) > HC_LONGEST_NAME)
+        return hc_fail_at(object, "probeOutputFile",
+                          "probeOutputFile is too long a name; the limit is %d characters",
+                          HC_LONGEST_NAME);
+    hc_column *column = object->column;
+    const hc_object *other = hc_index_find(&column->probes_by_file, self->file);
+    if (other)
+        return hc_fail_at(object, "probeOutputFile", "probeOutputFile = \"%s\" is %s's file too",
+                          self->file, other->name);
+    return hc_index_add(&column->pool, &column->probes_by_file, self->file, self);
 }
 
 static bool declare_file(hc_text_probe *self, int element, const char *header) {

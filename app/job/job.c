@@ -1,6 +1,7 @@
 // Takes one run of a job onto its grid.
 #include "app/job/job.h"
 
+#include "app/measure.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/checkpoint/origins.h"
@@ -80,6 +81,11 @@ static hc_outcome outcome_of(const hc_job *job, const hc_column *column, bool ok
                                                      : HC_FINISHED;
 }
 
+static bool drive(const hc_job *job, hc_column *column) {
+    return (job->options.dry_run || hc_check_memory(job->recipe, column, job->start.threads)) &&
+           hc_drive(column, job->start);
+}
+
 hc_outcome hc_job_run(hc_job *job, int run, int first, int stride) {
     bool has_instances = job->options.instances > 0;
     if (run > first)
@@ -90,7 +96,7 @@ hc_outcome hc_job_run(hc_job *job, int run, int first, int stride) {
         hc_info("Run %d of %d of the sweep", run + 1, job->runs);
     bool ok = hc_agree(job->team, column != NULL) &&
               (run > 0 || has_instances || hc_job_set_later_runs_aside(job, 0, 1)) &&
-              put_on_grid(job, column) && (is_spare(column) || hc_drive(column, job->start));
+              put_on_grid(job, column) && (is_spare(column) || drive(job, column));
     bool has_more = has_instances && run + stride < job->runs;
     ok = hc_pass_gate(&job->gate, has_more) && ok;
     hc_outcome outcome = outcome_of(job, column, ok);

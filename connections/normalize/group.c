@@ -93,18 +93,22 @@ static bool join(hc_conn *member, hc_conn *head) {
     return check_alike(member, head) && (!normalizer || hc_normalizer_add(normalizer, member));
 }
 
+static bool join_if_ready(hc_object *member, const hc_object *owner) {
+    hc_conn *conn = member->type->family == HC_CONNECTION ? (hc_conn *)member : NULL;
+    membership *self = conn ? membership_of(conn) : NULL;
+    if (!self || self->has_joined || !conn->weights || !self->head->weights ||
+        (member != owner && &self->head->object != owner))
+        return true;
+    self->has_joined = true;
+    return join(conn, self->head);
+}
+
 // Neither resolves the other, since a head may well be a copy of its member.
 bool hc_join_group(hc_object *owner) {
-    HC_EACH (hc_conn, conn, owner->column->conns) {
-        membership *self = membership_of(conn);
-        if (!self || self->has_joined || !conn->weights || !self->head->weights ||
-            (&conn->object != owner && &self->head->object != owner))
-            continue;
-        self->has_joined = true;
-        if (!join(conn, self->head))
-            return false;
-    }
-    return true;
+    bool ok = join_if_ready(owner, owner);
+    HC_EACH (hc_object, other, owner->named_by)
+        ok = ok && join_if_ready(other, owner);
+    return ok;
 }
 
 bool hc_changes_with_group(const hc_conn *conn) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "io/crc.h"
 #include "io/record.h"
@@ -17,14 +18,11 @@ bool hc_manifest_add(hc_manifest *manifest, const char *name, int64_t size, uint
         copy ? hc_list_new(&manifest->pool, &manifest->entries, sizeof *entry) : NULL;
     if (entry)
         *entry = (hc_manifest_entry){copy, size, crc};
-    return entry != NULL;
+    return entry && hc_index_add(&manifest->pool, &manifest->entries_by_name, copy, entry);
 }
 
 bool hc_manifest_lists(const hc_manifest *manifest, const char *name) {
-    HC_EACH (const hc_manifest_entry, entry, manifest->entries)
-        if (strcmp(entry->name, name) == 0)
-            return true;
-    return false;
+    return hc_index_find(&manifest->entries_by_name, name) != NULL;
 }
 
 bool hc_manifest_write(const hc_manifest *manifest, const char *folder) {
@@ -84,7 +82,7 @@ static bool read_manifest(hc_manifest *manifest, const char *folder, bool must_b
     if (!hc_exists(path.text))
         return true;
     hc_buffer text = {0};
-    bool ok = !hc_error_pending() && hc_file_read_all(path.text, &text);
+    bool ok = !hc_error_pending() && hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &text);
     if (ok && !parse(manifest, path.text, &text)) {
         hc_pool_free(&manifest->pool);
         *manifest = (hc_manifest){0};

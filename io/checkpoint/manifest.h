@@ -2,6 +2,7 @@
 #ifndef HC_IO_CHECKPOINT_MANIFEST_H
 #define HC_IO_CHECKPOINT_MANIFEST_H
 
+#include "base/index.h"
 #include "mpi/grid.h"
 
 #define HC_MANIFEST_NAME "hypercol.manifest"
@@ -20,6 +21,7 @@ typedef struct {
     int64_t block; // its index
     hc_pool pool;  // to be freed, whatever has failed
     hc_list entries;
+    hc_index entries_by_name;
 } hc_manifest;
 
 bool hc_manifest_add(hc_manifest *manifest, const char *name, int64_t size, uint32_t crc);

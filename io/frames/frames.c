@@ -52,19 +52,30 @@ static bool choose_blocks(hc_frames *frames, const char *first, hc_place *arrang
     return ok;
 }
 
+static hc_path path_of_part(const hc_frames *frames, int index) {
+    hc_path block = hc_block_folder(hc_path_parent(frames->path.text).text, frames->blocks,
+                                    hc_place_at(frames->blocks, index));
+    return hc_path_join(block.text, hc_path_name(frames->path.text));
+}
+
 static bool open_parts(hc_frames *frames, bool may_be_growing) {
     const char *path = frames->path.text;
-    hc_path first = hc_path_in_first_block(path), folder = hc_path_parent(path);
+    hc_path first = hc_path_in_first_block(path);
     hc_place arrangement;
     if (strcmp(first.text, path) != 0 && !choose_blocks(frames, first.text, &arrangement))
         return false;
+    // The number of blocks comes from a label or a folder's name, and is not yet to be trusted.
+    for (int i = 1; i < hc_place_count(frames->blocks); i++) {
+        hc_file file;
+        if (!hc_file_open(&file, path_of_part(frames, i).text, HC_FILE_READ) ||
+            !hc_file_close(&file))
+            return false;
+    }
     frames->parts = hc_pool_alloc(&frames->pool, hc_place_count(frames->blocks), sizeof(hc_part));
     if (!frames->parts || !hc_part_open(frames->parts, first.text, may_be_growing))
         return false;
     for (int i = 1; i < hc_place_count(frames->blocks); i++) {
-        hc_path block =
-            hc_block_folder(folder.text, frames->blocks, hc_place_at(frames->blocks, i));
-        hc_path other = hc_path_join(block.text, hc_path_name(path));
+        hc_path other = path_of_part(frames, i);
         const hc_part *part = &frames->parts[i];
         if (!hc_part_open(&frames->parts[i], other.text, may_be_growing))
             return false;

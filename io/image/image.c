@@ -2,11 +2,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <string.h>
-
-enum { MOST_PIXELS = 1 << 29 };
 
 bool hc_image_set_size(hc_image *image, int width, int height, int features) {
     image->width = width;
@@ -23,7 +22,7 @@ static int64_t row_bytes(const hc_raster *raster) {
 
 bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels,
                        int maximum) {
-    if (width < 1 || height < 1 || hc_product(width, height) > MOST_PIXELS)
+    if (width < 1 || height < 1 || hc_product(width, height) > HC_MOST_PIXELS)
         return hc_fail("it claims to be %lld x %lld; a picture has from 1 to 2^29 pixels",
                        (long long)width, (long long)height);
     *raster = (hc_raster){(int)width, (int)height, channels, maximum, raster->samples};

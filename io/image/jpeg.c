@@ -46,6 +46,13 @@ static bool read_rows(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *r
     jpeg_calc_output_dimensions(jpeg);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return hc_fail("this JPEG is neither grey, RGB nor CMYK");
+    // Huffman coding takes at least a bit for each block of 8 x 8 samples.
+    uint64_t blocks = 0;
+    for (int c = 0; c < jpeg->num_components; c++)
+        blocks +=
+            (uint64_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
+    if (!jpeg->arith_code && blocks / 8 > file->size)
+        return hc_fail("the file has been cut short");
     if (!hc_raster_prepare(raster, jpeg->output_width, jpeg->output_height, jpeg->output_components,
                            UINT8_MAX))
         return false;

@@ -1,6 +1,7 @@
 #include "io/image/decoders.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 
 #include <png.h>
 #include <string.h>
@@ -35,6 +36,10 @@ static void on_warning(png_structp png, png_const_charp message) {
 static bool read_rows(png_structp png, png_infop info, hc_raster *raster) {
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(png, info);
+    const source *from = png_get_io_ptr(png);
+    uint64_t promised = (uint64_t)png_get_rowbytes(png, info) * png_get_image_height(png, info);
+    if (promised / HC_BEST_COMPRESSION > from->file->size)
+        return hc_fail("the file has been cut short");
     png_set_expand(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);

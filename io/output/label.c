@@ -1,5 +1,6 @@
 #include "io/output/label.h"
 
+#include "base/limits.h"
 #include "column/state.h"
 #include "io/output/stream.h"
 #include "io/record.h"
@@ -13,7 +14,7 @@ bool hc_label_read(const char *folder, hc_label *label) {
     *label = (hc_label){0};
     if (!hc_exists(path.text))
         return true;
-    if (!hc_file_read_all(path.text, &label->text))
+    if (!hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &label->text))
         return false;
     char *cursor = label->text.data;
     label->exists = hc_take_place(&cursor, "blocks", &label->blocks) &&

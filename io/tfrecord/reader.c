@@ -1,12 +1,10 @@
 #include "io/tfrecord/reader.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "io/tfrecord/checksum.h"
 
 #include <string.h>
-
-// Deflate cannot shrink anything by more than this.
-enum { BEST_COMPRESSION = 1032 };
 
 static bool is_followed_by_checksum(const char *bytes, size_t size) {
     uint32_t stored;
@@ -54,8 +52,11 @@ static bool take_head(hc_record_reader *reader, int64_t *size) {
     memcpy(&length, head, sizeof length);
     if (!is_followed_by_checksum(head, sizeof length))
         return hc_fail("the checksum of its length is wrong");
-    if (length / (reader->is_compressed ? BEST_COMPRESSION : 1) > (uint64_t)reader->file.size)
+    if (length / (reader->is_compressed ? HC_BEST_COMPRESSION : 1) > (uint64_t)reader->file.size)
         return cut_short();
+    if (length > HC_LARGEST_RECORD)
+        return hc_fail("it has %llu bytes; the limit is %d", (unsigned long long)length,
+                       HC_LARGEST_RECORD);
     *size = (int64_t)length + HC_RECORD_FRAMING;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -90,8 +91,13 @@ bool hc_file_close(hc_file *file) {
     return hc_system.close(file->descriptor) == 0 || cannot("close", file->path.text);
 }
 
+static bool is_within(const hc_file *file, int64_t size, int64_t limit) {
+    return size <= limit || hc_fail("%s is too large: the limit for such a file is %s",
+                                    file->path.text, hc_format_bytes((double)limit).text);
+}
+
 // For pipes, such as `-p <(lua model.lua)`, and files of the kernel, whose size says nothing.
-static bool read_to_end(const hc_file *file, hc_buffer *content) {
+static bool read_to_end(const hc_file *file, int64_t limit, hc_buffer *content) {
     char chunk[4096];
     for (;;) {
         ssize_t count = read(file->descriptor, chunk, sizeof chunk);
@@ -99,17 +105,23 @@ static bool read_to_end(const hc_file *file, hc_buffer *content) {
             return true;
         if (count < 0 && errno != EINTR)
             return cannot("read", file->path.text);
-        if (count > 0 && !hc_buffer_append(content, chunk, (size_t)count))
+        if (count > 0 && !(is_within(file, (int64_t)content->size + count, limit) &&
+                           hc_buffer_append(content, chunk, (size_t)count)))
             return false;
     }
 }
 
-bool hc_file_read_all(const char *path, hc_buffer *content) {
+bool hc_file_read_up_to(const char *path, int64_t limit, hc_buffer *content) {
     hc_file file;
-    bool ok = hc_file_open(&file, path, HC_FILE_READ) && hc_buffer_resize(content, file.size, 1) &&
+    bool ok = hc_file_open(&file, path, HC_FILE_READ) && is_within(&file, file.size, limit) &&
+              hc_buffer_resize(content, file.size, 1) &&
               (file.size > 0 ? hc_file_read(&file, 0, content->data, content->size)
-                             : read_to_end(&file, content));
+                             : read_to_end(&file, hc_min64(limit, HC_LARGEST_TEXT_FILE), content));
     return hc_file_close(&file) && ok;
+}
+
+bool hc_file_read_all(const char *path, hc_buffer *content) {
+    return hc_file_read_up_to(path, INT64_MAX, content);
 }
 
 bool hc_file_write_all(const char *path, const void *bytes, size_t size) {

@@ -1,6 +1,7 @@
 #ifndef HC_BASE_HOST_H
 #define HC_BASE_HOST_H
 
+#include <stdint.h>
 #include <unistd.h>
 
 typedef struct {
@@ -12,5 +13,8 @@ static inline hc_host_text hc_host_name(void) {
     gethostname(name.text, sizeof name.text - 1);
     return name;
 }
+
+// In bytes: what the machine has, or its container may use.
+int64_t hc_host_memory(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/index.h"
 #include "base/memory.h"
 
 #include <stdarg.h>
@@ -19,6 +20,8 @@ static struct {
     FILE *file;
     FILE *unfinished_line; // the terminal on which a progress line stands
     hc_buffer kept;
+    hc_index kept_by_text;
+    hc_pool pool;
 } sink, outer_sinks[DEEPEST_PART];
 
 static int depth;
@@ -64,12 +67,18 @@ bool hc_log_to_file(const char *path) {
     return sink.file != NULL;
 }
 
+static void forget_warnings(void) {
+    hc_buffer_free(&sink.kept);
+    hc_pool_free(&sink.pool);
+    sink.kept_by_text = (hc_index){0};
+}
+
 void hc_log_close(void) {
     erase_progress();
     if (sink.file)
         fclose(sink.file);
     sink.file = NULL;
-    hc_buffer_free(&sink.kept);
+    forget_warnings();
 }
 
 void hc_log_begin_part(bool speaks, const char *name) {
@@ -101,17 +110,18 @@ void hc_warn_and_keep(const char *format, ...) {
     char text[HC_ERROR_SIZE];
     FORMAT_INTO(text, format);
     // Each run of a sweep reads the same params.
-    if (strstr(hc_buffer_text(&sink.kept), text))
+    if (sink.silent || hc_index_find(&sink.kept_by_text, text))
         return;
     hc_warn("%s", text);
-    if (!sink.silent)
+    char *copy = hc_pool_format(&sink.pool, "%s", text);
+    if (copy && hc_index_add(&sink.pool, &sink.kept_by_text, copy, copy))
         hc_buffer_format(&sink.kept, "\nwarning: %s", text);
 }
 
 void hc_log_repeat_warnings(void) {
     if (sink.kept.size > 0)
         print_line(stream_for(true), "Warnings from this run, once more:", sink.kept.data);
-    hc_buffer_free(&sink.kept);
+    forget_warnings();
 }
 
 void hc_log_error(void) {

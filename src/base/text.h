@@ -17,6 +17,8 @@ char *hc_next_line(char **cursor);
 
 // Reads a text file, without its byte-order mark. Binary data and UTF-16 are refused.
 bool hc_text_read(const char *path, hc_buffer *text);
+// The same for a params or config file, whose limit is lower.
+bool hc_settings_read(const char *path, hc_buffer *text);
 
 // The whole text must be the number. These leave no error message.
 bool hc_parse_integer(const char *text, int base, int64_t *value);

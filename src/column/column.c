@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void hc_column_free(hc_column *column) {
     if (!column)
@@ -19,7 +18,7 @@ void hc_column_free(hc_column *column) {
 
 hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *name) {
     hc_object *object = hc_list_new(&column->pool, &column->objects, type->size);
-    if (!object)
+    if (!object || !hc_index_add(&column->pool, &column->objects_by_name, name, object))
         return NULL;
     *object =
         (hc_object){.type = type, .column = column, .name = name, .index = column->objects.count};
@@ -31,16 +30,15 @@ hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *nam
 }
 
 hc_object *hc_column_find(const hc_column *column, const char *name, hc_family family) {
-    HC_EACH (hc_object, object, column->objects) {
-        if (strcmp(object->name, name) != 0)
-            continue;
-        if (object->is_broken) {
-            hc_fail_after(object);
-            return NULL;
-        }
-        if (object->type->family == family)
-            return object;
-        hc_error_set("\"%s\" is a %s, not a %s", name, object->type->keyword,
+    hc_object *found = hc_index_find(&column->objects_by_name, name);
+    if (found && found->is_broken) {
+        hc_fail_after(found);
+        return NULL;
+    }
+    if (found && found->type->family == family)
+        return found;
+    if (found) {
+        hc_error_set("\"%s\" is a %s, not a %s", name, found->type->keyword,
                      hc_family_name(family));
         return NULL;
     }

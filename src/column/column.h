@@ -5,6 +5,7 @@
 #ifndef HC_COLUMN_COLUMN_H
 #define HC_COLUMN_COLUMN_H
 
+#include "base/index.h"
 #include "column/mistakes.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
@@ -53,6 +54,8 @@ struct hc_column {
     hc_list states;                 // of hc_state
     hc_list departures;             // from PetaVision, that the log has mentioned
     hc_list hooks[HC_EVENTS];
+    hc_index objects_by_name, probes_by_file;
+    int resolving; // objects that wait for another to resolve
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { LONGEST_DELAY = 1000 };
-
 const hc_param hc_conn_layer_params[] = {
     HC_INCLUDE(hc_initial_state_params),
     {"preLayerName", HC_FIELD(hc_conn, pre), .derived = "A, if the group is named AToB",
@@ -72,9 +70,9 @@ bool hc_conn_resolve_layers(hc_conn *conn) {
 static bool resolve_delay(hc_conn *conn, int arbor) {
     double time = conn->delay.values[conn->delay.count == 1 ? 0 : arbor];
     double steps = nearbyint(time / conn->object.column->dt);
-    if (steps > LONGEST_DELAY)
+    if (steps > HC_LONGEST_DELAY)
         return hc_fail_at(&conn->object, "delay", "delay = %g is %g steps; the limit is %d", time,
-                          steps, LONGEST_DELAY);
+                          steps, HC_LONGEST_DELAY);
     if (arbor < conn->delay.count)
         hc_warn_unless_whole_steps(&conn->object, "delay", time);
     conn->delay_steps[arbor] = (int)steps;

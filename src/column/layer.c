@@ -85,7 +85,7 @@ static bool find_potential(hc_layer *layer) {
             return hc_fail_at(object, "originalLayerName",
                               "originalLayerName leads into a loop through %s, and to no V",
                               owner->object.name);
-        owner = owner->original;
+        owner = owner->potential_owner ? owner->potential_owner : owner->original;
     }
     layer->potential_owner = owner->init_v ? owner : NULL;
     if (owner == layer)
@@ -124,8 +124,9 @@ bool hc_layer_is_due(const hc_layer *layer, double time) {
 }
 
 static hc_layer *halo_holder(hc_layer *layer) {
-    while (layer->halo_tie)
-        layer = layer->halo_tie;
+    for (; layer->halo_tie; layer = layer->halo_tie)
+        if (layer->halo_tie->halo_tie) // keeps the paths short
+            layer->halo_tie = layer->halo_tie->halo_tie;
     return layer;
 }
 

@@ -1,8 +1,6 @@
 // The parameters that layer types share.
 #include "column/layer.h"
 
-enum { MOST_PHASES = 1 << 20 };
-
 const hc_param hc_layer_size_params[] = {
     HC_INCLUDE(hc_initial_state_params),
     {"broadcastFlag", HC_FIELD(hc_layer, domain.replicated),
@@ -19,7 +17,7 @@ const hc_param hc_layer_size_params[] = {
 };
 
 const hc_param hc_layer_phase_params[] = {
-    {"phase", HC_FIELD(hc_layer, phase), HC_BETWEEN(0, MOST_PHASES),
+    {"phase", HC_FIELD(hc_layer, phase), HC_BETWEEN(0, HC_MOST_PHASES),
      .help = "layers update in rising order of phase"},
     {"mirrorBCflag", HC_FIELD(hc_layer, mirror), .help = "mirror the layer into its border"},
     HC_END,

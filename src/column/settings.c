@@ -1,6 +1,7 @@
 // The parameters of the HyPerCol group.
 #include "column/column.h"
 
+#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -73,7 +74,7 @@ static const hc_param params[] = {
      .help = "its height"},
     {"nz", HC_FIELD(hc_column, shape.nz), .number = 1, .flags = HC_PRINTED_IF_GIVEN, HC_AT_LEAST(1),
      .help = "its depth"},
-    {"nbatch", HC_FIELD(hc_column, shape.nb), .number = 1, HC_AT_LEAST(1),
+    {"nbatch", HC_FIELD(hc_column, shape.nb), .number = 1, HC_BETWEEN(1, HC_LARGEST_BATCH),
      .help = "batch elements, over all ranks"},
     {"errorOnUnusedParam", HC_FIELD(hc_column, refuse_unused),
      .help = "refuse the run if a setting is never read"},

@@ -50,11 +50,17 @@ bool hc_resolve(hc_object *object) {
         return hc_fail_after(object);
     if (object->resolution != HC_UNRESOLVED)
         return object->resolution == HC_RESOLVED || refuse_loop(object);
+    if (object->column->resolving == HC_LONGEST_CHAIN)
+        return hc_fail_at(object, NULL,
+                          "it ends a chain of groups that each name the next; the limit is %d",
+                          HC_LONGEST_CHAIN);
     object->resolution = HC_RESOLVING;
+    object->column->resolving++;
     bool ok = resolve_family(object) && (!object->type->resolve || object->type->resolve(object)) &&
               check_methods(object) &&
               (object->type->family != HC_CONNECTION || hc_conn_resolve_delays((hc_conn *)object));
     object->resolution = HC_RESOLVED;
+    object->column->resolving--;
     if (ok || !hc_note_mistake(object))
         return ok;
     hc_spread_breakage(object->column);

@@ -1,0 +1,127 @@
+"""Past a limit, or where a header promises too much, the refusal is quick and takes little."""
+
+import gzip
+import os
+import re
+import struct
+import sys
+import zlib
+
+import pvp_files
+import sample_files
+from support import HYPERCOL, ProgramTest
+
+COLUMN = 'HyPerCol "column" = { nx = 4; ny = 4; stopTime = 1; randomSeed = 12345678; };\n'
+KEY = 'featureKey = "x";'
+# Starts a program, and then prints the most memory that it had, in KiB.
+WATCH = """\
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:]).returncode
+print("peak", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+
+
+def png(width, height):
+    def chunk(kind, body):
+        return (
+            struct.pack(">I", len(body)) + kind + body + zlib.crc32(kind + body).to_bytes(4, "big")
+        )
+
+    head = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(bytes(100)))
+
+
+class LimitsTest(ProgramTest):
+    def refuse_cheaply(self, arguments, *words):
+        self.write("watch.py", WATCH)
+        output = self.refuse(f"watch.py {HYPERCOL} {arguments}", *words, program=sys.executable)
+        self.assertLess(int(re.search(r"peak (\d+)", output)[1]), 200_000)
+
+    def refuse_groups(self, groups, *words, flags=""):
+        self.write("a.params", COLUMN + groups)
+        self.refuse_cheaply(f"-p a.params -t 1 {flags}", *words)
+
+    def test_sizes_of_text(self):
+        os.truncate(self.write("huge.txt", ""), 3 * 10**9)
+        self.refuse_cheaply("-p huge.txt", "huge.txt is too large", "100 MB")
+        self.refuse_cheaply("huge.txt", "huge.txt is too large", "100 MB")
+        self.refuse_cheaply("-p /dev/zero", "is too large", "100 MB")
+        images = 'ImageLayer "A" = { inputPath = "huge.txt"; displayPeriod = 1; };'
+        self.refuse_groups(images, "huge.txt is too large", "2 GB")
+        self.refuse_groups("//" + "x" * 10**6, "a.params:2:", "too long", "1000000")
+
+    def test_counts_in_params(self):
+        groups = "".join(f'HyPerLayer "L{n}" = {{}};\n' for n in range(100_000))
+        self.refuse_groups(groups, "a.params:100001: L99999", "100000 groups")
+        settings = "".join(f"s{n} = 1;" for n in range(257))
+        self.refuse_groups(f'HyPerLayer "A" = {{{settings}}};', "256 settings")
+        sweeps = 'ParameterSweep "column":nx = { 4; };\n' * 1001
+        self.refuse_groups(sweeps, "a.params:1002", "1000 ParameterSweep")
+
+    def test_a_long_chain_does_not_overflow_the_stack(self):
+        link = 'HyPerLayer "L{}" = {{ triggerLayerName = "L{}"; }};\n'
+        chain = "".join(link.format(n, n + 1) for n in range(20_000))
+        self.refuse_groups(chain + 'HyPerLayer "L20000" = {};', "chain", "10000")
+
+    def test_dimensions_and_delays(self):
+        layer = 'HyPerLayer "A" = {};\n'
+        self.refuse_groups(layer, "nbatch", "1048576", flags="--set column.nbatch=1048577")
+        self.refuse_groups(layer, "nxScale", "268435456", flags="--set A.nxScale=1e8")
+        self.refuse_groups(layer, "nf", "268435456", flags="--set A.nf=1e8")
+        conn = 'IdentConn "AToA" = { channelCode = 0; delay = 1001; };'
+        self.refuse_groups(layer + conn, "delay", "1000")
+
+    def test_names_stay_in_the_output_folder(self):
+        for name in ("../A", "/A", "a/b", "..", ""):
+            self.refuse_groups(f'HyPerLayer "{name}" = {{}};', "cannot name a group")
+        probe = 'HyPerLayer "A" = {}; L2NormProbe "P" = { targetLayer = "A"; };'
+        for name in ("../p.txt", "a/../../p.txt", self.folder / "p.txt"):
+            self.refuse_groups(
+                probe, "stays in outputPath", flags=f"--set P.probeOutputFile={name}"
+            )
+        self.refuse_groups(probe, "200", flags=f"--set P.probeOutputFile={'p' * 201}")
+        self.refuse_groups(f'HyPerLayer "{"A" * 201}" = {{}};', "200 characters")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a.params", "watch.py"])
+
+    def test_the_longest_names_reach_a_checkpoint(self):
+        name, file = "A" * 200, "p" * 200
+        probe = f'L2NormProbe "P" = {{ targetLayer = "{name}"; probeOutputFile = "{file}"; }};'
+        self.write("a.params", f'{COLUMN}HyPerLayer "{name}" = {{}};{probe}')
+        self.succeed("-p a.params -t 1")
+        self.assertTrue((self.folder / "output" / "Last" / f"{name}_A.pvp").exists())
+
+    def test_a_column_too_big_says_what_it_needs(self):
+        # V and the activity of 2^40 neurons, in floats: 8.8 TB.
+        sizes = "--set column.nx=1048576 --set column.ny=1048576"
+        self.refuse_groups('HyPerLayer "A" = {};', "needs 8.8 TB", "1 rank", flags=sizes)
+        self.refuse(f"-p a.params -t 1 {sizes}", "needs 8.8 TB", "2 ranks", ranks=2)
+        self.assertFalse((self.folder / "output").exists())
+
+    def test_headers_that_promise_too_much(self):
+        length = struct.pack("<Q", 10**9)
+        record = length + sample_files.checksum(length) + bytes(100)
+        for kind, name, content in [
+            ("ImageLayer", "a.png", png(20_000, 20_000)),
+            ("ImageLayer", "a.ppm", b"P6 20000 20000 255 abc"),
+            ("PvpLayer", "a.pvp", pvp_files.header(pvp_files.DENSE, (30_000, 30_000, 1), 1)),
+            ("PvpLayer", "b.pvp", pvp_files.header(pvp_files.SPARSE, (4, 4, 1), 2**31 - 1)),
+            ("NpyLayer", "a.npy", pvp_files.npy((10**9, 4, 4, 1), [])),
+            ("TFRecordLayer", "a.tfrecord", record),
+            ("TFRecordLayer", "b.tfrecord", gzip.compress(record)),
+        ]:
+            with self.subTest(name):
+                self.write(name, content)
+                layer = f'{kind} "A" = {{ inputPath = "{name}"; displayPeriod = 1; {KEY} }};'
+                self.refuse_groups(layer, name, "cut short")
+
+    def test_a_record_above_the_limit(self):
+        length = struct.pack("<Q", 2 * 10**9 + 1)
+        os.truncate(self.write("a.tfrecord", length + sample_files.checksum(length)), 3 * 10**9)
+        layer = f'TFRecordLayer "A" = {{ inputPath = "a.tfrecord"; {KEY} }};'
+        self.refuse_groups(layer, "a.tfrecord", "the limit is 2000000000")
+
+    def test_a_label_that_promises_a_million_blocks(self):
+        self.write("out/.hypercol-output", "blocks 1000 1000 1\nbegun-after-step 0\n")
+        self.write("out/block_col0row0elem0/A.pvp", pvp_files.layer((2, 1, 1), [[1, 2]]))
+        self.refuse_cheaply("info out/A.pvp", "cannot open")

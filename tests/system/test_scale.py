@@ -1,0 +1,66 @@
+"""Sizes at which a cost that is not linear would show as a time-out."""
+
+import struct
+
+import pvp_files
+from support import ProgramTest, dense_frames
+
+
+def column(settings):
+    return f'HyPerCol "column" = {{ nx = 1; ny = 1; randomSeed = 12345678; {settings} }};\n'
+
+
+def stage(n):
+    """Five groups, which pass a value on from layer n - 1 to layer n."""
+    return f"""
+        HyPerLayer "L{n}" = {{ phase = {n}; InitVType = "ZeroV"; writeStep = -1; unheardOf = 1; }};
+        CloneVLayer "C{n}" = {{ phase = {n + 1}; originalLayerName = "L{n}"; writeStep = -1; }};
+        HyPerConn "L{n - 1}ToL{n}" = {{
+            channelCode = 0; nxp = 1; nyp = 1; weightInitType = "UniformWeight"; weightInit = 3;
+            normalizeMethod = "normalizeSum"; plasticityFlag = false; writeStep = -1;
+        }};
+        ColumnEnergyProbe "E{n}" = {{ textOutputFlag = false; }};
+        L1NormProbe "P{n}" = {{
+            targetLayer = "L{n}"; energyProbe = "E{n}"; textOutputFlag = false;
+        }};
+    """
+
+
+def write_chain(test, stages):
+    first = 'ConstantLayer "L0" = { valueV = 7; writeStep = -1; };'
+    stages = "".join(stage(n) for n in range(1, stages + 1))
+    test.write("a.params", column('stopTime = 2; lastCheckpointDir = "";') + first + stages)
+
+
+class ScaleTest(ProgramTest):
+    def test_ten_thousand_groups(self):
+        write_chain(self, 2000)
+        log = self.succeed("-p a.params -t 1 --set L2000.writeStep=1")
+        self.assertEqual(dense_frames(self.folder / "output" / "L2000.pvp"), [[0], [7], [7]])
+        self.assertEqual(log.count('unknown parameter "unheardOf"'), 2 * 2000)
+
+    def show(self, layer, batch):
+        """The first value of each element in the second step."""
+        settings = f'stopTime = 2; nbatch = {batch}; lastCheckpointDir = "";'
+        self.write("a.params", column(settings) + layer)
+        self.succeed("-p a.params -t 1")
+        return [frame[0] for frame in dense_frames(self.folder / "output" / "A.pvp")[-batch:]]
+
+    def test_a_list_of_a_million_images(self):
+        self.write("dark.pgm", b"P5 1 1 255 \0")
+        self.write("light.pgm", b"P5 1 1 255 \xff")
+        self.write("list.txt", "dark.pgm\n" * 999_999 + "light.pgm\n")
+        layer = 'ImageLayer "A" = { inputPath = "list.txt"; displayPeriod = 1; %s };'
+        starts = 'batchMethod = "bySpecified"; start_frame_index = [0, 999998];'
+        self.assertEqual(self.show(layer % f"{starts} skip_frame_index = [1, 1];", 2), [0, 1])
+        self.assertEqual(self.show(layer % 'batchMethod = "random";', 2), [0, 0])
+
+    def test_a_sparse_file_of_a_million_frames(self):
+        frames = b"".join(struct.pack("<diIf", n, 1, 0, n) for n in range(10**6))
+        self.write("in.pvp", pvp_files.header(pvp_files.SPARSE, (1, 1, 1), 10**6) + frames)
+        layer = """PvpLayer "A" = {
+            inputPath = "in.pvp"; displayPeriod = 1; batchMethod = "bySpecified";
+            start_frame_index = [0, 999998]; skip_frame_index = [1, 1];
+        };"""
+        self.assertEqual(self.show(layer, 2), [1, 999_999])
+        self.assertIn("1000000", self.succeed("info in.pvp").replace(",", ""))
