@@ -2,7 +2,7 @@
 #ifndef HC_TESTS_FUZZ_FUZZ_H
 #define HC_TESTS_FUZZ_FUZZ_H
 
-#include "base/common.h"
+#include "base/memory.h"
 
 typedef struct {
     const char *bytes;
@@ -25,5 +25,8 @@ const char *fuzz_save(const char *name, fuzz_input content);
 // Aborts unless there is a message for a failure and none for a success. Clears it, and returns
 // `ok`.
 bool fuzz_check(bool ok);
+
+// Makes one change that keeps to the grammar. False leaves the change to libFuzzer.
+bool fuzz_mutate_params(const char *text, uint32_t seed, hc_buffer *out);
 
 #endif
