@@ -136,7 +136,7 @@ static bool read_list(hc_bytes list, bool of_floats, hc_buffer *scratch, hc_numb
 bool hc_example_feature(hc_bytes example, const char *key, hc_buffer *scratch,
                         hc_feature *feature) {
     hc_bytes kinds = {0};
-    *feature = (hc_feature){.numbers.type = HC_F32};
+    *feature = (hc_feature){.numbers = {HC_F32, ""}};
     bool ok = find_feature(example, key, &kinds);
     for (field list; ok && take_field(&kinds, &list);) {
         if (list.wire != DELIMITED || list.number < BYTES_LIST || list.number > INT64_LIST)
