@@ -46,22 +46,43 @@ bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t 
     return ok;
 }
 
+double hc_memory_of_layers(const hc_column *column) {
+    double values = 0;
+    HC_EACH (const hc_layer, layer, column->layers) {
+        hc_shape tile = hc_tile_of(&column->grid, layer->domain).shape;
+        values +=
+            (double)hc_shape_size(hc_shape_with_halo(tile, layer->halo)) * layer->history.depth;
+        values += layer->init_v ? (double)hc_shape_size(tile) : 0;
+    }
+    return values * sizeof(float);
+}
+
+static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
+    double present = (double)hc_host_memory();
+    hc_sum_doubles(node, &bytes, 1);
+    return bytes <= present ||
+           hc_fail_at(
+               &column->object, NULL,
+               "the column needs at least %s of memory for %d rank%s on %s, which has %s; "
+               "lower nbatch or the sizes, or use more nodes (hypercol plan helps to choose)",
+               hc_format_bytes(bytes).text, node.size, node.size == 1 ? "" : "s",
+               hc_host_name().text, hc_format_bytes(present).text);
+}
+
+// A rehearsal takes time for each row of a layer, so layers that cannot fit are spared it.
 bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads) {
     const hc_grid *grid = &column->grid;
-    hc_column *twin = pretend(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
-    bool ok = twin && hc_allocate_as_for_a_run(twin, threads);
-    int64_t needed = ok ? (int64_t)twin->pool.bytes : 0, present = hc_host_memory();
-    dismiss(twin, ok);
     hc_comm node = hc_comm_node(grid->all);
-    hc_sum_integers(node, &needed, 1);
-    if (ok && needed > present)
-        ok = hc_fail_at(&column->object, NULL,
-                        "the column needs %s of memory for %d rank%s on %s, which has %s; lower "
-                        "nbatch or the sizes, or use more nodes (hypercol plan helps to choose)",
-                        hc_format_bytes((double)needed).text, node.size, node.size == 1 ? "" : "s",
-                        hc_host_name().text, hc_format_bytes((double)present).text);
+    bool ok = hc_agree(grid->all, fits_on_node(column, node, hc_memory_of_layers(column)));
+    if (ok) {
+        hc_column *twin = pretend(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
+        ok = twin && hc_allocate_as_for_a_run(twin, threads);
+        double bytes = ok ? (double)twin->pool.bytes : 0;
+        dismiss(twin, ok);
+        ok = hc_agree(grid->all, fits_on_node(column, node, bytes) && ok);
+    }
     hc_comm_free(&node);
-    return hc_agree(grid->all, ok);
+    return ok;
 }
 
 static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,

@@ -18,6 +18,8 @@ bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *fi
 bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
                         double *reduction_bytes);
 
+// The bytes of the activities and potentials on this rank, for a column that has its grid.
+double hc_memory_of_layers(const hc_column *column);
 // Collective over the real grid of a column that has been built from the recipe. Refuses it if the
 // ranks of any node need more memory than that has.
 bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads);

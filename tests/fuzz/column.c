@@ -4,6 +4,7 @@
 #include "app/driver.h"
 #include "app/measure.h"
 #include "app/types.h"
+#include "base/host.h"
 #include "base/text.h"
 #include "io/pvp/layer.h"
 
@@ -50,20 +51,25 @@ static bool step_once(hc_column *column, const hc_options *options) {
     return hc_drive(column, (hc_start){options, .threads = 1, .gate = &gate});
 }
 
+static bool step_if_small(hc_column *column, hc_recipe recipe) {
+    hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
+    int64_t bytes;
+    column->grid = hc_grid_pretend(alone.size, alone.cell, 0);
+    if (hc_memory_of_layers(column) > (double)hc_host_memory())
+        return hc_check_memory(recipe, column, 1);
+    return hc_memory_of_layers(column) > SMALL_COLUMN_BYTES ||
+           (hc_measure_memory(recipe, alone, 1, &bytes) &&
+            (bytes > SMALL_COLUMN_BYTES || step_once(column, recipe.options)));
+}
+
 void fuzz_column(fuzz_input input) {
     hc_options options = {.params_file = fuzz_save("in.params", input)};
-    hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
     hc_buffer text = {0};
-    hc_column *column = NULL;
     int runs;
-    int64_t bytes = 0;
     bool ok = hc_text_read(options.params_file, &text);
     hc_recipe recipe = {text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
-    if (ok && hc_measure_memory(recipe, alone, 1, &bytes))
-        column = hc_build_column(recipe, &runs);
-    if (column)
-        column->grid = hc_grid_pretend(alone.size, alone.cell, 0);
-    fuzz_check(column && (bytes > SMALL_COLUMN_BYTES || step_once(column, &options)));
+    hc_column *column = ok ? hc_build_column(recipe, &runs) : NULL;
+    fuzz_check(column && step_if_small(column, recipe));
     hc_column_free(column);
     hc_buffer_free(&text);
 }

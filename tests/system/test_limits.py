@@ -94,8 +94,14 @@ class LimitsTest(ProgramTest):
     def test_a_column_too_big_says_what_it_needs(self):
         # V and the activity of 2^40 neurons, in floats: 8.8 TB.
         sizes = "--set column.nx=1048576 --set column.ny=1048576"
-        self.refuse_groups('HyPerLayer "A" = {};', "needs 8.8 TB", "1 rank", flags=sizes)
-        self.refuse(f"-p a.params -t 1 {sizes}", "needs 8.8 TB", "2 ranks", ranks=2)
+        self.refuse_groups('HyPerLayer "A" = {};', "at least 8.8 TB", "1 rank", flags=sizes)
+        self.refuse(f"-p a.params -t 1 {sizes}", "at least 8.8 TB", "2 ranks", ranks=2)
+        # 101^2 x 10000^2 weights, on layers that fit.
+        weights = """HyPerLayer "A" = { nf = 10000; }; HyPerConn "AToA" = {
+            channelCode = -1; nxp = 101; nyp = 101; weightInitType = "UniformWeight";
+            normalizeMethod = "none"; plasticityFlag = false;
+        };"""
+        self.refuse_groups(weights, "at least 4.08 TB")
         self.assertFalse((self.folder / "output").exists())
 
     def test_headers_that_promise_too_much(self):
