@@ -1,5 +1,6 @@
 #include "connections/hyper_conn.h"
 
+#include "base/limits.h"
 #include "connections/init/init.h"
 
 #define FIELD(member) HC_FIELD(hc_hyper, member)

@@ -1,6 +1,8 @@
 // The parameters that layer types share.
 #include "column/layer.h"
 
+#include "base/limits.h"
+
 const hc_param hc_layer_size_params[] = {
     HC_INCLUDE(hc_initial_state_params),
     {"broadcastFlag", HC_FIELD(hc_layer, domain.replicated),

@@ -1,6 +1,7 @@
 // The stages that take a column from its parameters to time 0.
 #include "column/column.h"
 
+#include "base/limits.h"
 #include "base/log.h"
 #include "column/conn.h"
 #include "column/tiles.h"
