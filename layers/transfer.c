@@ -34,11 +34,7 @@ const hc_param hc_transfer_layer_params[] = {
 };
 
 static void resolve_thresholds(hc_transfer_layer *self) {
-    hc_threshold rule = self->given;
-    if (rule.width < 0) {
-        rule.threshold += rule.width;
-        rule.width = -rule.width;
-    }
+    hc_threshold rule = hc_with_rising_ramp(self->given);
     // PetaVision prints minus infinity with six digits, which reads back as a little more.
     if (rule.threshold <= -0.999F * HC_INFINITY)
         rule = (hc_threshold){.threshold = -INFINITY, .high = rule.high};

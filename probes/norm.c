@@ -60,9 +60,7 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
         return hc_fail_at(object, "targetLayer",
                           "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
                           target->object.name);
-    *rule = *target->threshold;
-    rule->threshold += fminf(0, rule->width);
-    rule->width = fabsf(rule->width);
+    *rule = hc_with_rising_ramp(*target->threshold);
     return true;
 }
 

@@ -17,7 +17,8 @@ static bool resolve(hc_object *object) {
 }
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
-    float rate = (float)hc_lca_rate(layer, row), threshold = layer->threshold->threshold;
+    float rate = (float)hc_lca_rate(layer, row);
+    float threshold = hc_with_rising_ramp(*layer->threshold).threshold;
     for (int64_t i = 0; i < row->count; i++) {
         float sign = (float)((row->previous[i] > 0) - (row->previous[i] < 0));
         row->potential[i] += rate * (row->drive[i] - threshold * sign);

@@ -139,6 +139,13 @@ static inline hc_field hc_field_of(const hc_tensor *tensor, int element) {
                       tensor->stride_y};
 }
 
+// A negative width stands for a ramp that ends at the threshold, and so starts lower.
+static inline hc_threshold hc_with_rising_ramp(hc_threshold rule) {
+    rule.threshold += fminf(0, rule.width);
+    rule.width = fabsf(rule.width);
+    return rule;
+}
+
 bool hc_layer_is_due(const hc_layer *layer, double time);
 
 // For types, as they resolve. The other layer, which `param` names, must have this one's pixels,

@@ -17,6 +17,12 @@ static bool waits_for_halos(const hc_layer *layer) {
     return false;
 }
 
+static bool can_rest(const hc_layer *layer) {
+    return layer->period == 0 || layer->period > layer->object.column->dt ||
+           (layer->trigger.layer && layer->trigger_behavior == HC_UPDATE_ON_TRIGGER &&
+            can_rest(layer->trigger.layer));
+}
+
 static void note_split(const hc_layer *layer) {
     const hc_object *object = &layer->object;
     const hc_layer *original = layer->original;
@@ -44,6 +50,10 @@ void hc_layer_note_departures(const hc_layer *layer) {
         !object->column->resuming && holds_nonzero_potential(layer))
         hc_note_departure(object, "originalLayerName",
                           "shows 0 at time 0 in a layer that stands before its original");
+    if (layer->sparse && layer->history.depth > 1 && can_rest(layer))
+        hc_note_departure(object, "sparseLayer",
+                          "takes an older step's active neurons while a sparse layer that is read "
+                          "with a delay does not update");
     if (object->column->grid.slice.size > 1)
         note_split(layer);
 }

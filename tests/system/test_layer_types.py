@@ -107,6 +107,14 @@ class LayerTypes(ProgramTest):
         self.assertNotIn("valueBC", self.run_groups(groups + ident("A", "B")))
         self.assertIn("leaves the border at 0", self.run_groups(groups + box("A", "B")))
 
+    def test_a_sparse_layer_at_rest_goes_on_delivering_with_a_delay(self):
+        groups = """ConstantLayer "Still" = { sparseLayer = true; valueV = 2; };
+        HyPerLayer "Late" = { phase = 1; InitVType = "ZeroV"; };
+        IdentConn "StillToLate" = { channelCode = 0; delay = 2; };"""
+        self.assertIn("an older step's active neurons", self.run_groups(groups))
+        self.assertEqual([frame[0] for frame in self.frames("Late")[::2]], [0, 0, 2, 2, 2, 2, 2])
+        self.assertNotIn("note: ", self.run_groups(groups.replace("delay = 2;", "")))
+
     def test_sigma_wins_over_the_old_name_for_the_width(self):
         self.run_groups(
             """ConstantLayer "Flat" = {
