@@ -16,7 +16,7 @@ static bool print_number(const hc_binding *binding, hc_buffer *text) {
     return hc_buffer_format(text, "%s", number.text);
 }
 
-static bool print_value(const hc_binding *binding, hc_buffer *text) {
+static bool print_value(const hc_object *object, const hc_binding *binding, hc_buffer *text) {
     if (binding->param->kind == HC_ARRAY) {
         const hc_array *array = binding->field;
         bool ok = true;
@@ -28,6 +28,9 @@ static bool print_value(const hc_binding *binding, hc_buffer *text) {
     if (binding->param->kind < HC_STRING && !binding->param->choices)
         return print_number(binding, text);
     const char *word = hc_bound_text(binding);
+    const hc_setting *given = hc_find_setting(object->settings, binding->param->name);
+    if (!word && given && given->text && !*given->text)
+        word = ""; // it means the same as NULL, but is printed as it was given
     return word ? hc_buffer_format(text, "\"%s\"", word) : hc_buffer_format(text, "NULL");
 }
 
@@ -41,7 +44,7 @@ static bool is_printed(const hc_object *object, const hc_binding *binding) {
 static bool print_line(const hc_object *object, const hc_binding *binding, hc_buffer *text) {
     return !is_printed(object, binding) ||
            (hc_buffer_format(text, "    %-35s = ", binding->param->name) &&
-            print_value(binding, text) && hc_buffer_format(text, ";\n"));
+            print_value(object, binding, text) && hc_buffer_format(text, ";\n"));
 }
 
 static bool print_group(const hc_object *object, hc_buffer *text) {

@@ -121,6 +121,9 @@ static void evaluate(hc_probe *probe) {
     for (int b = 0; b < column->shape.nb; b++) {
         time_scale old = self->scales[b],
                    next = adapt(self, old, resets ? -1 : self->watched->values[b]);
+        if (isnan(next.energy))
+            hc_note_departure(&probe->object, "targetName",
+                              "makes the time scale NaN when the energy is NaN");
         if (next.ceiling > self->knee) {
             next.ceiling = old.ceiling + self->knee_slope * (next.ceiling - old.ceiling);
             next.step = fmin(next.step, next.ceiling);

@@ -87,7 +87,7 @@ static bool resolve(hc_object *object) {
 
 void hc_note_shared_channel(const hc_conn *conn) {
     HC_EACH (const hc_conn, other, conn->post->inputs)
-        if (other->channel == conn->channel && other->object.index < conn->object.index)
+        if (other != conn && other->channel == conn->channel)
             hc_note_departure(&conn->object, "channelCode",
                               "does not add a pooling to what other connections put in a channel");
 }

@@ -13,8 +13,8 @@ typedef struct {
 static const hc_param params[] = {
     {"Vfilename", HC_FIELD(file_v, path), .flags = HC_REQUIRED,
      .help = "a dense PVP file of the layer's size"},
-    {"frameNumber", HC_FIELD(file_v, frame), HC_AT_LEAST(0),
-     .help = "batch element b gets frame frameNumber * nbatch + b, wrapping round"},
+    {"frameNumber", HC_FIELD(file_v, frame),
+     .help = "batch element b gets frame frameNumber * nbatch + b, wrapping round; -1 is the last"},
     HC_END,
 };
 
@@ -41,6 +41,8 @@ static bool read_band(const file_v *self, hc_pvp_reader *reader, hc_shape whole,
                       float *values) {
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): open_file refuses a file without frames
     int frame = (int)(((int64_t)self->frame * whole.nb + band.first_element) % reader->shape.nb);
+    if (frame < 0)
+        frame += reader->shape.nb;
     int64_t length = (int64_t)band.shape.nx * whole.nf;
     for (int y = 0; y < band.shape.ny; y++) {
         int64_t row = (int64_t)band.origin.z * whole.ny + band.origin.y + y;

@@ -115,6 +115,22 @@ class LayerTypes(ProgramTest):
         self.assertEqual([frame[0] for frame in self.frames("Late")[::2]], [0, 0, 2, 2, 2, 2, 2])
         self.assertNotIn("note: ", self.run_groups(groups.replace("delay = 2;", "")))
 
+    def test_a_constant_layer_waits_for_its_first_write(self):
+        log = self.run_groups('ConstantLayer "Still" = { initialWriteTime = 5; };')
+        self.assertEqual(len(self.frames("Still")), 4)
+        self.assertIn("ignores the initialWriteTime", log)
+
+    def test_a_time_scale_stays_finite_when_its_target_is_not(self):
+        log = self.run_groups(
+            """ConstantLayer "Zero" = { valueV = 0; };
+            L1NormProbe "Size" = { targetLayer = "Zero"; textOutputFlag = false; };
+            QuotientProbe "Ratio" = { numerator = "Size"; denominator = "Size"; };
+            AdaptiveTimeScaleProbe "Pace" = { targetName = "Ratio"; };"""
+        )
+        self.assertIn("timeScaleTrue =", log)
+        self.assertNotRegex(log, r"timeScale = +-?nan")
+        self.assertIn("makes the time scale NaN", log)
+
     def test_sigma_wins_over_the_old_name_for_the_width(self):
         self.run_groups(
             """ConstantLayer "Flat" = {

@@ -4,7 +4,7 @@ import math
 import statistics
 import struct
 
-from support import ProgramTest
+from support import ProgramTest, snapshot
 from test_pooling import BROADCAST, column, conn, group, shaped
 
 PATCH_HEADER = 8
@@ -91,6 +91,20 @@ class Normalizers(ProgramTest):
             self.assertAlmostEqual(math.hypot(*fixed, *learned), 3, 5)
         self.succeed("-p p.params -t 1 -c saved/Checkpoint2")
         self.assertEqual((self.units("Head"), self.units("Learner")), (head, learner))
+
+    def test_fixed_weights_that_a_checkpoint_leaves_out_are_normalised_again(self):
+        network = LAYERS + weights("Head", "Code", "Image", "normalizeL2", nxp=2, nyp=2)
+        network += member("Member", "Code", "Image", "Head", nxp=2, nyp=2)
+        copied = {"originalConnName": "Head", "normalizeMethod": "normalizeMax", "channelCode": -1}
+        network += conn("CopyConn", "Code", "Image", "Copy", **copied)
+        lean = {"randomSeed": 12345678, "suppressNonplasticCheckpoints": True}
+        lean.update(checkpointWrite=True, checkpointWriteDir="saved", checkpointWriteStepInterval=2)
+        self.write("p.params", column(4, **lean) + network)
+        self.succeed("-p p.params -t 1")
+        unbroken = snapshot(self.folder / "output", ["*.pvp"])
+        log = self.succeed("-p p.params -t 1 -c saved/Checkpoint2")
+        self.assertIn("resumes with raw weights", log)
+        self.assert_same_files(snapshot(self.folder / "output", ["*.pvp"]), unbroken)
 
     def test_refusals(self):
         patch = {"nxp": 1, "nyp": 1}
