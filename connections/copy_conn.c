@@ -81,6 +81,11 @@ static bool allocate(hc_object *object) {
            hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &self->last_copy, 0);
 }
 
+static bool waits_to_normalize(const copy_conn *self) {
+    const hc_binding *at_start = hc_find_binding(&self->base.conn.object, "normalizeOnInitialize");
+    return at_start && hc_bound_number(at_start) == 0;
+}
+
 static bool restore(hc_object *object) {
     copy_conn *self = (copy_conn *)object;
     const hc_conn *original = self->base.original;
@@ -91,6 +96,10 @@ static bool restore(hc_object *object) {
         hc_note_departure(object, "normalizeMethod",
                           "gives a CopyConn without a normaliser the original's raw weights in "
                           "step 1, and the normalised ones after it");
+    if (waits_to_normalize(self))
+        hc_note_departure(object, "normalizeOnInitialize",
+                          "copies again in step 1, and so normalises a CopyConn that has "
+                          "normalizeOnInitialize = false");
     if (self->base.is_plastic && original->object.index > object->index)
         hc_note_departure(object, "originalConnName",
                           "copies a step late if a CopyConn stands before its original");

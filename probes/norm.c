@@ -60,6 +60,9 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
         return hc_fail_at(object, "targetLayer",
                           "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
                           target->object.name);
+    if (target->threshold->width < 0 && object->index < target->object.index)
+        hc_note_departure(object, "targetLayer",
+                          "overlooks a negative VWidth in a probe that stands before its layer");
     *rule = hc_with_rising_ramp(*target->threshold);
     return true;
 }

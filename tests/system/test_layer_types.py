@@ -131,6 +131,15 @@ class LayerTypes(ProgramTest):
         self.assertNotRegex(log, r"timeScale = +-?nan")
         self.assertIn("makes the time scale NaN", log)
 
+    def test_a_probe_before_its_layer_takes_the_start_of_the_ramp(self):
+        log = self.run_groups(
+            """L0NormLCAProbe "Count" = { targetLayer = "Ramp"; probeOutputFile = "count.txt"; };
+            ANNLayer "Ramp" = { valueV = 0.5; VThresh = 1; VWidth = -0.75; AMin = 0; };"""
+        )
+        first = (self.folder / "output/count_batchElement_0.txt").read_text().splitlines()[0]
+        self.assertEqual(float(first.split(",")[-1]), 64)
+        self.assertIn("overlooks a negative VWidth", log)
+
     def test_sigma_wins_over_the_old_name_for_the_width(self):
         self.run_groups(
             """ConstantLayer "Flat" = {

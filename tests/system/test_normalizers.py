@@ -106,6 +106,19 @@ class Normalizers(ProgramTest):
         self.assertIn("resumes with raw weights", log)
         self.assert_same_files(snapshot(self.folder / "output", ["*.pvp"]), unbroken)
 
+    def test_a_copy_that_is_not_normalised_at_the_start_stays_raw(self):
+        patch = {"nxp": 2, "nyp": 2, "weightInitType": "UniformWeight", "weightInit": 2}
+        network = LAYERS + weights("Head", "Code", "Image", "normalizeL2", **patch)
+        late = {
+            "normalizeMethod": "normalizeMax",
+            "normalizeOnInitialize": False,
+            "channelCode": -1,
+        }
+        network += conn("CopyConn", "Code", "Image", "Copy", originalConnName="Head", **late)
+        self.write("p.params", column(2) + network)
+        self.assertIn("copies again in step 1", self.succeed("-p p.params -t 1"))
+        self.assertEqual({weight for unit in self.units("Copy") for weight in unit}, {2})
+
     def test_refusals(self):
         patch = {"nxp": 1, "nyp": 1}
         head = weights("Head", "Code", "Code", "normalizeL2", **patch)
