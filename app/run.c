@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "io/start_flag.h"
 #include "mpi/cores.h"
+#include "params/lookalikes.h"
 #include "params/source.h"
 
 #include <time.h>
@@ -21,7 +22,7 @@ static bool read_shared_text(hc_comm world, const char *what, const char *path,
 }
 
 static bool read_options(hc_job *j, int count, char **arguments) {
-    bool has_config = count > 0 && arguments[0][0] != '-';
+    bool has_config = count > 0 && arguments[0][0] != '-' && !hc_starts_with_dash(arguments[0]);
     hc_buffer text = {0};
     bool ok = !has_config ||
               (read_shared_text(j->world, "config", arguments[0], hc_settings_read, &text) &&

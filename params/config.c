@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "params/lookalikes.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -63,6 +64,8 @@ static bool read_unquoted_name(const char *key, char *value) {
 
 static bool read_ini_value(hc_options *options, const hc_option *option, const char *key,
                            char *value) {
+    if (hc_starts_with_curly_quote(value))
+        return hc_fail("the value of %s is in curly quotes; use straight ones (\")", key);
     bool is_quoted = value[0] == '"' || value[0] == '\'';
     if (is_quoted && !check_quotes(key, value))
         return false;
@@ -87,7 +90,7 @@ static bool read_ini_value(hc_options *options, const hc_option *option, const c
 // Key:value has neither quotes nor comments, and no spelling drops a pasted no-break space. A
 // folder would be made under the odd name, so say how it was read.
 static void warn_of_odd_name(const char *where, const char *key, const char *value, bool is_ini) {
-    bool has_ini_marks = value[0] == '"' || value[0] == '\'';
+    bool has_ini_marks = value[0] == '"' || value[0] == '\'' || hc_starts_with_curly_quote(value);
     for (const char *mark = value; (mark = strpbrk(mark, "#;")); mark++)
         has_ini_marks |= mark == value || isspace((unsigned char)mark[-1]);
     if (has_ini_marks && !is_ini)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "column/param.h"
+#include "params/lookalikes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +69,10 @@ static bool read_string(hc_token *token) {
 }
 
 static bool refuse_character(const char *at) {
-    if (*at == '\'' || hc_starts_with(at, "\u201C") || hc_starts_with(at, "\u201D"))
+    if (*at == '\'' || hc_starts_with_curly_quote(at))
         return hc_fail("strings take straight double quotes (\")");
+    if (hc_starts_with_dash(at))
+        return hc_fail("a minus sign is a plain hyphen (-), not a dash");
     if (*at == '*')
         return hc_fail(
             "unexpected \"*\": there is no arithmetic, and a comment ends with its line");

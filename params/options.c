@@ -1,6 +1,7 @@
 #include "params/options.h"
 
 #include "base/text.h"
+#include "params/lookalikes.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -161,7 +162,9 @@ static const hc_option *find_flag(const char *flag) {
         if (option->flag && strlen(flag) > 2)
             hc_guess_offer(&guess, option->flag);
     }
-    if (flag[0] == '-')
+    if (hc_starts_with_dash(flag))
+        hc_error_set("\"%s\" starts with a dash, but a flag takes a plain hyphen (-)", flag);
+    else if (flag[0] == '-')
         hc_error_set("unknown flag \"%s\"%s (--help lists them)", flag, hc_guess_hint(&guess));
     else
         hc_error_set("\"%s\" is no flag and follows none; a config file must come first", flag);

@@ -12,6 +12,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     hc_document *document;
@@ -75,6 +76,11 @@ static bool take_numbers(parser *p, bool is_array, hc_array *numbers) {
     return numbers->values && (!is_array || take(p, ']'));
 }
 
+// In any letter case.
+static bool is_word(hc_token token, const char *word) {
+    return token.length == (int)strlen(word) && strncasecmp(token.start, word, strlen(word)) == 0;
+}
+
 static bool take_value(parser *p, hc_setting *setting) {
     int kind = p->token.kind;
     if (kind == HC_TOKEN_NUMBER || kind == '[') {
@@ -84,6 +90,9 @@ static bool take_value(parser *p, hc_setting *setting) {
     setting->kind = HC_GIVEN_TEXT;
     if (kind == HC_TOKEN_NULL)
         return advance(p);
+    if (is_word(p->token, "true") || is_word(p->token, "false"))
+        return hc_fail("%s:%d: write %.*s in lower case", p->lexer.file, p->token.line,
+                       p->token.length, p->token.start);
     return take_text(p, HC_TOKEN_STRING, "a number, true, false, a \"string\", NULL or an [array]",
                      &setting->text);
 }

@@ -57,7 +57,11 @@ static bool read_text(const char *path, int64_t limit, hc_buffer *text) {
     static const char utf8_mark[] = "\xEF\xBB\xBF";
     if (!hc_file_read_up_to(path, limit, text))
         return false;
-    if (hc_starts_with(text->data, "\xFF\xFE") || hc_starts_with(text->data, "\xFE\xFF"))
+    // Without a mark, UTF-16 shows by a zero in every other byte.
+    const char *start = text->data;
+    if ((text->size >= 4 && !start[0] != !start[1] && !start[0] == !start[2] &&
+         !start[1] == !start[3]) ||
+        hc_starts_with(text->data, "\xFF\xFE") || hc_starts_with(text->data, "\xFE\xFF"))
         return hc_fail("%s is UTF-16 text; save it as UTF-8", path);
     if (strlen(text->data) != text->size)
         return hc_fail("%s is not a UTF-8 text file: it holds a zero byte", path);
