@@ -83,7 +83,7 @@ FirmThresholdCostFnLCAProbe "FirmCost" = { #include "Cost"; };
 L0NormProbe "L0" = { #include "Error"; };
 L1NormProbe "L1" = { #include "Error"; };
 FirmThresholdCostFnProbe "FirmNorm" = { #include "Error"; };
-QuotientProbe "Ratio" = { numerator = "L1"; denominator = "Energy"; probeOutputFile = "ratio.txt"; };
+QuotientProbe "Ratio" = { numerator = "L1"; denominator = "Energy"; probeOutputFile = "part.txt"; };
 StatsProbe "Stats" = { targetLayer = "Rotate"; probeOutputFile = "stats.txt"; };
 RequireAllZeroActivityProbe "Zero" = { targetLayer = "Silent"; textOutputFlag = false; };
 AdaptiveTimeScaleProbe "Steps" = { targetName = "Energy"; probeOutputFile = "steps.txt"; };
