@@ -6,11 +6,13 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <string.h>
+#include <strings.h>
+
 #ifdef HC_HAVE_LUA
 
 #include <lauxlib.h>
 #include <lualib.h>
-#include <string.h>
 
 // The files in params/lua; see tools/make/lua.mk.
 extern const unsigned char hc_lua_host[], hc_lua_PVModule[];
@@ -83,7 +85,8 @@ static bool run_script(const char *path, hc_buffer *text) {
 #endif
 
 bool hc_is_params_script(const char *path) {
-    return hc_ends_with(path, ".lua");
+    const char *ending = strrchr(path, '.');
+    return ending && strcasecmp(ending, ".lua") == 0;
 }
 
 bool hc_read_params_text(const char *path, hc_buffer *text) {

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,7 +17,8 @@ struct hc_pool_block {
 };
 
 static bool out_of_memory(int64_t count, size_t size) {
-    return hc_fail("out of memory: cannot allocate %.4g GB", (double)count * (double)size / 1e9);
+    return hc_fail("out of memory: cannot allocate %s",
+                   hc_format_bytes((double)count * (double)size).text);
 }
 
 static bool is_addressable(int64_t count, size_t size) {
