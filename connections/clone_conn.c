@@ -38,6 +38,23 @@ static bool resolve_plastic(hc_object *object) {
     return !original->is_plastic || hc_hebbian_add_source(original->rule, &self->conn);
 }
 
+static int longest_delay(const hc_conn *conn) {
+    int longest = 0;
+    for (int arbor = 0; arbor < conn->arbors; arbor++)
+        longest = hc_max(longest, conn->delay_steps[arbor]);
+    return longest;
+}
+
+static bool restore_plastic(hc_object *object) {
+    const hc_weighted_conn *self = (hc_weighted_conn *)object;
+    if (self->is_plastic && self->conn.pre != self->original->pre &&
+        longest_delay(&self->conn) < longest_delay(self->original))
+        hc_note_departure(object, "delay",
+                          "may keep too little of a PlasticCloneConn's pre layer to learn with "
+                          "the original's delay");
+    return hc_weighted_restore(object);
+}
+
 const hc_conn_type hc_clone_conn = {
     .type = {"CloneConn", HC_CONNECTION, "Delivers through another connection's weights.",
              sizeof(hc_weighted_conn), params, resolve, hc_weighted_allocate,
@@ -48,6 +65,6 @@ const hc_conn_type hc_clone_conn = {
 const hc_conn_type hc_plastic_clone_conn = {
     .type = {"PlasticCloneConn", HC_CONNECTION,
              "A CloneConn whose layers add to the original's learning.", sizeof(hc_weighted_conn),
-             params, resolve_plastic, hc_weighted_allocate, .restore = hc_weighted_restore},
+             params, resolve_plastic, hc_weighted_allocate, .restore = restore_plastic},
     HC_WEIGHTED_DELIVERY,
 };

@@ -181,6 +181,9 @@ bool hc_weighted_restore(hc_object *object) {
         hc_note_departure(object, "normalizeMethod",
                           "resumes with raw weights where suppressNonplasticCheckpoints has left "
                           "the normalised ones out");
+    if (self->original && self->inbox.generators.owner && column->dt != 1)
+        hc_note_departure(object, "pvpatchAccumulateType",
+                          "leaves dt out of the chance of release with borrowed weights");
     if (column->resuming && self->inbox.generators.owner)
         hc_note_departure(object, "pvpatchAccumulateType",
                           "starts the generators of stochastic release afresh when it resumes");

@@ -9,7 +9,7 @@ static bool print_number(const hc_binding *binding, hc_buffer *text) {
     hc_param_kind kind = binding->param->kind;
     if (kind == HC_BOOL)
         return hc_buffer_format(text, "%s", value != 0 ? "true" : "false");
-    if (value == HC_INFINITY)
+    if (kind == HC_FLOAT && value == HC_INFINITY)
         return hc_buffer_format(text, "infinity");
     hc_number_text number =
         kind == HC_FLOAT ? hc_format_float((float)value) : hc_format_double(value);
