@@ -49,7 +49,7 @@ static void *work(void *argument) {
 
 bool hc_ahead_start(hc_ahead *ahead, hc_pool *pool) {
     if (!hc_mpi_allows_threads())
-        return hc_fail("samples are read by a thread, which needs an MPI with MPI_THREAD_FUNNELED");
+        return hc_fail("input is read by a thread, which needs an MPI with MPI_THREAD_FUNNELED");
     ahead->slots = hc_pool_alloc(pool, ahead->slot_count, sizeof *ahead->slots);
     hc_sample *samples =
         hc_pool_alloc(pool, (int64_t)ahead->slot_count * ahead->samples_in_slot, sizeof *samples);

@@ -18,10 +18,12 @@ void hc_column_free(hc_column *column) {
 
 hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *name) {
     hc_object *object = hc_list_new(&column->pool, &column->objects, type->size);
-    if (!object || !hc_index_add(&column->pool, &column->objects_by_name, name, object))
+    if (!object)
         return NULL;
     *object =
         (hc_object){.type = type, .column = column, .name = name, .index = column->objects.count};
+    if (!hc_index_add(&column->pool, &column->objects_by_name, name, object))
+        return NULL;
     hc_list *family = type->family == HC_LAYER        ? &column->layers
                       : type->family == HC_CONNECTION ? &column->conns
                       : type->family == HC_PROBE      ? &column->probes

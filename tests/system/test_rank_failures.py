@@ -88,7 +88,6 @@ class RankFailures(CheckpointTest, TrainingTest):
         self.assertTrue(list(self.folder.glob("output/*/Image.pvp")))
 
     def test_an_mpi_without_threads_gets_none(self):
-        flags = f"-p {menagerie.write_layers(self)} -t 2"
+        flags = "-p net.params -t 2"
         result = self.run_faulty(self.folder, flags, SIDE_BY_SIDE, FAULT_NO_THREADS="1")
-        self.assertEqual(result.returncode, 0, result.stdout)
-        self.assertIn("each rank has one thread", result.stdout)
+        self.assert_failed(result, "each rank has one thread", "input is read by a thread")
