@@ -75,6 +75,12 @@ static void release_patch(const release *job, int element, hc_point pre, int fea
     hc_generator *generator = generators_at(job, conn->pre, element, pre) + feature;
     hc_box tile = conn->post->tile;
     int64_t features = tile.shape.nf;
+    // All ranks hold a broadcast layer, so only the sender's own rank delivers to it.
+    if (conn->post->domain.replicated && !contains(conn->pre->tile, pre)) {
+        if (contains((hc_box){.shape = conn->pre->domain.shape}, pre))
+            skip_draws(generator, features);
+        return;
+    }
     int end = reach.origin.x + reach.shape.nx, first = hc_max(reach.origin.x, tile.origin.x);
     int count = hc_min(end, tile.origin.x + tile.shape.nx) - first;
     for (int64_t row = 0; row < hc_row_count(reach.shape); row++) {
@@ -125,7 +131,7 @@ void hc_release_from_pre(hc_inbox *inbox) {
     const hc_conn *conn = inbox->conn;
     release job = {inbox, .senders = hc_box_with_halo(conn->pre->tile, conn->pre->halo),
                    .stripe_height = hc_reverse_axis(conn->weights->geometry.axis[HC_Y]).patch};
-    if (conn->pre->domain.replicated || conn->post->domain.replicated)
+    if (conn->pre->domain.replicated)
         job.senders = conn->pre->tile;
     int stripes = hc_ceil_div(job.senders.shape.ny, job.stripe_height);
     hc_inbox_clear(inbox);

@@ -127,6 +127,10 @@ def connections(depth):
     yield conn("TransposeConn", "Code", "Back", "Transpose", **borrowed)
     yield group("FeedbackConn", "Feedback", channelCode=-1, **borrowed)
 
+    yield layer("HyPerLayer", "Total", 2, broadcastFlag=True, InitVType="ZeroV")
+    chancy = {"pvpatchAccumulateType": "stochastic", "sharedWeights": False, "nxp": 1, "nyp": 1}
+    yield conn("HyPerConn", "In", "Total", **chancy, **RANDOM, **FIXED)
+
     yield layer("HyPerLayer", "Winner", 2, nf=1, InitVType="ZeroV")
     yield conn("WTAConn", "In", "Winner")
     yield layer("HyPerLayer", "Pooled", 2, InitVType="ZeroV", **HALF)

@@ -8,6 +8,7 @@ from support import ProgramTest, snapshot
 
 DEPTH = 3
 RESUME = "-c saved/Checkpoint3"
+GENERATORS = ("*_rand_state.pvp",)
 CELLS = "ParamsFile:all.params\nCheckpointCellNumRows:1\nCheckpointCellBatchDimension:1\n"
 
 
@@ -56,6 +57,8 @@ class AllTypes(ProgramTest):
             folder = self.interrupted("elsewhere")
             self.succeed(f"-p all.params -t 1 {other_layout} {RESUME}", ranks=4, folder=folder)
             self.assert_close(folder / "output")
+            found, unbroken = (snapshot(run / "saved", GENERATORS) for run in (folder, serial))
+            self.assert_same_files(found, unbroken)
 
     def test_every_registered_type_has_an_entry(self):
         registered = set(re.findall(r"^\w+", self.succeed("describe"), re.M))
