@@ -42,7 +42,9 @@ class LargeTest(ProgramTest):
         self.write(
             "a.params",
             f"""HyPerCol "c" = {{ nx = {nx}; ny = {ny}; stopTime = 1; lastCheckpointDir = ""; }};
-            ConstantLayer "Small" = {{ nxScale = 0.0625; nyScale = 0.0625; writeStep = -1; }};
+            ConstantLayer "Small" = {{
+                nxScale = 0.0625; nyScale = 0.0625; valueV = 1; writeStep = -1;
+            }};
             HyPerLayer "Big" = {{ phase = 1; InitVType = "ZeroV"; writeStep = -1; }};
             HyPerLayer "Sums" = {{
                 nxScale = 0.0625; nyScale = 0.0625; phase = 2; initialWriteTime = 1;
