@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what building and testing need and this machine lacks; with `lint`, the linters too.
+# Installs what building and testing need and this machine lacks; with `lint`, the linters too,
+# with `sanitize`, the sanitizers' libraries, and with `fuzz`, clang and libFuzzer.
 # Things are looked for by using them, so those from modules or other package managers count.
 set -eu
 
@@ -78,11 +79,29 @@ missing_for_other_cpus() {
     has qemu-aarch64 || echo qemu-user
 }
 
+# links COMPILER FLAGS SOURCE
+links() (
+    folder=$(mktemp -d)
+    trap 'rm -rf "$folder"' EXIT
+    # shellcheck disable=SC2086 # both hold several words
+    echo "$3" | $1 $2 -x c - -o "$folder/probe" >/dev/null 2>&1
+)
+
+missing_for_sanitize() {
+    links "$MPICC" -fsanitize=address,undefined 'int main(void) {}' ||
+        if $MPICC --version 2>/dev/null | grep -q clang; then echo libclang-rt-dev; else echo gcc; fi
+}
+
+missing_for_fuzz() {
+    links "${FUZZ_CC:-clang}" '-fopenmp -fsanitize=fuzzer,address' \
+        'int LLVMFuzzerTestOneInput(void) { return 0; }' || echo clang libclang-rt-dev libomp-dev
+}
+
 missing() {
     {
         missing_for_build
         if [ -n "${OTHER_CPUS:-}" ]; then missing_for_other_cpus; fi
-        if [ "${1:-}" = lint ]; then missing_for_lint; fi
+        for purpose; do "missing_for_$purpose"; done
     } | paste -sd ' ' -
 }
 

@@ -39,7 +39,7 @@ $(BUILD)/libfuzzer: $(BUILD)/obj/tests/fuzz/libfuzzer.o $(FUZZ_OBJECTS) $(BUILD)
 
 fuzzer:
 	@OMPI_CC='$(FUZZ_CC)' MPICH_CC='$(FUZZ_CC)' $(MAKE) BUILD=$(FUZZ_BUILD) \
-	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed' $(FUZZ_BUILD)/libfuzzer
+	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZ_BUILD)/libfuzzer
 	@$(PYTHON) tests/fuzz/seed.py $(FUZZ_BUILD)/corpus
 
 fuzz: $(addprefix fuzz/,$(or $(ONLY),$(FUZZ_TARGETS)))
