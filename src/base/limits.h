@@ -16,9 +16,11 @@ enum {
     HC_MOST_SWEEPS = 1000,
     HC_LONGEST_CHAIN = 10 * 1000, // of groups that each wait for the next to resolve
 
+    HC_LONGEST_SIDE = 1 << 28, // of a layer, and nx x nf
     HC_LARGEST_BATCH = 1 << 20,
     HC_MOST_PHASES = 1 << 20,
     HC_MOST_ARBORS = 1 << 20,
+    HC_LONGEST_DELAY = 1000, // in steps
     HC_MOST_PIXELS = 1 << 29,
 
     // Deflate cannot shrink anything by more, so a header that promises more is wrong.

@@ -3,13 +3,14 @@
 #ifndef HC_COLUMN_LAYER_H
 #define HC_COLUMN_LAYER_H
 
+#include "base/limits.h"
 #include "column/column.h"
 #include "column/history.h"
 #include "column/schedule.h"
 #include "column/state.h"
 #include "mpi/halo.h"
 
-enum { HC_CHANNELS = 5, HC_LONGEST_SIDE = 1 << 28, HC_LONGEST_DELAY = 1000 };
+enum { HC_CHANNELS = 5 };
 
 // One row of this rank's tile, with all its features.
 typedef struct {
