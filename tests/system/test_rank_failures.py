@@ -90,4 +90,8 @@ class RankFailures(CheckpointTest, TrainingTest):
     def test_an_mpi_without_threads_gets_none(self):
         flags = "-p net.params -t 2"
         result = self.run_faulty(self.folder, flags, SIDE_BY_SIDE, FAULT_NO_THREADS="1")
-        self.assert_failed(result, "each rank has one thread", "input is read by a thread")
+        self.assertEqual(result.returncode, 0, result.stdout)
+        self.assertIn("each rank has one thread", result.stdout)
+        flags = f"-p {menagerie.write_layers(self)} -t 1"
+        result = self.run_faulty(self.folder, flags, SIDE_BY_SIDE, FAULT_NO_THREADS="1")
+        self.assert_failed(result, "input is read by a thread")
