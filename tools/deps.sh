@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what building and testing need and this machine lacks; with `lint`, the linters too,
-# with `sanitize`, the sanitizers' libraries, and with `fuzz`, clang and libFuzzer.
+# with `sanitize`, the sanitizers' libraries, with `clang`, clang, and with `fuzz`, libFuzzer too.
 # Things are looked for by using them, so those from modules or other package managers count.
 set -eu
 
@@ -90,6 +90,10 @@ links() (
 missing_for_sanitize() {
     links "$MPICC" -fsanitize=address,undefined 'int main(void) {}' ||
         if $MPICC --version 2>/dev/null | grep -q clang; then echo libclang-rt-dev; else echo gcc; fi
+}
+
+missing_for_clang() {
+    links clang -fopenmp 'int main(void) {}' || echo clang libomp-dev
 }
 
 missing_for_fuzz() {

@@ -8,9 +8,9 @@ MPICH_TESTS = checkpoint/format-1 connections/halo connections/normalize-group p
 
 .PHONY: deps-mpich test-mpich
 
-# The fuzzer's packages include clang and its OpenMP. Debian keeps Open MPI as the default.
+# Where both are installed, Debian keeps Open MPI as the default.
 deps-mpich:
-	@MPICC=mpicc.mpich PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh fuzz
+	@MPICC=mpicc.mpich PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh clang
 
 test-mpich:
 	@MPICH_CC=clang $(MAKE) MPICC=mpicc.mpich BUILD=$(MPICH_BUILD) CFLAGS=-O1 \
