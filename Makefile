@@ -1,4 +1,4 @@
-# make [deps] [demo | demo-cosmoflow | test | bench | lint | format | clean]
+# make [deps] [demo | demo-cosmoflow | install | uninstall | dist | test | bench | lint | format | clean]
 # MPICC names the MPI compiler wrapper and BUILD the folder; CFLAGS, CPPFLAGS and LDFLAGS are yours.
 # `make test ONLY=word` runs the tests with that word in their names; MPIEXEC names their launcher.
 
@@ -14,10 +14,13 @@ BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Isrc -I. $(LIBRA
 # It would also remark on each `omp simd` loop that it leaves as it is.
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
            -Wno-missing-field-initializers -Wno-pass-failed $(WERROR)
-COMPILE = $(MPICC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
+# The program and the shared library have the same objects. Hidden names are called and inlined as
+# directly as without -fPIC.
+SHAREABLE = -fPIC -fvisibility=hidden
+COMPILE = $(MPICC) $(BASE_FLAGS) $(SHAREABLE) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
 
-FOLDERS = src params io layers connections probes app
+FOLDERS = src params io layers connections probes app library
 
 SOURCES = $(filter-out app/main.c $(KERNEL_SOURCE),$(sort $(shell find $(FOLDERS) -name '*.c')))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o)

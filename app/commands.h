@@ -20,5 +20,7 @@ extern const hc_subcommand *const hc_tool_commands[], *const hc_campaign_command
 
 // NULL if there is none of that name.
 const hc_subcommand *hc_find_subcommand(const char *name);
+// The name that a misspelt one is close to, or NULL.
+const char *hc_guess_subcommand(const char *word);
 
 #endif

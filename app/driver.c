@@ -1,7 +1,6 @@
 #include "app/driver.h"
 
 #include "app/progress.h"
-#include "base/c_locale.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -21,7 +20,7 @@
 #include <string.h>
 #include <time.h>
 
-typedef struct {
+struct hc_driver {
     hc_column *column;
     hc_start start;
     hc_shelf shelf;
@@ -29,10 +28,10 @@ typedef struct {
     hc_buffer params, lua;
     hc_output_folder *output;
     hc_checkpointer *checkpointer;
-    bool was_finished;
-} driver;
+    bool was_finished, owes_first_output;
+};
 
-static bool write_comments(const driver *d, hc_buffer *text) {
+static bool write_comments(const hc_driver *d, hc_buffer *text) {
     const hc_column *column = d->column;
     hc_place size = column->grid.size, blocks = column->grid.blocks;
     char date[64] = "";
@@ -49,7 +48,7 @@ static bool write_comments(const driver *d, hc_buffer *text) {
            (!column->resuming || hc_buffer_format(text, "Resumed from %s\n", d->source.path.text));
 }
 
-static bool write_params_files(const driver *d) {
+static bool write_params_files(const hc_driver *d) {
     const hc_column *column = d->column;
     hc_path folder = hc_own_block_folder(&column->grid, column->output_path);
     hc_path name = hc_path_expand(column->params_name), path = hc_path_join(folder.text, name.text);
@@ -61,7 +60,7 @@ static bool write_params_files(const driver *d) {
             hc_file_write_all(hc_path_format("%s.lua", path.text).text, d->lua.data, d->lua.size));
 }
 
-static bool print_params(driver *d) {
+static bool print_params(hc_driver *d) {
     const hc_column *column = d->column;
     hc_buffer comments = {0};
     bool ok = !hc_is_block_root(&column->grid) ||
@@ -71,7 +70,7 @@ static bool print_params(driver *d) {
     return hc_agree(column->grid.all, ok);
 }
 
-static bool attach_io(driver *d) {
+static bool attach_io(hc_driver *d) {
     double limit = d->start.options->max_seconds;
     hc_checkpointer_setup setup = {&d->shelf, &d->params, &d->lua,
                                    limit > 0 ? d->start.time + limit : INFINITY};
@@ -80,14 +79,14 @@ static bool attach_io(driver *d) {
     return d->output && d->checkpointer && hc_attach_frame_output(d->column);
 }
 
-static bool bring_up(driver *d) {
+static bool bring_up(hc_driver *d) {
     hc_column *column = d->column;
     return hc_review_origins(&d->shelf) && hc_column_allocate(column, d->start.threads) &&
            hc_agree(column->grid.all, attach_io(d)) && hc_column_initialize(column);
 }
 
 // Nothing of an earlier run is touched until all that this one reads at the start has been read.
-static bool start_afresh(driver *d) {
+static bool start_afresh(hc_driver *d) {
     hc_column *column = d->column;
     return bring_up(d) && hc_load_initial_state(column) && hc_column_prepare(column) &&
            hc_shelf_set_aside(&d->shelf) && print_params(d) && hc_shelf_prepare(&d->shelf) &&
@@ -95,7 +94,7 @@ static bool start_afresh(driver *d) {
 }
 
 // PetaVision once took a folder for each slice of the batch, and reads only the first.
-static bool load_named(driver *d, const char *list) {
+static bool load_named(hc_driver *d, const char *list) {
     const hc_grid *grid = &d->column->grid;
     bool is_one_name =
         hc_any(grid->all, grid->all.rank == 0 && hc_is_folder(hc_path_expand(list).text));
@@ -112,7 +111,7 @@ static bool load_named(driver *d, const char *list) {
 }
 
 // A resumed run does not read it, but params that could not start afresh are a mistake.
-static bool check_initial_folder(const driver *d) {
+static bool check_initial_folder(const hc_driver *d) {
     const hc_column *column = d->column;
     const char *initial = column->checkpoints.initial_folder;
     if (hc_is_empty(initial) || hc_shelf_holds(&d->shelf, initial))
@@ -129,7 +128,7 @@ static bool check_initial_folder(const driver *d) {
                                    initial));
 }
 
-static bool resume(driver *d) {
+static bool resume(hc_driver *d) {
     hc_column *column = d->column;
     const char *named = d->start.options->checkpoint;
     if (!check_initial_folder(d) || !bring_up(d) || !hc_remake_fixed_weights(column) ||
@@ -151,15 +150,70 @@ static bool resume(driver *d) {
     return true;
 }
 
-static bool step_to_the_end(driver *d) {
+static bool begin(hc_driver *d) {
+    hc_column *column = d->column;
+    const hc_options *options = d->start.options;
+    if (d->start.threads > 1 && !hc_mpi_allows_threads()) {
+        hc_warn("MPI runs without MPI_THREAD_FUNNELED, so each rank has one thread");
+        d->start.threads = 1;
+    }
+    d->shelf = hc_shelf_of(column);
+    column->resuming =
+        options->checkpoint ||
+        (options->restart && (!d->start.may_be_unbegun || hc_shelf_is_stocked(&d->shelf)));
+    d->owes_first_output = !column->resuming;
+    return column->resuming ? resume(d) : start_afresh(d);
+}
+
+hc_driver *hc_driver_open(hc_column *column, hc_start start) {
+    hc_driver *d = hc_pool_alloc(&column->pool, 1, sizeof *d);
+    if (!hc_agree(column->grid.all, d != NULL) || !d)
+        return NULL;
+    *d = (hc_driver){.column = column, .start = start};
+    if (begin(d))
+        return d;
+    hc_driver_free(d);
+    return NULL;
+}
+
+static bool write_first_output(hc_driver *d) {
+    bool is_owed = d->owes_first_output;
+    d->owes_first_output = false;
+    return !is_owed || hc_column_write_first_output(d->column);
+}
+
+bool hc_driver_advance(hc_driver *d, int64_t steps) {
+    return write_first_output(d) && hc_column_advance(d->column, steps);
+}
+
+bool hc_driver_checkpoint(hc_driver *d) {
+    return write_first_output(d) && hc_write_extra_checkpoint(d->checkpointer);
+}
+
+bool hc_driver_finish(hc_driver *d) {
+    return hc_column_finish(d->column) &&
+           (d->column->stopping || hc_write_final_checkpoint(d->checkpointer)) &&
+           hc_probes_have_passed(d->column);
+}
+
+// Whatever has ended the run, the probes' last lines may say why.
+bool hc_driver_flush(hc_driver *d, bool ok) {
+    return hc_agree(d->column->grid.all, hc_salvage_streams(d->column) && ok);
+}
+
+void hc_driver_free(hc_driver *d) {
+    if (!d)
+        return;
+    hc_buffer_free(&d->params);
+    hc_buffer_free(&d->lua);
+}
+
+static bool step_to_the_end(hc_driver *d) {
     hc_column *column = d->column;
     hc_progress progress;
     bool ok = hc_agree(column->grid.all, hc_attach_progress(&progress, column)) &&
-              (column->resuming || hc_column_write_first_output(column)) && hc_column_run(column) &&
-              (column->stopping || hc_write_final_checkpoint(d->checkpointer)) &&
-              hc_probes_have_passed(column);
-    // Whatever has ended the run, the probes' last lines may say why.
-    ok = hc_agree(column->grid.all, hc_salvage_streams(column) && ok);
+              hc_driver_advance(d, INT64_MAX) && hc_driver_finish(d);
+    ok = hc_driver_flush(d, ok);
     if (ok && d->start.options->profile)
         hc_log_profile(column);
     if (ok)
@@ -167,14 +221,10 @@ static bool step_to_the_end(driver *d) {
     return ok;
 }
 
-static bool run(driver *d) {
+static bool run(hc_driver *d) {
     hc_column *column = d->column;
     const hc_options *options = d->start.options;
-    d->shelf = hc_shelf_of(column);
-    column->resuming =
-        options->checkpoint ||
-        (options->restart && (!d->start.may_be_unbegun || hc_shelf_is_stocked(&d->shelf)));
-    if (!(column->resuming ? resume(d) : start_afresh(d)))
+    if (!begin(d))
         return false;
     if (d->was_finished)
         return true;
@@ -188,17 +238,12 @@ static bool run(driver *d) {
 
 bool hc_allocate_as_for_a_run(hc_column *column, int threads) {
     static const hc_options no_options;
-    driver d = {.column = column, .start = {&no_options, threads}, .shelf = {column}};
+    hc_driver d = {.column = column, .start = {&no_options, threads}, .shelf = {column}};
     return hc_column_allocate(column, threads) && attach_io(&d);
 }
 
 bool hc_drive(hc_column *column, hc_start start) {
-    HC_USE_C_LOCALE;
-    if (start.threads > 1 && !hc_mpi_allows_threads()) {
-        hc_warn("MPI runs without MPI_THREAD_FUNNELED, so each rank has one thread");
-        start.threads = 1;
-    }
-    driver d = {.column = column, .start = start};
+    hc_driver d = {.column = column, .start = start};
     bool is_dry = start.options->dry_run;
     bool ok = is_dry ? print_params(&d) : run(&d);
     if (ok && is_dry)
@@ -206,7 +251,6 @@ bool hc_drive(hc_column *column, hc_start start) {
                 hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
                              column->params_name)
                     .text);
-    hc_buffer_free(&d.params);
-    hc_buffer_free(&d.lua);
+    hc_driver_free(&d);
     return ok;
 }

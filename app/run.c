@@ -3,34 +3,28 @@
 #include "app/job/job.h"
 #include "app/types.h"
 #include "base/c_locale.h"
+#include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "io/start_flag.h"
 #include "mpi/cores.h"
-#include "params/lookalikes.h"
-#include "params/source.h"
+#include "params/shared.h"
 
 #include <time.h>
 
-static bool read_shared_text(hc_comm world, const char *what, const char *path,
-                             bool (*read)(const char *, hc_buffer *), hc_buffer *text) {
-    if (!hc_agree(world, world.rank > 0 || read(hc_path_expand(path).text, text))) {
-        hc_error_prefix("the %s file: ", what);
-        return false;
-    }
-    return hc_broadcast_buffer(world, text);
+// A first word that is neither a flag nor a file may be a misspelt subcommand.
+static bool check_first_word(hc_comm world, const char *word) {
+    const char *meant = world.rank == 0 && word[0] != '-' && !hc_exists(hc_path_expand(word).text)
+                            ? hc_guess_subcommand(word)
+                            : NULL;
+    return hc_agree(world, !meant || hc_fail("\"%s\" is no command and no config file; did you "
+                                             "mean \"%s\"?",
+                                             word, meant));
 }
 
 static bool read_options(hc_job *j, int count, char **arguments) {
-    bool has_config = count > 0 && arguments[0][0] != '-' && !hc_starts_with_dash(arguments[0]);
-    hc_buffer text = {0};
-    bool ok = !has_config ||
-              (read_shared_text(j->world, "config", arguments[0], hc_settings_read, &text) &&
-               hc_parse_config(&j->options, arguments[0], text.data));
-    hc_buffer_free(&text);
-    ok = ok && hc_parse_flags(&j->options, count - has_config, arguments + has_config) &&
-         hc_check_options(&j->options, j->world.size);
-    return hc_agree(j->world, ok);
+    return (count == 0 || check_first_word(j->world, arguments[0])) &&
+           hc_read_options(j->world, &j->options, count, arguments) &&
+           hc_agree(j->world, hc_check_options(&j->options, j->world.size));
 }
 
 static void wait_for_return(void) {
@@ -61,8 +55,7 @@ static bool set_up(hc_job *j) {
     if (options->shards)
         hc_info("Each I/O block along the batch shows only its own shard of the data, and shuffles "
                 "within it, so the order of the samples depends on the layout.");
-    return read_shared_text(j->world, "params", options->params_file, hc_read_params_text,
-                            &j->params);
+    return hc_read_shared_params(j->world, options->params_file, &j->params);
 }
 
 static void set_gate(hc_job *j) {

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ORDER = [
+    "include",
     "src/base",
     "src/kernels",
     "src/mpi",
@@ -17,6 +18,7 @@ ORDER = [
     "connections",
     "probes",
     "app",
+    "library",
     "sandbox",
     "tests",
 ]

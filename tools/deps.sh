@@ -53,8 +53,9 @@ missing_for_build() {
     compiles "$cc" zlib.h || echo zlib1g-dev
     compiles "$cc" iniparser/iniparser.h || echo libiniparser-dev
     compiles "$cc" jpeglib.h || echo libjpeg-dev
-    has_lua "$cc" || echo liblua5.4-dev pkg-config
+    has_lua "$cc" || echo liblua5.4-dev
     compiles "$cc" libdeflate.h || echo libdeflate-dev
+    has pkg-config || echo pkg-config
     compiles "$cc" cmocka.h || echo libcmocka-dev
     "$PYTHON" -c 'import lzma, unittest' 2>/dev/null || echo python3
 }

@@ -201,6 +201,14 @@ bool hc_write_final_checkpoint(hc_checkpointer *c) {
     return write_and_prune(c);
 }
 
+bool hc_write_extra_checkpoint(hc_checkpointer *c) {
+    if (c->setup.shelf->folder.text[0] == '\0')
+        return hc_fail_at(&c->column->object, "lastCheckpointDir",
+                          "lastCheckpointDir is empty, so a checkpoint has nowhere to go");
+    c->present_at = -1; // the state may have been changed since it was loaded
+    return write_checkpoint(c);
+}
+
 double hc_checkpoint_seconds(const hc_checkpointer *c) {
     return c->write_seconds;
 }

@@ -14,9 +14,11 @@ typedef struct {
 
 // After the column has been allocated, and before its state is loaded. Not collective.
 hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup);
-// These two are collective.
+// These three are collective.
 void hc_checkpointer_resumed(hc_checkpointer *c, const hc_checkpoint *from);
 bool hc_write_final_checkpoint(hc_checkpointer *c);
+// Like one that a signal has asked for, it is never pruned.
+bool hc_write_extra_checkpoint(hc_checkpointer *c);
 // The seconds that writing checkpoints has taken.
 double hc_checkpoint_seconds(const hc_checkpointer *c);
 

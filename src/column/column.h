@@ -101,7 +101,10 @@ bool hc_column_initialize(hc_column *column);
 bool hc_column_prepare(hc_column *column);
 bool hc_column_write_first_output(hc_column *column);
 bool hc_column_step(hc_column *column);
-// Steps until stopTime, or until a hook sets `stopping` or `has_met_goal`.
-bool hc_column_run(hc_column *column);
+// Takes so many steps, with their hooks, unless the run is over sooner.
+bool hc_column_advance(hc_column *column, int64_t steps);
+bool hc_column_finish(hc_column *column);
+// At stopTime, or once a hook has set `stopping` or `has_met_goal`. Not collective.
+bool hc_column_is_over(const hc_column *column);
 
 #endif

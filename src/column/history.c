@@ -24,3 +24,16 @@ void hc_history_publish(hc_history *history) {
     memmove(history->slots + 1, history->slots, (size_t)(history->depth - 1) * sizeof(int));
     history->slots[0] = history->newest;
 }
+
+// Since two slots share a buffer, the next one in the ring is free.
+void hc_history_detach(hc_history *history) {
+    if (history->depth == 1 || history->slots[0] != history->slots[1])
+        return;
+    const hc_tensor *shared = hc_history_newest(history);
+    hc_history_advance(history);
+    history->slots[0] = history->newest;
+    hc_point halo = shared->halo;
+    int64_t corner = hc_tensor_offset(shared, 0, -halo.z, -halo.y, -halo.x);
+    memcpy(hc_tensor_write(hc_history_newest(history)) + corner, hc_tensor_read(shared) + corner,
+           (size_t)(shared->shape.nb * shared->stride_b) * sizeof(float));
+}

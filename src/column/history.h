@@ -22,6 +22,8 @@ bool hc_history_create(hc_history *history, hc_pool *pool, hc_shape shape, hc_po
 void hc_history_advance(hc_history *history);
 // Shifts the slots by one, and puts the newest buffer in slot 0.
 void hc_history_publish(hc_history *history);
+// Between steps: gives slot 0 a buffer of its own, so that it can be changed and the past cannot.
+void hc_history_detach(hc_history *history);
 
 static inline hc_tensor *hc_history_slot(const hc_history *history, int slot) {
     return &history->buffers[history->slots[slot]];

@@ -153,14 +153,18 @@ bool hc_column_step(hc_column *column) {
            announce(column, HC_AFTER_STEP) && hc_agree(column->grid.all, true);
 }
 
-bool hc_column_run(hc_column *column) {
-    while (!column->has_met_goal && column->time < column->stop_time - column->dt / 2) {
-        if (!announce(column, HC_BEFORE_STEP))
+bool hc_column_is_over(const hc_column *column) {
+    return column->stopping || column->has_met_goal ||
+           column->time >= column->stop_time - column->dt / 2;
+}
+
+bool hc_column_advance(hc_column *column, int64_t steps) {
+    for (; steps > 0 && !hc_column_is_over(column); steps--)
+        if (!announce(column, HC_BEFORE_STEP) || (!column->stopping && !hc_column_step(column)))
             return false;
-        if (column->stopping)
-            break;
-        if (!hc_column_step(column))
-            return false;
-    }
+    return true;
+}
+
+bool hc_column_finish(hc_column *column) {
     return announce(column, HC_AFTER_LAST_STEP);
 }

@@ -1,6 +1,6 @@
 # The formatters and linters.
 
-C_FILES = $(sort $(shell find $(FOLDERS) tests sandbox -name '*.[ch]'))
+C_FILES = $(sort $(shell find $(FOLDERS) include tests sandbox -name '*.[ch]'))
 
 .PHONY: lint format
 
@@ -13,7 +13,7 @@ lint:
 	@$(MAKE) -k $(KERNEL_SETS:%=tidy-kernels/%) \
 	    $(addprefix tidy/,$(filter-out $(KERNEL_SOURCE),$(filter %.c,$(C_FILES))))
 
-TIDY_FLAGS = $(BASE_FLAGS) $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+TIDY_FLAGS = $(BASE_FLAGS) -Iinclude $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null

@@ -7,4 +7,4 @@ $(BUILD)/obj/params/lua/%.o: params/lua/%.lua $(BUILD)/flags
 	@echo "cc $<"
 	@{ echo 'const unsigned char hc_lua_$*[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
 	   echo '0};'; } > $(@:.o=.c)
-	@$(MPICC) $(CFLAGS) -c $(@:.o=.c) -o $@
+	@$(MPICC) $(SHAREABLE) $(CFLAGS) -c $(@:.o=.c) -o $@

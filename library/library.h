@@ -1,0 +1,27 @@
+// What the functions of include/hypercol.h share.
+#ifndef HC_LIBRARY_LIBRARY_H
+#define HC_LIBRARY_LIBRARY_H
+
+#include "app/driver.h"
+#include "include/hypercol.h"
+
+#include <locale.h>
+
+struct hypercol_column {
+    hc_comm comm;
+    hc_options options;
+    hc_buffer params;
+    hc_column *column;
+    hc_driver *driver;
+    bool has_finished, has_failed;
+};
+
+// A public function does its work between these two, which see to the log, the locale and the
+// error. The second returns 0 or -1.
+locale_t hc_enter_library(hc_comm comm);
+int hc_leave_library(locale_t callers, bool ok);
+
+// The built-in types and the caller's, which can no longer be changed afterwards.
+hc_registry hc_seal_types(hc_pool *home);
+
+#endif

@@ -1,0 +1,198 @@
+// Moves activity and weights between a caller's whole arrays and the parts that the ranks hold.
+// To read, one rank supplies each value and the others zeros, so that the bits can be or-ed.
+#include "library/library.h"
+
+#include "column/conn.h"
+#include "column/probe.h"
+
+#include <string.h>
+
+enum { LAYER_AXES = 5, WEIGHT_AXES = 6 };
+
+static const hc_place WHOLE = {1, 1, 1}, FIRST = {0, 0, 0};
+
+static hc_object *find(const hypercol_column *self, const char *name, hc_family family) {
+    hc_object *object = hc_column_find(self->column, name ? name : "", family);
+    if (object && family == HC_CONNECTION && !((hc_conn *)object)->weights) {
+        hc_error_set("\"%s\" is a %s, which has no weights", name, object->type->keyword);
+        return NULL;
+    }
+    return object;
+}
+
+static bool check_array(const char *name, const int64_t *shape, int axes, const float *values,
+                        int64_t count) {
+    int64_t size = 1;
+    for (int a = 0; a < axes; a++)
+        size = hc_product(size, shape[a]);
+    return (values && count == size) || hc_fail("%s has %lld values, but the array has %lld", name,
+                                                (long long)size, values ? (long long)count : 0);
+}
+
+static bool measure_layer(const hc_layer *layer, int64_t shape[LAYER_AXES]) {
+    if (!layer)
+        return false;
+    hc_shape s = layer->domain.shape;
+    memcpy(shape, (int64_t[]){s.nb, s.nz, s.ny, s.nx, s.nf}, LAYER_AXES * sizeof *shape);
+    return true;
+}
+
+// Collective.
+static hc_layer *layer_for(hypercol_column *self, const char *name, const float *values,
+                           int64_t count) {
+    hc_layer *layer = (hc_layer *)find(self, name, HC_LAYER);
+    int64_t shape[LAYER_AXES];
+    bool ok = measure_layer(layer, shape) && check_array(name, shape, LAYER_AXES, values, count);
+    return hc_agree(self->comm, ok) ? layer : NULL;
+}
+
+// One of `to` and `from` is the whole array, and the other NULL.
+static void copy_activity(hc_layer *layer, float *to, const float *from) {
+    hc_tensor *tile = hc_history_slot(&layer->history, 0);
+    size_t bytes = (size_t)tile->shape.nx * (size_t)tile->shape.nf * sizeof(float);
+    for (int b = 0; b < tile->shape.nb; b++) {
+        for (int z = 0; z < tile->shape.nz; z++) {
+            for (int y = 0; y < tile->shape.ny; y++) {
+                hc_row row = {.element = b, .z = z, .y = y};
+                if (to)
+                    memcpy(to + hc_row_start(layer, &row), hc_row_in(tile, &row), bytes);
+                else if (from)
+                    memcpy(hc_writable_row_in(tile, &row), from + hc_row_start(layer, &row), bytes);
+            }
+        }
+    }
+}
+
+int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t shape[5]) {
+    locale_t locale = hc_enter_library(column->comm);
+    return hc_leave_library(locale,
+                            measure_layer((hc_layer *)find(column, layer, HC_LAYER), shape));
+}
+
+int hypercol_get_activity(hypercol_column *column, const char *layer, float *values,
+                          int64_t count) {
+    locale_t locale = hc_enter_library(column->comm);
+    hc_layer *found = layer_for(column, layer, values, count);
+    if (found) {
+        memset(values, 0, (size_t)count * sizeof *values);
+        if (hc_counts_in_sums(&column->column->grid, found->domain))
+            copy_activity(found, values, NULL);
+        hc_or_bytes(column->comm, values, (size_t)count * sizeof *values);
+    }
+    return hc_leave_library(locale, found != NULL);
+}
+
+int hypercol_set_activity(hypercol_column *column, const char *layer, const float *values,
+                          int64_t count) {
+    locale_t locale = hc_enter_library(column->comm);
+    hc_layer *found = layer_for(column, layer, values, count);
+    if (found) {
+        hc_history_detach(&found->history);
+        copy_activity(found, NULL, values);
+        hc_layer_fill_halo(found, hc_history_slot(&found->history, 0));
+        HC_EACH (hc_probe, probe, found->probes)
+            probe->row_sums_are_current = false;
+    }
+    return hc_leave_library(locale, found != NULL);
+}
+
+static bool measure_weights(const hc_conn *conn, int64_t shape[WEIGHT_AXES]) {
+    if (!conn)
+        return false;
+    const hc_weights *weights = conn->weights;
+    int64_t patches = hc_element_size(hc_weights_held_by(weights, WHOLE, FIRST).shape);
+    hc_shape p = hc_weights_part_of(weights, WHOLE, FIRST).shape;
+    memcpy(shape, (int64_t[]){weights->arbors, patches, p.nz, p.ny, p.nx, p.nf},
+           WEIGHT_AXES * sizeof *shape);
+    return true;
+}
+
+// Collective.
+static hc_conn *conn_for(hypercol_column *self, const char *name, const float *values,
+                         int64_t count) {
+    hc_conn *conn = (hc_conn *)find(self, name, HC_CONNECTION);
+    int64_t shape[WEIGHT_AXES];
+    bool ok = measure_weights(conn, shape) && check_array(name, shape, WEIGHT_AXES, values, count);
+    return hc_agree(self->comm, ok) ? conn : NULL;
+}
+
+// A patch of the rim, outside the pre layer, belongs to the rank with the nearest neuron.
+static bool supplies(const hc_weights *weights, const hc_grid *grid, hc_point pixel) {
+    if (!weights->per_neuron || (weights->pre.replicated && !hc_patches_are_cut(weights)))
+        return grid->all.rank == 0;
+    hc_box own = hc_area_of(weights->pre, grid->size, grid->at);
+    for (int a = 0; a < HC_AXES; a++) {
+        int at =
+            hc_max(0, hc_min(pixel.at[a], weights->pre.shape.extent[a] - 1)) - own.origin.at[a];
+        if (at < 0 || at >= own.shape.extent[a])
+            return false;
+    }
+    return grid->at.b == 0;
+}
+
+// One of `to` and `from` is the whole array, and the other NULL.
+static void copy_weights(hc_weights *weights, const hc_grid *grid, float *to, const float *from) {
+    hc_box held = hc_weights_held_by(weights, WHOLE, FIRST), part = weights->part;
+    hc_box patch = hc_weights_part_of(weights, WHOLE, FIRST);
+    int64_t length = (int64_t)part.shape.nx * part.shape.nf, rows = weights->patch_size / length;
+    float *own = from ? hc_weights_write(weights, 0) : (float *)hc_weights_read(weights, 0);
+    for (int64_t k = 0; k < weights->arbors * weights->kernels; k++) {
+        hc_patch_owner owner = hc_owner_of_patch(weights, k % weights->kernels);
+        int64_t index = k / weights->kernels * hc_element_size(held.shape) +
+                        hc_first_patch(held, owner.at) + owner.feature;
+        bool is_wanted = to && supplies(weights, grid, owner.at);
+        for (int64_t row = 0; row < rows; row++, own += length) {
+            int64_t at = index * hc_element_size(patch.shape) +
+                         hc_first_patch(patch, hc_start_of_row(part, row));
+            if (from)
+                memcpy(own, from + at, (size_t)length * sizeof *own);
+            else if (is_wanted)
+                memcpy(to + at, own, (size_t)length * sizeof *own);
+        }
+    }
+}
+
+int hypercol_weights_shape(hypercol_column *column, const char *connection, int64_t shape[6]) {
+    locale_t locale = hc_enter_library(column->comm);
+    return hc_leave_library(
+        locale, measure_weights((hc_conn *)find(column, connection, HC_CONNECTION), shape));
+}
+
+int hypercol_get_weights(hypercol_column *column, const char *connection, float *values,
+                         int64_t count) {
+    locale_t locale = hc_enter_library(column->comm);
+    hc_conn *conn = conn_for(column, connection, values, count);
+    if (conn) {
+        memset(values, 0, (size_t)count * sizeof *values);
+        copy_weights(conn->weights, &column->column->grid, values, NULL);
+        hc_or_bytes(column->comm, values, (size_t)count * sizeof *values);
+    }
+    return hc_leave_library(locale, conn != NULL);
+}
+
+static bool may_be_set(const hc_conn *conn) {
+    const hc_column *column = conn->object.column;
+    if (conn->weights->transpose_of || conn->weights->copy_of)
+        return hc_fail("the weights of %s follow its original's; set those", conn->object.name);
+    HC_EACH (const hc_state, state, column->states)
+        if (state->data == conn->weights && (state->flags & HC_STATE_UNCHANGING) &&
+            column->checkpoints.lean)
+            return hc_fail("a checkpoint would lose the new weights of %s; clear "
+                           "suppressNonplasticCheckpoints",
+                           conn->object.name);
+    return true;
+}
+
+int hypercol_set_weights(hypercol_column *column, const char *connection, const float *values,
+                         int64_t count) {
+    locale_t locale = hc_enter_library(column->comm);
+    hc_conn *conn = conn_for(column, connection, values, count);
+    bool ok = conn && may_be_set(conn);
+    if (ok) {
+        copy_weights(conn->weights, &column->column->grid, NULL, values);
+        HC_EACH (hc_conn, other, column->column->conns)
+            if (other->weights)
+                hc_weights_refresh(other->weights, column->column->kernels);
+    }
+    return hc_leave_library(locale, ok);
+}
