@@ -54,7 +54,7 @@ static bool read_options(checker *c) {
     hc_options flags = {0};
     hc_buffer text = {0};
     bool ok = parse_run_flags(c, &flags) && hc_allow_options(&flags, taken, "hypercol check") &&
-              (!c->config || (hc_text_read(hc_path_expand(c->config).text, &text) &&
+              (!c->config || (hc_settings_read(hc_path_expand(c->config).text, &text) &&
                               hc_parse_config(&c->options, c->config, text.data))) &&
               parse_run_flags(c, &c->options);
     if (ok && c->params && flags.params_file)
