@@ -122,7 +122,7 @@ static bool set_option(hc_options *options, const hc_option *option, const char 
         return parse_switch(is_empty ? "false" : value, field) ||
                hc_fail("%s is \"%s\", but takes true or false", name, value);
     case TEXT:
-        *(const char **)field = is_empty ? NULL : hc_pool_format(&options->pool, "%s", value);
+        *(const char **)field = is_empty ? NULL : hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
         return is_empty || *(const char **)field;
     case COUNT:
         if (!is_empty && !parse_within(value, 10, INT_MIN, INT_MAX, &number))
@@ -145,7 +145,7 @@ static bool set_option(hc_options *options, const hc_option *option, const char 
         *(double *)field = 0;
         return is_empty || hc_read_duration(name, value, field);
     case ASSIGNMENT: {
-        char *kept = hc_pool_format(&options->pool, "%s", value);
+        char *kept = hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
         return kept &&
                ((is_empty && name == option->key) || hc_list_add(&options->pool, field, kept));
     }
