@@ -11,7 +11,7 @@ from launch import HERE, REPEATS, Bench
 
 PARAMS = HERE / "cosmoflow.params"
 # The long run takes many times more samples than are read ahead, so their decoding counts.
-SHORT_STEPS, LONG_STEPS = 2, 12
+SHORT_STEPS, LONG_STEPS = 2, 22
 SPEEDUP, MEGABYTES, EXTRA_PERCENT = 4.5, 600, 20
 
 RECORD_LAYERS = """
@@ -38,15 +38,15 @@ def time_a_step(bench: Bench, params: Path, data: Path) -> tuple[float, float]:
     flags = ["-w", str(data), "--set", "column.lastCheckpointDir=", "--set"]
     short = bench.run(str(params), *flags, f"column.stopTime={SHORT_STEPS}")
     long = bench.run(str(params), *flags, f"column.stopTime={LONG_STEPS}")
-    return 1e3 * (long.seconds - short.seconds) / (LONG_STEPS - SHORT_STEPS), long.peak_megabytes[0]
+    extra = LONG_STEPS * long.milliseconds_a_step - SHORT_STEPS * short.milliseconds_a_step
+    return extra / (LONG_STEPS - SHORT_STEPS), long.peak_megabytes[0]
 
 
 def measure_on(data: Path, bench: Bench) -> list[Row]:
     record_params = write_record_params(data)
     from_npy, from_records, theirs = [], [], []
-    for repeat in range(REPEATS):
-        # PyTorch takes the longest, so it runs only between the rounds.
-        if repeat > 0 and peer.version():
+    for _ in range(REPEATS):
+        if peer.version():
             theirs.append(peer.milliseconds_a_step("cosmoflow"))
         from_npy.append(time_a_step(bench, PARAMS, data))
         from_records.append(time_a_step(bench, record_params, data))
