@@ -24,6 +24,19 @@ static bool resolve(hc_object *object) {
     return hc_weighted_use(self, self->original->weights);
 }
 
+// In steps. A connection's delay_steps are not known yet while it is being resolved.
+static double longest_delay(const hc_conn *conn) {
+    double longest = 0;
+    for (int i = 0; i < conn->delay.count; i++)
+        longest = fmax(longest, conn->delay.values[i]);
+    return nearbyint(longest / conn->object.column->dt);
+}
+
+static bool learns_further_back(const hc_weighted_conn *self) {
+    return self->is_plastic && self->conn.pre != self->original->pre &&
+           longest_delay(&self->conn) < longest_delay(self->original);
+}
+
 static bool resolve_plastic(hc_object *object) {
     hc_weighted_conn *self = (hc_weighted_conn *)object;
     if (!resolve(object))
@@ -35,20 +48,12 @@ static bool resolve_plastic(hc_object *object) {
                           "MomentumConn",
                           original->conn.object.name, original->conn.object.type->keyword);
     hc_layer_tie_halos(self->conn.post, original->conn.post);
+    self->conn.pre->history.may_be_stored_shallow |= learns_further_back(self);
     return !original->is_plastic || hc_hebbian_add_source(original->rule, &self->conn);
 }
 
-static int longest_delay(const hc_conn *conn) {
-    int longest = 0;
-    for (int arbor = 0; arbor < conn->arbors; arbor++)
-        longest = hc_max(longest, conn->delay_steps[arbor]);
-    return longest;
-}
-
 static bool restore_plastic(hc_object *object) {
-    const hc_weighted_conn *self = (hc_weighted_conn *)object;
-    if (self->is_plastic && self->conn.pre != self->original->pre &&
-        longest_delay(&self->conn) < longest_delay(self->original))
+    if (learns_further_back((hc_weighted_conn *)object))
         hc_note_departure(object, "delay",
                           "may keep too little of a PlasticCloneConn's pre layer to learn with "
                           "the original's delay");

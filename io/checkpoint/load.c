@@ -112,6 +112,12 @@ static bool check_field_file(const loader *l, const hc_state *state, const hc_pv
         return hc_fail("%s is %s, but this block of %s is %s", path, hc_format_shape(found).text,
                        state->owner->name, hc_format_shape(window).text);
     int frames = state->levels * window.nb;
+    if ((state->flags & HC_STATE_SHALLOW) && found.nb > 0 && found.nb < frames &&
+        found.nb % window.nb == 0) {
+        hc_warn("%s has %d of %d delay levels, which are repeated for the older ones", path,
+                found.nb / window.nb, state->levels);
+        return true;
+    }
     return (l->column->resuming ? found.nb == frames : found.nb > 0) ||
            hc_fail("%s has %d frames, but %d batch elements at %d delay levels need %d", path,
                    found.nb, window.nb, state->levels, frames);

@@ -12,6 +12,8 @@ typedef struct {
     // A connection within the layer's own phase reads the oldest slot while the update is being
     // written, which takes one more buffer.
     bool read_while_written;
+    // Learning reads further back than PetaVision keeps, so its checkpoints have fewer slots.
+    bool may_be_stored_shallow;
     int buffer_count, newest;
     hc_tensor *buffers;
     int *slots;

@@ -177,12 +177,13 @@ bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
 static bool declare_state(hc_layer *layer) {
     hc_object *object = &layer->object;
     int depth = layer->history.depth;
+    unsigned shallow = layer->history.may_be_stored_shallow ? HC_STATE_SHALLOW : 0;
     bool stores_border = layer->fills_border && hc_layer_has_halo(layer);
     if (stores_border)
         layer->stored_border =
             declare_history(layer, "_DelaysWithBorder", depth, HC_STATE_OURS | HC_STATE_WITH_HALO);
     return (!stores_border || layer->stored_border) &&
-           declare_history(layer, "_Delays", depth, HC_STATE_INITIAL) &&
+           declare_history(layer, "_Delays", depth, HC_STATE_INITIAL | shallow) &&
            (hc_layer_type_of(layer)->saves_only_delays ||
             declare_history(layer, "_A", 1, HC_STATE_INITIAL)) &&
            (!layer->init_v || hc_layer_add_field(layer, "_V", &layer->potential)) &&

@@ -25,6 +25,7 @@ enum {
     HC_STATE_COMPRESSED = 1 << 6,   // weights as bytes
     HC_STATE_PER_ELEMENT = 1 << 7,  // numbers: `count` for each batch element
     HC_STATE_WITH_HALO = 1 << 8,    // a field whose halo cannot be rebuilt
+    HC_STATE_SHALLOW = 1 << 9,      // a field of which PetaVision may store fewer levels
 };
 
 typedef struct hc_state {

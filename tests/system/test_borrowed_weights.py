@@ -34,6 +34,19 @@ class BorrowedWeights(ProgramTest):
         data = (self.folder / "output/Own.pvp").read_bytes()
         self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2])
 
+    def test_a_checkpoint_may_lack_the_history_that_only_a_plastic_clone_needs(self):
+        learning = {"dWMax": 1, "weightUpdatePeriod": 1, "delay": 2}
+        network = LAYERS + conn("HyPerConn", "Zero", "One", "Own", **learning, **UNIT)
+        network += conn("PlasticCloneConn", "One", "One", originalConnName="Own")
+        self.write("p.params", column(3) + network)
+        self.succeed("-p p.params -t 1")
+        (self.folder / "last/hypercol.manifest").unlink()
+        self.write("last/One_Delays.pvp", (self.folder / "last/One_A.pvp").read_bytes())
+        resume = "-p p.params -t 1 -c last --set column.stopTime=4"
+        self.assertIn("has 1 of 3 delay levels", self.succeed(resume))
+        data = (self.folder / "output/Own.pvp").read_bytes()
+        self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2, 3])
+
     def test_an_endless_write_step_is_printed_as_a_number(self):
         network = conn("HyPerConn", "Zero", "One", "Own", plasticityFlag=False, **UNIT)
         self.write("p.params", column() + LAYERS + network)
