@@ -1,6 +1,7 @@
 #include "connections/weighted.h"
 
 #include "connections/normalize/group.h"
+#include "layers/spiking/gap_strength.h"
 
 enum { CONVOLVE, STOCHASTIC };
 
@@ -147,6 +148,9 @@ static void note_release_departures(const hc_weighted_conn *self) {
         hc_note_departure(object, "pvpatchAccumulateType",
                           "has the batch elements on a rank share the generators of stochastic "
                           "release");
+    if (hc_is_gap_junction(&self->conn))
+        hc_note_departure(object, "pvpatchAccumulateType",
+                          "draws in another order when it measures stochastic gap junctions");
 }
 
 static bool create_generators(hc_weighted_conn *self) {

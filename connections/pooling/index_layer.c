@@ -16,8 +16,8 @@ static hc_tensor *latest_of(hc_object *owner, int level) {
 // Whether an update can take indices that were found in an earlier step.
 static bool lags(const hc_index_layer *self) {
     const hc_layer *pooled = self->pooled;
-    return pooled && (pooled->phase > self->base.phase || pooled->trigger.layer ||
-                      pooled->period != pooled->object.column->dt);
+    return self->has_winners && (pooled->phase > self->base.phase || pooled->trigger.layer ||
+                                 pooled->period != pooled->object.column->dt);
 }
 
 // In the pooled layer's phase it updates after that layer, whatever their order in the file.
@@ -40,7 +40,7 @@ static bool allocate(hc_object *object) {
     if (!hc_tensor_create(&self->latest, &object->column->pool, shape, (hc_point){.x = 0}))
         return false;
     hc_fill(hc_tensor_write(&self->latest), hc_shape_size(shape), HC_NO_INDEX);
-    if (self->pooled)
+    if (self->has_winners)
         follow_pooled_layer(self);
     return !lags(self) || hc_declare(object, "_LatestIndices",
                                      (hc_state){.kind = HC_STATE_FIELD,
@@ -48,6 +48,20 @@ static bool allocate(hc_object *object) {
                                                 .domain = self->base.domain,
                                                 .levels = 1,
                                                 .level = latest_of});
+}
+
+static bool updates_before_first_pooling(const hc_index_layer *self) {
+    const hc_layer *own = &self->base, *pooled = self->pooled;
+    const hc_column *column = own->object.column;
+    double next = column->time + column->dt;
+    return !pooled || pooled->unchanging || pooled->phase > own->phase ||
+           (hc_layer_is_due(own, next) && !hc_layer_is_due(pooled, next));
+}
+
+static bool restore(hc_object *object) {
+    if (updates_before_first_pooling((hc_index_layer *)object))
+        hc_note_departure(object, NULL, "has the index 0 until the first pooling after a start");
+    return true;
 }
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
@@ -58,6 +72,6 @@ static void integrate(const hc_layer *layer, const hc_row *row) {
 
 const hc_layer_type hc_pooling_index_layer = {
     .type = {"PoolingIndexLayer", HC_LAYER, "Where each maximum of a PoolingConn came from, or -1.",
-             sizeof(hc_index_layer), params, .allocate = allocate},
+             sizeof(hc_index_layer), params, .allocate = allocate, .restore = restore},
     .integrate = integrate,
 };

@@ -43,6 +43,7 @@ static inline bool hc_is_inside(hc_shape shape, hc_point at) {
 typedef struct {
     hc_layer base;
     const hc_layer *pooled; // the post layer of the pooling that fills it
+    bool has_winners;       // that pooling is a maximum
     hc_tensor latest;       // the indices of the latest pooling
 } hc_index_layer;
 

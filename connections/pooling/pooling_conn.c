@@ -55,10 +55,12 @@ static bool resolve_index_layer(hc_pooling *self) {
                           layer->object.name, hc_format_shape(own.shape).text,
                           conn->post->object.name, hc_format_shape(post.shape).text);
     hc_index_layer *indices = (hc_index_layer *)layer;
-    if (self->kind == HC_MAX_POOLING && conn->channel >= 0) {
-        indices->pooled = conn->post;
+    if (conn->channel < 0 || (indices->has_winners && self->kind != HC_MAX_POOLING))
+        return true;
+    indices->pooled = conn->post;
+    indices->has_winners = self->kind == HC_MAX_POOLING;
+    if (indices->has_winners)
         self->windows.indices = &indices->latest;
-    }
     return true;
 }
 

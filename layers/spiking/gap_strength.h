@@ -7,6 +7,8 @@
 
 enum { HC_GAP_CHANNEL = 3 };
 
+bool hc_is_gap_junction(const hc_conn *conn);
+
 typedef struct {
     hc_layer *layer;
     hc_tensor values;

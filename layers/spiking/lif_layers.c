@@ -1,5 +1,6 @@
 // LIF and LIFGap. The arithmetic is in kernels/simd/lif.h.
 #include "base/text.h"
+#include "column/conn.h"
 #include "column/generators.h"
 #include "layers/spiking/gap_strength.h"
 
@@ -153,3 +154,7 @@ const hc_layer_type hc_lif_gap_layer = {
     .prepare = measure_gaps,
     .activate = update,
 };
+
+bool hc_is_gap_junction(const hc_conn *conn) {
+    return conn->channel == HC_GAP_CHANNEL && hc_layer_type_of(conn->post) == &hc_lif_gap_layer;
+}

@@ -82,6 +82,12 @@ class LayerTypes(ProgramTest):
         for frame in dense_frames(self.folder / "last" / "Cell_gapStrength.pvp"):
             self.assertEqual(set(frame), {2 * 3 * 3 * 2 + 1})
 
+    def test_stochastic_gap_junctions_are_noted(self):
+        chancy = box("In", "Cell", 3, 'pvpatchAccumulateType = "stochastic";')
+        for keyword, is_noted in (("LIFGap", True), ("HyPerLayer", False)):
+            log = self.run_groups(keyword + ' "Cell" = { nf = 2; };' + chancy)
+            self.assertEqual("stochastic gap junctions" in log, is_noted)
+
     def test_a_scaled_layer_computes_its_border(self):
         self.run_groups(
             """ConstantLayer "One" = { valueV = 1; };

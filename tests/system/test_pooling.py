@@ -192,6 +192,12 @@ class Settings(ProgramTest):
         self.assertGreaterEqual(min(before[1]), 0)
         self.assertEqual(self.run_network(network, 5, "-c last"), before)
 
+    def test_there_is_no_winner_before_the_first_pooling(self):
+        late = "--set Out.phase=2"
+        self.assertEqual(self.run_network(small_network(), flags=late)[1], [-1] * 64)
+        self.assertIn("has the index 0", self.succeed(f"-p p.params -t 1 {late}"))
+        self.assertNotIn("has the index 0", self.succeed("-p p.params -t 1"))
+
     def test_the_kind_is_printed_as_given(self):
         self.run_network(small_network(pvpatchAccumulateType="Max_Pooling"))
         printed = printed_settings(self.folder / "output/pv.params")
