@@ -173,6 +173,7 @@ bool hc_weighted_allocate(hc_object *object) {
         return true;
     note_halo_departures(self);
     return (!self->strips.is_chosen || hc_strips_allocate(&self->strips, conn)) &&
+           (!self->gathers || hc_narrow_allocate(&self->narrow, conn)) &&
            (!self->fill_inbox || hc_inbox_allocate(&self->inbox, conn)) &&
            (self->accumulation != STOCHASTIC || create_generators(self));
 }
@@ -208,6 +209,8 @@ void hc_weighted_prepare(hc_conn *conn) {
         self->fill_inbox(&self->inbox);
     else if (self->strips.is_chosen)
         hc_strips_prepare(&self->strips, conn);
+    else if (self->narrow.pixels > 1)
+        hc_narrow_prepare(&self->narrow, conn);
 }
 
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
@@ -218,6 +221,8 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
         hc_inbox_deliver(&self->inbox, order);
     else if (self->strips.is_chosen)
         hc_strips_deliver(&self->strips, conn, order);
+    else if (self->narrow.pixels > 1)
+        hc_narrow_deliver(&self->narrow, conn, order);
     else if (self->gathers)
         kernels->gather(&weights->geometry, hc_weights_packed(weights, order->arbor), order->pre,
                         order->scale, order->post);

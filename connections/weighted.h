@@ -2,8 +2,9 @@
 #ifndef HC_CONNECTIONS_WEIGHTED_H
 #define HC_CONNECTIONS_WEIGHTED_H
 
+#include "connections/gather/narrow_delivery.h"
+#include "connections/gather/strip_delivery.h"
 #include "connections/patches/inbox.h"
-#include "connections/strip_delivery.h"
 
 typedef struct hc_weighted_conn {
     hc_conn conn;
@@ -18,6 +19,7 @@ typedef struct hc_weighted_conn {
     struct hc_hebbian *rule; // of one that owns its weights, and may learn
     bool gathers;
     hc_strip_delivery strips;
+    hc_narrow_delivery narrow;
     // If it does not deliver straight into the post layer's rows.
     void (*fill_inbox)(hc_inbox *inbox);
     hc_inbox inbox;

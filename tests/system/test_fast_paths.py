@@ -87,6 +87,33 @@ class SparseCoding(TrainingTest):
         self.assertTrue(smallest_normal <= min(values - {0}) < 3 * smallest_normal)
 
 
+NARROW = """\
+HyPerCol "column" = {
+    nx = 88; ny = 12; stopTime = 2; randomSeed = 31641439;
+    outputPath = "output"; lastCheckpointDir = "last";
+};
+ConstantLayer "In" = { nf = 2; InitVType = "UniformRandomV"; mirrorBCflag = true; };
+HyPerLayer "Out" = { nxScale = 0.5; nf = 2; phase = 1; };
+HyPerConn "InToOut" = {
+    channelCode = 0; nxp = 3; nyp = 3; numAxonalArbors = 2; plasticityFlag = false;
+    weightInitType = "UniformRandomWeight"; normalizeMethod = "none";
+};
+"""
+
+
+class FewFeatures(TrainingTest):
+    def test_pixels_that_share_a_vector_get_the_same_bits_as_alone(self):
+        self.write("narrow.params", NARROW)
+        self.succeed("-p narrow.params -o together")
+        # Tiles that are 11 wide cannot be cut into groups.
+        self.succeed("-p narrow.params -o alone -columns 4", ranks=4)
+        together, alone = (
+            dense_frames(self.folder / f"{run}/Out.pvp") for run in ("together", "alone")
+        )
+        self.assertGreater(min(together[-1]), 0)
+        self.assertEqual(together, alone)
+
+
 def convolutions(depth):
     """With a depth of 5 the kernels have the same weights between zeros, and are taken directly."""
     network = Network((12, 20, 24), batch=2, steps=2)

@@ -1,6 +1,6 @@
 // Delivery of shared weights by strips (kernels/strips.h), which is what drives a large LCA layer.
-#ifndef HC_CONNECTIONS_STRIP_DELIVERY_H
-#define HC_CONNECTIONS_STRIP_DELIVERY_H
+#ifndef HC_CONNECTIONS_GATHER_STRIP_DELIVERY_H
+#define HC_CONNECTIONS_GATHER_STRIP_DELIVERY_H
 
 #include "column/conn.h"
 

@@ -1,4 +1,4 @@
-#include "connections/strip_delivery.h"
+#include "connections/gather/strip_delivery.h"
 
 // For one batch element. Below this a step is too short for the gain to show.
 enum { FEWEST_PRODUCTS = 1 << 21 };
