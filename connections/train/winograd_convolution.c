@@ -8,6 +8,16 @@ static int panel_count(const hc_convolution *self) {
                        self->conn->object.column->kernels->winograd_panel);
 }
 
+static hc_point size_before_pooling(const hc_convolution *self) {
+    hc_shape pre = hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape;
+    return (hc_point){.z = pre.nz, .y = pre.ny, .x = pre.nx};
+}
+
+// Otherwise each transformed weight would be used once, and storing it is all cost.
+static bool stores_weights(const hc_convolution *self) {
+    return self->output.shape.nb * hc_brick_count(size_before_pooling(self)) > HC_MOST_BRICKS;
+}
+
 static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
     const hc_geometry *window = &self->conn->weights->geometry;
@@ -15,7 +25,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     *scratch = column->kernels->winograd_scratch(window);
     return hc_tensor_create(&self->output, &column->pool, tile, (hc_point){.x = 0}) &&
            hc_arrays_create(&self->arranged, &column->pool, 1,
-                            hc_winograd_size(column->kernels, window));
+                            stores_weights(self) ? hc_winograd_size(column->kernels, window) : 0);
 }
 
 static void transform_panels(void *context, int64_t first, int64_t end, int thread) {
@@ -29,7 +39,8 @@ static void transform_panels(void *context, int64_t first, int64_t end, int thre
 }
 
 static void arrange_weights(hc_convolution *self) {
-    hc_in_parallel(self->conn->object.column, panel_count(self), transform_panels, self);
+    if (stores_weights(self))
+        hc_in_turns(self->conn->object.column, panel_count(self), transform_panels, self);
 }
 
 // A piece of work is a group of bricks of one batch element, for one part of the panels.
@@ -44,6 +55,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
     const division *work = context;
     hc_convolution *self = work->self;
     const hc_conn *conn = self->conn;
+    bool is_stored = stores_weights(self);
     for (int64_t piece = first; piece < end; piece++) {
         int part = (int)(piece % work->parts), element = (int)(piece / work->parts / work->groups);
         int64_t brick = piece / work->parts % work->groups * HC_MOST_BRICKS;
@@ -52,7 +64,8 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
             &conn->weights->geometry,
             self->pool,
             work->size,
-            hc_tensor_read(&self->arranged),
+            is_stored,
+            is_stored ? hc_tensor_read(&self->arranged) : hc_weights_read(conn->weights, 0),
             hc_convolution_bias(self),
             hc_field_of(hc_published(conn->pre, conn->delay_steps[0]), element),
             hc_tensor_write(&self->output) + offset,
@@ -68,10 +81,9 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
 // Each part transforms the input again, so there are parts only where threads would be idle.
 static void prepare(hc_convolution *self) {
     const hc_column *column = self->conn->object.column;
-    hc_shape pre = self->conn->pre->tile.shape;
-    division work = {self, {.z = pre.nz, .y = pre.ny, .x = pre.nx}};
+    division work = {self, size_before_pooling(self)};
     work.groups = (hc_brick_count(work.size) + HC_MOST_BRICKS - 1) / HC_MOST_BRICKS;
-    int64_t groups = work.groups * pre.nb;
+    int64_t groups = work.groups * self->output.shape.nb;
     work.parts = (int)hc_min64(panel_count(self), (column->threads + groups - 1) / groups);
     hc_in_turns(column, groups * work.parts, convolve_pieces, &work);
 }

@@ -65,8 +65,9 @@ static inline hc_point hc_unpooled_size(const hc_pooled_gradient *gradient) {
 typedef struct {
     const hc_geometry *window;
     int pool;
-    hc_point size; // before pooling
-    const float *transformed, *bias;
+    hc_point size;        // before pooling
+    bool are_transformed; // by winograd_weights, which pays if they serve several calls
+    const float *weights, *bias;
     hc_field pre;
     float *values;    // without gaps
     uint8_t *winners; // likewise, if it pools
@@ -121,7 +122,7 @@ typedef struct {
     void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
                        float *places);
     // All of that at once and faster, for up to HC_MOST_BRICKS bricks and some panels of output
-    // features. Each panel's weights are transformed first. It needs winograd_scratch floats, and
+    // features. It needs winograd_scratch floats, and
     // may read HC_TENSOR_SLACK floats past the input.
     int winograd_panel;
     void (*winograd_weights)(const hc_geometry *window, const float *weights, int panel,

@@ -143,14 +143,16 @@ static hc_point size_of(hc_shape shape) {
     return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
 }
 
-// Takes `step` bricks and panels at a time, and leaves the winners in the problem.
+// Takes `step` bricks and panels at a time, and leaves the winners in the problem. With a step of 1
+// the weights are transformed as they are needed.
 static float *run_winograd(const hc_kernels *kernels, problem *p, const float *bias, int step) {
     float *weights = floats(p, hc_winograd_size(kernels, &p->window));
     float *scratch = floats(p, kernels->winograd_scratch(&p->window));
     hc_cube_convolution job = {&p->window,
                                p->side,
                                size_of(p->input.shape),
-                               weights,
+                               step > 1,
+                               step > 1 ? weights : p->weights,
                                bias,
                                input_of(p),
                                floats(p, hc_element_size(p->pooled)),

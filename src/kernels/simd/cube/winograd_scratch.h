@@ -15,10 +15,14 @@ enum {
     ROW_PRODUCTS = HC_BRICK_LENGTH * WINOGRAD_PANEL,
     POINT_OUTPUTS = HC_MOST_BRICKS * ROW_PRODUCTS + LANES,
     ALL_PRODUCTS = BRICK_ROWS * POINT_OUTPUTS,
+    // Last come the weights of one run, if they are transformed as they are needed.
+    POINT_WEIGHTS = (LANES * TAPS * PANEL_VECTORS + 1) * LANES,
+    RUN_WEIGHTS = BRICK_ROWS * POINT_WEIGHTS,
 };
 
 static int64_t winograd_scratch(const hc_geometry *window) {
-    return ALL_PRODUCTS + (int64_t)hc_ceil_div(window->post_features, LANES) * RUN_INPUTS;
+    return ALL_PRODUCTS + (int64_t)hc_ceil_div(window->post_features, LANES) * RUN_INPUTS +
+           RUN_WEIGHTS;
 }
 
 #endif

@@ -51,24 +51,27 @@ KERNEL_INLINE void transform_taps(const panel_taps *taps, int inputs, const int 
     }
 }
 
+// A panel's weights for up to a vector's worth of input features, from `first` on.
+static void transform_run(const hc_geometry *window, const float *weights, int panel, int first,
+                          int64_t point_stride, float *to) {
+    int64_t inputs = window->post_features, patch = inputs * TAPS * TAPS * TAPS;
+    int count = (int)hc_min64(LANES, inputs - first);
+    panel_taps taps;
+    for (int v = 0; v < PANEL_VECTORS; v++) {
+        int feature = panel * WINOGRAD_PANEL + v * LANES;
+        for (int tap = 0; tap < TAPS * TAPS * TAPS; tap++)
+            load_transposed(weights + feature * patch + tap * inputs + first, patch,
+                            window->pre_features - feature, count, taps.of[tap][v]);
+    }
+    UNROLLED for (int z = 0; z < SIDE; z++) transform_taps(&taps, count, z, point_stride, to);
+}
+
 static void winograd_weights(const hc_geometry *window, const float *weights, int panel,
                              float *transformed) {
-    int64_t inputs = window->post_features, patch = inputs * TAPS * TAPS * TAPS;
     transformed += point_weights(window) * BRICK_ROWS * panel;
-    for (int first = 0; first < inputs; first += LANES) {
-        int count = (int)hc_min64(LANES, inputs - first);
-        panel_taps taps;
-        for (int v = 0; v < PANEL_VECTORS; v++) {
-            int feature = panel * WINOGRAD_PANEL + v * LANES;
-            for (int tap = 0; tap < TAPS * TAPS * TAPS; tap++)
-                load_transposed(weights + feature * patch + tap * inputs + first, patch,
-                                window->pre_features - feature, count, taps.of[tap][v]);
-        }
-        UNROLLED for (int z = 0; z < SIDE; z++) {
-            transform_taps(&taps, count, z, point_weights(window),
-                           transformed + (int64_t)first * TAPS * WINOGRAD_PANEL);
-        }
-    }
+    for (int first = 0; first < window->post_features; first += LANES)
+        transform_run(window, weights, panel, first, point_weights(window),
+                      transformed + (int64_t)first * TAPS * WINOGRAD_PANEL);
 }
 
 #endif
