@@ -122,7 +122,8 @@ static bool set_option(hc_options *options, const hc_option *option, const char 
         return parse_switch(is_empty ? "false" : value, field) ||
                hc_fail("%s is \"%s\", but takes true or false", name, value);
     case TEXT:
-        *(const char **)field = is_empty ? NULL : hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
+        *(const char **)field =
+            is_empty ? NULL : hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
         return is_empty || *(const char **)field;
     case COUNT:
         if (!is_empty && !parse_within(value, 10, INT_MIN, INT_MAX, &number))
