@@ -55,7 +55,8 @@ deps:
 	@MPICC='$(MPICC)' PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh
 
 # Rewritten only when it changes, so that other flags or a newly installed library rebuild all.
-$(BUILD)/flags: FORCE
+# `make install` alone takes the build as it is, since sudo would have other flags.
+$(BUILD)/flags: $(if $(filter-out install,$(or $(MAKECMDGOALS),all)),FORCE)
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LIBS)' > $@
 

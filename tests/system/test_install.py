@@ -20,9 +20,7 @@ from support import (
 
 MPICC = os.environ.get("MPICC", "mpicc")
 STRICT = "-Wall -Wextra -Werror -pedantic"
-# Everything has been built by now, and a test must not build it again with other flags.
 MAKE = ["make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}"]
-MAKE += ["-o", os.path.relpath(BUILD / "flags", ROOT), "-j1"]
 
 
 class InstallTest(ProgramTest):
@@ -55,6 +53,11 @@ class InstallTest(ProgramTest):
         flags = ["-l:libhypercol.a" if static and flag == "-lhypercol" else flag for flag in flags]
         self.call(MPICC, "-std=c99", *STRICT.split(), ROOT / source, *flags, "-lm", "-o", "program")
         return self.folder / "program"
+
+    def test_installing_builds_nothing_again_whatever_the_flags(self):
+        said = self.call(*MAKE, "-n", "install", "CFLAGS=-O0")
+        self.assertIn("install -m", said)
+        self.assertNotIn("-O0", said)
 
     def test_destdir_exports_and_uninstall(self):
         stage = self.folder / "stage"

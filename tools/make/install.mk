@@ -15,6 +15,8 @@ TARBALL = hypercol-$(VERSION)
 .PHONY: install uninstall dist
 
 all: $(BUILD)/$(SHARED)
+# Tests install side by side, and must find everything made.
+test: $(BUILD)/hypercol.1 $(BUILD)/hypercol.bash
 
 # The archive supplies only what the public functions reach.
 $(BUILD)/$(SHARED): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard library/*.c)) \
