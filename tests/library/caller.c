@@ -91,7 +91,8 @@ static void expect_delivery(hypercol_column *column) {
     EXPECT(hypercol_get_activity(column, "Late", found, 96) == 0 && found[95] == 0);
     EXPECT(hypercol_step(column, 1) == 1);
     EXPECT(hypercol_get_activity(column, "Late", found, 96) == 0 && are_equal(found, given, 96));
-    EXPECT(hypercol_step(column, 9) == 1 && hypercol_step(column, 9) == 0);
+    EXPECT(hypercol_step(column, 9) == 1);
+    EXPECT(hypercol_step(column, 9) == 0);
 }
 
 static void expect_refusals(hypercol_column *column, hypercol_layer_type *type) {
