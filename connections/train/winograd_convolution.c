@@ -5,7 +5,7 @@
 
 static int panel_count(const hc_convolution *self) {
     return hc_ceil_div(self->conn->weights->geometry.pre_features,
-                       self->conn->object.column->kernels->winograd_panel);
+                       self->conn->object.column->kernels->lanes);
 }
 
 static hc_point size_before_pooling(const hc_convolution *self) {

@@ -121,10 +121,9 @@ typedef struct {
     // Takes one slice, at `depth` in its blocks, into their maxima and the places of those.
     void (*pool_slice)(hc_rows slice, int features, int side, int depth, float *best,
                        float *places);
-    // All of that at once and faster, for up to HC_MOST_BRICKS bricks and some panels of output
-    // features. It needs winograd_scratch floats, and
-    // may read HC_TENSOR_SLACK floats past the input.
-    int winograd_panel;
+    // All of that at once and faster, for up to HC_MOST_BRICKS bricks and some panels of `lanes`
+    // output features. It needs winograd_scratch floats, and may read HC_TENSOR_SLACK floats past
+    // the input.
     void (*winograd_weights)(const hc_geometry *window, const float *weights, int panel,
                              float *transformed);
     int64_t (*winograd_scratch)(const hc_geometry *window);

@@ -20,8 +20,8 @@ int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry) {
 
 int64_t hc_winograd_size(const hc_kernels *kernels, const hc_geometry *window) {
     enum { FOR_EACH_PAIR = (HC_BRICK_SIDE + 2) * (HC_BRICK_SIDE + 2) * 3 };
-    int64_t panels = hc_ceil_div(window->pre_features, kernels->winograd_panel);
-    return hc_product(panels * kernels->winograd_panel * FOR_EACH_PAIR, window->post_features);
+    int64_t panels = hc_ceil_div(window->pre_features, kernels->lanes);
+    return hc_product(panels * kernels->lanes * FOR_EACH_PAIR, window->post_features);
 }
 
 void hc_pack_window_panel(const hc_kernels *kernels, const hc_geometry *window,

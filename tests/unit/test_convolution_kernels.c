@@ -157,7 +157,7 @@ static float *run_winograd(const hc_kernels *kernels, problem *p, const float *b
                                input_of(p),
                                floats(p, hc_element_size(p->pooled)),
                                p->winners};
-    int panels = hc_ceil_div(p->pooled.nf, kernels->winograd_panel);
+    int panels = hc_ceil_div(p->pooled.nf, kernels->lanes);
     int64_t bricks = hc_brick_count(job.size);
     for (int panel = 0; panel < panels; panel++)
         kernels->winograd_weights(&p->window, p->weights, panel, weights);

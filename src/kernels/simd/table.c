@@ -34,7 +34,6 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .apply_momentum = apply_momentum,
     .convolve = convolve,
     .pool_slice = pool_slice,
-    .winograd_panel = WINOGRAD_PANEL,
     .winograd_weights = winograd_weights,
     .winograd_scratch = winograd_scratch,
     .winograd = winograd,

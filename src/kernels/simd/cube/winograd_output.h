@@ -1,14 +1,14 @@
-// Transforms a brick's products back into outputs, and pools them.
+// Transforms a brick's products back into outputs, along y and z, and pools them.
 #ifndef HC_KERNELS_SIMD_CUBE_WINOGRAD_OUTPUT_H
 #define HC_KERNELS_SIMD_CUBE_WINOGRAD_OUTPUT_H
 
-#include "kernels/simd/cube/winograd_scratch.h"
+#include "kernels/simd/cube/winograd_panel.h"
 
 // One vector of features at one x of a brick, as [z][y].
 KERNEL_INLINE void transform_output(const float *products, vec *out) {
     vec v[BRICK_ROWS];
     UNROLLED for (int64_t z = 0; z < SIDE; z++) {
-        UNROLLED for (int y = 0; y < SIDE; y++, products += POINT_OUTPUTS) {
+        UNROLLED for (int y = 0; y < SIDE; y++, products += ROW_PRODUCTS) {
             v[z * SIDE + y] = vec_load(products);
         }
         transform_output_line(v + z * SIDE, 1);
@@ -23,7 +23,7 @@ KERNEL_INLINE void transform_output(const float *products, vec *out) {
 
 // One vector of features of a brick's outputs, and where they go.
 typedef struct {
-    vec values[HC_BRICK_LENGTH][OUTPUT_ROWS];
+    vec values[HC_BRICK_LENGTH][HC_BRICK_SIDE * HC_BRICK_SIDE];
     vec bias;
     int64_t first, stride[HC_AXES];
     int lanes;
@@ -70,7 +70,7 @@ static __attribute__((noinline)) void finish_brick(const hc_cube_convolution *jo
                                                    int feature, const float *products) {
     brick_output out;
     for (int64_t x = 0; x < at.size.x; x++)
-        transform_output(products + x * WINOGRAD_PANEL, out.values[x]);
+        transform_output(products + x * LANES, out.values[x]);
     out.lanes = hc_min(LANES, job->window->pre_features - feature);
     out.bias = vec_load_some(job->bias + feature, out.lanes);
     out.first = feature;

@@ -1,5 +1,5 @@
 // The transforms of Winograd's F(4,3), which gives 4 outputs of a 3-tap filter from 6 products.
-// Each works in place on one line of a SIDE x SIDE square.
+// Each works in place on a line of SIDE vectors, which lie `step` apart.
 //
 // The polynomials are evaluated at 0, +-5/8, +-3/2 and infinity. That is several times more
 // accurate than the textbook's 0, +-1 and +-2, and the powers of both points are exact in a float.
@@ -28,19 +28,31 @@ KERNEL_INLINE void transform_input_line(vec *v, const int64_t step) {
     v[4 * step] = plus(even, -FAR, odd);
 }
 
-KERNEL_INLINE void evaluate_taps(const vec *taps, float point, float other, vec *v, int64_t step) {
-    vec scale = vec_all(1 / (2 * point * point * (point * point - other * other)));
-    vec even = plus(taps[0], point * point, taps[2]);
-    v[0] = scale * plus(even, point, taps[1]);
-    v[step] = scale * plus(even, -point, taps[1]);
+// Turns three taps into the values of their polynomial.
+KERNEL_INLINE void evaluate_taps(vec *v, const int64_t step) {
+    const vec first = v[0], middle = v[step], last = v[2 * step];
+    vec even = plus(first, NEAR * NEAR, last);
+    v[step] = plus(even, NEAR, middle);
+    v[2 * step] = plus(even, -NEAR, middle);
+    even = plus(first, FAR * FAR, last);
+    v[3 * step] = plus(even, FAR, middle);
+    v[4 * step] = plus(even, -FAR, middle);
+    v[5 * step] = last;
+}
+
+// The divisors of the interpolation. Either factor of the products may bear them.
+KERNEL_INLINE void scale_points(vec *v, const int64_t step) {
+    const float near2 = NEAR * NEAR, far2 = FAR * FAR;
+    v[0] *= vec_all(1 / (near2 * far2));
+    UNROLLED for (int i = 1; i <= 2; i++) {
+        v[i * step] *= vec_all(1 / (2 * near2 * (near2 - far2)));
+        v[(i + 2) * step] *= vec_all(1 / (2 * far2 * (far2 - near2)));
+    }
 }
 
 KERNEL_INLINE void transform_weight_line(vec *v, const int64_t step) {
-    const vec taps[TAPS] = {v[0], v[step], v[2 * step]};
-    v[0] = vec_all(1 / (NEAR * NEAR * FAR * FAR)) * taps[0];
-    evaluate_taps(taps, NEAR, FAR, v + step, step);
-    evaluate_taps(taps, FAR, NEAR, v + 3 * step, step);
-    v[5 * step] = taps[2];
+    evaluate_taps(v, step);
+    scale_points(v, step);
 }
 
 KERNEL_INLINE void transform_output_line(vec *v, const int64_t step) {

@@ -1,14 +1,12 @@
-// Transforms a convolution's weights for winograd.h. A panel of output features becomes
-// [point][input feature][tap along x][output feature].
+// Transforms a convolution's weights along z and y, for winograd.h. A panel becomes
+// [row][input feature][tap along x][output feature].
 #ifndef HC_KERNELS_SIMD_CUBE_WINOGRAD_WEIGHTS_H
 #define HC_KERNELS_SIMD_CUBE_WINOGRAD_WEIGHTS_H
 
 #include "kernels/simd/cube/winograd_transforms.h"
 
-enum { PANEL_VECTORS = REGISTERS / 16, WINOGRAD_PANEL = PANEL_VECTORS * LANES };
-
-static int64_t point_weights(const hc_geometry *window) {
-    return (int64_t)window->post_features * TAPS * WINOGRAD_PANEL;
+static int64_t row_weights(const hc_geometry *window) {
+    return (int64_t)window->post_features * TAPS * LANES;
 }
 
 // Reads a square of features by inputs, and leaves a vector of features for each input.
@@ -28,50 +26,48 @@ KERNEL_INLINE void load_transposed(const float *from, int64_t stride, int featur
 }
 
 typedef struct {
-    vec of[TAPS * TAPS * TAPS][PANEL_VECTORS][LANES];
+    vec of[TAPS * TAPS * TAPS][LANES];
 } panel_taps;
 
 // A point at a time along z, so that only SIDE streams are written at once.
 KERNEL_INLINE void transform_taps(const panel_taps *taps, int inputs, const int point_z,
-                                  int64_t point_stride, float *to) {
-    for (int i = 0; i < inputs * TAPS * PANEL_VECTORS; i++, to += LANES) {
-        int input = i / PANEL_VECTORS / TAPS, x = i / PANEL_VECTORS % TAPS;
+                                  int64_t row_stride, float *to) {
+    for (int i = 0; i < inputs * TAPS; i++, to += LANES) {
+        int input = i / TAPS, x = i % TAPS;
         vec along_y[SIDE], along_z[SIDE];
         UNROLLED for (int y = 0; y < TAPS; y++) {
             UNROLLED for (int z = 0; z < TAPS; z++) {
-                along_z[z] = taps->of[(z * TAPS + y) * TAPS + x][i % PANEL_VECTORS][input];
+                along_z[z] = taps->of[(z * TAPS + y) * TAPS + x][input];
             }
             transform_weight_line(along_z, 1);
             along_y[y] = along_z[point_z];
         }
         transform_weight_line(along_y, 1);
         UNROLLED for (int y = 0; y < SIDE; y++) {
-            vec_store(to + (point_z * SIDE + y) * point_stride, along_y[y]);
+            vec_store(to + (point_z * SIDE + y) * row_stride, along_y[y]);
         }
     }
 }
 
 // A panel's weights for up to a vector's worth of input features, from `first` on.
 static void transform_run(const hc_geometry *window, const float *weights, int panel, int first,
-                          int64_t point_stride, float *to) {
+                          int64_t row_stride, float *to) {
     int64_t inputs = window->post_features, patch = inputs * TAPS * TAPS * TAPS;
     int count = (int)hc_min64(LANES, inputs - first);
     panel_taps taps;
-    for (int v = 0; v < PANEL_VECTORS; v++) {
-        int feature = panel * WINOGRAD_PANEL + v * LANES;
-        for (int tap = 0; tap < TAPS * TAPS * TAPS; tap++)
-            load_transposed(weights + feature * patch + tap * inputs + first, patch,
-                            window->pre_features - feature, count, taps.of[tap][v]);
-    }
-    UNROLLED for (int z = 0; z < SIDE; z++) transform_taps(&taps, count, z, point_stride, to);
+    int feature = panel * LANES;
+    for (int tap = 0; tap < TAPS * TAPS * TAPS; tap++)
+        load_transposed(weights + feature * patch + tap * inputs + first, patch,
+                        window->pre_features - feature, count, taps.of[tap]);
+    UNROLLED for (int z = 0; z < SIDE; z++) transform_taps(&taps, count, z, row_stride, to);
 }
 
 static void winograd_weights(const hc_geometry *window, const float *weights, int panel,
                              float *transformed) {
-    transformed += point_weights(window) * BRICK_ROWS * panel;
+    transformed += row_weights(window) * BRICK_ROWS * panel;
     for (int first = 0; first < window->post_features; first += LANES)
-        transform_run(window, weights, panel, first, point_weights(window),
-                      transformed + (int64_t)first * TAPS * WINOGRAD_PANEL);
+        transform_run(window, weights, panel, first, row_weights(window),
+                      transformed + (int64_t)first * TAPS * LANES);
 }
 
 #endif
