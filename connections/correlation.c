@@ -81,9 +81,8 @@ static void correlate_features(void *context, int64_t first, int64_t end, int th
     for (int b = 0; first < end && b < tile.nb; b++) {
         conn->object.column->kernels->correlate(
             &job->geometry, hc_field_of(hc_published(conn->pre, job->delay), b),
-            job->counting ? ones : hc_field_of(hc_published(conn->post, 0), b),
-            (hc_point){.z = tile.nz, .y = tile.ny, .x = tile.nx}, (hc_span){(int)first, (int)end},
-            job->counting, hc_tensor_write(&job->self->scratch));
+            job->counting ? ones : hc_field_of(hc_published(conn->post, 0), b), hc_extent_of(tile),
+            (hc_span){(int)first, (int)end}, job->counting, hc_tensor_write(&job->self->scratch));
         for (int64_t row = 0; row < hc_row_count(held.shape); row++)
             for (hc_point at = hc_start_of_row(held, row); at.x < held.origin.x + held.shape.nx;
                  at.x++)

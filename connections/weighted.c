@@ -1,12 +1,10 @@
 #include "connections/weighted.h"
 
+#include "connections/delivery.h"
 #include "connections/normalize/group.h"
 #include "layers/spiking/gap_strength.h"
 
 enum { CONVOLVE, STOCHASTIC };
-
-// What the choice of kernel assumes of a layer that is marked sparse.
-static const double SPARSE_DENSITY = 0.1;
 
 static const hc_choice accumulations[] = {
     {"convolve", CONVOLVE}, {"stochastic", STOCHASTIC}, {NULL, 0}};
@@ -91,24 +89,6 @@ static bool check_all_inherited(const hc_weighted_conn *self, const hc_weights *
            check_inherited(self, "sharedWeights", self->shared, !weights->per_neuron);
 }
 
-static void choose_delivery(hc_weighted_conn *self) {
-    hc_conn *conn = &self->conn;
-    hc_weights *weights = conn->weights;
-    if (self->accumulation == STOCHASTIC) {
-        self->fill_inbox = self->prefers_gather ? hc_release_from_post : hc_release_from_pre;
-    } else if (weights->per_neuron || hc_joins_broadcast_layer(weights)) {
-        self->fill_inbox = hc_spread_patches;
-    } else {
-        double density = conn->pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
-        self->gathers =
-            hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density);
-        weights->needs_packing |= self->gathers;
-        conn->reads_by_rows = true;
-        if (self->gathers)
-            hc_strips_choose(&self->strips, conn);
-    }
-}
-
 bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     hc_conn *conn = &self->conn;
     if (self->original && !check_all_inherited(self, weights))
@@ -117,7 +97,7 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     conn->arbors = weights->arbors;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(&weights->geometry));
     if (conn->channel >= 0)
-        choose_delivery(self);
+        self->delivery = hc_choose_delivery(self, self->accumulation == STOCHASTIC);
     return true;
 }
 
@@ -172,9 +152,7 @@ bool hc_weighted_allocate(hc_object *object) {
     if (conn->channel < 0)
         return true;
     note_halo_departures(self);
-    return (!self->strips.is_chosen || hc_strips_allocate(&self->strips, conn)) &&
-           (!self->gathers || hc_narrow_allocate(&self->narrow, conn)) &&
-           (!self->fill_inbox || hc_inbox_allocate(&self->inbox, conn)) &&
+    return (!self->delivery->allocate || self->delivery->allocate(self)) &&
            (self->accumulation != STOCHASTIC || create_generators(self));
 }
 
@@ -205,30 +183,13 @@ void hc_weighted_lend(const hc_weighted_conn *self) {
 
 void hc_weighted_prepare(hc_conn *conn) {
     hc_weighted_conn *self = (hc_weighted_conn *)conn;
-    if (self->fill_inbox)
-        self->fill_inbox(&self->inbox);
-    else if (self->strips.is_chosen)
-        hc_strips_prepare(&self->strips, conn);
-    else if (self->narrow.pixels > 1)
-        hc_narrow_prepare(&self->narrow, conn);
+    if (self->delivery->prepare)
+        self->delivery->prepare(self);
 }
 
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
     const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
-    const hc_kernels *kernels = conn->object.column->kernels;
-    const hc_weights *weights = conn->weights;
-    if (self->fill_inbox)
-        hc_inbox_deliver(&self->inbox, order);
-    else if (self->strips.is_chosen)
-        hc_strips_deliver(&self->strips, conn, order);
-    else if (self->narrow.pixels > 1)
-        hc_narrow_deliver(&self->narrow, conn, order);
-    else if (self->gathers)
-        kernels->gather(&weights->geometry, hc_weights_packed(weights, order->arbor), order->pre,
-                        order->scale, order->post);
-    else
-        kernels->scatter(&weights->geometry, hc_weights_read(weights, order->arbor), order->pre,
-                         order->scale, order->post);
+    self->delivery->deliver(self, order);
 }
 
 bool hc_is_normalized(const hc_conn *conn) {

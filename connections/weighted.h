@@ -2,9 +2,14 @@
 #ifndef HC_CONNECTIONS_WEIGHTED_H
 #define HC_CONNECTIONS_WEIGHTED_H
 
-#include "connections/gather/narrow_delivery.h"
-#include "connections/gather/strip_delivery.h"
 #include "connections/patches/inbox.h"
+
+typedef struct hc_delivery_method hc_delivery_method;
+
+typedef struct {
+    int pixels; // that count as one
+    hc_geometry window;
+} hc_narrow_plan;
 
 typedef struct hc_weighted_conn {
     hc_conn conn;
@@ -17,13 +22,14 @@ typedef struct hc_weighted_conn {
     // Of one that borrows, if it must act on the original's weights before they are normalised.
     void (*follow)(struct hc_weighted_conn *self);
     struct hc_hebbian *rule; // of one that owns its weights, and may learn
-    bool gathers;
-    hc_strip_delivery strips;
-    hc_narrow_delivery narrow;
-    // If it does not deliver straight into the post layer's rows.
-    void (*fill_inbox)(hc_inbox *inbox);
+    bool is_plastic;         // its weights change, by its own learning or by its original's
+
+    const hc_delivery_method *delivery; // NULL if it has no channel
+    // What those methods keep.
+    hc_strips strips;
+    hc_tensor scratch; // an array for each thread
+    hc_narrow_plan narrow;
     hc_inbox inbox;
-    bool is_plastic; // its weights change, by its own learning or by its original's
 } hc_weighted_conn;
 
 // The first parameters of all of them, and the last ones of those that borrow.

@@ -1,27 +1,36 @@
-#include "connections/gather/narrow_delivery.h"
+// Gather onto a layer with so few features that most of a vector would be empty. A few neighbouring
+// pixels count as one, whose wider window holds zeros where a pixel does not reach. The zeros
+// change no sum, but an infinite input makes NaN of all those pixels.
+#include "connections/delivery.h"
 
 #include <string.h>
 
-bool hc_narrow_allocate(hc_narrow_delivery *self, const hc_conn *conn) {
-    hc_column *column = conn->object.column;
-    hc_geometry *window = &self->window;
-    *window = hc_reverse_geometry(&conn->weights->geometry);
-    hc_shape cell = hc_cell_shape(window),
-             tile = hc_tile_of(&column->grid, conn->post->domain).shape;
-    hc_axis *axis = &window->axis[HC_X];
+bool hc_choose_narrow(hc_weighted_conn *self) {
+    const hc_conn *conn = &self->conn;
+    const hc_column *column = conn->object.column;
+    hc_geometry window = hc_reverse_geometry(&conn->weights->geometry);
+    hc_shape cell = hc_cell_shape(&window);
+    hc_axis *axis = &window.axis[HC_X];
     bool can_gain = hc_element_size(cell) == cell.nf && axis->patch > axis->stretch;
-    self->pixels = can_gain ? hc_max(1, column->kernels->lanes / cell.nf) : 1;
-    while (tile.nx % self->pixels != 0)
-        self->pixels--;
-    axis->patch += (self->pixels - 1) * axis->stretch;
-    axis->stretch *= self->pixels;
-    window->pre_features *= self->pixels;
-    return self->pixels == 1 || hc_arrays_create(&self->weights, &column->pool, conn->arbors,
-                                                 hc_packed_window_size(column->kernels, window));
+    int pixels = can_gain ? hc_max(1, column->kernels->lanes / cell.nf) : 1;
+    while (hc_tile_of(&column->grid, conn->post->domain).shape.nx % pixels != 0)
+        pixels--;
+    axis->patch += (pixels - 1) * axis->stretch;
+    axis->stretch *= pixels;
+    window.pre_features *= pixels;
+    self->narrow = (hc_narrow_plan){pixels, window};
+    return pixels > 1;
+}
+
+static bool allocate(hc_weighted_conn *self) {
+    hc_column *column = self->conn.object.column;
+    hc_weights *weights = self->conn.weights;
+    return hc_form_allocate(weights, &weights->widened, &column->pool,
+                            hc_packed_window_size(column->kernels, &self->narrow.window));
 }
 
 // Both forms have one vector for each input of the window. What is not copied stays zero.
-static void widen(const hc_narrow_delivery *self, int64_t lanes, const float *packed, float *wide) {
+static void widen(const hc_narrow_plan *self, int64_t lanes, const float *packed, float *wide) {
     hc_shape window = hc_patch_shape(&self->window);
     int features = self->window.pre_features / self->pixels;
     int64_t shift = (int64_t)self->window.axis[HC_X].stretch / self->pixels * window.nf;
@@ -33,20 +42,22 @@ static void widen(const hc_narrow_delivery *self, int64_t lanes, const float *pa
                        packed, (size_t)features * sizeof *wide);
 }
 
-void hc_narrow_prepare(hc_narrow_delivery *self, const hc_conn *conn) {
-    const hc_column *column = conn->object.column;
-    if (self->version == conn->weights->version || column->is_rehearsal)
+static void prepare(hc_weighted_conn *self) {
+    const hc_column *column = self->conn.object.column;
+    hc_weights *weights = self->conn.weights;
+    if (column->is_rehearsal || !hc_form_catches_up(weights, &weights->widened))
         return;
-    self->version = conn->weights->version;
-    for (int arbor = 0; arbor < conn->arbors; arbor++)
-        widen(self, column->kernels->lanes, hc_weights_packed(conn->weights, arbor),
-              hc_array_at(&self->weights, arbor));
+    for (int arbor = 0; arbor < weights->arbors; arbor++)
+        widen(&self->narrow, column->kernels->lanes, hc_weights_packed(weights, arbor),
+              hc_array_at(&weights->widened.arbors, arbor));
 }
 
-void hc_narrow_deliver(const hc_narrow_delivery *self, const hc_conn *conn,
-                       const hc_delivery *order) {
+static void deliver(const hc_weighted_conn *self, const hc_delivery *order) {
+    const float *widened = hc_array_at(&self->conn.weights->widened.arbors, order->arbor);
     hc_rows post = order->post;
-    post.nx /= self->pixels;
-    conn->object.column->kernels->convolve(&self->window, hc_array_at(&self->weights, order->arbor),
-                                           order->pre, order->scale, post);
+    post.nx /= self->narrow.pixels;
+    self->conn.object.column->kernels->convolve(&self->narrow.window, widened, order->pre,
+                                                order->scale, post);
 }
+
+const hc_delivery_method hc_narrow_delivery = {allocate, prepare, deliver};

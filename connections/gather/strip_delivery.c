@@ -1,44 +1,49 @@
-#include "connections/gather/strip_delivery.h"
+// Delivery of shared weights by strips (kernels/strips.h), which is what drives a large LCA layer.
+#include "connections/delivery.h"
 
 // For one batch element. Below this a step is too short for the gain to show.
 enum { FEWEST_PRODUCTS = 1 << 21 };
 
 // Strips share their rounding among four rows, so a sum that should be exactly 0 or exactly at a
 // threshold may not be. Only a layer that converges by iteration is indifferent to that.
-void hc_strips_choose(hc_strip_delivery *self, hc_conn *conn) {
-    const hc_geometry *geometry = &conn->weights->geometry;
-    int64_t products = hc_product(hc_element_size(conn->pre->domain.shape),
+bool hc_choose_strips(hc_weighted_conn *self) {
+    hc_layer *post = self->conn.post;
+    const hc_geometry *geometry = &self->conn.weights->geometry;
+    int64_t products = hc_product(hc_element_size(self->conn.pre->domain.shape),
                                   hc_element_size(hc_patch_shape(geometry)));
-    self->is_chosen = conn->post->is_solver && products >= FEWEST_PRODUCTS &&
-                      conn->post->domain.shape.ny >= HC_STRIP_ROWS &&
-                      hc_plan_strips(geometry, &self->plan);
-    if (self->is_chosen)
-        conn->post->row_group = HC_STRIP_ROWS;
+    if (!post->is_solver || products < FEWEST_PRODUCTS || post->domain.shape.ny < HC_STRIP_ROWS ||
+        !hc_plan_strips(geometry, &self->strips))
+        return false;
+    post->row_group = HC_STRIP_ROWS;
+    return true;
 }
 
-bool hc_strips_allocate(hc_strip_delivery *self, const hc_conn *conn) {
-    hc_column *column = conn->object.column;
-    int nx = hc_tile_of(&column->grid, conn->post->domain).shape.nx;
-    return hc_arrays_create(&self->weights, &column->pool, conn->arbors,
-                            hc_strip_weights_size(column->kernels, &self->plan)) &&
+static bool allocate(hc_weighted_conn *self) {
+    hc_column *column = self->conn.object.column;
+    hc_weights *weights = self->conn.weights;
+    int nx = hc_tile_of(&column->grid, self->conn.post->domain).shape.nx;
+    return hc_form_allocate(weights, &weights->for_strips, &column->pool,
+                            hc_strip_weights_size(column->kernels, &self->strips)) &&
            hc_arrays_create(&self->scratch, &column->pool, column->threads,
-                            column->kernels->strip_scratch(&self->plan, nx));
+                            column->kernels->strip_scratch(&self->strips, nx));
 }
 
-void hc_strips_prepare(hc_strip_delivery *self, const hc_conn *conn) {
-    const hc_column *column = conn->object.column;
-    if (self->version == conn->weights->version || column->is_rehearsal)
+static void prepare(hc_weighted_conn *self) {
+    const hc_column *column = self->conn.object.column;
+    hc_weights *weights = self->conn.weights;
+    if (column->is_rehearsal || !hc_form_catches_up(weights, &weights->for_strips))
         return;
-    self->version = conn->weights->version;
-    for (int arbor = 0; arbor < conn->arbors; arbor++)
-        hc_transform_for_strips(column->kernels, &self->plan,
-                                hc_weights_packed(conn->weights, arbor),
-                                hc_array_at(&self->weights, arbor));
+    for (int arbor = 0; arbor < weights->arbors; arbor++)
+        hc_transform_for_strips(column->kernels, &self->strips, hc_weights_packed(weights, arbor),
+                                hc_array_at(&weights->for_strips.arbors, arbor));
 }
 
-void hc_strips_deliver(const hc_strip_delivery *self, const hc_conn *conn,
-                       const hc_delivery *order) {
+static void deliver(const hc_weighted_conn *self, const hc_delivery *order) {
+    const hc_conn *conn = &self->conn;
     conn->object.column->kernels->gather_strips(
-        &self->plan, hc_array_at(&self->weights, order->arbor), order->pre, order->scale,
-        order->post, conn->post->tile.shape.ny, hc_array_at(&self->scratch, order->thread));
+        &self->strips, hc_array_at(&conn->weights->for_strips.arbors, order->arbor), order->pre,
+        order->scale, order->post, conn->post->tile.shape.ny,
+        hc_array_at(&self->scratch, order->thread));
 }
+
+const hc_delivery_method hc_strip_delivery = {allocate, prepare, deliver};

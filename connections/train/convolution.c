@@ -25,9 +25,8 @@ bool hc_convolution_allocate(hc_convolution *self, const hc_conn *conn) {
 }
 
 void hc_convolution_prepare(hc_convolution *self) {
-    if (self->arranged_version != self->conn->weights->version)
+    if (hc_form_catches_up(self->conn->weights, &self->arranged))
         self->method->arrange_weights(self);
-    self->arranged_version = self->conn->weights->version;
     if (self->method->prepare)
         self->method->prepare(self);
 }

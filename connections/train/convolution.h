@@ -21,10 +21,9 @@ struct hc_convolution {
 
     const hc_conn *conn;
     const hc_convolution_method *method;
-    hc_tensor arranged; // the weights, as the method reads them
-    int64_t arranged_version;
-    hc_tensor scratch; // an array for each thread
-    hc_tensor output;  // of a method that computes all of it before delivery
+    hc_weight_form arranged; // as the method reads them
+    hc_tensor scratch;       // an array for each thread
+    hc_tensor output;        // of a method that computes all of it before delivery
 };
 
 extern const hc_convolution_method hc_direct_convolution, hc_winograd_convolution;

@@ -27,18 +27,15 @@ static int pieces_a_chunk(const hc_conn *conn) {
            hc_ceil_div(conn->weights->geometry.pre_features, FEATURES_A_PIECE);
 }
 
-static int64_t bricks_an_element(hc_shape pre) {
-    return hc_brick_count((hc_point){.z = pre.nz, .y = pre.ny, .x = pre.nx});
-}
-
 bool hc_convolution_gradient_allocate(hc_convolution_gradient *self,
                                       const hc_convolution *forward) {
     const hc_conn *conn = forward->conn;
     hc_column *column = conn->object.column;
     hc_shape pre = hc_tile_of(&column->grid, conn->pre->domain).shape;
     self->forward = forward;
-    self->chunks = (int)hc_min64(hc_ceil_div(WANTED_PIECES, pieces_a_chunk(conn)),
-                                 1 + pre.nb * bricks_an_element(pre) / FEWEST_BRICKS_A_CHUNK);
+    self->chunks =
+        (int)hc_min64(hc_ceil_div(WANTED_PIECES, pieces_a_chunk(conn)),
+                      1 + pre.nb * hc_brick_count(hc_extent_of(pre)) / FEWEST_BRICKS_A_CHUNK);
     hc_shape sums = {.nb = self->chunks - 1,
                      .nz = 1,
                      .ny = 1,
@@ -51,12 +48,10 @@ bool hc_convolution_gradient_allocate(hc_convolution_gradient *self,
 static hc_pooled_gradient gradient_of(const backward_pass *pass, int element) {
     const hc_convolution *forward = pass->self->forward;
     hc_shape tile = pass->job->post->shape;
-    return (hc_pooled_gradient){pass->window,
-                                forward->pool,
-                                {.z = tile.nz, .y = tile.ny, .x = tile.nx},
-                                hc_field_of(pass->job->post, element),
-                                pass->job->scale,
-                                forward->winners + element * hc_element_size(tile)};
+    return (hc_pooled_gradient){
+        pass->window,       forward->pool,
+        hc_extent_of(tile), hc_field_of(pass->job->post, element),
+        pass->job->scale,   forward->winners + element * hc_element_size(tile)};
 }
 
 static void correlate_features(void *context, int64_t first, int64_t end, int thread) {
@@ -82,7 +77,7 @@ static void correlate_chunk(const backward_pass *pass, int chunk, int vector, hc
     const hc_tensor *input = hc_published(conn->pre, 0);
     float *weights = chunk == 0 ? pass->weights : partial_sums(pass, chunk);
     float *bias = chunk == 0 ? pass->bias : weights + hc_arbor_size(conn->weights);
-    int64_t each = bricks_an_element(input->shape), all = each * input->shape.nb;
+    int64_t each = hc_brick_count(hc_extent_of(input->shape)), all = each * input->shape.nb;
     int64_t first = all * chunk / pass->self->chunks, end = all * (chunk + 1) / pass->self->chunks;
     for (int b = (int)(first / each); b * each < end; b++) {
         hc_pooled_gradient gradient = gradient_of(pass, b);

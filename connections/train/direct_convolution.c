@@ -22,7 +22,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     *scratch = self->pool == 1 ? 0 : (2 + self->pool * self->pool) * maxima_room(self, tile);
-    return hc_arrays_create(&self->arranged, &column->pool, 1,
+    return hc_form_allocate(self->conn->weights, &self->arranged, &column->pool,
                             hc_packed_window_size(column->kernels, &self->conn->weights->geometry));
 }
 
@@ -32,7 +32,8 @@ static void pack_panels(void *context, int64_t first, int64_t end, int thread) {
     const hc_weights *weights = self->conn->weights;
     for (int panel = (int)first; panel < end; panel++)
         hc_pack_window_panel(self->conn->object.column->kernels, &weights->geometry,
-                             hc_weights_read(weights, 0), panel, hc_tensor_write(&self->arranged));
+                             hc_weights_read(weights, 0), panel,
+                             hc_tensor_write(&self->arranged.arbors));
 }
 
 static void arrange_weights(hc_convolution *self) {
@@ -49,7 +50,7 @@ static void find_maxima(const hc_convolution *self, hc_field pre, hc_rows best, 
     hc_rows slice = {work, best.z * pool, best.y * pool, best.count * pool, best.nx * pool};
     for (int depth = 0; depth < pool; depth++, slice.z++) {
         memset(work, 0, (size_t)slice.count * slice.nx * window->pre_features * sizeof *work);
-        kernels->convolve(window, hc_tensor_read(&self->arranged), pre, 1, slice);
+        kernels->convolve(window, hc_tensor_read(&self->arranged.arbors), pre, 1, slice);
         kernels->pool_slice(slice, window->pre_features, pool, depth, best.values, places);
     }
 }
@@ -75,7 +76,8 @@ static void deliver(const hc_convolution *self, const hc_delivery *order) {
     int64_t features = window->pre_features;
     int step = rows_at_once(self, self->conn->post->tile.shape);
     if (self->pool == 1)
-        kernels->convolve(window, hc_tensor_read(&self->arranged), order->pre, order->scale, post);
+        kernels->convolve(window, hc_tensor_read(&self->arranged.arbors), order->pre, order->scale,
+                          post);
     for (int done = 0; self->pool > 1 && done < post.count; done += step)
         deliver_pooled(self, order,
                        (hc_rows){post.values + features * done * post.nx, post.z, post.y + done,

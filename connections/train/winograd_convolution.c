@@ -9,8 +9,8 @@ static int panel_count(const hc_convolution *self) {
 }
 
 static hc_point size_before_pooling(const hc_convolution *self) {
-    hc_shape pre = hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape;
-    return (hc_point){.z = pre.nz, .y = pre.ny, .x = pre.nx};
+    return hc_extent_of(
+        hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape);
 }
 
 // Otherwise each transformed weight would be used once, and storing it is all cost.
@@ -24,7 +24,7 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     *scratch = column->kernels->winograd_scratch(window);
     return hc_tensor_create(&self->output, &column->pool, tile, (hc_point){.x = 0}) &&
-           hc_arrays_create(&self->arranged, &column->pool, 1,
+           hc_form_allocate(self->conn->weights, &self->arranged, &column->pool,
                             stores_weights(self) ? hc_winograd_size(column->kernels, window) : 0);
 }
 
@@ -33,9 +33,9 @@ static void transform_panels(void *context, int64_t first, int64_t end, int thre
     hc_convolution *self = context;
     const hc_weights *weights = self->conn->weights;
     for (int panel = (int)first; panel < end; panel++)
-        self->conn->object.column->kernels->winograd_weights(&weights->geometry,
-                                                             hc_weights_read(weights, 0), panel,
-                                                             hc_tensor_write(&self->arranged));
+        self->conn->object.column->kernels->winograd_weights(
+            &weights->geometry, hc_weights_read(weights, 0), panel,
+            hc_tensor_write(&self->arranged.arbors));
 }
 
 static void arrange_weights(hc_convolution *self) {
@@ -65,7 +65,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
             self->pool,
             work->size,
             is_stored,
-            is_stored ? hc_tensor_read(&self->arranged) : hc_weights_read(conn->weights, 0),
+            is_stored ? hc_tensor_read(&self->arranged.arbors) : hc_weights_read(conn->weights, 0),
             hc_convolution_bias(self),
             hc_field_of(hc_published(conn->pre, conn->delay_steps[0]), element),
             hc_tensor_write(&self->output) + offset,

@@ -28,6 +28,10 @@ typedef union {
     int at[HC_AXES];
 } hc_point;
 
+static inline hc_point hc_extent_of(hc_shape shape) {
+    return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
+}
+
 // The number of values in one batch element, and in all.
 int64_t hc_element_size(hc_shape shape);
 int64_t hc_shape_size(hc_shape shape);

@@ -122,7 +122,19 @@ bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *k
                          weights->patch_size) &&
            (!weights->per_neuron || create_staging(weights, pool)) &&
            (!weights->needs_packing ||
-            create_arbors(&weights->packed, pool, weights->arbors, vectors, kernels->lanes));
+            create_arbors(&weights->packed.arbors, pool, weights->arbors, vectors, kernels->lanes));
+}
+
+bool hc_form_allocate(const hc_weights *weights, hc_weight_form *form, hc_pool *pool,
+                      int64_t size) {
+    return hc_tensor_read(&form->arbors) ||
+           hc_arrays_create(&form->arbors, pool, weights->arbors, size);
+}
+
+bool hc_form_catches_up(const hc_weights *weights, hc_weight_form *form) {
+    bool is_behind = form->version != weights->version;
+    form->version = weights->version;
+    return is_behind;
 }
 
 typedef struct {
@@ -208,10 +220,8 @@ void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
             transpose_arbor(source, weights, arbor);
         weights->source_version = source->version;
     }
-    if (weights->needs_packing && weights->packed_version != weights->version) {
+    if (weights->needs_packing && hc_form_catches_up(weights, &weights->packed))
         for (int arbor = 0; arbor < weights->arbors; arbor++)
             hc_pack_weights(kernels, &weights->geometry, hc_weights_read(weights, arbor),
-                            hc_tensor_write(&weights->packed) + arbor * weights->packed.stride_b);
-        weights->packed_version = weights->version;
-    }
+                            hc_array_at(&weights->packed.arbors, arbor));
 }

@@ -9,6 +9,12 @@
 
 #include "column/column.h"
 
+// The weights as a kernel reads them. Connections that share the weights share this too.
+typedef struct {
+    hc_tensor arbors;
+    int64_t version; // of the weights that it was made from
+} hc_weight_form;
+
 typedef struct hc_weights {
     hc_geometry geometry;
     int arbors;
@@ -22,9 +28,10 @@ typedef struct hc_weights {
     hc_box held; // the pre neurons whose patches are here, in global coordinates
     hc_box part; // the entries of each patch that are here, counted from the patch's corner
     int64_t kernels, patch_size; // the sizes of those two; an arbor has their product of values
-    hc_tensor values, packed;    // a batch element for each arbor
+    hc_tensor values;            // a batch element for each arbor
+    hc_weight_form packed, widened, for_strips;
     float *staging; // on a block's root, for weights that are not shared: room for two pieces
-    int64_t version, source_version, packed_version;
+    int64_t version, source_version;
 } hc_weights;
 
 // Weights of the same form, not yet allocated.
@@ -37,6 +44,11 @@ bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *k
 // changed.
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels);
 void hc_weights_copy(hc_weights *weights, const hc_weights *source);
+
+// With `size` floats for each arbor, unless another connection has done so.
+bool hc_form_allocate(const hc_weights *weights, hc_weight_form *form, hc_pool *pool, int64_t size);
+// Whether the weights have changed since the last call, in which case the caller remakes the form.
+bool hc_form_catches_up(const hc_weights *weights, hc_weight_form *form);
 
 // Whether some patches of single neurons reach beyond the edge of the post layer.
 bool hc_has_rim(const hc_weights *weights);
@@ -94,7 +106,7 @@ static inline float *hc_weights_write(hc_weights *weights, int arbor) {
 }
 
 static inline const float *hc_weights_packed(const hc_weights *weights, int arbor) {
-    return hc_tensor_read(&weights->packed) + arbor * weights->packed.stride_b;
+    return hc_array_at(&weights->packed.arbors, arbor);
 }
 
 #endif

@@ -139,10 +139,6 @@ static void pooled_convolution_matches_naive_loops(void **state) {
     }
 }
 
-static hc_point size_of(hc_shape shape) {
-    return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
-}
-
 // Takes `step` bricks and panels at a time, and leaves the winners in the problem. With a step of 1
 // the weights are transformed as they are needed.
 static float *run_winograd(const hc_kernels *kernels, problem *p, const float *bias, int step) {
@@ -150,7 +146,7 @@ static float *run_winograd(const hc_kernels *kernels, problem *p, const float *b
     float *scratch = floats(p, kernels->winograd_scratch(&p->window));
     hc_cube_convolution job = {&p->window,
                                p->side,
-                               size_of(p->input.shape),
+                               hc_extent_of(p->input.shape),
                                step > 1,
                                step > 1 ? weights : p->weights,
                                bias,
@@ -188,7 +184,7 @@ static void winograd_does_not_hide_a_nan(void **state) {
     for (uint32_t seed = 1; seed < trials(TRIALS); seed += 2) {
         problem p = make_problem(seed, true);
         hc_taus random = hc_taus_seeded(seed);
-        hc_point at = size_of(p.input.shape);
+        hc_point at = hc_extent_of(p.input.shape);
         for (int a = 0; a < HC_AXES; a++)
             at.at[a] = random_int(&random, 0, at.at[a] - 1);
         hc_tensor_write(&p.input)[hc_tensor_offset(&p.input, 0, at.z, at.y, at.x)] = NAN;
@@ -219,7 +215,7 @@ static void backpropagate_naively(const problem *p, float scale, double *to_weig
 static void correlate_cube(const hc_kernels *kernels, problem *p,
                            const hc_pooled_gradient *gradient, hc_span features, float *sums) {
     float *bias = floats(p, p->pooled.nf);
-    hc_bricks bricks = {0, hc_brick_count(size_of(p->input.shape))};
+    hc_bricks bricks = {0, hc_brick_count(hc_extent_of(p->input.shape))};
     for (int vector = 0; vector * kernels->lanes < p->taps.nf; vector++)
         kernels->correlate_cube(gradient, input_of(p), bricks, vector, features, sums, bias);
     int64_t count = hc_element_size(p->pooled);
@@ -237,7 +233,8 @@ static float *backpropagate(const hc_kernels *kernels, problem *p, float scale, 
     hc_shape shape = p->pooled;
     int64_t row = (int64_t)shape.nx * shape.nf;
     hc_pooled_gradient gradient = {
-        &p->window, p->side, size_of(shape), {p->gradient, row * shape.ny, row}, scale, p->winners};
+        &p->window, p->side,   hc_extent_of(shape), {p->gradient, row * shape.ny, row},
+        scale,      p->winners};
     float *sums = floats(p, weight_count(p) + padded_size(&p->input));
     hc_writable_field input = {sums + weight_count(p) + halo_size(&p->input), p->input.stride_z,
                                p->input.stride_y};

@@ -5,7 +5,7 @@ enum { PROBLEMS = 150 };
 
 static const float SCALE = -0.75F;
 
-typedef enum { GATHER, SCATTER } delivery;
+typedef enum { GATHER, SCATTER, STRIPS } delivery;
 typedef enum { WHOLE, IN_PIECES } cutting;
 
 static int next_piece(problem *p, cutting cut, int left) {
@@ -16,6 +16,13 @@ static int next_piece(problem *p, cutting cut, int left) {
 static float *deliver(const hc_kernels *kernels, problem *p, delivery way, cutting cut) {
     float *packed = zeroed(hc_packed_size(kernels, &p->geometry), sizeof *packed);
     hc_pack_weights(kernels, &p->geometry, p->weights, packed);
+    hc_strips plan;
+    float *transformed = NULL, *scratch = NULL;
+    if (way == STRIPS && hc_plan_strips(&p->geometry, &plan)) {
+        transformed = zeroed(hc_strip_weights_size(kernels, &plan), sizeof *transformed);
+        scratch = zeroed(kernels->strip_scratch(&plan, p->post.shape.nx), sizeof *scratch);
+        hc_transform_for_strips(kernels, &plan, packed, transformed);
+    }
     float *out = copy_values(p->post.values, p->post.count);
     hc_rows rows = {.nx = p->post.shape.nx};
     for (rows.z = 0; rows.z < p->post.shape.nz; rows.z++) {
@@ -24,18 +31,23 @@ static float *deliver(const hc_kernels *kernels, problem *p, delivery way, cutti
             rows.values = out + index_in(&p->post, (hc_point){.z = rows.z, .y = rows.y});
             if (way == GATHER)
                 kernels->gather(&p->geometry, packed, field_of(&p->pre), SCALE, rows);
-            else
+            else if (way == SCATTER)
                 kernels->scatter(&p->geometry, p->weights, field_of(&p->pre), SCALE, rows);
+            else
+                kernels->gather_strips(&plan, transformed, field_of(&p->pre), SCALE, rows,
+                                       p->post.shape.ny, scratch);
         }
     }
     free(packed);
+    free(transformed);
+    free(scratch);
     return out;
 }
 
 // Returns the weights with the correlation added.
 static float *correlate(const hc_kernels *kernels, problem *p, naive_job job, cutting cut) {
     float *sums = copy_values(p->weights, p->weight_count);
-    hc_point size = {.z = p->post.shape.nz, .y = p->post.shape.ny, .x = p->post.shape.nx};
+    hc_point size = hc_extent_of(p->post.shape);
     for (hc_span features = {0, 0}; features.end < p->pre.shape.nf; features.first = features.end) {
         features.end += next_piece(p, cut, p->pre.shape.nf - features.first);
         kernels->correlate(&p->geometry, field_of(&p->pre), field_of(&p->post), size, features,
@@ -126,29 +138,6 @@ static void scatter_gives_the_same_bits_however_dense_its_neighbours_are(void **
     }
 }
 
-static float *deliver_by_strips(const hc_kernels *kernels, problem *p, const hc_strips *plan,
-                                cutting cut) {
-    float *packed = zeroed(hc_packed_size(kernels, &p->geometry), sizeof *packed);
-    float *weights = zeroed(hc_strip_weights_size(kernels, plan), sizeof *weights);
-    float *scratch = zeroed(kernels->strip_scratch(plan, p->post.shape.nx), sizeof *scratch);
-    hc_pack_weights(kernels, &p->geometry, p->weights, packed);
-    hc_transform_for_strips(kernels, plan, packed, weights);
-    float *out = copy_values(p->post.values, p->post.count);
-    hc_rows rows = {.nx = p->post.shape.nx};
-    for (rows.z = 0; rows.z < p->post.shape.nz; rows.z++) {
-        for (rows.y = 0; rows.y < p->post.shape.ny; rows.y += rows.count) {
-            rows.count = next_piece(p, cut, p->post.shape.ny - rows.y);
-            rows.values = out + index_in(&p->post, (hc_point){.z = rows.z, .y = rows.y});
-            kernels->gather_strips(plan, weights, field_of(&p->pre), SCALE, rows, p->post.shape.ny,
-                                   scratch);
-        }
-    }
-    free(packed);
-    free(weights);
-    free(scratch);
-    return out;
-}
-
 // A strip's rows share their rounding, so it is bounded by the largest sum and not by each.
 static void strips_match_naive_loops_however_they_are_cut(void **state) {
     for (uint32_t seed = 1, done = 0; done < trials(PROBLEMS / 5); seed++) {
@@ -162,10 +151,9 @@ static void strips_match_naive_loops_however_they_are_cut(void **state) {
                 largest = fmax(largest, expected[i].magnitude);
             for (int64_t i = 0; i < p.post.count; i++)
                 expected[i].magnitude = 2 * largest;
-            float *found = deliver_by_strips(*state, &p, &plan, WHOLE);
+            float *found = deliver(*state, &p, STRIPS, WHOLE);
             assert_sums(&p, found, expected, p.post.count);
-            assert_same_bits(&p, found, deliver_by_strips(*state, &p, &plan, IN_PIECES),
-                             p.post.count);
+            assert_same_bits(&p, found, deliver(*state, &p, STRIPS, IN_PIECES), p.post.count);
             free(expected);
             done++;
         }

@@ -215,8 +215,7 @@ bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights
                    .rim_reach = hc_area_of(weights->post, (hc_place){1, 1, 1}, (hc_place){0})};
     hc_shape patch = hc_patch_shape(&weights->geometry);
     if (stored->beyond_layer)
-        job.rim_reach = hc_box_with_halo(job.rim_reach,
-                                         (hc_point){.z = patch.nz, .y = patch.ny, .x = patch.nx});
+        job.rim_reach = hc_box_with_halo(job.rim_reach, hc_extent_of(patch));
     job.ok = hc_agree(all, job.group.comm.rank > 0 || open_sources(&job, stored, &pool));
     if (job.ok)
         hc_visit_pieces(&job.group.window, false, restore_piece, &job);
