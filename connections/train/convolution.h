@@ -23,7 +23,8 @@ struct hc_convolution {
     const hc_convolution_method *method;
     hc_weight_form arranged; // as the method reads them
     hc_tensor scratch;       // an array for each thread
-    hc_tensor output;        // of a method that computes all of it before delivery
+    // Of a method that computes all of it before delivery: the post layer's potential, or its own.
+    hc_tensor *output, own_output;
 };
 
 extern const hc_convolution_method hc_direct_convolution, hc_winograd_convolution;

@@ -4,6 +4,8 @@
 
 // A narrow layer has too few features to share among many threads, so its volume is shared too.
 enum { FEATURES_A_PIECE = 64, WANTED_PIECES = 32, FEWEST_BRICKS_A_CHUNK = 16 };
+// Each slab of the input fetches all its weights again.
+enum { FEWEST_PIXELS_A_SLAB = 1 << 13 };
 
 typedef struct {
     hc_convolution_gradient *self;
@@ -11,7 +13,7 @@ typedef struct {
     const hc_kernels *kernels;
     const hc_geometry *window;
     float *weights, *bias; // their gradients
-    int input_parts;
+    int input_parts, slabs;
 } backward_pass;
 
 static bool has_cube_kernels(const hc_convolution *forward) {
@@ -118,22 +120,23 @@ static void add_chunks(void *context, int64_t first, int64_t end, int thread) {
     }
 }
 
-// Threads take whole slices of the pre layer, for one part of its features. What falls beyond it in
-// z is padding's, and is dropped.
-static void scatter_slices(void *context, int64_t first, int64_t end, int thread) {
+// Threads take slabs of the pre layer's slices, for one part of its features. What falls beyond it
+// in z is padding's, and is dropped.
+static void scatter_slabs(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     const backward_pass *pass = context;
     hc_tensor *pre = pass->job->pre;
     hc_shape shape = pre->shape;
     const float *weights = hc_weights_read(pass->job->conn->weights, 0);
-    for (int count; first < end; first += count) {
-        int z = (int)(first % shape.nz), part = (int)(first / shape.nz % pass->input_parts);
-        int b = (int)(first / shape.nz / pass->input_parts), width = 2 * pass->kernels->lanes;
-        count = (int)hc_min64(shape.nz - z, end - first);
+    for (; first < end; first++) {
+        int64_t slab = first % pass->slabs;
+        int part = (int)(first / pass->slabs % pass->input_parts);
+        int b = (int)(first / pass->slabs / pass->input_parts), width = 2 * pass->kernels->lanes;
         hc_pooled_gradient gradient = gradient_of(pass, b);
         hc_writable_field input = {hc_tensor_write(pre) + b * pre->stride_b, pre->stride_z,
                                    pre->stride_y};
-        hc_span slices = {z, z + count};
+        hc_span slices = {(int)(shape.nz * slab / pass->slabs),
+                          (int)(shape.nz * (slab + 1) / pass->slabs)};
         if (has_cube_kernels(pass->self->forward))
             pass->kernels->scatter_cube(
                 &gradient, weights, input, slices,
@@ -141,6 +144,22 @@ static void scatter_slices(void *context, int64_t first, int64_t end, int thread
         else
             pass->kernels->scatter_pooled(&gradient, weights, input, slices);
     }
+}
+
+static void backpropagate_to_input(backward_pass *pass) {
+    const hc_conn *conn = pass->job->conn;
+    const hc_column *column = conn->object.column;
+    hc_shape shape = pass->job->pre->shape;
+    pass->input_parts =
+        has_cube_kernels(pass->self->forward) ? hc_ceil_div(input_vectors(conn), 2) : 1;
+    int64_t volumes = (int64_t)shape.nb * pass->input_parts;
+    int64_t by_size = hc_element_size(shape) / shape.nf / FEWEST_PIXELS_A_SLAB;
+    // The fewest slabs of which each thread gets as many.
+    int64_t even = 1;
+    while (even * volumes % column->threads != 0)
+        even++;
+    pass->slabs = (int)hc_min64(shape.nz, hc_max64(by_size, even));
+    hc_in_turns(column, volumes * pass->slabs, scatter_slabs, pass);
 }
 
 void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backward *job) {
@@ -152,8 +171,7 @@ void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backwa
                           column->kernels,
                           &job->conn->weights->geometry,
                           hc_gradient_of(&conn->weights),
-                          hc_gradient_of(&conn->bias),
-                          is_cube ? hc_ceil_div(input_vectors(job->conn), 2) : 1};
+                          hc_gradient_of(&conn->bias)};
     if (pass.weights && is_cube) {
         hc_in_turns(column, (int64_t)self->chunks * pieces_a_chunk(job->conn), correlate_pieces,
                     &pass);
@@ -162,6 +180,5 @@ void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backwa
         hc_in_parallel(column, job->post->shape.nf, correlate_features, &pass);
     }
     if (job->pre)
-        hc_in_parallel(column, (int64_t)job->pre->shape.nb * pass.input_parts * job->pre->shape.nz,
-                       scatter_slices, &pass);
+        backpropagate_to_input(&pass);
 }

@@ -15,7 +15,8 @@ static hc_point size_before_pooling(const hc_convolution *self) {
 
 // Otherwise each transformed weight would be used once, and storing it is all cost.
 static bool stores_weights(const hc_convolution *self) {
-    return self->output.shape.nb * hc_brick_count(size_before_pooling(self)) > HC_MOST_BRICKS;
+    int elements = hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape.nb;
+    return elements * hc_brick_count(size_before_pooling(self)) > HC_MOST_BRICKS;
 }
 
 static bool allocate(hc_convolution *self, int64_t *scratch) {
@@ -23,7 +24,9 @@ static bool allocate(hc_convolution *self, int64_t *scratch) {
     const hc_geometry *window = &self->conn->weights->geometry;
     hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
     *scratch = column->kernels->winograd_scratch(window);
-    return hc_tensor_create(&self->output, &column->pool, tile, (hc_point){.x = 0}) &&
+    hc_tensor *potential = hc_conn_take_potential(self->conn);
+    self->output = potential ? potential : &self->own_output;
+    return (potential || hc_tensor_create(self->output, &column->pool, tile, (hc_point){.x = 0})) &&
            hc_form_allocate(self->conn->weights, &self->arranged, &column->pool,
                             stores_weights(self) ? hc_winograd_size(column->kernels, window) : 0);
 }
@@ -59,7 +62,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
     for (int64_t piece = first; piece < end; piece++) {
         int part = (int)(piece % work->parts), element = (int)(piece / work->parts / work->groups);
         int64_t brick = piece / work->parts % work->groups * HC_MOST_BRICKS;
-        int64_t offset = element * self->output.stride_b;
+        int64_t offset = element * self->output->stride_b;
         hc_cube_convolution job = {
             &conn->weights->geometry,
             self->pool,
@@ -68,7 +71,7 @@ static void convolve_pieces(void *context, int64_t first, int64_t end, int threa
             is_stored ? hc_tensor_read(&self->arranged.arbors) : hc_weights_read(conn->weights, 0),
             hc_convolution_bias(self),
             hc_field_of(hc_published(conn->pre, conn->delay_steps[0]), element),
-            hc_tensor_write(&self->output) + offset,
+            hc_tensor_write(self->output) + offset,
             self->winners + offset};
         conn->object.column->kernels->winograd(
             &job, (hc_bricks){brick, hc_min64(brick + HC_MOST_BRICKS, hc_brick_count(work->size))},
@@ -83,13 +86,13 @@ static void prepare(hc_convolution *self) {
     const hc_column *column = self->conn->object.column;
     division work = {self, size_before_pooling(self)};
     work.groups = (hc_brick_count(work.size) + HC_MOST_BRICKS - 1) / HC_MOST_BRICKS;
-    int64_t groups = work.groups * self->output.shape.nb;
+    int64_t groups = work.groups * self->output->shape.nb;
     work.parts = (int)hc_min64(panel_count(self), (column->threads + groups - 1) / groups);
     hc_in_turns(column, groups * work.parts, convolve_pieces, &work);
 }
 
 static void deliver(const hc_convolution *self, const hc_delivery *order) {
-    const hc_tensor *output = &self->output;
+    const hc_tensor *output = self->output;
     hc_rows post = order->post;
     self->conn->object.column->kernels->add_scaled(
         post.count * output->stride_y, order->scale,

@@ -74,6 +74,11 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
 
+// For a type that computes a whole delivery in `prepare`, as it allocates. If the post layer's
+// potential is nothing but that delivery, this returns it for `prepare` to set, and the engine
+// leaves out `deliver`. Otherwise it returns NULL.
+hc_tensor *hc_conn_take_potential(const hc_conn *conn);
+
 // For one delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);
 

@@ -99,6 +99,7 @@ struct hc_layer {
     hc_history history;
     hc_halo_plan *halo_plan;
     bool awaits_halo;
+    bool has_ceded_potential;      // its one input sets all of it, in `prepare`
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // if it fills its own
     hc_list inputs, probes;

@@ -203,7 +203,7 @@ static void prepare(hc_layer *layer) {
 
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_column *column = layer->object.column;
-    bool takes_input = hc_layer_takes_input(layer);
+    bool takes_input = hc_layer_takes_input(layer) && !layer->has_ceded_potential;
     hc_span inner = takes_input ? inner_groups(layer) : (hc_span){0, 0};
     hc_span all = {0, hc_ceil_div(layer->tile.shape.ny, layer->row_group)};
     if (inner.end == 0)

@@ -115,15 +115,19 @@ class FewFeatures(TrainingTest):
 
 
 def convolutions(depth):
-    """With a depth of 5 the kernels have the same weights between zeros, and are taken directly."""
+    """With a depth of 5 the kernels have the same weights between zeros, and are taken directly.
+
+    The first convolution takes Winograd's narrow form and sets its layer's potential. The second
+    takes the wide form, and must deliver, since it inhibits.
+    """
     network = Network((12, 20, 24), batch=2, steps=2)
-    network.samples("input", 6)
+    network.samples("input", 4)
     network.samples("target", 2, None)
-    network.layer("wide", 37, activation="tanh")
+    network.layer("wide", 55, activation="tanh")
     network.layer("block", 18, 2, activation="tanh")
     network.layer("output", 2, None)
     network.conv("input", "wide")
-    network.conv("wide", "block", maxPoolSize=2)
+    network.conv("wide", "block", maxPoolSize=2, channelCode=1)
     network.dense("block", "output")
     network.train(learningRate=0.001)
     network.show("block")

@@ -163,8 +163,7 @@ class Convolutions(GradientTest):
     def test_pool_of_two(self):
         self.check(convolution((4, 4, 4), 2, maxPoolSize=2))
 
-    def test_pool_of_two_by_winograd(self):
-        """The output has 72 pixels a sample; above 64 Winograd's algorithm takes over."""
+    def test_pool_of_two_over_incomplete_bricks(self):
         self.check(convolution((6, 8, 12), 2, nf=17, maxPoolSize=2))
 
     def test_pool_of_three(self):
