@@ -2,6 +2,8 @@
 
 // What the choice of kernel assumes of a layer that is marked sparse.
 static const double SPARSE_DENSITY = 0.1;
+// Scatter searches a pre row again for each tile that its patches reach, so tiles must be tall.
+static const int64_t PATCHES_A_TILE = 4;
 
 static void scatter(const hc_weighted_conn *self, const hc_delivery *order) {
     const hc_weights *weights = self->conn.weights;
@@ -54,8 +56,12 @@ const hc_delivery_method *hc_choose_delivery(hc_weighted_conn *self, bool is_sto
         return &by_patches;
     conn->reads_by_rows = true;
     double density = conn->pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
-    if (!hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density))
+    if (!hc_gather_is_faster(conn->object.column->kernels, &weights->geometry, density)) {
+        int rows = (int)hc_min64(conn->post->domain.shape.ny,
+                                 PATCHES_A_TILE * weights->geometry.axis[HC_Y].patch);
+        conn->post->tile_rows = hc_max(conn->post->tile_rows, rows);
         return &by_scatter;
+    }
     weights->needs_packing = true;
     return hc_choose_strips(self) ? &hc_strip_delivery : &by_gather;
 }

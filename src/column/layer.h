@@ -88,6 +88,7 @@ struct hc_layer {
     const hc_threshold *threshold; // if its activity is such a function of its potential
     bool is_solver; // it converges by iteration, so its input may be rounded a little more
     int row_group;  // a connection that delivers so many rows at once sets this
+    int tile_rows;  // and one that repeats work at a tile's edges asks for so many
 
     float channel_scale[HC_CHANNELS];
     double last_update;

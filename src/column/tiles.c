@@ -6,13 +6,16 @@
 
 // Small enough that drive, potential and activity stay in a core's own cache beside the weights.
 enum { TILE_VALUES = 1 << 14 };
+// How far a connection's wish for more rows is met.
+enum { MOST_TILE_VALUES = 1 << 19 };
 // A thread's share of a layer that is this large is out of its cache by the next step anyway.
 enum { CACHED_VALUES = 1 << 18 };
 
 static int groups_in_a_tile(const hc_layer *layer) {
     hc_shape shape = layer->tile.shape;
-    int rows = hc_min(shape.ny, TILE_VALUES / (shape.nx * shape.nf));
-    return hc_max(1, hc_ceil_div(rows, layer->row_group));
+    int row = shape.nx * shape.nf;
+    int rows = hc_max(TILE_VALUES / row, hc_min(layer->tile_rows, MOST_TILE_VALUES / row));
+    return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), layer->row_group));
 }
 
 int64_t hc_tile_capacity(const hc_layer *layer) {
