@@ -15,6 +15,7 @@ bool hc_choose_strips(hc_weighted_conn *self) {
         !hc_plan_strips(geometry, &self->strips))
         return false;
     post->row_group = HC_STRIP_ROWS;
+    self->conn.can_overwrite = true;
     return true;
 }
 
@@ -42,7 +43,7 @@ static void deliver(const hc_weighted_conn *self, const hc_delivery *order) {
     const hc_conn *conn = &self->conn;
     conn->object.column->kernels->gather_strips(
         &self->strips, hc_array_at(&conn->weights->for_strips.arbors, order->arbor), order->pre,
-        order->scale, order->post, conn->post->tile.shape.ny,
+        order->scale, order->post, order->overwrites, conn->post->tile.shape.ny,
         hc_array_at(&self->scratch, order->thread));
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     hc_field pre;
     float scale;
     hc_rows post;
+    bool overwrites; // the rows have not been cleared; only for a connection that can_overwrite
 } hc_delivery;
 
 typedef struct {
@@ -59,6 +60,7 @@ struct hc_conn {
 
     // `prepare` leaves the pre layer alone, and `deliver` reads only what the weights join.
     bool reads_by_rows;
+    bool can_overwrite;
 
     int *delay_steps; // for each arbor
     bool has_learned;

@@ -65,19 +65,23 @@ static void charge(const hc_object *object, int thread) {
 // The channels that a type wants alone lie `plane` values apart. Otherwise all go into one sum.
 static void receive(const hc_layer *layer, int element, int thread, hc_rows drive, int64_t plane) {
     int separate = hc_layer_type_of(layer)->separate_channels;
-    memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
+    bool overwrites = !separate && layer->inputs.count > 0 &&
+                      ((const hc_conn *)layer->inputs.items[0])->can_overwrite;
+    if (!overwrites)
+        memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
     HC_EACH (const hc_conn, conn, layer->inputs) {
         hc_rows target = drive;
         charge(&conn->object, thread);
         target.values += separate ? conn->channel * plane : 0;
-        for (int arbor = 0; arbor < conn->arbors; arbor++) {
+        for (int arbor = 0; arbor < conn->arbors; arbor++, overwrites = false) {
             hc_delivery order = {
                 arbor,
                 element,
                 thread,
                 hc_field_of(hc_published(conn->pre, conn->delay_steps[arbor]), element),
                 layer->channel_scale[conn->channel],
-                target};
+                target,
+                overwrites};
             hc_conn_type_of(conn)->deliver(conn, &order);
         }
     }

@@ -97,10 +97,10 @@ typedef struct {
                     hc_rows post);
     // Gather with fewer products and a little more rounding, from weights that
     // hc_transform_for_strips has made. It reads the inputs of whole strips, in a layer of `ny`
-    // rows, and may read HC_TENSOR_SLACK floats past them.
+    // rows, and may read HC_TENSOR_SLACK floats past them. If it `overwrites`, the rows count as 0.
     int64_t (*strip_scratch)(const hc_strips *plan, int nx);
     void (*gather_strips)(const hc_strips *plan, const float *transformed, hc_field pre,
-                          float scale, hc_rows post, int ny, float *scratch);
+                          float scale, hc_rows post, bool overwrites, int ny, float *scratch);
     // Adds pre * post, for all pairs with post inside `post_size`, to the kernels of a span of pre
     // features. With `count_only`, each pre value that is not zero is taken as 1.
     void (*correlate)(const hc_geometry *geometry, hc_field pre, hc_field post, hc_point post_size,

@@ -34,7 +34,7 @@ static float *deliver(const hc_kernels *kernels, problem *p, delivery way, cutti
             else if (way == SCATTER)
                 kernels->scatter(&p->geometry, p->weights, field_of(&p->pre), SCALE, rows);
             else
-                kernels->gather_strips(&plan, transformed, field_of(&p->pre), SCALE, rows,
+                kernels->gather_strips(&plan, transformed, field_of(&p->pre), SCALE, rows, false,
                                        p->post.shape.ny, scratch);
         }
     }

@@ -114,7 +114,8 @@ static const float *multiply_strips(const strip_batch *batch, const float *weigh
 }
 
 KERNEL_INLINE void add_strip_outputs(const hc_strips *plan, const float *products, hc_span rows,
-                                     vec scale, float *out, int64_t stride_y, int lanes) {
+                                     vec scale, bool overwrites, float *out, int64_t stride_y,
+                                     int lanes) {
     vec product[HC_MOST_POINTS];
     UNROLLED for (int point = 0; point < HC_MOST_POINTS; point++) {
         product[point] = point < HC_MOST_POINTS - 1 || point < plan->points
@@ -128,11 +129,15 @@ KERNEL_INLINE void add_strip_outputs(const hc_strips *plan, const float *product
         UNROLLED for (int point = 0; point < HC_MOST_POINTS; point++) {
             sum = vec_fma(vec_all(plan->output[row][point]), product[point], sum);
         }
-        vec_add_scaled(scale, sum, out + row * stride_y, lanes);
+        if (overwrites)
+            vec_store_some(out + row * stride_y, vec_fma(scale, sum, vec_all(0)), lanes);
+        else
+            vec_add_scaled(scale, sum, out + row * stride_y, lanes);
     }
 }
 
-static void add_strips(const strip_batch *batch, int features, float scale, hc_rows post) {
+static void add_strips(const strip_batch *batch, int features, float scale, bool overwrites,
+                       hc_rows post) {
     const hc_strips *plan = batch->plan;
     int64_t nf = plan->window.pre_features, width = (int64_t)hc_ceil_div(features, LANES) * LANES;
     const float *products = batch->products;
@@ -142,13 +147,13 @@ static void add_strips(const strip_batch *batch, int features, float scale, hc_r
         for (int x = batch->x.first; x < batch->x.end; x++, products += width) {
             float *out = post.values + ((int64_t)top * post.nx + x) * nf;
             FOR_EACH_VECTOR(features, add_strip_outputs(plan, products + at, rows, vec_all(scale),
-                                                        out + at, post.nx * nf, lanes));
+                                                        overwrites, out + at, post.nx * nf, lanes));
         }
     }
 }
 
 static void gather_strips(const hc_strips *plan, const float *transformed, hc_field pre,
-                          float scale, hc_rows post, int ny, float *scratch) {
+                          float scale, hc_rows post, bool overwrites, int ny, float *scratch) {
     hc_point most = batch_extent(post.nx);
     int end = hc_ceil_div(post.y + post.count, HC_STRIP_ROWS), nf = plan->window.pre_features;
     for (int strip = post.y / HC_STRIP_ROWS; strip < end; strip += most.y) {
@@ -163,7 +168,7 @@ static void gather_strips(const hc_strips *plan, const float *transformed, hc_fi
                 hc_rows out = post;
                 out.values += first;
                 weights = multiply_strips(&batch, weights, hc_min(PANEL_WIDTH, nf - first));
-                add_strips(&batch, hc_min(PANEL_WIDTH, nf - first), scale, out);
+                add_strips(&batch, hc_min(PANEL_WIDTH, nf - first), scale, overwrites, out);
             }
         }
     }
