@@ -4,6 +4,7 @@
 //   FAULT_CALL=NAME, FAULT_PATH=TEXT, FAULT_RANK=R   only operations that match are counted
 //   FAULT_ERRNO=E    the reason given (default EIO)
 //   FAULT_SIGNAL=S   the rank gets this signal, and the operation does not fail
+//   FAULT_GARBLES=1  a write does not fail, but changes its first byte
 //   FAULT_JOURNAL=F  all ranks append each operation to F, in the order in which they happen: a
 //                    line of rank, call, result, descriptor, number, path and second path, then
 //                    any data
@@ -123,7 +124,12 @@ static ssize_t faulty_pread(int descriptor, void *bytes, size_t size, off_t offs
 static ssize_t faulty_pwrite(int descriptor, const void *bytes, size_t size, off_t offset) {
     operation op = on_descriptor("pwrite", descriptor, offset);
     op.data = bytes;
-    return end(&op, begin(&op) ? real.pwrite(descriptor, bytes, size, offset) : -1);
+    if (begin(&op))
+        return end(&op, real.pwrite(descriptor, bytes, size, offset));
+    if (!setting("FAULT_GARBLES", 0))
+        return end(&op, -1);
+    char wrong = (char)~*(const char *)bytes;
+    return end(&op, real.pwrite(descriptor, &wrong, 1, offset));
 }
 
 static int faulty_ftruncate(int descriptor, off_t size) {

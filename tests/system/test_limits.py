@@ -32,6 +32,13 @@ def png(width, height):
     return b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(bytes(100)))
 
 
+def jpeg(width, height):
+    """A grey one's frame and scan headers, and hardly any data."""
+    frame = b"\xff\xc0" + struct.pack(">HBHHB3B", 11, 8, height, width, 1, 1, 0x11, 0)
+    scan = b"\xff\xda" + struct.pack(">H6B", 8, 1, 1, 0, 0, 63, 0)
+    return b"\xff\xd8" + frame + scan + bytes(100)
+
+
 class LimitsTest(ProgramTest):
     def refuse_cheaply(self, arguments, *words):
         self.write("watch.py", WATCH)
@@ -109,6 +116,7 @@ class LimitsTest(ProgramTest):
         record = length + sample_files.checksum(length) + bytes(100)
         for kind, name, content in [
             ("ImageLayer", "a.png", png(20_000, 20_000)),
+            ("ImageLayer", "a.jpg", jpeg(20_000, 20_000)),
             ("ImageLayer", "a.ppm", b"P6 20000 20000 255 abc"),
             ("PvpLayer", "a.pvp", pvp_files.header(pvp_files.DENSE, (30_000, 30_000, 1), 1)),
             ("PvpLayer", "b.pvp", pvp_files.header(pvp_files.SPARSE, (4, 4, 1), 2**31 - 1)),

@@ -82,6 +82,12 @@ class Command(StageTest):
             self.refuse("stage shared node%n", "Input/output error", **options)
             self.assertEqual(self.disks(2)[int(rank)], {})
 
+    def test_a_copy_that_the_disk_has_garbled_is_not_kept(self):
+        fault = {"FAULT_GARBLES": "1", "FAULT_RANK": "1", "FAULT_PATH": ".staging", **NODES}
+        options = {"ranks": 2, "program": FAULTY, "FAULT_CALL": "pwrite", "FAULT_AT": "1", **fault}
+        self.refuse("stage shared node%n", "big.gz", "does not match its checksum", **options)
+        self.assertEqual(self.disks(2)[1], {})
+
     def test_checks_free_space_first(self):
         os.truncate(self.write("shared/sparse", ""), 2 * shutil.disk_usage(self.folder).free)
         self.refuse("stage shared node0", "node0 needs", "free")
