@@ -3,10 +3,8 @@
 #include "layers/samples/samples.h"
 
 static bool feeds(const hc_network *network, const hc_loss *loss, const hc_layer *layer) {
-    HC_EACH (const hc_node, node, network->nodes)
-        if (node->layer == layer)
-            return node->is_source;
-    return layer == loss->target;
+    const hc_node *node = hc_find_node(network, layer);
+    return node ? node->is_source : layer == loss->target;
 }
 
 bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {

@@ -4,11 +4,8 @@
 
 #include <string.h>
 
-static hc_node *find_node(const hc_network *network, const hc_layer *layer) {
-    HC_EACH (hc_node, node, network->nodes)
-        if (node->layer == layer)
-            return node;
-    return NULL;
+hc_node *hc_find_node(const hc_network *network, const hc_layer *layer) {
+    return hc_index_find(&network->node_by_name, layer->object.name);
 }
 
 static bool refuse_type(const hc_network *network, const hc_object *object) {
@@ -58,11 +55,11 @@ static bool learns(const hc_conn *conn) {
 // Phases fall along each step back, so this ends.
 static hc_node *visit(hc_network *network, hc_layer *layer) {
     hc_column *column = layer->object.column;
-    hc_node found = {layer, .is_source = true}, *node = find_node(network, layer);
+    hc_node found = {layer, .is_source = true}, *node = hc_find_node(network, layer);
     if (node)
         return node;
-    HC_EACH (hc_conn, conn, column->conns) {
-        if (conn->post != layer || conn->channel < 0)
+    HC_EACH (hc_conn, conn, layer->incoming) {
+        if (conn->channel < 0)
             continue;
         const hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
         if (!pre || !hc_list_add(&column->pool, &network->conns, conn) ||
@@ -72,8 +69,9 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
         found.needs_gradient |= pre->needs_gradient || learns(conn);
     }
     node = hc_list_new(&column->pool, &network->nodes, sizeof *node);
-    if (node)
-        *node = found;
+    if (!node || !hc_index_add(&column->pool, &network->node_by_name, layer->object.name, node))
+        return NULL;
+    *node = found;
     return node;
 }
 
@@ -144,7 +142,7 @@ static void clear_rows(void *context, int64_t first, int64_t end, int thread) {
 }
 
 static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post) {
-    hc_node *pre = find_node(network, conn->pre);
+    hc_node *pre = hc_find_node(network, conn->pre);
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
     hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
@@ -155,7 +153,8 @@ static void through_conn(const hc_network *network, hc_conn *conn, const hc_node
         if (hc_gradient_of(parameter))
             hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
                          (int)hc_arbor_size(&parameter->gradient), &parameter->sum);
-    HC_EACH (hc_parameter, parameter, network->learned)
+    // MPI advances all sums whenever it is asked about one.
+    HC_EACH (hc_parameter, parameter, conn->parameters)
         hc_nudge_sum(&parameter->sum);
 }
 

@@ -2,6 +2,7 @@
 #ifndef HC_CONNECTIONS_TRAIN_NETWORK_H
 #define HC_CONNECTIONS_TRAIN_NETWORK_H
 
+#include "base/index.h"
 #include "connections/train/trainable.h"
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
 
 typedef struct {
     hc_object *trainer;
-    hc_list nodes;   // each after all that lead to it, so the output is last
+    hc_list nodes; // each after all that lead to it, so the output is last
+    hc_index node_by_name;
     hc_list conns;   // all of them
     hc_list learned; // of hc_parameter
 } hc_network;
@@ -21,6 +23,8 @@ typedef struct {
 // Refuses a path that gradients cannot follow.
 bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output);
 bool hc_network_allocate(hc_network *network);
+// NULL if the layer does not lead to the output.
+hc_node *hc_find_node(const hc_network *network, const hc_layer *layer);
 hc_tensor *hc_output_gradient(const hc_network *network);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.

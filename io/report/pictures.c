@@ -2,6 +2,8 @@
 #include "io/report/page.h"
 
 enum { SNAPSHOTS = 7, DICTIONARY_SIDE = 540, PAIRS = 4, PAIR_SIDE = 528, LAYER_SIDE = 256 };
+// Each is compared with all layers, which must not make the cost quadratic.
+enum { MOST_INPUTS = 16 };
 
 // Frees the picture. One that could not be drawn leaves its error on the page.
 static void add_figure(hc_page *page, bool was_drawn, hc_picture *picture, const char *caption) {
@@ -73,8 +75,7 @@ void hc_report_dictionaries(hc_page *page) {
 // A reconstruction has the input's shape, and is made by weights from other layers. The error has
 // that shape too, but the input feeds it.
 static bool reconstructs(const hc_layer *layer, const hc_layer *input) {
-    if (!hc_layer_type_of(input)->load || input->domain.replicated ||
-        !hc_same_element_shape(layer->domain.shape, input->domain.shape))
+    if (!hc_same_element_shape(layer->domain.shape, input->domain.shape))
         return false;
     bool has_weights = false;
     HC_EACH (const hc_conn, conn, layer->inputs) {
@@ -121,24 +122,32 @@ static void add_pairs(hc_page *page, hc_frames *input, hc_frames *made) {
     hc_markup(&page->html, "</div>\n");
 }
 
-static void add_reconstruction(hc_page *page, const hc_layer *input, const hc_layer *layer) {
-    hc_frames shown, made;
-    if (!hc_page_open(page, &input->object, &shown))
-        return;
-    if (hc_page_open(page, &layer->object, &made)) {
+static void add_reconstructions(hc_page *page, const hc_layer *input, hc_frames *shown) {
+    HC_EACH (const hc_layer, layer, page->column->layers) {
+        hc_frames made;
+        if (!reconstructs(layer, input) || !hc_page_open(page, &layer->object, &made))
+            continue;
         hc_markup(&page->html, "<h3>%s and %s</h3>\n", input->object.name, layer->object.name);
-        add_pairs(page, &shown, &made);
+        add_pairs(page, shown, &made);
         hc_frames_close(&made);
+        hc_page_note_error(page);
     }
-    hc_frames_close(&shown);
-    hc_page_note_error(page);
 }
 
 void hc_report_reconstructions(hc_page *page) {
-    HC_EACH (const hc_layer, input, page->column->layers)
-        HC_EACH (const hc_layer, layer, page->column->layers)
-            if (reconstructs(layer, input))
-                add_reconstruction(page, input, layer);
+    int inputs = 0;
+    HC_EACH (const hc_layer, input, page->column->layers) {
+        hc_frames shown;
+        if (!hc_layer_type_of(input)->load || input->domain.replicated ||
+            !hc_page_open(page, &input->object, &shown))
+            continue;
+        if (++inputs <= MOST_INPUTS)
+            add_reconstructions(page, input, &shown);
+        hc_frames_close(&shown);
+    }
+    if (inputs > MOST_INPUTS)
+        hc_markup(&page->html, "<p class='note'>This covers the first %d of %d input layers.</p>\n",
+                  MOST_INPUTS, inputs);
 }
 
 static void add_layer(hc_page *page, const hc_layer *layer, hc_frames *frames) {

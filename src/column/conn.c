@@ -64,7 +64,8 @@ bool hc_conn_resolve_layers(hc_conn *conn) {
                           "its post layer %s is a %s, which takes no input (channelCode = %d)",
                           conn->post->object.name, conn->post->object.type->keyword, conn->channel);
     hc_output_times_resolve(object, &conn->output);
-    return hc_resolve(&conn->pre->object) && hc_resolve(&conn->post->object);
+    return hc_resolve(&conn->pre->object) && hc_resolve(&conn->post->object) &&
+           hc_list_add(&object->column->pool, &conn->post->incoming, conn);
 }
 
 static bool resolve_delay(hc_conn *conn, int arbor) {

@@ -103,7 +103,9 @@ struct hc_layer {
     bool has_ceded_potential;      // its one input sets all of it, in `prepare`
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // if it fills its own
-    hc_list inputs, probes;
+    hc_list incoming;              // all connections to it that have resolved
+    hc_list inputs;                // those that deliver, once the whole column has
+    hc_list probes;
 };
 
 // A layer's table includes these in this order, with its own parameters between them.

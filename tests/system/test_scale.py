@@ -4,6 +4,7 @@ import struct
 
 import pvp_files
 from support import ProgramTest, dense_frames
+from training import logged
 
 
 def column(settings):
@@ -38,6 +39,26 @@ class ScaleTest(ProgramTest):
         log = self.succeed("-p a.params -t 1 --set L2000.writeStep=1")
         self.assertEqual(dense_frames(self.folder / "output" / "L2000.pvp"), [[0], [7], [7]])
         self.assertEqual(log.count('unknown parameter "unheardOf"'), 2 * 2000)
+
+    def test_a_trainer_of_ten_thousand_groups(self):
+        stages = "".join(
+            f"""ActivationLayer "L{n}" = {{ phase = {n}; writeStep = -1; }};
+            Conv3DConn "L{n - 1}ToL{n}" = {{
+                channelCode = 0; nxp = 1; nyp = 1; nzp = 1; useBias = false; writeStep = -1;
+                weightInitType = "UniformWeight"; weightInit = 1;
+            }};"""
+            for n in range(1, 5000)
+        )
+        ends = """ConstantLayer "L0" = { valueV = 1; writeStep = -1; };
+            ConstantLayer "Goal" = { valueV = 2; writeStep = -1; };
+            BackpropTrainer "T" = {
+                outputLayerName = "L4999"; targetLayerName = "Goal"; learningRate = 1e-5;
+            };"""
+        self.write("a.params", column('stopTime = 150; lastCheckpointDir = "";') + ends + stages)
+        self.succeed("-p a.params -t 1")
+        losses = logged(self.folder, "loss")
+        self.assertEqual(losses[0], 1)
+        self.assertLess(losses[-1], 1e-4)
 
     def show(self, layer, batch):
         """The first value of each element in the second step."""
