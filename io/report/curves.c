@@ -56,8 +56,8 @@ static double display_period(const hc_column *column) {
 
 // The energy leaps with each new input, which over a long run hides what matters: where it settles,
 // and whether it has the time to. False if the run is too short for that.
-static bool add_settling(hc_page *page, const char *name, const char *file, double end) {
-    double period = display_period(page->column);
+static bool add_settling(hc_page *page, const char *name, const char *file, double period,
+                         double end) {
     if (end < 2 * PRESENTATIONS * period)
         return false;
     hc_curve settled = {0}, latest = {0};
@@ -80,13 +80,13 @@ static bool add_settling(hc_page *page, const char *name, const char *file, doub
     return true;
 }
 
-static void add_probe(hc_page *page, const hc_probe *probe, const char *file) {
+static void add_probe(hc_page *page, const hc_probe *probe, const char *file, double period) {
     hc_curve curve = {0};
     int elements = read_probe(page, file, whole_file, &curve);
     if (curve.bin_width > 0)
         page->latest = fmax(page->latest, curve.last_x);
     if (hc_probe_type_of(probe)->sums_terms &&
-        add_settling(page, probe->object.name, file, curve.last_x))
+        add_settling(page, probe->object.name, file, period, curve.last_x))
         return;
     add_chart(page, (hc_chart){probe->object.name, "time", curve.y_name, &curve, 1},
               hc_path_format("%s: mean and range over %d of the batch elements.",
@@ -95,11 +95,12 @@ static void add_probe(hc_page *page, const hc_probe *probe, const char *file) {
 }
 
 static void add_probes(hc_page *page, bool energies) {
+    double period = display_period(page->column);
     HC_EACH (const hc_probe, probe, page->column->probes) {
         const char *file = hc_text_of(&probe->object, "probeOutputFile");
         if (file && hc_probe_type_of(probe)->sums_terms == energies &&
             hc_exists(probe_file(page, file, 0).text))
-            add_probe(page, probe, file);
+            add_probe(page, probe, file, period);
     }
     end_row(page);
 }

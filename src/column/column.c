@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_GUESSES = 100 };
+
 void hc_column_free(hc_column *column) {
     if (!column)
         return;
@@ -45,9 +47,11 @@ hc_object *hc_column_find(const hc_column *column, const char *name, hc_family f
         return NULL;
     }
     hc_guess guess = {.word = name};
-    HC_EACH (const hc_object, object, column->objects)
-        if (object->type->family == family)
-            hc_guess_offer(&guess, object->name);
+    // Each guess looks at every name, which a list of thousands of mistakes cannot afford.
+    if (!column->mistakes || column->mistakes->messages.count < MOST_GUESSES)
+        HC_EACH (const hc_object, object, column->objects)
+            if (object->type->family == family)
+                hc_guess_offer(&guess, object->name);
     hc_error_set("there is no %s \"%s\"%s", hc_family_name(family), name, hc_guess_hint(&guess));
     return NULL;
 }

@@ -49,6 +49,7 @@ struct hc_column {
 
     hc_pool pool;
     hc_mistakes *mistakes;          // NULL in a run
+    unsigned broken_families;       // a bit for each in which a breakage has been spread
     hc_list objects, conns, probes; // in file order
     hc_list layers;                 // by phase, then in file order
     hc_list states;                 // of hc_state

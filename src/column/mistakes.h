@@ -3,11 +3,13 @@
 #ifndef HC_COLUMN_MISTAKES_H
 #define HC_COLUMN_MISTAKES_H
 
+#include "base/index.h"
 #include "column/object.h"
 
 typedef struct {
     hc_pool pool;
     hc_list messages;  // each only once
+    hc_index known;    // the same
     bool is_follow_on; // the pending error only follows from one of them
 } hc_mistakes;
 
@@ -19,7 +21,7 @@ bool hc_note_mistake(hc_object *object);
 // Fails for the sake of a broken object, with an error that will not be listed.
 bool hc_fail_after(const hc_object *broken);
 bool hc_has_broken_groups(const hc_column *column);
-// After reading: breaks all that name a broken group, directly or through others.
-void hc_spread_breakage(hc_column *column);
+// After reading: breaks all that name this broken group, directly or through others.
+void hc_spread_breakage(hc_object *broken);
 
 #endif

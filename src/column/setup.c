@@ -64,7 +64,7 @@ bool hc_resolve(hc_object *object) {
     object->column->resolving--;
     if (ok || !hc_note_mistake(object))
         return ok;
-    hc_spread_breakage(object->column);
+    hc_spread_breakage(object);
     return hc_fail_after(object);
 }
 
@@ -96,7 +96,9 @@ bool hc_column_resolve(hc_column *column) {
     column->kernels = hc_kernels_choose();
     if (!column->kernels || !hc_resolve(&column->object))
         return false;
-    hc_spread_breakage(column);
+    HC_EACH (hc_object, object, column->objects)
+        if (object->is_broken)
+            hc_spread_breakage(object);
     bool gpu_wanted = false;
     HC_EACH (hc_object, object, column->objects) {
         if (!hc_resolve(object) && !hc_note_mistake(object))

@@ -60,6 +60,21 @@ class ScaleTest(ProgramTest):
         self.assertEqual(losses[0], 1)
         self.assertLess(losses[-1], 1e-4)
 
+    def test_check_lists_thousands_of_mistakes(self):
+        groups = "".join(
+            f"""HyPerLayer "L{n}" = {{}};
+            CloneVLayer "C{n}" = {{ originalLayerName = "Absent{n}"; }};
+            HyPerConn "L{n}ToL{n}" = {{
+                channelCode = 0; nxp = 2; weightInitType = "UniformWeight";
+                normalizeMethod = "none"; plasticityFlag = false;
+            }};"""
+            for n in range(3300)
+        )
+        self.write("a.params", column("stopTime = 1;") + groups)
+        result = self.start("check a.params")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("6600 mistakes in all", result.stdout)
+
     def show(self, layer, batch):
         """The first value of each element in the second step."""
         settings = f'stopTime = 2; nbatch = {batch}; lastCheckpointDir = "";'
