@@ -1,6 +1,5 @@
 #include "column/mistakes.h"
 
-#include "base/limits.h"
 #include "column/probe.h"
 
 void hc_mistakes_add(hc_mistakes *mistakes) {
@@ -41,22 +40,29 @@ static bool may_depend_on(const hc_object *object, hc_family family) {
            (sums && (family == HC_PROBE || family == HC_COLUMN));
 }
 
-// What lies deeper than the longest chain finds its broken group when it resolves.
-static void spread(hc_object *broken, int depth) {
-    hc_column *column = broken->column;
-    hc_family family = broken->type->family;
-    broken->is_broken = true;
-    HC_EACH (hc_object, object, broken->named_by)
-        if (!object->is_broken && depth < HC_LONGEST_CHAIN)
-            spread(object, depth + 1);
-    if (column->broken_families & 1U << family)
-        return;
-    column->broken_families |= 1U << family;
-    HC_EACH (hc_object, object, column->objects)
-        if (!object->is_broken && may_depend_on(object, family))
-            spread(object, depth + 1);
+static void add_to_stack(hc_object **top, hc_object *object) {
+    object->is_broken = true;
+    object->next_broken = *top;
+    *top = object;
 }
 
+// A stack of its own, since a chain may be as long as the file.
 void hc_spread_breakage(hc_object *broken) {
-    spread(broken, 0);
+    hc_column *column = broken->column;
+    hc_object *top = NULL;
+    add_to_stack(&top, broken);
+    while (top) {
+        const hc_object *cause = top;
+        top = top->next_broken;
+        HC_EACH (hc_object, object, cause->named_by)
+            if (!object->is_broken)
+                add_to_stack(&top, object);
+        hc_family family = cause->type->family;
+        if (column->broken_families & 1U << family)
+            continue;
+        column->broken_families |= 1U << family;
+        HC_EACH (hc_object, object, column->objects)
+            if (!object->is_broken && may_depend_on(object, family))
+                add_to_stack(&top, object);
+    }
 }

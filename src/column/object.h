@@ -33,11 +33,12 @@ struct hc_object {
     const hc_type *type;
     hc_column *column;
     const char *name, *where;
-    bool is_broken;   // see mistakes.h
-    int index;        // in file order
-    hc_list settings; // of hc_setting, as given
-    hc_list bindings; // of hc_binding, in the order read
-    hc_list named_by; // the objects with a parameter that names this one, in file order
+    bool is_broken;         // see mistakes.h
+    hc_object *next_broken; // while that spreads
+    int index;              // in file order
+    hc_list settings;       // of hc_setting, as given
+    hc_list bindings;       // of hc_binding, in the order read
+    hc_list named_by;       // the objects with a parameter that names this one, in file order
     bool initialize_from_checkpoint;
     bool wants_gpu;
     hc_cost cost;

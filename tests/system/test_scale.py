@@ -75,6 +75,13 @@ class ScaleTest(ProgramTest):
         self.assertEqual(result.returncode, 1)
         self.assertIn("6600 mistakes in all", result.stdout)
 
+    def test_check_follows_a_mistake_along_a_chain_of_any_length(self):
+        clones = "".join(
+            f'CloneVLayer "C{n}" = {{ originalLayerName = "C{n + 1}"; }};\n' for n in range(12_000)
+        )
+        self.write("a.params", column("stopTime = 1;") + clones)
+        self.refuse("check a.params", 'there is no layer "C12000"')
+
     def show(self, layer, batch):
         """The first value of each element in the second step."""
         settings = f'stopTime = 2; nbatch = {batch}; lastCheckpointDir = "";'
