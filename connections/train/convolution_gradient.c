@@ -159,7 +159,7 @@ static void backpropagate_to_input(backward_pass *pass) {
     while (even * volumes % column->threads != 0)
         even++;
     pass->slabs = (int)hc_min64(shape.nz, hc_max64(by_size, even));
-    hc_in_turns(column, volumes * pass->slabs, scatter_slabs, pass);
+    hc_in_turns(column, volumes * pass->slabs, 1, scatter_slabs, pass);
 }
 
 void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backward *job) {
@@ -173,7 +173,7 @@ void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backwa
                           hc_gradient_of(&conn->weights),
                           hc_gradient_of(&conn->bias)};
     if (pass.weights && is_cube) {
-        hc_in_turns(column, (int64_t)self->chunks * pieces_a_chunk(job->conn), correlate_pieces,
+        hc_in_turns(column, (int64_t)self->chunks * pieces_a_chunk(job->conn), 1, correlate_pieces,
                     &pass);
         hc_in_parallel(column, job->post->shape.nf, add_chunks, &pass);
     } else if (pass.weights) {

@@ -43,7 +43,7 @@ static void transform_panels(void *context, int64_t first, int64_t end, int thre
 
 static void arrange_weights(hc_convolution *self) {
     if (stores_weights(self))
-        hc_in_turns(self->conn->object.column, panel_count(self), transform_panels, self);
+        hc_in_turns(self->conn->object.column, panel_count(self), 1, transform_panels, self);
 }
 
 // A piece of work is a group of bricks of one batch element, for one part of the panels.
@@ -88,7 +88,7 @@ static void prepare(hc_convolution *self) {
     work.groups = (hc_brick_count(work.size) + HC_MOST_BRICKS - 1) / HC_MOST_BRICKS;
     int64_t groups = work.groups * self->output->shape.nb;
     work.parts = (int)hc_min64(panel_count(self), (column->threads + groups - 1) / groups);
-    hc_in_turns(column, groups * work.parts, convolve_pieces, &work);
+    hc_in_turns(column, groups * work.parts, 1, convolve_pieces, &work);
 }
 
 static void deliver(const hc_convolution *self, const hc_delivery *order) {

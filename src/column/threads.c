@@ -25,12 +25,14 @@ void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void 
             omp_get_thread_num());
 }
 
-void hc_in_turns(const hc_column *column, int64_t count, hc_work *work, void *context) {
+void hc_in_turns(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
+                 void *context) {
     if (column->is_rehearsal || column->threads == 1) {
         hc_in_parallel(column, count, work, context);
         return;
     }
-    int64_t pieces = hc_min64(count, (int64_t)column->threads * PIECES_A_THREAD);
+    int64_t each = hc_min64(PIECES_A_THREAD, 1 + (count - 1) / (grain * column->threads));
+    int64_t pieces = hc_min64(count, each * column->threads);
 #pragma omp parallel for schedule(dynamic) num_threads(column->threads)
     for (int64_t piece = 0; piece < pieces; piece++)
         do_part(work, context, count, piece, pieces, omp_get_thread_num());

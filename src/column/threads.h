@@ -10,7 +10,8 @@ typedef void hc_work(void *context, int64_t first, int64_t end, int thread);
 void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context);
 // Threads take pieces as they become free, so one that loses its core for a while, as to the thread
 // that decodes input, holds nobody up. It gives up having the same part in the same cache each
-// step.
-void hc_in_turns(const hc_column *column, int64_t count, hc_work *work, void *context);
+// step. Pieces are not cut much finer than `grain`, unless a thread would then have none.
+void hc_in_turns(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
+                 void *context);
 
 #endif

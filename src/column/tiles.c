@@ -154,8 +154,10 @@ static void run_update(update job) {
     hc_shape shape = job.layer->tile.shape;
     int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
     bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
-    if (count > 0)
-        (exceeds_caches ? hc_in_turns : hc_in_parallel)(column, count, update_groups, &job);
+    if (count > 0 && exceeds_caches)
+        hc_in_turns(column, count, groups_in_a_tile(job.layer), update_groups, &job);
+    else if (count > 0)
+        hc_in_parallel(column, count, update_groups, &job);
 }
 
 // The groups of rows that can be updated while a halo is on its way; {0, 0} if there are none. With
