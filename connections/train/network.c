@@ -141,7 +141,8 @@ static void clear_rows(void *context, int64_t first, int64_t end, int thread) {
            (size_t)((end - first) * tensor->stride_y) * sizeof *start);
 }
 
-static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post) {
+static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post,
+                         hc_running_sum **latest) {
     hc_node *pre = hc_find_node(network, conn->pre);
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
@@ -149,18 +150,22 @@ static void through_conn(const hc_network *network, hc_conn *conn, const hc_node
     conn->object.cost.flop += (learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
     hc_conn_type_of(conn)->backpropagate(&job);
     hc_charge(&conn->object.column->profile, trainer);
-    HC_EACH (hc_parameter, parameter, conn->parameters)
-        if (hc_gradient_of(parameter))
-            hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
-                         (int)hc_arbor_size(&parameter->gradient), &parameter->sum);
+    HC_EACH (hc_parameter, parameter, conn->parameters) {
+        if (!hc_gradient_of(parameter))
+            continue;
+        *latest = &parameter->sum;
+        hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
+                     (int)hc_arbor_size(&parameter->gradient), *latest);
+    }
     // MPI advances all sums whenever it is asked about one.
-    HC_EACH (hc_parameter, parameter, conn->parameters)
-        hc_nudge_sum(&parameter->sum);
+    if (*latest)
+        hc_nudge_sum(*latest);
 }
 
 void hc_network_backward(const hc_network *network) {
     hc_column *column = network->trainer->column;
     hc_charge(&column->profile, &network->trainer->cost);
+    hc_running_sum *latest = NULL;
     for (int i = network->nodes.count - 1; i >= 0; i--) {
         hc_node *node = network->nodes.items[i];
         hc_tensor *gradient = &node->gradient;
@@ -169,7 +174,7 @@ void hc_network_backward(const hc_network *network) {
         hc_halo_return(node->layer->halo_plan, gradient);
         hc_in_parallel(column, hc_row_count(gradient->shape), through_activation, node);
         HC_EACH (hc_conn, conn, node->layer->inputs)
-            through_conn(network, conn, node);
+            through_conn(network, conn, node, &latest);
         hc_in_parallel(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),
                        clear_rows, gradient);
     }

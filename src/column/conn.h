@@ -60,7 +60,7 @@ struct hc_conn {
 
     // `prepare` leaves the pre layer alone, and `deliver` reads only what the weights join.
     bool reads_by_rows;
-    bool can_overwrite;
+    bool can_overwrite; // its `deliver` heeds hc_delivery.overwrites
 
     int *delay_steps; // for each arbor
     bool has_learned;

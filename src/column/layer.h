@@ -17,7 +17,8 @@ typedef struct {
     const hc_kernels *kernels;
     int element, z, y; // within the tile
     int64_t count;
-    // The sum G of the input channels, or each alone if the type asks for that. NULL at time 0.
+    // The sum G of the input channels, or each alone if the type asks for that. It is NULL at
+    // time 0, and `activate` can count on it only in a type that has no potential or integrates it.
     union {
         const float *drive, *channel[HC_CHANNELS];
     };
@@ -103,8 +104,8 @@ struct hc_layer {
     bool has_ceded_potential;      // its one input sets all of it, in `prepare`
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // if it fills its own
-    hc_list incoming;              // all connections to it that have resolved
-    hc_list inputs;                // those that deliver, once the whole column has
+    hc_list incoming; // the connections to it, in the order in which they begin to resolve
+    hc_list inputs;   // those that deliver, once the column has resolved
     hc_list probes;
 };
 

@@ -40,7 +40,7 @@ static int64_t weight_count(const problem *p) {
 
 // Wide features come with small volumes, which keeps the naive loops short.
 static problem make_problem(uint32_t seed, bool for_winograd) {
-    static const int features[] = {1, 3, 4, 17, 32, 70, 130};
+    static const int features[] = {1, 2, 3, 4, 5, 17, 32, 70, 130};
     hc_taus random = hc_taus_seeded((uint32_t)hc_scramble(seed, 0));
     int stride = for_winograd ? 1 : random_int(&random, 1, 2);
     problem p = {.side =

@@ -5,7 +5,7 @@ enum { PROBLEMS = 150 };
 
 static const float SCALE = -0.75F;
 
-typedef enum { GATHER, SCATTER, STRIPS } delivery;
+typedef enum { GATHER, SCATTER, STRIPS, OVERWRITING_STRIPS } delivery;
 typedef enum { WHOLE, IN_PIECES } cutting;
 
 static int next_piece(problem *p, cutting cut, int left) {
@@ -18,7 +18,7 @@ static float *deliver(const hc_kernels *kernels, problem *p, delivery way, cutti
     hc_pack_weights(kernels, &p->geometry, p->weights, packed);
     hc_strips plan;
     float *transformed = NULL, *scratch = NULL;
-    if (way == STRIPS && hc_plan_strips(&p->geometry, &plan)) {
+    if (way >= STRIPS && hc_plan_strips(&p->geometry, &plan)) {
         transformed = zeroed(hc_strip_weights_size(kernels, &plan), sizeof *transformed);
         scratch = zeroed(kernels->strip_scratch(&plan, p->post.shape.nx), sizeof *scratch);
         hc_transform_for_strips(kernels, &plan, packed, transformed);
@@ -34,8 +34,8 @@ static float *deliver(const hc_kernels *kernels, problem *p, delivery way, cutti
             else if (way == SCATTER)
                 kernels->scatter(&p->geometry, p->weights, field_of(&p->pre), SCALE, rows);
             else
-                kernels->gather_strips(&plan, transformed, field_of(&p->pre), SCALE, rows, false,
-                                       p->post.shape.ny, scratch);
+                kernels->gather_strips(&plan, transformed, field_of(&p->pre), SCALE, rows,
+                                       way == OVERWRITING_STRIPS, p->post.shape.ny, scratch);
         }
     }
     free(packed);
@@ -154,6 +154,9 @@ static void strips_match_naive_loops_however_they_are_cut(void **state) {
             float *found = deliver(*state, &p, STRIPS, WHOLE);
             assert_sums(&p, found, expected, p.post.count);
             assert_same_bits(&p, found, deliver(*state, &p, STRIPS, IN_PIECES), p.post.count);
+            found = deliver(*state, &p, OVERWRITING_STRIPS, IN_PIECES);
+            hc_fill(p.post.values, p.post.count, 0);
+            assert_same_bits(&p, found, deliver(*state, &p, STRIPS, WHOLE), p.post.count);
             free(expected);
             done++;
         }

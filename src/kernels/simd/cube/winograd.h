@@ -29,7 +29,7 @@ static int64_t winograd_scratch(const hc_geometry *window) {
 // Weights that are used once go from their transform to their products without leaving the cache.
 static void multiply_by_runs(const hc_cube_convolution *job, int panel, panel_job part) {
     int inputs = job->window->post_features;
-    float *weights = part.products + ALL_PRODUCTS;
+    float *weights = part.scratch + ALL_PRODUCTS;
     part.weights = weights;
     part.row_weights = ROW_WEIGHTS;
     part.next_end = part.next_first;
@@ -51,10 +51,12 @@ static void winograd(const hc_cube_convolution *job, hc_bricks bricks, hc_span p
                      scratch + INPUTS_START,
                      .row_inputs = form.row_inputs,
                      .row_weights = row_weights(job->window),
-                     .products = scratch,
+                     .scratch = scratch,
                      .begins = true,
                      .ends = true,
                      .next_end = (int64_t)(TAPS - 1) * inputs};
+    // The panels share out the pixels that a next brick does not have in common with the one
+    // before.
     brick at[2 * HC_MOST_BRICKS] = {brick_at(job->size, bricks.first)};
     for (int b = 1; b < count + HC_MOST_BRICKS; b++)
         at[b] = brick_after(job->size, at[b - 1]);
@@ -65,11 +67,12 @@ static void winograd(const hc_cube_convolution *job, hc_bricks bricks, hc_span p
     for (int panel = panels.first; panel < panels.end; panel++) {
         all.next_first = all.next_end;
         all.next_end += (int64_t)HC_BRICK_LENGTH * inputs / (panels.end - panels.first);
-        all.weights = job->weights + all.row_weights * BRICK_ROWS * panel * job->are_transformed;
-        if (job->are_transformed)
+        if (job->are_transformed) {
+            all.weights = job->weights + all.row_weights * BRICK_ROWS * panel;
             form.multiply(&all);
-        else
+        } else {
             multiply_by_runs(job, panel, all);
+        }
         for (int64_t b = 0; b < count; b++)
             finish_brick(job, at[b], panel * LANES, scratch + b * BRICK_PRODUCTS);
     }

@@ -48,7 +48,7 @@ KERNEL_INLINE void convolve_rows(const panel_job *job, const int features) {
             weights[i] = vec_load(job->weights + row * job->row_weights + i * LANES);
         }
         const float *input = job->inputs + row * NARROW_ROW;
-        float *to = job->products + row * ROW_PRODUCTS;
+        float *to = job->scratch + row * ROW_PRODUCTS;
         fetch_next_bricks(job, row, 0, HC_MOST_BRICKS);
         for (int left = job->bricks; left > 0;
              left--, input += NARROW_BRICK, to += BRICK_PRODUCTS) {

@@ -1,4 +1,5 @@
-// Transforms a brick's products back into outputs, along y and z, and pools them.
+// Transforms a brick's products back along y and z, which gives the outputs, and pools them.
+// Along x they are outputs already.
 #ifndef HC_KERNELS_SIMD_CUBE_WINOGRAD_OUTPUT_H
 #define HC_KERNELS_SIMD_CUBE_WINOGRAD_OUTPUT_H
 

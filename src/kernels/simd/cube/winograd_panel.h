@@ -22,12 +22,12 @@ typedef struct {
     int features, bricks;
     const float *inputs, *weights;
     int64_t row_inputs, row_weights;
-    float *products;
+    float *scratch;
     bool begins, ends; // the features include the first, and the last
     // The inputs of the bricks that are likely to come next. Their rows are too many streams for
     // the hardware to foresee, so a part of each is fetched beside the products of its row.
     hc_field next[HC_MOST_BRICKS];
-    int64_t next_first, next_end;
+    int64_t next_first, next_end; // this panel's part of each row, in floats
 } panel_job;
 
 KERNEL_INLINE void fetch_next_bricks(const panel_job *job, int64_t row, int first,

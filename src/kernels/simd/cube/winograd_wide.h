@@ -146,7 +146,7 @@ static __attribute__((noinline)) void second_half(const row_pass *pass, float *p
 static __attribute__((noinline)) void multiply_wide(const panel_job *job) {
     const int bricks_a_pass = HC_MOST_BRICKS / ROW_PASSES;
     int passes = 2 * hc_ceil_div(job->bricks * BRICK_TILES, PASS_TILES);
-    pass_sums *sums = (pass_sums *)(job->products + SUMS_START);
+    pass_sums *sums = (pass_sums *)(job->scratch + SUMS_START);
     for (int64_t row = 0; row < BRICK_ROWS; row++) {
         row_pass pass = {job, job->inputs + row * job->row_inputs,
                          job->weights + row * job->row_weights, job->row_weights};
@@ -156,7 +156,7 @@ static __attribute__((noinline)) void multiply_wide(const panel_job *job) {
             if (i % 2 == 0)
                 first_half(&pass);
             else
-                second_half(&pass, job->products + row * ROW_PRODUCTS +
+                second_half(&pass, job->scratch + row * ROW_PRODUCTS +
                                        (int64_t)(i - 1) * bricks_a_pass * BRICK_PRODUCTS);
             pass.inputs += pass_inputs(job->row_inputs);
             pass.ahead += TAPS * LANES / ROW_PASSES;
