@@ -8,6 +8,7 @@
 typedef struct {
     hc_pool pool;
     const char *params_file, *output_path, *working_folder, *log_file, *checkpoint, *devices;
+    const char *config_file; // that they have come from, if any
     uint32_t seed, shuffle;
     int threads;
     hc_layout layout;

@@ -1,5 +1,7 @@
 #include "params/read.h"
 
+#include "base/limits.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "column/column.h"
 
@@ -211,6 +213,16 @@ static bool read_reference(hc_object *object, const hc_param *param, const char 
     return found ? note_reference(object, found) : hc_blame(object, param->name);
 }
 
+static bool check_output_name(const hc_object *object, const hc_param *param, const char *name) {
+    if (!hc_path_stays_inside(name))
+        return hc_fail_at(object, param->name,
+                          "%s = \"%s\" must be a relative name that stays in outputPath",
+                          param->name, name);
+    return strlen(hc_path_name(name)) <= HC_LONGEST_NAME ||
+           hc_fail_at(object, param->name, "%s is too long a name; the limit is %d characters",
+                      param->name, HC_LONGEST_NAME);
+}
+
 static bool read_text(const reader *r, const hc_param *param, const hc_setting *given,
                       void *field) {
     if (given && given->kind != HC_GIVEN_TEXT && !given->text)
@@ -229,6 +241,9 @@ static bool read_text(const reader *r, const hc_param *param, const hc_setting *
         return read_method(r, param, text, field);
     if (param->kind != HC_STRING)
         return read_reference(r->object, param, text, field);
+    if (param->flags & HC_IN_OUTPUT && !hc_is_empty(text) &&
+        !check_output_name(r->object, param, text))
+        return false;
     *(const char **)field = text;
     return true;
 }

@@ -16,6 +16,7 @@ static bool read_shared_text(hc_comm world, const char *what, const char *path,
 
 bool hc_read_options(hc_comm world, hc_options *options, int count, char **arguments) {
     bool has_config = count > 0 && arguments[0][0] != '-' && !hc_starts_with_dash(arguments[0]);
+    options->config_file = has_config ? arguments[0] : NULL;
     hc_buffer text = {0};
     bool ok =
         !has_config || (read_shared_text(world, "config", arguments[0], hc_settings_read, &text) &&

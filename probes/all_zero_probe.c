@@ -28,9 +28,8 @@ static const hc_param params[] = {
 
 static bool resolve(hc_object *object) {
     hc_stats_probe *stats = (hc_stats_probe *)object;
-    if (stats->buffer != HC_OF_ACTIVITY)
-        return hc_fail_at(object, "buffer", "buffer can only be \"Activity\" here");
-    return hc_probe_text_resolve(&stats->text);
+    return stats->buffer == HC_OF_ACTIVITY ||
+           hc_fail_at(object, "buffer", "buffer can only be \"Activity\" here");
 }
 
 static void evaluate(hc_probe *probe) {

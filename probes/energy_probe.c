@@ -29,7 +29,8 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(object, NULL,
                           "it has no terms; give some norm probe energyProbe = \"%s\"",
                           object->name);
-    return hc_column_probe_resolve(&self->text);
+    hc_note_column_probe_departure(&self->text);
+    return true;
 }
 
 static bool allocate(hc_object *object) {

@@ -51,7 +51,7 @@ bool hc_norm_resolve(hc_object *object, hc_norm norm) {
         return hc_fail_at(object, "energyProbe",
                           "energyProbe = \"%s\" names a %s, not a ColumnEnergyProbe",
                           energy->object.name, energy->object.type->keyword);
-    return hc_probe_text_resolve(&self->text) && (!self->mask || resolve_mask(self));
+    return !self->mask || resolve_mask(self);
 }
 
 bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {

@@ -34,7 +34,7 @@ static bool resolve(hc_object *object) {
     // A borrowed V changes whether or not this layer updates.
     self->text.probe.reads_other_layers =
         self->buffer == HC_OF_POTENTIAL && target->potential_owner != target;
-    return hc_probe_text_resolve(&self->text);
+    return true;
 }
 
 static bool allocate(hc_object *object) {

@@ -1,6 +1,5 @@
 #include "probes/text.h"
 
-#include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -12,7 +11,7 @@
 
 const hc_param hc_probe_text_params[] = {
     {"textOutputFlag", FIELD(writes), .number = true, .help = "write a line at each evaluation"},
-    {"probeOutputFile", FIELD(file), IF_WRITING,
+    {"probeOutputFile", FIELD(file), .flags = HC_IN_OUTPUT, IF_WRITING,
      .help = "a name in outputPath, to which _batchElement_N is added; NULL for the log"},
     {"message", FIELD(message), IF_WRITING,
      .help = "a label in the lines of statistics and quotient probes"},
@@ -33,27 +32,6 @@ const hc_param hc_layer_probe_params[] = {
     HC_INCLUDE(hc_probe_trigger_params),
     HC_END,
 };
-
-bool hc_probe_text_resolve(hc_text_probe *self) {
-    const hc_object *object = &self->probe.object;
-    if (hc_is_empty(self->file))
-        return true;
-    if (!hc_path_stays_inside(self->file))
-        return hc_fail_at(
-            object, "probeOutputFile",
-            "probeOutputFile = \"%s\" must be a relative name that stays in outputPath",
-            self->file);
-    if (strlen(hc_path_name(self->file)) > HC_LONGEST_NAME)
-        return hc_fail_at(object, "probeOutputFile",
-                          "probeOutputFile is too long a name; the limit is %d characters",
-                          HC_LONGEST_NAME);
-    hc_column *column = object->column;
-    const hc_object *other = hc_index_find(&column->probes_by_file, self->file);
-    if (other)
-        return hc_fail_at(object, "probeOutputFile", "probeOutputFile = \"%s\" is %s's file too",
-                          self->file, other->name);
-    return hc_index_add(&column->pool, &column->probes_by_file, self->file, self);
-}
 
 static bool declare_file(hc_text_probe *self, int element, const char *header) {
     hc_pool *pool = &self->probe.object.column->pool;
@@ -83,11 +61,10 @@ bool hc_probe_writes_to_log(const hc_text_probe *self) {
     return self->writes && hc_is_empty(self->file);
 }
 
-bool hc_column_probe_resolve(hc_text_probe *self) {
+void hc_note_column_probe_departure(const hc_text_probe *self) {
     if (self->probe.trigger.layer && self->writes)
         hc_note_departure(&self->probe.object, "triggerLayerName",
                           "writes a column probe's lines at every step, whatever its trigger");
-    return hc_probe_text_resolve(self);
 }
 
 bool hc_column_probe_writes_now(const hc_probe *probe) {

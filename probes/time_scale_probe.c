@@ -62,8 +62,7 @@ static bool resolve(hc_object *object) {
     self->watched->is_remembered = true;
     if (!self->text.probe.trigger.layer)
         hc_note_departure(object, NULL, "keeps a time scale without a trigger at baseMin");
-    return hc_probe_check_value(self->watched, object, "targetName") &&
-           hc_probe_text_resolve(&self->text);
+    return hc_probe_check_value(self->watched, object, "targetName");
 }
 
 static bool describe(const hc_state *state, int index, const void *numbers, hc_buffer *text) {

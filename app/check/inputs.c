@@ -52,27 +52,22 @@ static bool open_frames(hc_input_layer *input) {
     return true;
 }
 
-// Layers that share their samples share their mistakes, so the first one stands for all.
-static bool open_samples(hc_layer *layer, const hc_object **first_broken) {
+static bool open_samples(hc_layer *layer) {
     hc_object *object = &layer->object;
-    if (*first_broken)
-        return hc_fail_after(*first_broken);
-    if (!object->type->initialize(object)) {
-        *first_broken = object;
+    if (!object->type->initialize(object))
         return false;
-    }
     hc_info("%s has %lld samples, and %lld for validation", object->name,
             (long long)hc_sample_count(layer, HC_TRAINING_SET),
             (long long)hc_sample_count(layer, HC_VALIDATION_SET));
     return true;
 }
 
-static bool open_files_of(hc_object *object, const hc_object **broken_samples) {
+static bool open_files_of(hc_object *object) {
     hc_layer *layer = object->type->family == HC_LAYER ? (hc_layer *)object : NULL;
     if (layer && shows_files(layer))
         return open_frames((hc_input_layer *)layer);
     if (layer && hc_is_sample_layer(layer))
-        return open_samples(layer, broken_samples);
+        return open_samples(layer);
     if (!names_a_file(object))
         return true;
     return layer ? layer->init_v->type->apply(layer->init_v, object)
@@ -117,9 +112,8 @@ void hc_check_inputs(hc_recipe recipe, const hc_column *resolved) {
     if (column) {
         column->mistakes = recipe.mistakes;
         column->is_rehearsal = false; // so that the files are read
-        const hc_object *broken_samples = NULL;
         HC_EACH (hc_object, object, column->objects)
-            if (!open_files_of(object, &broken_samples))
+            if (!open_files_of(object))
                 hc_note_mistake(object);
         // A trainer compares its epochs and its goal with the sizes of the data sets.
         HC_EACH (hc_object, object, column->objects)

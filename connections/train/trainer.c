@@ -7,8 +7,6 @@
 #include "io/mllog.h"
 #include "io/output/stream.h"
 
-#include <string.h>
-
 typedef struct {
     hc_object object;
     hc_loss loss;
@@ -28,25 +26,19 @@ typedef struct {
 static const hc_param params[] = {
     HC_INCLUDE_AT(trainer, loss, hc_loss_params),
     HC_INCLUDE_AT(trainer, optimizer, hc_optimizer_params),
-    {"logFile", FIELD(log_file), .text = "training.csv",
+    {"logFile", FIELD(log_file), .flags = HC_IN_OUTPUT, .text = "training.csv",
      .help = "a file in outputPath with a line a step; NULL for none"},
-    {"validationLogFile", FIELD(validation_file), .text = "validation.csv",
+    {"validationLogFile", FIELD(validation_file), .flags = HC_IN_OUTPUT, .text = "validation.csv",
      .help = "one with a line an epoch, if the inputs have a validationPath"},
     {"targetError", FIELD(target_error), HC_AT_LEAST(0),
      .help = "end the run once the validation set's mean absolute error is no larger; 0 for never"},
     {"maxEpochs", FIELD(most_epochs), HC_AT_LEAST(0),
      .help = "end the run after so many epochs; 0 for no limit"},
-    {"exportWeightsDir", FIELD(export_folder),
+    {"exportWeightsDir", FIELD(export_folder), .flags = HC_IN_OUTPUT,
      .help =
          "a folder in outputPath that gets the weights and biases as .npy files when the run ends"},
     HC_END,
 };
-
-static bool check_name(const trainer *self, const char *param, const char *name) {
-    return hc_is_empty(name) || hc_path_stays_inside(name) ||
-           hc_fail_at(&self->object, param,
-                      "%s = \"%s\" must be a relative name that stays in outputPath", param, name);
-}
 
 // NULL if there is nothing to validate on.
 static const char *validation_log_name(const trainer *self) {
@@ -56,38 +48,11 @@ static const char *validation_log_name(const trainer *self) {
     return NULL;
 }
 
-static bool is_same_log(const char *name, const char *other) {
-    return !hc_is_empty(name) && other && strcmp(name, other) == 0;
-}
-
-// Of two trainers, the one that is resolved later knows the logs of both.
-static bool check_log_is_own(const trainer *self, const char *param, const char *name) {
-    HC_EACH (const hc_object, object, self->object.column->objects) {
-        const trainer *other = (const trainer *)object;
-        if (object->type == self->object.type && other != self &&
-            (is_same_log(name, other->log_file) || is_same_log(name, validation_log_name(other))))
-            return hc_fail_at(&self->object, param, "%s = \"%s\" is %s's too", param, name,
-                              object->name);
-    }
-    return true;
-}
-
-static bool check_logs_differ(const trainer *self) {
-    if (is_same_log(self->log_file, self->validation_file))
-        return hc_fail_at(&self->object, "logFile", "logFile and validationLogFile are both \"%s\"",
-                          self->log_file);
-    return check_log_is_own(self, "logFile", self->log_file) &&
-           check_log_is_own(self, "validationLogFile", validation_log_name(self));
-}
-
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
-    return check_name(self, "logFile", self->log_file) &&
-           check_name(self, "validationLogFile", self->validation_file) &&
-           check_name(self, "exportWeightsDir", self->export_folder) &&
-           hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
+    return hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
            hc_network_resolve(&self->network, object, self->loss.output) &&
-           hc_epochs_resolve(&self->epochs, &self->network, &self->loss) && check_logs_differ(self);
+           hc_epochs_resolve(&self->epochs, &self->network, &self->loss);
 }
 
 static int64_t epochs_done(const trainer *self, int64_t steps) {

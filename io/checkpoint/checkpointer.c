@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "column/layer.h"
 #include "column/state.h"
+#include "io/checkpoint/manifest.h"
 #include "io/checkpoint/save.h"
 #include "io/checkpoint/signals.h"
 #include "io/output/timers.h"
@@ -170,6 +172,19 @@ static bool declare_schedule(hc_checkpointer *c) {
     return c->next_time_state != NULL;
 }
 
+// The printed params lie in each checkpoint too.
+static bool check_params_name(const hc_column *column) {
+    const char *name = hc_path_name(column->params_name);
+    bool is_taken = hc_ends_with(name, ".pvp") || hc_ends_with(name, ".bin") ||
+                    strcmp(name, "timeinfo.txt") == 0 || strcmp(name, "timers.txt") == 0 ||
+                    strcmp(name, HC_MANIFEST_NAME) == 0;
+    return !is_taken ||
+           hc_fail_at(
+               &column->object, "printParamsFilename",
+               "printParamsFilename = \"%s\" is a name that checkpoints keep for their own files",
+               name);
+}
+
 hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
     hc_column *column = setup.shelf->column;
     hc_checkpointer *c = hc_pool_alloc(&column->pool, 1, sizeof *c);
@@ -180,7 +195,8 @@ hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
     if (column->checkpoints.delete_older)
         c->kept =
             hc_pool_alloc(&column->pool, (int64_t)column->checkpoints.kept + 1, sizeof *c->kept);
-    bool ok = !hc_error_pending() && declare_schedule(c) && declare_idle_counts(column) &&
+    bool ok = !hc_error_pending() && check_params_name(column) && declare_schedule(c) &&
+              declare_idle_counts(column) &&
               hc_column_attach(column, HC_BEFORE_STEP, before_step, c);
     return ok ? c : NULL;
 }

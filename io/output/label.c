@@ -7,10 +7,8 @@
 
 #include <string.h>
 
-#define LABEL_NAME ".hypercol-output"
-
 bool hc_label_read(const char *folder, hc_label *label) {
-    hc_path path = hc_path_join(folder, LABEL_NAME);
+    hc_path path = hc_path_join(folder, HC_LABEL_NAME);
     *label = (hc_label){0};
     if (!hc_exists(path.text))
         return true;
@@ -42,7 +40,7 @@ bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_a
             ok = ok && hc_buffer_format(&text, "%s %s\n", stream->is_cut ? "cut" : "replicated",
                                         stream->name);
     }
-    hc_path path = hc_path_join(folder, LABEL_NAME), draft = hc_path_format("%s.new", path.text);
+    hc_path path = hc_path_join(folder, HC_LABEL_NAME), draft = hc_path_format("%s.new", path.text);
     ok = ok && hc_file_write_all(draft.text, text.data, text.size) && hc_sync(draft.text) &&
          hc_move(draft.text, path.text) && hc_sync(folder);
     hc_buffer_free(&text);

@@ -5,6 +5,8 @@
 
 #include "column/column.h"
 
+#define HC_LABEL_NAME ".hypercol-output"
+
 enum { HC_FROM_THE_START = -1 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "column/state.h"
 #include "io/blocks.h"
 #include "io/crc.h"
+#include "io/output/claims.h"
 
 #include <string.h>
 
@@ -23,7 +24,8 @@ bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stre
     if (!*stream)
         return false;
     **stream = description;
-    return hc_declare(owner, "", (hc_state){.kind = HC_STATE_STREAM, .data = *stream});
+    return hc_claim_stream(*stream) &&
+           hc_declare(owner, "", (hc_state){.kind = HC_STATE_STREAM, .data = *stream});
 }
 
 bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,

@@ -20,7 +20,7 @@ static bool resolve(hc_object *object) {
 }
 
 static bool open_images(hc_input_layer *input, const char *path, int *frames) {
-    bool is_list = hc_ends_with(path, ".txt");
+    bool is_list = hc_has_extension(path, ".txt");
     if (is_list &&
         !hc_read_list(path, NULL, &input->layer.object.column->pool, &input->entries, NULL))
         return false;

@@ -1,6 +1,7 @@
 #include "layers/input/input.h"
 
 #include "column/state.h"
+#include "io/output/claims.h"
 #include "layers/input/region.h"
 
 #include <string.h>
@@ -142,7 +143,8 @@ static bool count_frames(hc_input_layer *self, int *frames) {
     hc_path path = hc_path_expand(self->path);
     int seen = 0;
     bool ok = !hc_is_block_root(grid) ||
-              (hc_input_type_of(self)->open(self, path.text, &seen) &&
+              (hc_check_unclaimed(object->column, path.text) &&
+               hc_input_type_of(self)->open(self, path.text, &seen) &&
                (seen > 0 || hc_fail("%s is empty: it has no frames to show", path.text))) ||
               hc_blame(object, "inputPath");
     if (!hc_agree(grid->all, ok))

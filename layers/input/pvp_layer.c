@@ -1,4 +1,5 @@
 // PvpLayer and PvpListLayer.
+#include "io/output/claims.h"
 #include "io/pvp/layer.h"
 #include "layers/input/input.h"
 #include "layers/input/list.h"
@@ -65,6 +66,8 @@ static bool read_frame(hc_input_layer *input, int index, hc_image *frame) {
 
 static bool open_list(hc_input_layer *input, const char *path, int *frames) {
     bool ok = hc_read_list(path, "//", &input->layer.object.column->pool, &input->entries, NULL);
+    HC_EACH (const char, name, input->entries)
+        ok = ok && hc_check_unclaimed(input->layer.object.column, hc_path_expand(name).text);
     *frames = input->entries.count;
     return ok;
 }

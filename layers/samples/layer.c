@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "io/output/claims.h"
 
 #include <string.h>
 
@@ -110,7 +111,8 @@ static bool count_samples(hc_sample_layer *self, hc_sample_set set) {
     hc_path path = hc_path_expand(self->paths[set]);
     int64_t seen = 0, *count = &self->counts[set], leaders = self->leader->counts[set];
     bool ok = !hc_is_block_root(grid) ||
-              (hc_sample_type_of(self)->open(self, set, path.text, &seen) &&
+              (hc_check_unclaimed(object->column, path.text) &&
+               hc_sample_type_of(self)->open(self, set, path.text, &seen) &&
                check_count(path.text, seen)) ||
               hc_blame(object, param);
     if (!hc_agree(grid->all, ok))
@@ -128,13 +130,7 @@ static bool count_samples(hc_sample_layer *self, hc_sample_set set) {
     return hc_agree(grid->all, ok);
 }
 
-// Collective. A layer may stand before those that it depends on.
-static bool open_source(hc_sample_layer *source) {
-    if (source->is_open)
-        return true;
-    source->is_open = true;
-    if (!open_source(source->leader))
-        return false;
+static bool open_files(hc_sample_layer *source) {
     for (int set = 0; set < HC_SAMPLE_SETS; set++)
         if (!hc_is_empty(source->paths[set]) && !count_samples(source, (hc_sample_set)set))
             return false;
@@ -142,12 +138,25 @@ static bool open_source(hc_sample_layer *source) {
     return hc_agree(grid->all, !hc_is_block_root(grid) || hc_sample_start_reading(source));
 }
 
+// Collective. A layer may stand before those that it depends on. Only `check` goes on after a
+// failure, and the layers that share the samples then share that mistake.
+static bool open_source(hc_sample_layer *source) {
+    if (source->is_open)
+        return !source->has_failed || hc_fail_after(&source->layer.object);
+    source->is_open = true;
+    source->has_failed = !open_source(source->leader) || !open_files(source);
+    return !source->has_failed;
+}
+
 bool hc_sample_initialize(hc_object *object) {
     hc_sample_layer *self = (hc_sample_layer *)object;
+    if (!open_source(self->source))
+        return false;
     // Step 1 shows the same batch again. A checkpoint brings the activity, and the seed.
-    return open_source(self->source) &&
-           (object->column->resuming || hc_sample_show(self, (hc_batch){HC_TRAINING_SET, 0, 0},
-                                                       hc_history_newest(&self->layer.history)));
+    self->source->has_failed =
+        !object->column->resuming && !hc_sample_show(self, (hc_batch){HC_TRAINING_SET, 0, 0},
+                                                     hc_history_newest(&self->layer.history));
+    return !self->source->has_failed;
 }
 
 bool hc_sample_load(hc_layer *layer, hc_tensor *activity) {

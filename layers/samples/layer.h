@@ -29,7 +29,7 @@ typedef struct hc_sample_layer {
 
     // Of a source.
     hc_list fed; // the layers that it reads for, itself first
-    bool is_open;
+    bool is_open, has_failed;
     hc_ahead ahead;
     int *order; // the permutation of one epoch; both belong to the decoding thread
     int64_t order_epoch;

@@ -22,7 +22,7 @@ static const hc_param params[] = {
     {"angleMax", FIELD(base.max), .flags = HC_REQUIRED, .help = "the largest"},
     {"angleUnits", FIELD(units), .choices = units, .flags = HC_REQUIRED | HC_ANY_CASE,
      .help = "the unit of both"},
-    {"writeAnglesFile", FIELD(base.log_name),
+    {"writeAnglesFile", FIELD(base.log_name), .flags = HC_IN_OUTPUT,
      .help = "a file in the output folder that lists the angles, in radians"},
     HC_INCLUDE(hc_warp_closing_params),
     HC_END,

@@ -10,7 +10,7 @@ static const hc_param params[] = {
     {"scaleFactorMin", FIELD(min), .flags = HC_REQUIRED,
      .help = "the smallest factor, at least 0.01"},
     {"scaleFactorMax", FIELD(max), .flags = HC_REQUIRED, .help = "the largest"},
-    {"writeScaleFactorsFile", FIELD(log_name),
+    {"writeScaleFactorsFile", FIELD(log_name), .flags = HC_IN_OUTPUT,
      .help = "a file in the output folder that lists the factors"},
     HC_INCLUDE(hc_warp_closing_params),
     HC_END,

@@ -146,6 +146,14 @@ bool hc_stamp_of(const char *path, hc_file_stamp *stamp) {
     return true;
 }
 
+bool hc_identity_of(const char *path, hc_file_identity *identity) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *identity = (hc_file_identity){(uint64_t)status.st_dev, status.st_ino};
+    return true;
+}
+
 bool hc_file_set_modified(const hc_file *file, int64_t modified) {
     int64_t fraction = (modified % NANOSECONDS + NANOSECONDS) % NANOSECONDS;
     struct timespec times[] = {{.tv_nsec = UTIME_OMIT},

@@ -59,6 +59,13 @@ bool hc_free_space(const char *folder, int64_t *bytes);
 // The path as seen from the working directory, with `~` expanded. It need not exist.
 hc_path hc_absolute(const char *path);
 
+// What all paths to one file have in common.
+typedef struct {
+    uint64_t device, node;
+} hc_file_identity;
+
+// False, with no error, unless the path leads to a plain file.
+bool hc_identity_of(const char *path, hc_file_identity *identity);
 bool hc_exists(const char *path);
 bool hc_is_folder(const char *path);
 bool hc_is_link(const char *path);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 hc_path hc_path_format(const char *format, ...) {
     hc_path path;
@@ -33,6 +34,16 @@ hc_path hc_path_expand(const char *path) {
     return out;
 }
 
+hc_path hc_path_plain(const char *path) {
+    hc_path plain = hc_path_format("%s", path[0] == '/' ? "/" : "");
+    for (int length; *path; path += length + (path[length] == '/')) {
+        length = (int)strcspn(path, "/");
+        if (length > 1 || (length == 1 && path[0] != '.'))
+            plain = hc_path_join(plain.text, hc_path_format("%.*s", length, path).text);
+    }
+    return plain;
+}
+
 hc_path hc_path_parent(const char *path) {
     const char *slash = strrchr(path, '/');
     if (!slash)
@@ -43,6 +54,11 @@ hc_path hc_path_parent(const char *path) {
 const char *hc_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool hc_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 bool hc_path_stays_inside(const char *path) {

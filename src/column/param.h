@@ -57,6 +57,7 @@ enum {
     HC_PRINTED_IF_GIVEN = 1 << 5, // so that PetaVision can read the printed params of a flat column
     HC_PRINTED_EARLY = 1 << 6, // a method's first parameter, before the one that names the method
     HC_PRINTED_LAST = 1 << 7,  // of all, and only if no later table reads it too
+    HC_IN_OUTPUT = 1 << 8,     // a name below outputPath, which it may not leave
 };
 
 typedef enum { HC_SET, HC_UNSET, HC_POSITIVE, HC_NOT_NEGATIVE, HC_EQUAL_TO } hc_test;

@@ -88,6 +88,16 @@ class CheckTest(ProgramTest):
             "earlier",
         )
 
+    def test_sample_layers_share_a_mistake_only_if_they_share_samples(self):
+        self.write(
+            "lca.params",
+            """HyPerCol "column" = { nx = 2; ny = 2; stopTime = 1; randomSeed = 12345678; };
+            NpyLayer "Label" = { inputPath = "labels.npy"; sameSamplesAs = "A"; };
+            NpyLayer "A" = { inputPath = "a.npy"; };
+            NpyLayer "B" = { inputPath = "b.npy"; };""",
+        )
+        self.assert_mistakes("", "a.npy", "b.npy")
+
     def test_a_config_file_and_every_run_of_a_sweep(self):
         self.write("run.ini", "ParamsFile = lca.params\nNumRows = 2\n")
         self.assertIn("-rows 2", self.succeed("check --config run.ini"))
