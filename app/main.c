@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "io/checkpoint/signals.h"
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static bool is_among(const char *flag, int count, char **arguments) {
     for (int i = 0; i < count; i++)
@@ -57,6 +59,15 @@ static void tune_open_mpi(void) {
         setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
+// Each PvpLayer and NpyLayer keeps its file open, and the usual soft limit is only 1024.
+static void allow_many_files(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= HC_MOST_GROUPS)
+        return;
+    files.rlim_cur = files.rlim_max < HC_MOST_GROUPS ? files.rlim_max : HC_MOST_GROUPS;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
 int main(int count, char **arguments) {
     double started = hc_seconds();
     const hc_subcommand *command = count > 1 ? hc_find_subcommand(arguments[1]) : NULL;
@@ -67,6 +78,7 @@ int main(int count, char **arguments) {
             print_help();
         return HC_SUCCESS;
     }
+    allow_many_files();
     if (command && command->run)
         return run_subcommand(command, count - 2, arguments + 2);
     if (is_among("--version", count, arguments)) {

@@ -34,14 +34,23 @@ static void wait_for_return(void) {
         c = getchar();
 }
 
+static bool open_log(const hc_options *options) {
+    hc_path path = hc_path_expand(options->log_file);
+    const char *const read[] = {options->params_file, options->config_file};
+    for (int i = 0; i < HC_COUNT(read); i++)
+        if (read[i] && hc_is_same_file(path.text, hc_path_expand(read[i]).text))
+            return hc_fail("the log %s would overwrite %s; give it another name", options->log_file,
+                           read[i]);
+    return hc_log_to_file(path.text);
+}
+
 static bool set_up(hc_job *j) {
     const hc_options *options = &j->options;
     if (options->require_return && j->world.rank == 0)
         wait_for_return();
     if (options->log_file)
         j->log_file = hc_absolute(options->log_file);
-    if (!hc_agree(j->world,
-                  !options->log_file || hc_log_to_file(hc_path_expand(options->log_file).text)))
+    if (!hc_agree(j->world, !options->log_file || j->world.rank > 0 || open_log(options)))
         return false;
     int cores = hc_core_share(j->world);
     j->start.options = options;
@@ -79,6 +88,7 @@ static bool run_all(hc_job *j) {
     int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
     j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
                             .default_seed = (uint32_t)time(NULL), .instance = instance};
+    hc_parse_recipe(&j->recipe, &j->options.pool);
     hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
     set_gate(j);
     j->team = hc_comm_split(j->world, instance);

@@ -157,11 +157,27 @@ static bool separate_instance(hc_column *column, int instance) {
             enter_subfolder(column, &shelf->last_folder, name.text));
 }
 
+static bool parse(hc_document *document, const char *text) {
+    return hc_parse_params(document, text) && hc_check_sweeps(document);
+}
+
+void hc_parse_recipe(hc_recipe *recipe, hc_pool *pool) {
+    hc_document *document = hc_pool_alloc(pool, 1, sizeof *document);
+    if (document)
+        *document = (hc_document){.pool = pool, .file = recipe->options->params_file};
+    if (document && parse(document, recipe->text))
+        recipe->parsed = document;
+    hc_error_clear();
+}
+
 static bool build(hc_column *column, hc_recipe recipe, int *runs) {
     column->mistakes = recipe.mistakes;
     hc_document document = {.pool = &column->pool, .file = recipe.options->params_file};
-    if (!hc_parse_params(&document, recipe.text) || !hc_count_runs(&document, runs) ||
-        !hc_apply_overrides(&document, recipe.options, recipe.run) ||
+    if (!(recipe.parsed ? hc_copy_document(recipe.parsed, &document)
+                        : parse(&document, recipe.text)))
+        return false;
+    *runs = hc_count_runs(&document);
+    if (!hc_apply_overrides(&document, recipe.options, recipe.run) ||
         !hc_modernise(&document, recipe.registry) ||
         !read_groups(column, &document, recipe.registry))
         return false;

@@ -2,6 +2,28 @@
 
 #include <string.h>
 
+static bool copy_group(const hc_group *from, hc_document *to) {
+    hc_group *group = hc_list_new(to->pool, &to->groups, sizeof *group);
+    if (!group)
+        return false;
+    *group = (hc_group){from->keyword, from->name, from->where};
+    HC_EACH (const hc_setting, setting, from->settings) {
+        hc_setting *copy = hc_list_new(to->pool, &group->settings, sizeof *copy);
+        if (!copy)
+            return false;
+        *copy = *setting;
+    }
+    return hc_index_add(to->pool, &to->groups_by_name, group->name, group);
+}
+
+bool hc_copy_document(const hc_document *from, hc_document *to) {
+    to->sweeps = from->sweeps;
+    HC_EACH (const hc_group, group, from->groups)
+        if (!copy_group(group, to))
+            return false;
+    return true;
+}
+
 hc_group *hc_find_group(const hc_document *document, const char *name) {
     return hc_index_find(&document->groups_by_name, name);
 }

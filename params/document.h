@@ -27,6 +27,10 @@ bool hc_parse_params(hc_document *document, const char *text);
 // Parses a number, a string or an array. Any other text is taken as a string without quotes.
 bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting);
 
+// Into a document whose `pool` and `file` are set. Groups and settings are then its own to change;
+// texts, numbers and sweeps stay the original's.
+bool hc_copy_document(const hc_document *from, hc_document *to);
+
 hc_group *hc_find_group(const hc_document *document, const char *name);
 // Adds a copy of the setting, or replaces the one of that name.
 hc_setting *hc_group_set(hc_pool *pool, hc_group *group, hc_setting setting);

@@ -46,14 +46,16 @@ static bool check_sweep(const hc_document *document, const hc_sweep *sweep) {
     return true;
 }
 
-bool hc_count_runs(const hc_document *document, int *runs) {
-    *runs = 1;
-    HC_EACH (const hc_sweep, sweep, document->sweeps) {
+bool hc_check_sweeps(const hc_document *document) {
+    HC_EACH (const hc_sweep, sweep, document->sweeps)
         if (!check_sweep(document, sweep))
             return false;
-        *runs = sweep->values.count;
-    }
     return true;
+}
+
+int hc_count_runs(const hc_document *document) {
+    const hc_sweep *first = document->sweeps.count > 0 ? document->sweeps.items[0] : NULL;
+    return first ? first->values.count : 1;
 }
 
 static bool apply_assignment(hc_document *document, const char *assignment) {

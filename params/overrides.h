@@ -5,8 +5,9 @@
 #include "params/document.h"
 #include "params/options.h"
 
-// Checks the sweeps, and gives the number of runs that they make: 1 if there are none.
-bool hc_count_runs(const hc_document *document, int *runs);
+bool hc_check_sweeps(const hc_document *document);
+// Those that the checked sweeps make: 1 if there are none.
+int hc_count_runs(const hc_document *document);
 // Applies the values of one run of the sweeps, then --set, -o and -s, and gives the run its
 // folders.
 bool hc_apply_overrides(hc_document *document, const hc_options *options, int run);

@@ -111,14 +111,20 @@ bool hc_join_group(hc_object *owner) {
     return ok;
 }
 
+static bool has_plastic_member(hc_normalizer *self) {
+    if (self->learning == HC_NOT_YET_ASKED) {
+        self->learning = HC_NONE_LEARNS;
+        HC_EACH (const hc_group_member, member, self->members)
+            if (((const hc_weighted_conn *)member->conn)->is_plastic)
+                self->learning = HC_SOME_LEARN;
+    }
+    return self->learning == HC_SOME_LEARN;
+}
+
 bool hc_changes_with_group(const hc_conn *conn) {
     const membership *self = membership_of(conn);
-    const hc_normalizer *normalizer = normalizer_of(self ? self->head : conn);
-    if (normalizer && normalizer->after_learning)
-        HC_EACH (const hc_group_member, member, normalizer->members)
-            if (((const hc_weighted_conn *)member->conn)->is_plastic)
-                return true;
-    return false;
+    hc_normalizer *normalizer = normalizer_of(self ? self->head : conn);
+    return normalizer && normalizer->after_learning && has_plastic_member(normalizer);
 }
 
 static bool check_member(hc_method *method, hc_object *owner) {

@@ -14,7 +14,7 @@ typedef enum { LEFT, RIGHT, STRAIGHT } route;
 
 typedef struct {
     int top, height;
-    int ports[2]; // on each side
+    int ports[2], lanes[2]; // on each side
     bool has_straight_input;
 } node;
 
@@ -57,10 +57,9 @@ static hc_path describe_conn(const hc_conn *conn) {
 }
 
 static int row_of(const hc_column *column, const hc_layer *layer) {
-    int row = 0;
-    while (column->layers.items[row] != layer)
-        row++;
-    return row;
+    void **found = bsearch(&layer, column->layers.items, (size_t)column->layers.count,
+                           sizeof(void *), hc_compare_layers);
+    return (int)(found - column->layers.items);
 }
 
 static int shortest_first(const void *a, const void *b) {
@@ -69,16 +68,14 @@ static int shortest_first(const void *a, const void *b) {
     return difference ? difference : first->conn->object.index - second->conn->object.index;
 }
 
-static bool overlap(const edge *a, const edge *b) {
-    return a->route == b->route && hc_min(a->from, a->to) <= hc_max(b->from, b->to) &&
-           hc_min(b->from, b->to) <= hc_max(a->from, a->to);
-}
-
-static bool is_lane_taken(const drawing *d, const edge *e) {
-    for (const edge *other = d->edges; other < e; other++)
-        if (other->lane == e->lane && overlap(other, e))
-            return true;
-    return false;
+// The first that lies outside all lanes taken beside the rows that the edge passes.
+static int take_lane(drawing *d, const edge *e) {
+    int lane = 0, first = hc_min(e->from, e->to), last = hc_max(e->from, e->to);
+    for (int row = first; row <= last; row++)
+        lane = hc_max(lane, d->nodes[row].lanes[e->route]);
+    for (int row = first; row <= last; row++)
+        d->nodes[row].lanes[e->route] = lane + 1;
+    return lane;
 }
 
 static void route_edge(drawing *d, edge *e) {
@@ -92,8 +89,7 @@ static void route_edge(drawing *d, edge *e) {
         return;
     e->from_port = from->ports[e->route]++;
     e->to_port = to->ports[e->route]++;
-    while (is_lane_taken(d, e))
-        e->lane++;
+    e->lane = take_lane(d, e);
     d->lanes[e->route] = hc_max(d->lanes[e->route], e->lane + 1);
 }
 

@@ -6,13 +6,14 @@ static bool resolve_side(hc_layer *layer, const char *param, float scale, int co
         *side = 1;
         return true;
     }
-    float exact = scale * (float)column_side;
-    if (exact > HC_LONGEST_SIDE || roundf(exact) < 1 || fabsf(exact - roundf(exact)) > 1e-4F)
+    // The scale is a float, so a third of a long side is a little off.
+    double exact = (double)scale * column_side, slack = 1e-4 + fmin(0.01, exact * FLT_EPSILON / 2);
+    if (exact > HC_LONGEST_SIDE || round(exact) < 1 || fabs(exact - round(exact)) > slack)
         return hc_fail_at(&layer->object, param,
-                          "%s = %g of the column's %d gives %g neurons; that must be a whole "
+                          "%s = %g of the column's %d gives %.9g neurons; that must be a whole "
                           "number from 1 to %d",
                           param, scale, column_side, exact, HC_LONGEST_SIDE);
-    *side = (int)roundf(exact);
+    *side = (int)round(exact);
     return true;
 }
 
@@ -97,6 +98,20 @@ static bool find_potential(hc_layer *layer) {
     return hc_layer_match(layer, "originalLayerName", layer->original, layer->domain.shape.nf);
 }
 
+static bool updates_on_trigger(const hc_layer *layer) {
+    return layer->trigger.layer && layer->trigger_behavior == HC_UPDATE_ON_TRIGGER;
+}
+
+static bool resolve_trigger(hc_layer *layer) {
+    hc_trigger own = layer->pacemaker = layer->trigger;
+    if (!hc_trigger_resolve(&layer->object, own))
+        return false;
+    if (own.layer && updates_on_trigger(own.layer))
+        layer->pacemaker =
+            (hc_trigger){own.layer->pacemaker.layer, own.offset + own.layer->pacemaker.offset};
+    return true;
+}
+
 bool hc_layer_resolve(hc_layer *layer) {
     layer->row_group = 1;
     hc_object *object = &layer->object;
@@ -106,7 +121,13 @@ bool hc_layer_resolve(hc_layer *layer) {
     if (layer->original == layer)
         return hc_fail_at(object, "originalLayerName", "originalLayerName names the layer itself");
     return resolve_shape(layer) && resolve_channels(layer) && find_potential(layer) &&
-           hc_trigger_resolve(object, layer->trigger) && resolve_reset(layer);
+           resolve_trigger(layer) && resolve_reset(layer);
+}
+
+int hc_compare_layers(const void *a, const void *b) {
+    const hc_layer *first = *(hc_layer *const *)a, *second = *(hc_layer *const *)b;
+    return first->phase != second->phase ? first->phase - second->phase
+                                         : first->object.index - second->object.index;
 }
 
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
@@ -117,8 +138,8 @@ int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
 }
 
 bool hc_layer_is_due(const hc_layer *layer, double time) {
-    if (layer->trigger.layer && layer->trigger_behavior == HC_UPDATE_ON_TRIGGER)
-        return hc_trigger_fires(layer->trigger, time);
+    if (updates_on_trigger(layer))
+        return hc_trigger_fires(layer->pacemaker, time);
     return layer->period > 0 &&
            hc_is_on_beat(time, layer->last_update, layer->period, layer->object.column->dt);
 }

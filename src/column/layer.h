@@ -92,6 +92,7 @@ struct hc_layer {
     int tile_rows;  // and one that repeats work at a tile's edges asks for so many
 
     float channel_scale[HC_CHANNELS];
+    hc_trigger pacemaker; // its trigger, followed to the end of the chain
     double last_update;
     hc_point halo;
     hc_layer *halo_tie;
@@ -137,6 +138,8 @@ static inline bool hc_layer_has_halo(const hc_layer *layer) {
     return layer->halo.x > 0 || layer->halo.y > 0 || layer->halo.z > 0;
 }
 
+// The order of the column's list, for pointers to its items.
+int hc_compare_layers(const void *a, const void *b);
 // The place of the row's first value in the whole layer.
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row);
 

@@ -68,17 +68,12 @@ bool hc_resolve(hc_object *object) {
     return hc_fail_after(object);
 }
 
-static int by_phase(const void *a, const void *b) {
-    const hc_layer *first = *(hc_layer *const *)a, *second = *(hc_layer *const *)b;
-    return first->phase != second->phase ? first->phase - second->phase
-                                         : first->object.index - second->object.index;
-}
-
 static bool link_layers(hc_column *column) {
     HC_EACH (hc_layer, layer, column->layers)
         hc_layer_settle_halo(layer);
     if (column->layers.count > 0)
-        qsort(column->layers.items, (size_t)column->layers.count, sizeof(void *), by_phase);
+        qsort(column->layers.items, (size_t)column->layers.count, sizeof(void *),
+              hc_compare_layers);
     bool ok = true;
     HC_EACH (hc_conn, conn, column->conns)
         if (conn->channel >= 0 && conn->post->channel_scale[conn->channel] != 0)

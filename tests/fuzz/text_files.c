@@ -15,10 +15,9 @@ void fuzz_params(fuzz_input input) {
     hc_buffer text = {0};
     hc_options options = {0};
     hc_document document = {.pool = &options.pool, .file = fuzz_save("in.params", input)};
-    int runs = 0;
     fuzz_check(hc_text_read(document.file, &text) && hc_parse_params(&document, text.data) &&
-               hc_count_runs(&document, &runs) &&
-               hc_apply_overrides(&document, &options, runs - 1) &&
+               hc_check_sweeps(&document) &&
+               hc_apply_overrides(&document, &options, hc_count_runs(&document) - 1) &&
                hc_modernise(&document, hc_built_in_types()));
     hc_setting setting = {.where = "--set"};
     fuzz_check(hc_parse_value(&options.pool, hc_buffer_text(&text), &setting));

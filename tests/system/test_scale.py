@@ -3,7 +3,7 @@
 import struct
 
 import pvp_files
-from support import ProgramTest, dense_frames
+from support import HYPERCOL, ProgramTest, dense_frames
 from training import logged
 
 
@@ -81,6 +81,46 @@ class ScaleTest(ProgramTest):
         )
         self.write("a.params", column("stopTime = 1;") + clones)
         self.refuse("check a.params", 'there is no layer "C12000"')
+
+    def test_a_sweep_of_ten_thousand_values(self):
+        values = "".join(f"{n};\n" for n in range(10_000))
+        layer = 'ConstantLayer "A" = { writeStep = -1; };'
+        sweep = f'ParameterSweep "A":valueV = {{ {values} }};'
+        self.write("a.params", column('stopTime = 1; outputPath = "o";') + layer + sweep)
+        self.assertIn("all 10000 runs", self.succeed("check a.params"))
+
+    def test_a_chain_of_triggers(self):
+        self.write("a.pgm", b"P5 1 1 255 \0")
+        first = 'ImageLayer "L0" = { inputPath = "a.pgm"; displayPeriod = 7; writeStep = -1; };'
+        chain = "".join(
+            f"""HyPerLayer "L{n}" = {{
+                triggerLayerName = "L{n - 1}"; triggerOffset = {int(n in (5, 900))}; writeStep = -1;
+            }};"""
+            for n in range(1, 9000)
+        )
+        probe = 'L2NormProbe "P" = { targetLayer = "L0"; triggerLayerName = "L8999"; };'
+        settings = 'stopTime = 300; lastCheckpointDir = "";'
+        self.write("a.params", column(settings) + first + chain + probe)
+        self.succeed("-p a.params -t 1 --set P.probeOutputFile=p.txt")
+        lines = (self.folder / "output/p_batchElement_0.txt").read_text().splitlines()
+        self.assertEqual([float(line.split(",")[0]) for line in lines], [*range(6, 301, 7)])
+
+    def test_a_graph_of_thousands_of_inputs_to_one_layer(self):
+        inputs = "".join(
+            f'ConstantLayer "I{n}" = {{}}; IdentConn "I{n}ToSum" = {{ channelCode = 0; }};'
+            for n in range(5000)
+        )
+        self.write("a.params", column("stopTime = 1;") + inputs + 'HyPerLayer "Sum" = {};')
+        self.succeed("check a.params --graph g.svg")
+        self.assertEqual((self.folder / "g.svg").read_text().count("ToSum"), 5000)
+
+    def test_more_input_files_than_the_soft_limit_on_open_ones(self):
+        self.write("in.pvp", pvp_files.layer((1, 1, 1), [[5]]))
+        layers = "".join(f'PvpLayer "A{n}" = {{ inputPath = "in.pvp"; }};' for n in range(300))
+        self.write("a.params", column('stopTime = 1; lastCheckpointDir = "";') + layers)
+        self.write("run.sh", f"ulimit -S -n 200; exec {HYPERCOL} -p a.params -t 1")
+        self.succeed("run.sh", program="sh")
+        self.assertEqual(dense_frames(self.folder / "output/A299.pvp")[-1], [5])
 
     def show(self, layer, batch):
         """The first value of each element in the second step."""
