@@ -81,6 +81,8 @@ bool hc_decode_bmp(const hc_buffer *file, hc_raster *raster) {
         return hc_fail("this BMP is compressed, damaged or of a rare kind; convert it to PNG");
     int64_t width = (int32_t)number_at(file, WIDTH_AT, 4);
     int64_t height = (int32_t)number_at(file, HEIGHT_AT, 4); // negative if the top row is first
+    if (!hc_raster_check_size(raster, width, llabs(height)))
+        return false;
     int64_t stride = (width * bmp.bits + 31) / 32 * 4;
     if (hc_product(stride, llabs(height)) > (int64_t)file->size - bmp.pixels)
         return hc_fail("the file has been cut short");

@@ -8,9 +8,12 @@
 typedef struct {
     int width, height, channels, maximum;
     hc_buffer samples;
+    bool is_too_large; // by its header
 } hc_raster;
 
-// Sets the size and takes the memory, unless the picture is absurdly large.
+// Call it as soon as the size is known.
+bool hc_raster_check_size(hc_raster *raster, int64_t width, int64_t height);
+// Sets the size and takes the memory.
 bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels, int maximum);
 uint8_t *hc_raster_row(const hc_raster *raster, int y);
 

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { LARGE_FILE = 1 << 25, START_SIZE = 1 << 17 };
+
 bool hc_image_set_size(hc_image *image, int width, int height, int features) {
     image->width = width;
     image->height = height;
@@ -20,11 +22,15 @@ static int64_t row_bytes(const hc_raster *raster) {
     return (int64_t)raster->width * raster->channels * (raster->maximum > UINT8_MAX ? 2 : 1);
 }
 
+bool hc_raster_check_size(hc_raster *raster, int64_t width, int64_t height) {
+    raster->is_too_large = width > 0 && height > 0 && hc_product(width, height) > HC_MOST_PIXELS;
+    return (width > 0 && height > 0 && !raster->is_too_large) ||
+           hc_fail("it claims to be %lld x %lld; a picture has from 1 to 2^29 pixels",
+                   (long long)width, (long long)height);
+}
+
 bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels,
                        int maximum) {
-    if (width < 1 || height < 1 || hc_product(width, height) > HC_MOST_PIXELS)
-        return hc_fail("it claims to be %lld x %lld; a picture has from 1 to 2^29 pixels",
-                       (long long)width, (long long)height);
     *raster = (hc_raster){(int)width, (int)height, channels, maximum, raster->samples};
     return hc_buffer_resize(&raster->samples, row_bytes(raster) * height, 1);
 }
@@ -33,10 +39,13 @@ uint8_t *hc_raster_row(const hc_raster *raster, int y) {
     return (uint8_t *)raster->samples.data + y * row_bytes(raster);
 }
 
-static bool decode(const hc_buffer *file, hc_raster *raster) {
+typedef bool decoder(const hc_buffer *file, hc_raster *raster);
+
+// NULL, with an error, if there is none.
+static decoder *decoder_for(const hc_buffer *file) {
     static const struct {
         const char *magic, *name;
-        bool (*decoder)(const hc_buffer *, hc_raster *);
+        decoder *decode;
     } formats[] = {{"\x89PNG", "PNG", hc_decode_png},
                    {"\xFF\xD8\xFF", "JPEG", hc_decode_jpeg},
                    {"P5", "PNM", hc_decode_pnm},
@@ -50,13 +59,40 @@ static bool decode(const hc_buffer *file, hc_raster *raster) {
                    {"#?RADIANCE", "HDR", NULL},
                    {"P2", "text PNM", NULL},
                    {"P3", "text PNM", NULL}};
-    for (int i = 0; i < HC_COUNT(formats); i++)
-        if (hc_starts_with(hc_buffer_text(file), formats[i].magic))
-            return formats[i].decoder
-                       ? formats[i].decoder(file, raster)
-                       : hc_fail("the %s format is not read; convert it to PNG", formats[i].name);
-    return hc_fail(
-        "it is not a PNG, JPEG, PNM or BMP picture (a list of pictures must end in .txt)");
+    for (int i = 0; i < HC_COUNT(formats); i++) {
+        if (!hc_starts_with(hc_buffer_text(file), formats[i].magic))
+            continue;
+        if (!formats[i].decode)
+            hc_error_set("the %s format is not read; convert it to PNG", formats[i].name);
+        return formats[i].decode;
+    }
+    hc_error_set("it is not a PNG, JPEG, PNM or BMP picture (a list of pictures must end in .txt)");
+    return NULL;
+}
+
+static bool blame(const char *path) {
+    hc_error_prefix("cannot read %s: ", path);
+    return false;
+}
+
+// A large file is not read whole only to be refused for its format or its size.
+static bool vet_start(const char *path, hc_buffer *start) {
+    hc_file_stamp stamp;
+    if (!hc_stamp_of(path, &stamp) || stamp.size < LARGE_FILE)
+        return true;
+    hc_file file;
+    bool ok = hc_file_open(&file, path, HC_FILE_READ) && hc_buffer_resize(start, START_SIZE, 1) &&
+              hc_file_read(&file, 0, start->data, START_SIZE);
+    if (!hc_file_close(&file) || !ok)
+        return false;
+    hc_raster raster = {0};
+    decoder *decode = decoder_for(start);
+    bool is_refused = !decode || (!decode(start, &raster) && raster.is_too_large);
+    hc_buffer_free(&raster.samples);
+    if (is_refused)
+        return blame(path);
+    hc_error_clear(); // the start alone seems cut short
+    return true;
 }
 
 static void fit_channels(const float *from, int channels, float *to, int features) {
@@ -101,12 +137,10 @@ bool hc_image_read(const char *path, int features, hc_image *image) {
         return hc_fail("%s is a URL, and nothing is ever downloaded; name a local copy", path);
     hc_buffer file = {0};
     hc_raster raster = {0};
-    bool ok = hc_file_read_all(path, &file);
-    if (ok && !decode(&file, &raster)) {
-        hc_error_prefix("cannot read %s: ", path);
-        ok = false;
-    }
-    ok = ok && hc_image_set_size(image, raster.width, raster.height, features);
+    bool ok = vet_start(path, &file) && hc_file_read_all(path, &file);
+    decoder *decode = ok ? decoder_for(&file) : NULL;
+    ok = ok && ((decode && decode(&file, &raster)) || blame(path)) &&
+         hc_image_set_size(image, raster.width, raster.height, features);
     if (ok) {
         convert(&raster, image);
         if (file.data[0] == 'P' && raster.maximum != UINT8_MAX)

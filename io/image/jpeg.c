@@ -46,13 +46,18 @@ static bool read_rows(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *r
     jpeg_calc_output_dimensions(jpeg);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return hc_fail("this JPEG is neither grey, RGB nor CMYK");
-    // Huffman coding takes at least a bit for each block of 8 x 8 samples.
+    if (!hc_raster_check_size(raster, jpeg->output_width, jpeg->output_height))
+        return false;
+    // Huffman coding takes at least a bit for each block of 8 x 8 samples. Arithmetic coding has no
+    // such floor, so a few bytes could claim gigabytes, and is held to the same.
     uint64_t blocks = 0;
     for (int c = 0; c < jpeg->num_components; c++)
         blocks +=
             (uint64_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
-    if (!jpeg->arith_code && blocks / 8 > file->size)
-        return hc_fail("the file has been cut short");
+    if (blocks / 8 > file->size)
+        return jpeg->arith_code ? hc_fail("it has been cut short, or is an almost blank "
+                                          "arithmetic-coded JPEG; convert that to PNG")
+                                : hc_fail("the file has been cut short");
     if (!hc_raster_prepare(raster, jpeg->output_width, jpeg->output_height, jpeg->output_components,
                            UINT8_MAX))
         return false;

@@ -37,6 +37,9 @@ static bool read_rows(png_structp png, png_infop info, hc_raster *raster) {
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(png, info);
     const source *from = png_get_io_ptr(png);
+    if (!hc_raster_check_size(raster, png_get_image_width(png, info),
+                              png_get_image_height(png, info)))
+        return false;
     uint64_t promised = (uint64_t)png_get_rowbytes(png, info) * png_get_image_height(png, info);
     if (promised / HC_BEST_COMPRESSION > from->file->size)
         return hc_fail("the file has been cut short");

@@ -24,6 +24,8 @@ bool hc_decode_pnm(const hc_buffer *file, hc_raster *raster) {
     int64_t maximum = next_number(&cursor);
     if (maximum < 1 || maximum > UINT16_MAX || !isspace((unsigned char)*cursor++))
         return hc_fail("damaged PNM header");
+    if (!hc_raster_check_size(raster, width, height))
+        return false;
     int64_t size =
         hc_product(hc_product(width, height), maximum > UINT8_MAX ? 2 * channels : channels);
     if (size > file->data + file->size - cursor)

@@ -9,7 +9,7 @@ import zlib
 
 import pvp_files
 import sample_files
-from support import HYPERCOL, ProgramTest
+from support import HYPERCOL, ProgramTest, dense_frames
 
 COLUMN = 'HyPerCol "column" = { nx = 4; ny = 4; stopTime = 1; randomSeed = 12345678; };\n'
 KEY = 'featureKey = "x";'
@@ -88,6 +88,16 @@ class LimitsTest(ProgramTest):
                 probe, "stays in outputPath", flags=f"--set P.probeOutputFile={name}"
             )
         self.refuse_groups(probe, "200", flags=f"--set P.probeOutputFile={'p' * 201}")
+        for kind, param, settings in (
+            (
+                "RotateLayer",
+                "writeAnglesFile",
+                'angleMin = 0; angleMax = 1; angleUnits = "radians";',
+            ),
+            ("ScaleXLayer", "writeScaleFactorsFile", "scaleFactorMin = 1; scaleFactorMax = 2;"),
+        ):
+            layer = f'{kind} "A" = {{ {settings} {param} = "../a.txt"; }};'
+            self.refuse_groups(layer, param, "stays in outputPath")
         self.refuse_groups(f'HyPerLayer "{"A" * 201}" = {{}};', "200 characters")
         self.assertEqual(sorted(os.listdir(self.folder)), ["a.params", "watch.py"])
 
@@ -117,6 +127,7 @@ class LimitsTest(ProgramTest):
         for kind, name, content in [
             ("ImageLayer", "a.png", png(20_000, 20_000)),
             ("ImageLayer", "a.jpg", jpeg(20_000, 20_000)),
+            ("ImageLayer", "arithmetic.jpg", jpeg(20_000, 20_000).replace(b"\xc0", b"\xc9")),
             ("ImageLayer", "a.ppm", b"P6 20000 20000 255 abc"),
             ("PvpLayer", "a.pvp", pvp_files.header(pvp_files.DENSE, (30_000, 30_000, 1), 1)),
             ("PvpLayer", "b.pvp", pvp_files.header(pvp_files.SPARSE, (4, 4, 1), 2**31 - 1)),
@@ -128,6 +139,23 @@ class LimitsTest(ProgramTest):
                 self.write(name, content)
                 layer = f'{kind} "A" = {{ inputPath = "{name}"; displayPeriod = 1; {KEY} }};'
                 self.refuse_groups(layer, name, "cut short")
+
+    def test_large_files_that_are_no_pictures_or_too_large_ones(self):
+        for start, words in ((b"P5 32768 16385 255 ", "2^29 pixels"), (b"words", "not a PNG")):
+            os.truncate(self.write("a.pgm", start), 10**9)
+            self.refuse_groups('ImageLayer "A" = { inputPath = "a.pgm"; };', "a.pgm", words)
+
+    def test_a_large_picture_within_the_limit(self):
+        os.truncate(self.write("a.pgm", b"P5 6000 6000 255 \xff"), 17 + 6000**2)
+        self.write("a.params", COLUMN + 'ImageLayer "A" = { inputPath = "a.pgm"; };')
+        self.succeed("-p a.params -t 1")
+        self.assertEqual(dense_frames(self.folder / "output/A.pvp")[0][:2], [1, 0])
+
+    def test_sides_beyond_a_floats_precision(self):
+        self.write("a.params", COLUMN + 'HyPerLayer "A" = { writeStep = -1; };')
+        self.assertIn("16777217 x 4", self.succeed("check a.params --set column.nx=16777217"))
+        self.refuse_cheaply("-p a.params -t 1 --set column.nx=268435457", "268435456")
+        self.refuse("check a.params --set column.nx=16777217 --set A.nxScale=0.5", "8388608.5")
 
     def test_a_record_above_the_limit(self):
         length = struct.pack("<Q", 2 * 10**9 + 1)
