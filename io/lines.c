@@ -23,8 +23,16 @@ static bool refill(hc_lines *lines) {
     return ok;
 }
 
+// A CR that no LF follows ends a line too. One at the buffer's end cannot be told yet.
 static char *find_newline(hc_lines *lines) {
-    return memchr(lines->buffer + lines->start, '\n', lines->end - lines->start);
+    for (size_t at = lines->start; at < lines->end; at++) {
+        char *c = lines->buffer + at;
+        bool is_last = at + 1 == lines->end;
+        if (*c == '\n' ||
+            (*c == '\r' && (is_last ? lines->offset == lines->file.size : c[1] != '\n')))
+            return c;
+    }
+    return NULL;
 }
 
 char *hc_lines_next(hc_lines *lines) {
@@ -35,7 +43,7 @@ char *hc_lines_next(hc_lines *lines) {
     lines->is_whole = end != NULL;
     size_t length = end ? (size_t)(end - line) : lines->end - lines->start;
     if ((!end && lines->offset < lines->file.size) || memchr(line, '\0', length)) {
-        hc_error_set("%s:%lld: this is not a line of text (UTF-8, up to 64 KiB)",
+        hc_error_set("%s:%lld: this is not a line of text (UTF-8 and not UTF-16, up to 64 KiB)",
                      lines->file.path.text, (long long)lines->number);
         return NULL;
     }

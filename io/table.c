@@ -1,6 +1,7 @@
 #include "io/table.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -47,7 +48,11 @@ static char *next_line(hc_table *table) {
     char *line = hc_lines_next(&table->lines);
     while (line && line[0] == '\0')
         line = hc_lines_next(&table->lines);
-    return line && (table->lines.is_whole || !table->may_be_growing) ? line : NULL;
+    if (!line || table->lines.is_whole || !table->may_be_growing)
+        return line;
+    hc_warn_and_keep("%s: its last line has no newline, so it is left out as unfinished",
+                     table->lines.file.path.text);
+    return NULL;
 }
 
 // Reads the number after each label in turn.

@@ -1,6 +1,7 @@
 #include "params/lexer.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "column/param.h"
 #include "params/lookalikes.h"
@@ -15,10 +16,26 @@ static bool is_one_of(char c, const char *set) {
     return c != '\0' && strchr(set, c);
 }
 
+// As in PetaVision, any slash hides the rest of its line, which surprises those who know C.
+static void skip_comment(hc_lexer *lexer) {
+    const char *start = lexer->cursor, *end = start + strcspn(start, "\n"), *hidden = start;
+    if (start[1] == '*') {
+        hidden = memmem(start, (size_t)(end - start), "*/", 2);
+        hidden = hidden ? hidden + 2 : end;
+    }
+    size_t length = (size_t)(end - hidden);
+    const char *plain_comment = memmem(hidden, length, "//", 2);
+    if (memchr(hidden, '=', plain_comment ? (size_t)(plain_comment - hidden) : length))
+        hc_warn_and_keep("%s:%d: a \"/\" makes a comment of the whole rest of this line, so the "
+                         "setting there is not read",
+                         lexer->file, lexer->line);
+    lexer->cursor = end;
+}
+
 static void skip_space_and_comments(hc_lexer *lexer) {
     for (;;) {
         if (*lexer->cursor == '/')
-            lexer->cursor += strcspn(lexer->cursor, "\n");
+            skip_comment(lexer);
         else if (is_one_of(*lexer->cursor, " \t\r\n"))
             lexer->line += *lexer->cursor++ == '\n';
         else

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "params/lexer.h"
+#include "params/lookalikes.h"
 #include "params/source.h"
 
 #include <ctype.h>
@@ -252,6 +253,8 @@ bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting) {
     if (is_path && text[0] == '[')
         return hc_fail("%s: an array cannot hold a slash; put a path in double quotes",
                        setting->where);
+    if (hc_starts_with_curly_quote(text))
+        return hc_fail("%s: that is a curly quote; write a straight one, or none", setting->where);
     if (!is_path && advance(&p) && take_value(&p, setting) &&
         (p.token.kind == HC_TOKEN_END || expected(&p, "nothing more"))) {
         if (setting->kind == HC_GIVEN_NUMBER)

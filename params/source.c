@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 #ifdef HC_HAVE_LUA
 
@@ -28,7 +28,8 @@ static int run_host(lua_State *lua) {
     lua_pushstring(lua, path);
     lua_pushstring(lua, script);
     lua_pushstring(lua, (const char *)hc_lua_PVModule);
-    lua_call(lua, 3, 2);
+    lua_pushinteger(lua, HC_LARGEST_PARAMS_FILE);
+    lua_call(lua, 4, 2);
     if (lua_type(lua, -2) != LUA_TSTRING || lua_type(lua, -1) != LUA_TSTRING)
         return luaL_error(lua, "%s: what the script has made is not text", path);
     return 2;
@@ -85,8 +86,7 @@ static bool run_script(const char *path, hc_buffer *text) {
 #endif
 
 bool hc_is_params_script(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".lua") == 0;
+    return hc_has_extension(path, ".lua");
 }
 
 bool hc_read_params_text(const char *path, hc_buffer *text) {

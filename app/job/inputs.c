@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "column/layer.h"
+#include "io/tfrecord/set.h"
 #include "layers/input/list.h"
 #include "layers/samples/shard.h"
 
@@ -34,7 +35,7 @@ static bool add_folder(hc_catalogue *catalogue, const char *folder) {
     hc_list names = {0};
     bool ok = hc_folder_list(folder, &pool, &names);
     HC_EACH (const char, name, names)
-        if (ok && hc_ends_with(name, ".tfrecord"))
+        if (ok && hc_is_record_name(name))
             ok = add_file(catalogue, hc_path_join(folder, name).text);
     hc_pool_free(&pool);
     return ok;
@@ -53,9 +54,9 @@ static bool add_listed(hc_catalogue *catalogue, const char *list) {
 }
 
 static bool add_files_of(hc_catalogue *catalogue, const char *path) {
-    return hc_is_folder(path)           ? add_folder(catalogue, path)
-           : hc_ends_with(path, ".txt") ? add_listed(catalogue, path)
-                                        : add_file(catalogue, path);
+    return hc_is_folder(path)               ? add_folder(catalogue, path)
+           : hc_has_extension(path, ".txt") ? add_listed(catalogue, path)
+                                            : add_file(catalogue, path);
 }
 
 static const data_set *find_set(const finder *f, const char *path) {

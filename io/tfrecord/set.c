@@ -3,6 +3,11 @@
 #include "base/error.h"
 #include "base/text.h"
 
+// macOS leaves a ._NAME beside each file on a foreign disk.
+bool hc_is_record_name(const char *name) {
+    return name[0] != '.' && hc_has_extension(name, ".tfrecord");
+}
+
 static bool add_path(hc_record_set *set, hc_list *paths, hc_path path) {
     char *kept = hc_pool_format(&set->pool, "%s", path.text);
     return kept && hc_list_add(&set->pool, paths, kept);
@@ -13,7 +18,7 @@ static bool list_folder(hc_record_set *set, const char *folder, hc_list *paths) 
     hc_list names = {0};
     bool ok = hc_folder_list(folder, &pool, &names);
     HC_EACH (const char, name, names)
-        if (ok && hc_ends_with(name, ".tfrecord"))
+        if (ok && hc_is_record_name(name))
             ok = add_path(set, paths, hc_path_join(folder, name));
     hc_pool_free(&pool);
     return ok && (paths->count > 0 || hc_fail("%s holds no *.tfrecord files", folder));
@@ -22,7 +27,7 @@ static bool list_folder(hc_record_set *set, const char *folder, hc_list *paths) 
 static bool list_files(hc_record_set *set, const char *path, hc_list *paths) {
     if (hc_is_folder(path))
         return list_folder(set, path, paths);
-    if (!hc_ends_with(path, ".txt"))
+    if (!hc_has_extension(path, ".txt"))
         return add_path(set, paths, hc_path_format("%s", path));
     hc_buffer text = {0};
     bool ok = hc_text_read(path, &text);

@@ -33,5 +33,7 @@ void hc_record_set_close(hc_record_set *set);
 bool hc_record_set_read(hc_record_set *set, int64_t index, hc_buffer *memory, hc_bytes *data);
 // Puts the file and the record in front of the pending error. Returns false.
 bool hc_record_set_blame(const hc_record_set *set, int64_t index);
+// Whether a file of this name in a folder belongs to the data set.
+bool hc_is_record_name(const char *name);
 
 #endif

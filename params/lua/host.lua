@@ -1,5 +1,5 @@
 -- Runs a user's script. Returns its params text, and whatever else it has printed.
-local path, source, moduleSource = ...
+local path, source, moduleSource, mostBytes = ...
 
 -- Searchers are tried in order, so a PVModule on the user's path wins.
 table.insert(package.searchers, function(name)
@@ -35,14 +35,22 @@ function pairs(container)
     end, state, nil
 end
 
-local printed = {}
+local printed, printedBytes = {}, 0
 local writeToFile = io.write
+
+local function keep(text)
+    printedBytes = printedBytes + #text
+    if printedBytes > mostBytes then
+        error(string.format("it prints too much: the limit is %d MB", mostBytes // 1000000), 0)
+    end
+    printed[#printed + 1] = text
+end
 
 function io.write(...)
     if io.output() ~= io.stdout then
         return writeToFile(...)
     end
-    printed[#printed + 1] = table.concat({ ... })
+    keep(table.concat({ ... }))
     return { write = function(_, ...) return io.write(...) end }
 end
 
@@ -51,8 +59,21 @@ function print(...)
     for i = 1, words.n do
         words[i] = tostring(words[i])
     end
-    printed[#printed + 1] = table.concat(words, "\t") .. "\n"
+    keep(table.concat(words, "\t") .. "\n")
 end
+
+-- To Lua, True is a variable that nobody has set, so a setting of that value would vanish unseen.
+local warnings, warned = {}, {}
+
+setmetatable(_G, { __index = function(_, name)
+    local word = type(name) == "string" and name:lower()
+    if (word == "true" or word == "false") and not warned[name] then
+        warned[name] = true
+        warnings[#warnings + 1] = string.format(
+            "warning: %s:%d: %s is nil in Lua, so that setting is left out; write %s\n",
+            path, debug.getinfo(2, "l").currentline, name, word)
+    end
+end })
 
 -- Scripts report mistakes by printing and exiting, which must not end this rank alone.
 local EXITED, EXITED_WELL = {}, {}
@@ -86,7 +107,8 @@ end
 arg = { [0] = path }
 local script, mistake = load(source:gsub("^#[^\n]*", ""), "@" .. path, "t")
 if not script then
-    error(mistake, 0)
+    local isCurly = mistake:find("<\\226>", 1, true)
+    error(isCurly and mistake .. "; that may be a curly quote or a long dash" or mistake, 0)
 end
 local finished, problem = xpcall(script, locate)
 if problem == EXITED then
@@ -98,8 +120,9 @@ end
 local output, params = table.concat(printed), rawget(_G, "paramsFileString")
 if type(params) == "string" then
     local first, last = output:find(params, 1, true)
-    return params, first and output:sub(1, first - 1) .. output:sub(last + 1) or output
+    local rest = first and output:sub(1, first - 1) .. output:sub(last + 1) or output
+    return params, table.concat(warnings) .. rest
 elseif not output:find('HyPerCol%s*"') then
     refuse("the script neither sets paramsFileString nor prints a HyPerCol group")
 end
-return output, ""
+return output, table.concat(warnings)

@@ -85,6 +85,7 @@ class LuaTest(ProgramTest):
             ("network.A.loop = network.A; pv.deepCopy(network)", "contains itself"),
             ("network.E = {}; " + PRINTS, "model.lua:13:", "E", "groupType"),
             ("print('no luck'); os.exit()", "model.lua", "paramsFileString", "no luck"),
+            ("while true do print(('x'):rep(1e6)) end", "model.lua:13:", "100 MB"),
             (PRINTS + "os.exit(3)", "model.lua", "exited with a failure"),
             ("network.A.nf = 0; " + PRINTS, "output of model.lua:", "A: nf is 0"),
         ):

@@ -178,6 +178,18 @@ class Curves(ProgramTest):
         self.assertEqual(top + 4, float(texts["60"].get("y")))
         self.assertAlmostEqual(float(texts["30"].get("y")) - 4, (top + bottom) / 2, 1)
 
+    def test_tables_as_people_save_them(self):
+        table = "time,energy\n0, 6\n5, 1\n10, 0\n"
+        self.write("e.csv", table)
+        _, expected = self.chart("e.csv")
+        for ending in ("\r\n", "\r"):
+            self.write("e.csv", table.replace("\n", ending))
+            self.assertEqual(self.chart("e.csv")[1], expected)
+        self.write("e.csv", table.rstrip())
+        self.assertIn("left out as unfinished", self.succeed("plot e.csv"))
+        self.write("e.csv", table.encode("utf-16"))
+        self.refuse("plot e.csv", "UTF-16")
+
     def test_training_logs_share_the_step_axis(self):
         rows = "".join(f"{step},{1000 / step},0.5,0.1\n" for step in range(1, 5000))
         self.write("training.csv", "step,loss,mae,learningRate\n" + rows)

@@ -63,8 +63,9 @@ class ReadingTest(SampleTest):
             records(7, 8, 9),
         ]
         for number, content in enumerate(files):
-            self.write(f"set/{number}.tfrecord", content)
+            self.write(f"set/{number}.{'TFRECORD' if number == 1 else 'tfrecord'}", content)
         self.write("set/notes.txt", "no records")
+        self.write("set/._0.tfrecord", "what macOS keeps beside a file")
         self.succeed(self.model(volumes("set"), steps=6))
         self.assertEqual(self.frames("x"), [volume(p % 10) for p in range(12)])
 

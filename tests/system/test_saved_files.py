@@ -82,17 +82,33 @@ class SavedFiles(CheckpointTest):
             ("modèle 1.params", "0.25", "\u22120.25", "plain hyphen"),
             ("modèle 1.params", "true", "True", "lower case"),
             ("model.lua", "print [[// Two", "print “x” [[", "model.lua:2"),
+            ("model.lua", "print [[// Two", "print “x” [[", "curly quote"),
             ("run.ini", "output", "“output”", "straight"),
             ("run.ini", "DryRun:false", "MaxTime = 1,5h", '"1,5h"'),
         ):
             with self.subTest(wrong=wrong):
                 self.assert_failed(self.run_with(name, FILES[name].replace(right, wrong)), cause)
 
+    def test_what_is_dropped_unseen_gets_a_warning(self):
+        for name, right, wrong, warning in (
+            ("modèle 1.params", "gtClassT", "/* true */ gtClassT", "1.params:9: a"),
+            ("modèle 1.params", "// Two", "/ nx = 3; Two", "1.params:1: a"),
+            ("modèle 1.params", "// Two", "/* nx = 3; */ // ny = 3; Two", None),
+            ("model.lua", "print [[// Two", "x = True; print [[//", "model.lua:2: True is nil"),
+        ):
+            with self.subTest(wrong=wrong):
+                text = FILES[name].replace(right, wrong).replace("0.25; };", "0.25;\n};")
+                result = self.run_with(name, text)
+                self.assertEqual(result.returncode, 0, result.stdout)
+                self.assertEqual("warning" in result.stdout, bool(warning), result.stdout)
+                self.assertIn(warning or "", result.stdout)
+
     def test_slips_in_flags_are_named(self):
         for flags, cause in (
             ("--rows 1", 'did you mean "-rows"'),
             ("\u2013rows 1", "plain hyphen"),
             ("--set column.dt=0,5", "0,5"),
+            ("--set column.outputPath=“o”", "curly quote"),
         ):
             with self.subTest(flags=flags):
                 self.assert_failed(self.run_with("run.ini", FILES["run.ini"], flags), cause)
