@@ -17,7 +17,7 @@ typedef struct {
     hc_pose pose;
     // These follow from reading it.
     const float *values;
-    hc_rectangle valid;
+    hc_frame_reach valid;
     const char *departure; // why PetaVision would give other numbers, if it would
 } hc_shot;
 

@@ -125,7 +125,18 @@ static void adjust_levels(const hc_framing *framing, region valid) {
     }
 }
 
-static bool scale_to_target(hc_framing *framing, const hc_image *frame, const hc_image *target) {
+// The part of a frame that the mapping reaches. The mapping then counts from that part's start.
+static hc_resized_axis crop(mapping *map, int size) {
+    int nearest = map->step < 0 ? map->end - 1 : map->first;
+    hc_resized_axis part = {size, (int)(map->source + (int64_t)map->step * nearest),
+                            map->end - map->first};
+    map->source -= part.first;
+    return part;
+}
+
+static bool scale_to_target(hc_framing *framing, const hc_image *frame, hc_pose pose,
+                            region *valid) {
+    const hc_image *target = valid->image;
     float across = (float)target->width / (float)frame->width;
     float down = (float)target->height / (float)frame->height;
     float zoom = framing->aspect == CROP ? fmaxf(across, down) : fminf(across, down);
@@ -134,7 +145,10 @@ static bool scale_to_target(hc_framing *framing, const hc_image *frame, const hc
     if (fmaxf(width, height) > LONGEST_RESIZED_SIDE)
         return hc_fail("a frame of %d x %d would be resized to %g x %g", frame->width,
                        frame->height, width, height);
-    return hc_resize(frame, (int)width, (int)height, framing->interpolation, &framing->resized);
+    valid->columns = map_axis(framing, pose, 0, (int)width, target->width);
+    valid->rows = map_axis(framing, pose, 1, (int)height, target->height);
+    return hc_resize(frame, crop(&valid->columns, (int)width), crop(&valid->rows, (int)height),
+                     framing->interpolation, &framing->resized);
 }
 
 static void place_row(const hc_image *frame, mapping columns, int source_row, hc_image *target,
@@ -147,15 +161,16 @@ static void place_row(const hc_image *frame, mapping columns, int source_row, hc
 }
 
 bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target,
-              hc_rectangle *valid) {
+              hc_frame_reach *valid) {
+    region reached = {target, map_axis(framing, pose, 0, frame->width, target->width),
+                      map_axis(framing, pose, 1, frame->height, target->height)};
     if (framing->resize) {
-        if (!scale_to_target(framing, frame, target))
+        if (!scale_to_target(framing, frame, pose, &reached))
             return false;
         frame = &framing->resized;
     }
-    mapping columns = map_axis(framing, pose, 0, frame->width, target->width);
-    mapping rows = map_axis(framing, pose, 1, frame->height, target->height);
-    *valid = (hc_rectangle){columns.first, columns.end, rows.first, rows.end};
+    mapping columns = reached.columns, rows = reached.rows;
+    *valid = (hc_frame_reach){columns.first, columns.end, rows.first, rows.end};
     target->departure = frame->departure;
     if (columns.end - columns.first < target->width || rows.end - rows.first < target->height)
         hc_fill(hc_pixel(target, 0, 0), (int64_t)(target->memory.size / sizeof(float)),
@@ -163,6 +178,6 @@ bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image
     for (int y = rows.first; y < rows.end; y++)
         place_row(frame, columns, (int)rows.source + rows.step * y, target, y);
     if (framing->normalize || framing->invert)
-        adjust_levels(framing, (region){target, columns, rows});
+        adjust_levels(framing, reached);
     return true;
 }

@@ -16,12 +16,12 @@ typedef struct {
 // The ends, `right` and `bottom`, are outside.
 typedef struct {
     int left, right, top, bottom;
-} hc_rectangle;
+} hc_frame_reach;
 
 extern const hc_param hc_placement_params[], hc_framing_params[];
 
 // Fills the target, whose size is set, and gives the part of it that the frame reaches.
 bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target,
-              hc_rectangle *valid);
+              hc_frame_reach *valid);
 
 #endif

@@ -21,8 +21,8 @@ struct hc_input_layer {
     bool reads_ahead; // a type clears this as it opens, if reading takes less than waking a thread
     hc_feed feed;
     hc_stream *timestamps;
-    hc_list regions;     // its InputRegionLayers
-    hc_rectangle *valid; // the part of the target that each batch element's frame reaches
+    hc_list regions;       // its InputRegionLayers
+    hc_frame_reach *valid; // the part of the target that each batch element's frame reaches
 };
 
 typedef struct {

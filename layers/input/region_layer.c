@@ -46,7 +46,7 @@ static bool resolve(hc_object *object) {
 }
 
 // `valid` is in the pixels of the input's target, whose corner is at `corner` in the layer.
-static void draw_element(hc_layer *layer, int element, hc_rectangle valid, hc_point corner) {
+static void draw_element(hc_layer *layer, int element, hc_frame_reach valid, hc_point corner) {
     hc_tensor *activity = hc_history_newest(&layer->history);
     hc_box box = layer->fills_border ? hc_box_with_halo(layer->tile, layer->halo) : layer->tile;
     hc_point tile = layer->tile.origin;

@@ -41,8 +41,8 @@ static void resample(const hc_image *from, const stencil *rows, const stencil *c
     }
 }
 
-static const char *departure_of(const hc_image *from, const hc_image *to, int interpolation) {
-    if (to->width == 1 || to->height == 1 ||
+static const char *departure_of(const hc_image *from, int width, int height, int interpolation) {
+    if (width == 1 || height == 1 ||
         (interpolation == HC_BICUBIC && (from->width == 1 || from->height == 1)))
         return "cannot resize to or from a side of 1";
     if (interpolation == HC_NEAREST_NEIGHBOR && from->memory.size / sizeof(float) > 1 << 24)
@@ -51,19 +51,20 @@ static const char *departure_of(const hc_image *from, const hc_image *to, int in
 }
 
 // A strip of columns at a time, so that their stencils are made once and need no memory.
-bool hc_resize(const hc_image *from, int width, int height, int interpolation, hc_image *to) {
-    if (!hc_image_set_size(to, width, height, from->features))
+bool hc_resize(const hc_image *from, hc_resized_axis x, hc_resized_axis y, int interpolation,
+               hc_image *to) {
+    if (!hc_image_set_size(to, x.count, y.count, from->features))
         return false;
-    to->departure = departure_of(from, to, interpolation);
-    for (int left = 0; left < width; left += STRIP) {
-        int count = hc_min(STRIP, width - left);
+    to->departure = departure_of(from, x.size, y.size, interpolation);
+    for (int left = 0; left < x.count; left += STRIP) {
+        int count = hc_min(STRIP, x.count - left);
         stencil columns[STRIP];
         for (int i = 0; i < count; i++)
-            columns[i] = stencil_at(left + i, from->width, width, interpolation);
-        for (int y = 0; y < height; y++) {
-            stencil rows = stencil_at(y, from->height, height, interpolation);
+            columns[i] = stencil_at(x.first + left + i, from->width, x.size, interpolation);
+        for (int row = 0; row < y.count; row++) {
+            stencil rows = stencil_at(y.first + row, from->height, y.size, interpolation);
             for (int i = 0; i < count; i++)
-                resample(from, &rows, &columns[i], hc_pixel(to, left + i, y));
+                resample(from, &rows, &columns[i], hc_pixel(to, left + i, row));
         }
     }
     return true;

@@ -151,6 +151,18 @@ class LimitsTest(ProgramTest):
         self.succeed("-p a.params -t 1")
         self.assertEqual(dense_frames(self.folder / "output/A.pvp")[0][:2], [1, 0])
 
+    def test_a_long_picture_is_resized_only_where_the_layer_shows_it(self):
+        self.write("a.pgm", b"P5 60000 2 255 " + (bytes(59_000) + b"\xff" * 1000) * 2)
+        layer = """ImageLayer "A" = {
+            nxScale = 64; nyScale = 64; inputPath = "a.pgm"; autoResizeFlag = true;
+            interpolationMethod = "nearestNeighbor"; offsetAnchor = "tr";
+        };"""
+        self.write("a.params", COLUMN + layer)
+        self.write("watch.py", WATCH)
+        output = self.succeed(f"watch.py {HYPERCOL} -p a.params -t 1", program=sys.executable)
+        self.assertLess(int(re.search(r"peak (\d+)", output)[1]), 200_000)
+        self.assertEqual(set(dense_frames(self.folder / "output/A.pvp")[0]), {1})
+
     def test_sides_beyond_a_floats_precision(self):
         self.write("a.params", COLUMN + 'HyPerLayer "A" = { writeStep = -1; };')
         self.assertIn("16777217 x 4", self.succeed("check a.params --set column.nx=16777217"))

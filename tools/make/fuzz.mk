@@ -44,11 +44,12 @@ fuzzer:
 
 fuzz: $(addprefix fuzz/,$(or $(ONLY),$(FUZZ_TARGETS)))
 
-# No input of 8 KiB is a reason to take 64 MB at once, or half a minute.
+# No input of 8 KiB is a reason to take 64 MB at once, or half a minute. A target works in a
+# folder of its own, so the place for what breaks it must be absolute.
 fuzz/%: fuzzer
 	@FUZZ_TARGET=$* $(FUZZ_BUILD)/libfuzzer $(FUZZ_BUILD)/corpus/$* -max_total_time=$(FUZZ_SECONDS) \
 	    -max_len=8192 -malloc_limit_mb=64 -timeout=30 -print_final_stats=1 \
-	    -artifact_prefix=$(FUZZ_BUILD)/$*- >$(FUZZ_BUILD)/$*.log 2>&1 || \
+	    -artifact_prefix=$(abspath $(FUZZ_BUILD))/$*- >$(FUZZ_BUILD)/$*.log 2>&1 || \
 	    { tail -n 60 $(FUZZ_BUILD)/$*.log; exit 1; }
 	@echo "$*: $$(grep '^Done' $(FUZZ_BUILD)/$*.log)"
 
