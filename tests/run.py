@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the unit programs, the system tests and the conformance cases, one job on each core."""
+"""Runs the unit programs, the system tests and the conformance cases, on all cores."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -72,10 +73,11 @@ def conformance_jobs(build, flags=()):
 
 
 def perform(job):
-    """Returns whether the job passed, and what it printed."""
+    """Returns whether the job passed, what it printed, and its seconds."""
+    began = time.monotonic()
     # Launchers that share a temporary folder can remove each other's session folders.
     with tempfile.TemporaryDirectory(prefix="hc-", ignore_cleanup_errors=True) as scratch:
-        return perform_in(job, {**os.environ, "TMPDIR": scratch})
+        return *perform_in(job, {**os.environ, "TMPDIR": scratch}), time.monotonic() - began
 
 
 def perform_in(job, environment):
@@ -116,14 +118,16 @@ def run_all(jobs):
     passed = failed = 0
     failures = []
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
+    # A job waits for the disk or for MPI to start about a quarter of its time.
+    pool = ThreadPoolExecutor(cores + (cores + 1) // 2)
     try:
         futures = {pool.submit(perform, job): job for job in jobs}
         for future in as_completed(futures):
-            name, (ok, output) = futures[future].name, future.result()
+            name, (ok, output, seconds) = futures[future].name, future.result()
             good, bad = count_tests(ok, output)
             passed, failed = passed + good, failed + bad
-            print("FAIL" if bad else "ok  " if good else "skip", name, flush=True)
+            verdict = "FAIL" if bad else "ok  " if good else "skip"
+            print(f"{verdict} {name} ({seconds:.1f} s)", flush=True)
             if bad:
                 failures.append(f"\n==== FAIL {name}\n{output.rstrip()}")
     finally:
