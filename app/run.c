@@ -88,7 +88,8 @@ static bool run_all(hc_job *j) {
     int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
     j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
                             .default_seed = (uint32_t)time(NULL), .instance = instance};
-    hc_parse_recipe(&j->recipe, &j->options.pool);
+    if (!hc_agree(j->world, hc_parse_recipe(&j->recipe, &j->options.pool)))
+        return false;
     hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
     set_gate(j);
     j->team = hc_comm_split(j->world, instance);

@@ -161,13 +161,13 @@ static bool parse(hc_document *document, const char *text) {
     return hc_parse_params(document, text) && hc_check_sweeps(document);
 }
 
-void hc_parse_recipe(hc_recipe *recipe, hc_pool *pool) {
+bool hc_parse_recipe(hc_recipe *recipe, hc_pool *pool) {
     hc_document *document = hc_pool_alloc(pool, 1, sizeof *document);
-    if (document)
-        *document = (hc_document){.pool = pool, .file = recipe->options->params_file};
-    if (document && parse(document, recipe->text))
-        recipe->parsed = document;
-    hc_error_clear();
+    if (!document)
+        return false;
+    *document = (hc_document){.pool = pool, .file = recipe->options->params_file};
+    recipe->parsed = document;
+    return parse(document, recipe->text);
 }
 
 static bool build(hc_column *column, hc_recipe recipe, int *runs) {

@@ -20,8 +20,8 @@ typedef struct {
 } hc_recipe;
 
 // Parses the text once for all builds, or a sweep's cost would be quadratic in its values. The pool
-// must outlast the columns. A mistake is left for the builds to report.
-void hc_parse_recipe(hc_recipe *recipe, hc_pool *pool);
+// must outlast the columns.
+bool hc_parse_recipe(hc_recipe *recipe, hc_pool *pool);
 // Returns a resolved column, and the number of runs that the file asks for. Not collective.
 hc_column *hc_build_column(hc_recipe recipe, int *runs);
 

@@ -142,10 +142,9 @@ static bool check(checker *c) {
     hc_recipe recipe = {text.data, &c->options, hc_built_in_types(),
                         .default_seed = HC_SMALLEST_SEED, .mistakes = &c->mistakes};
     int runs = 1;
-    if (ok) {
-        hc_parse_recipe(&recipe, &c->options.pool);
+    ok = ok && hc_parse_recipe(&recipe, &c->options.pool);
+    if (ok)
         check_run(c, recipe, c->graph ? graph.text : NULL, &runs);
-    }
     hc_log_begin_part(false, "");
     while (ok && ++recipe.run < runs)
         check_run(c, recipe, NULL, &runs);

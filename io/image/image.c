@@ -76,23 +76,25 @@ static bool blame(const char *path) {
 }
 
 // A large file is not read whole only to be refused for its format or its size.
-static bool vet_start(const char *path, hc_buffer *start) {
-    hc_file_stamp stamp;
-    if (!hc_stamp_of(path, &stamp) || stamp.size < LARGE_FILE)
-        return true;
-    hc_file file;
-    bool ok = hc_file_open(&file, path, HC_FILE_READ) && hc_buffer_resize(start, START_SIZE, 1) &&
-              hc_file_read(&file, 0, start->data, START_SIZE);
-    if (!hc_file_close(&file) || !ok)
+static bool vet_start(const hc_file *file, hc_buffer *start) {
+    if (!hc_buffer_resize(start, START_SIZE, 1) || !hc_file_read(file, 0, start->data, START_SIZE))
         return false;
     hc_raster raster = {0};
     decoder *decode = decoder_for(start);
     bool is_refused = !decode || (!decode(start, &raster) && raster.is_too_large);
     hc_buffer_free(&raster.samples);
     if (is_refused)
-        return blame(path);
+        return blame(file->path.text);
     hc_error_clear(); // the start alone seems cut short
     return true;
+}
+
+static bool read_file(const char *path, hc_buffer *content) {
+    hc_file file;
+    bool ok = hc_file_open(&file, path, HC_FILE_READ) &&
+              (file.size < LARGE_FILE || vet_start(&file, content)) &&
+              hc_file_read_whole(&file, INT64_MAX, content);
+    return hc_file_close(&file) && ok;
 }
 
 static void fit_channels(const float *from, int channels, float *to, int features) {
@@ -137,7 +139,7 @@ bool hc_image_read(const char *path, int features, hc_image *image) {
         return hc_fail("%s is a URL, and nothing is ever downloaded; name a local copy", path);
     hc_buffer file = {0};
     hc_raster raster = {0};
-    bool ok = vet_start(path, &file) && hc_file_read_all(path, &file);
+    bool ok = read_file(path, &file);
     decoder *decode = ok ? decoder_for(&file) : NULL;
     ok = ok && ((decode && decode(&file, &raster)) || blame(path)) &&
          hc_image_set_size(image, raster.width, raster.height, features);

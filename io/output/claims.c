@@ -38,12 +38,15 @@ bool hc_claim_stream(const hc_stream *stream) {
         return hc_fail_at(stream->owner, NULL,
                           "its file %s clashes with one that the column writes; rename it",
                           stream->name);
+    column->claims_old_files |= file.text[0] != '\0';
     return claim(stream, hc_path_format("name %s", name.text)) &&
            claim(stream, hc_path_format("entry %s", hc_path_plain(stream->entry).text)) &&
            (file.text[0] == '\0' || claim(stream, file));
 }
 
 bool hc_check_unclaimed(const hc_column *column, const char *path) {
+    if (!column->claims_old_files) // spares a shared disk a question for each file of a list
+        return true;
     const hc_stream *stream = hc_index_find(&column->claims, key_of_file(path).text);
     return !stream || hc_fail("%s is also the output of %s, and would be overwritten; choose "
                               "another outputPath",

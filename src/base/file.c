@@ -111,12 +111,15 @@ static bool read_to_end(const hc_file *file, int64_t limit, hc_buffer *content) 
     }
 }
 
+bool hc_file_read_whole(hc_file *file, int64_t limit, hc_buffer *content) {
+    return is_within(file, file->size, limit) && hc_buffer_resize(content, file->size, 1) &&
+           (file->size > 0 ? hc_file_read(file, 0, content->data, content->size)
+                           : read_to_end(file, hc_min64(limit, HC_LARGEST_TEXT_FILE), content));
+}
+
 bool hc_file_read_up_to(const char *path, int64_t limit, hc_buffer *content) {
     hc_file file;
-    bool ok = hc_file_open(&file, path, HC_FILE_READ) && is_within(&file, file.size, limit) &&
-              hc_buffer_resize(content, file.size, 1) &&
-              (file.size > 0 ? hc_file_read(&file, 0, content->data, content->size)
-                             : read_to_end(&file, hc_min64(limit, HC_LARGEST_TEXT_FILE), content));
+    bool ok = hc_file_open(&file, path, HC_FILE_READ) && hc_file_read_whole(&file, limit, content);
     return hc_file_close(&file) && ok;
 }
 

@@ -44,6 +44,8 @@ bool hc_file_close(hc_file *file);
 bool hc_file_read_all(const char *path, hc_buffer *content);
 // Refuses a file of more than `limit` bytes.
 bool hc_file_read_up_to(const char *path, int64_t limit, hc_buffer *content);
+// The same for one that is open.
+bool hc_file_read_whole(hc_file *file, int64_t limit, hc_buffer *content);
 bool hc_file_write_all(const char *path, const void *bytes, size_t size);
 FILE *hc_file_create_stream(const char *path);
 

@@ -56,8 +56,9 @@ struct hc_column {
     hc_list departures;             // from PetaVision, that the log has mentioned
     hc_list hooks[HC_EVENTS];
     hc_index objects_by_name;
-    hc_index claims; // on output files, by streams
-    int resolving;   // objects that wait for another to resolve
+    hc_index claims;       // on output files, by streams
+    bool claims_old_files; // some of them exist already
+    int resolving;         // objects that wait for another to resolve
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;

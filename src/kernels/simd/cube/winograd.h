@@ -55,8 +55,6 @@ static void winograd(const hc_cube_convolution *job, hc_bricks bricks, hc_span p
                      .begins = true,
                      .ends = true,
                      .next_end = (int64_t)(TAPS - 1) * inputs};
-    // The panels share out the pixels that a next brick does not have in common with the one
-    // before.
     brick at[2 * HC_MOST_BRICKS] = {brick_at(job->size, bricks.first)};
     for (int b = 1; b < count + HC_MOST_BRICKS; b++)
         at[b] = brick_after(job->size, at[b - 1]);
@@ -65,6 +63,7 @@ static void winograd(const hc_cube_convolution *job, hc_bricks bricks, hc_span p
     for (int b = 0; b < count; b++)
         form.transform(at[b], b, job->pre, inputs, scratch + INPUTS_START);
     for (int panel = panels.first; panel < panels.end; panel++) {
+        // The panels share out the fetching of the pixels that a next brick adds along x.
         all.next_first = all.next_end;
         all.next_end += (int64_t)HC_BRICK_LENGTH * inputs / (panels.end - panels.first);
         if (job->are_transformed) {
