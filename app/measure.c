@@ -1,11 +1,11 @@
 #include "app/measure.h"
 
-#include "app/driver.h"
 #include "base/host.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
 #include "io/checkpoint/save.h"
+#include "library/driver/driver.h"
 
 enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the timers
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };

@@ -1,11 +1,11 @@
 // The main command: reads options and params, and has the job's runs done.
 #include "app/commands.h"
 #include "app/job/job.h"
-#include "app/types.h"
 #include "base/c_locale.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "io/start_flag.h"
+#include "library/types.h"
 #include "mpi/cores.h"
 #include "params/shared.h"
 

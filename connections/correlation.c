@@ -1,6 +1,6 @@
 #include "connections/correlation.h"
 
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 #include <string.h>
 

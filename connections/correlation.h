@@ -2,7 +2,7 @@
 #ifndef HC_CONNECTIONS_CORRELATION_H
 #define HC_CONNECTIONS_CORRELATION_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 
 typedef struct {
     const hc_weights *weights;

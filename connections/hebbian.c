@@ -1,6 +1,6 @@
 #include "connections/hebbian.h"
 
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 #include <string.h>
 

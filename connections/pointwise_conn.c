@@ -1,6 +1,6 @@
 // IdentConn, RescaleConn and WTAConn: each pixel to the same pixel of a layer of the same size.
-#include "column/conn.h"
-#include "column/tiles.h"
+#include "column/interface/conn.h"
+#include "column/step/tiles.h"
 
 typedef struct {
     hc_conn conn;

@@ -1,4 +1,4 @@
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 static const hc_param params[] = {
     HC_INCLUDE(hc_layer_shape_params),  HC_INCLUDE(hc_layer_trigger_params),

@@ -4,7 +4,7 @@
 #define HC_LAYERS_NOISE_H
 
 #include "base/random.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 typedef struct {
     uint32_t seed;

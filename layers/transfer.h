@@ -2,7 +2,7 @@
 #ifndef HC_LAYERS_TRANSFER_H
 #define HC_LAYERS_TRANSFER_H
 
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 // A type that has a transfer function starts with this.
 typedef struct {

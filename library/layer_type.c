@@ -1,8 +1,8 @@
 // A caller's layer type: a parameter table that is built at run time, and two row functions.
 #include "library/library.h"
 
-#include "app/types.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
+#include "library/types.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef HC_LIBRARY_LIBRARY_H
 #define HC_LIBRARY_LIBRARY_H
 
-#include "app/driver.h"
 #include "include/hypercol.h"
+#include "library/driver/driver.h"
 
 #include <locale.h>
 

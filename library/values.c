@@ -2,8 +2,8 @@
 // To read, one rank supplies each value and the others zeros, so that the bits can be or-ed.
 #include "library/library.h"
 
-#include "column/conn.h"
-#include "column/probe.h"
+#include "column/interface/conn.h"
+#include "column/interface/probe.h"
 
 #include <string.h>
 

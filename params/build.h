@@ -2,7 +2,7 @@
 #ifndef HC_PARAMS_BUILD_H
 #define HC_PARAMS_BUILD_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 #include "params/document.h"
 #include "params/options.h"
 

@@ -3,7 +3,7 @@
 #define HC_PARAMS_DOCUMENT_H
 
 #include "base/index.h"
-#include "column/object.h"
+#include "column/interface/object.h"
 
 typedef struct {
     const char *keyword, *name, *where;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "column/param.h"
+#include "column/interface/param.h"
 #include "params/lookalikes.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef HC_PARAMS_OPTIONS_H
 #define HC_PARAMS_OPTIONS_H
 
-#include "column/layout.h"
+#include "column/setup/layout.h"
 
 // A string that is not given is NULL, and a number 0.
 typedef struct {

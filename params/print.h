@@ -2,7 +2,7 @@
 #ifndef HC_PARAMS_PRINT_H
 #define HC_PARAMS_PRINT_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 
 // Both append to the buffer. Each line of `comments` ends with a newline.
 bool hc_print_params(const hc_column *column, const char *comments, hc_buffer *text);

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "column/column.h"
+#include "column/interface/column.h"
 
 #include <limits.h>
 #include <string.h>

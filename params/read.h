@@ -2,7 +2,7 @@
 #ifndef HC_PARAMS_READ_H
 #define HC_PARAMS_READ_H
 
-#include "column/object.h"
+#include "column/interface/object.h"
 
 // All groups must exist by now, since names of groups become pointers here.
 bool hc_read_params(hc_object *object, hc_registry registry);

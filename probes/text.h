@@ -2,7 +2,7 @@
 #ifndef HC_PROBES_TEXT_H
 #define HC_PROBES_TEXT_H
 
-#include "column/probe.h"
+#include "column/interface/probe.h"
 #include "io/output/stream.h"
 
 // Every probe type starts with this.

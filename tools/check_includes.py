@@ -10,6 +10,7 @@ ORDER = [
     "include",
     "src/base",
     "src/kernels",
+    "src/convolution",
     "src/mpi",
     "src/column",
     "params",
@@ -17,8 +18,9 @@ ORDER = [
     "layers",
     "connections",
     "probes",
-    "app",
+    "train",
     "library",
+    "app",
     "sandbox",
     "tests",
 ]

@@ -1,9 +1,9 @@
 #include "app/campaign/layouts.h"
 
 #include "app/measure.h"
-#include "app/types.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "library/types.h"
 #include "params/source.h"
 
 #include <stdio.h>

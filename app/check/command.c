@@ -1,12 +1,12 @@
 #include "app/check/check.h"
 
 #include "app/measure.h"
+#include "app/plot/graph.h"
 #include "app/tools/tools.h"
-#include "app/types.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "io/plot/graph.h"
+#include "library/types.h"
 #include "mpi/cores.h"
 #include "params/source.h"
 

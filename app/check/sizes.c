@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "column/conn.h"
-#include "column/probe.h"
+#include "column/interface/conn.h"
+#include "column/interface/probe.h"
 #include "io/output/stream.h"
 #include "io/pvp/header.h"
 

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
 #include "io/tfrecord/set.h"
 #include "layers/input/list.h"
 #include "layers/samples/shard.h"

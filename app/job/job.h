@@ -2,8 +2,8 @@
 #ifndef HC_APP_JOB_JOB_H
 #define HC_APP_JOB_JOB_H
 
-#include "app/driver.h"
 #include "io/stage/stage.h"
+#include "library/driver/driver.h"
 #include "params/build.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #include "app/tools/tools.h"
 
 #include "app/tools/flags.h"
-#include "app/types.h"
 #include "base/text.h"
+#include "library/types.h"
 #include "params/read.h"
 
 #include <ctype.h>

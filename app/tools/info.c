@@ -1,13 +1,13 @@
 #include "app/tools/tools.h"
 
+#include "app/plot/markup.h"
+#include "app/tools/facts.h"
 #include "app/tools/flags.h"
+#include "app/tools/statistics.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/inspect.h"
-#include "io/facts.h"
-#include "io/frames/statistics.h"
-#include "io/markup.h"
 
 static const char *kind_of(const hc_pvp_header *header) {
     static const char *const kinds[] = {[HC_PVP_BINARY] = "binary sparse layer",

@@ -1,11 +1,11 @@
 #include "app/tools/tools.h"
 
+#include "app/project/photos.h"
+#include "app/synthetic/set.h"
 #include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "io/project/photos.h"
-#include "io/synthetic/set.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 #include "app/tools/tools.h"
 
+#include "app/plot/chart.h"
+#include "app/plot/sheet.h"
 #include "app/tools/flags.h"
-#include "app/types.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "column/conn.h"
+#include "column/interface/conn.h"
 #include "io/output/printed.h"
-#include "io/plot/chart.h"
-#include "io/plot/sheet.h"
+#include "library/types.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef HC_CONNECTIONS_INIT_INIT_H
 #define HC_CONNECTIONS_INIT_INIT_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 
 typedef struct {
     hc_method method;

@@ -3,7 +3,7 @@
 #ifndef HC_CONNECTIONS_NORMALIZE_NORMALIZE_H
 #define HC_CONNECTIONS_NORMALIZE_NORMALIZE_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 #include "mpi/tally.h"
 
 typedef struct {

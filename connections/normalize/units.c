@@ -1,6 +1,6 @@
 #include "connections/normalize/units.h"
 
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 typedef struct {
     const hc_normalizer *normalizer;

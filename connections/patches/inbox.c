@@ -1,6 +1,6 @@
 #include "connections/patches/inbox.h"
 
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 #include "connections/patches/rows.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef HC_CONNECTIONS_PATCHES_INBOX_H
 #define HC_CONNECTIONS_PATCHES_INBOX_H
 
-#include "column/conn.h"
-#include "column/generators.h"
+#include "column/interface/conn.h"
+#include "column/interface/generators.h"
 
 typedef struct {
     const hc_conn *conn;

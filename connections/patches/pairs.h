@@ -6,7 +6,7 @@
 #ifndef HC_CONNECTIONS_PATCHES_PAIRS_H
 #define HC_CONNECTIONS_PATCHES_PAIRS_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 
 // The activities of the whole batch that the held patches join, if a rank's own are not all.
 typedef struct {

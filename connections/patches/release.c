@@ -2,7 +2,7 @@
 //
 // A rank makes all the draws of each generator that it holds, also those for synapses that end or
 // begin on other ranks, so the streams are the same on every layout.
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 #include "connections/patches/inbox.h"
 #include "connections/patches/rows.h"
 

@@ -3,7 +3,7 @@
 #ifndef HC_CONNECTIONS_PATCHES_ROWS_H
 #define HC_CONNECTIONS_PATCHES_ROWS_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 
 // A tensor whose first pixel inside the halo lies at `origin`.
 typedef struct {

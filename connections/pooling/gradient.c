@@ -1,5 +1,5 @@
 // The gradient of a pooling: to the winner of a maximum, and to the whole window of a sum.
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
 

@@ -3,7 +3,7 @@
 #ifndef HC_CONNECTIONS_POOLING_INDICES_H
 #define HC_CONNECTIONS_POOLING_INDICES_H
 
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 enum { HC_NO_INDEX = -1 };
 

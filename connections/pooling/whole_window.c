@@ -1,5 +1,5 @@
 // Pooling into a broadcast layer: threads pool bands of rows, and then the ranks combine theirs.
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
 

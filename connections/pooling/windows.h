@@ -2,7 +2,7 @@
 #ifndef HC_CONNECTIONS_POOLING_WINDOWS_H
 #define HC_CONNECTIONS_POOLING_WINDOWS_H
 
-#include "column/conn.h"
+#include "column/interface/conn.h"
 #include "kernels/window.h"
 
 // The one window of a broadcast post layer is the whole pre layer, on all ranks.

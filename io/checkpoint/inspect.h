@@ -3,7 +3,7 @@
 #define HC_IO_CHECKPOINT_INSPECT_H
 
 #include "base/path.h"
-#include "column/column.h"
+#include "column/interface/column.h"
 
 typedef struct {
     hc_path path;

@@ -1,7 +1,7 @@
 #include "io/checkpoint/load.h"
 
 #include "base/log.h"
-#include "column/state.h"
+#include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/output/stream.h"
 #include "io/pvp/layer.h"

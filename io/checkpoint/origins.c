@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "column/conn.h"
-#include "column/state.h"
+#include "column/interface/conn.h"
+#include "column/interface/state.h"
 #include "io/checkpoint/load.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "io/checkpoint/save.h"
 
-#include "column/state.h"
+#include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"

@@ -2,7 +2,7 @@
 #ifndef HC_IO_CHECKPOINT_SAVE_H
 #define HC_IO_CHECKPOINT_SAVE_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 
 // A text file that goes into each block's folder, for people to read.
 typedef struct {

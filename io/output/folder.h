@@ -2,7 +2,7 @@
 #ifndef HC_IO_OUTPUT_FOLDER_H
 #define HC_IO_OUTPUT_FOLDER_H
 
-#include "column/state.h"
+#include "column/interface/state.h"
 
 typedef struct {
     hc_column *column;

@@ -1,7 +1,7 @@
 #include "io/output/frames.h"
 
 #include "base/clock.h"
-#include "column/conn.h"
+#include "column/interface/conn.h"
 #include "io/output/stream.h"
 #include "io/pvp/layer.h"
 #include "io/pvp/weights.h"

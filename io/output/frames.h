@@ -2,7 +2,7 @@
 #ifndef HC_IO_OUTPUT_FRAMES_H
 #define HC_IO_OUTPUT_FRAMES_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 
 // After the column has been allocated. Not collective.
 bool hc_attach_frame_output(hc_column *column);

@@ -1,7 +1,7 @@
 #include "io/output/label.h"
 
 #include "base/limits.h"
-#include "column/state.h"
+#include "column/interface/state.h"
 #include "io/output/stream.h"
 #include "io/record.h"
 

@@ -3,7 +3,7 @@
 #ifndef HC_IO_OUTPUT_LABEL_H
 #define HC_IO_OUTPUT_LABEL_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 
 #define HC_LABEL_NAME ".hypercol-output"
 

@@ -3,7 +3,7 @@
 #define HC_IO_OUTPUT_PRINTED_H
 
 #include "base/path.h"
-#include "column/column.h"
+#include "column/interface/column.h"
 
 // In an output folder or a checkpoint, or in its first block: pv.params, or else a file with a
 // .lua twin. Empty if there is none.

@@ -1,6 +1,6 @@
 #include "io/output/stream.h"
 
-#include "column/state.h"
+#include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/crc.h"
 #include "io/output/claims.h"

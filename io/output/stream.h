@@ -5,7 +5,7 @@
 #ifndef HC_IO_OUTPUT_STREAM_H
 #define HC_IO_OUTPUT_STREAM_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 #include "io/writer.h"
 
 #define HC_TAIL_ENDING "_FileStreamTail"

@@ -2,7 +2,7 @@
 #ifndef HC_IO_PVP_WEIGHTS_H
 #define HC_IO_PVP_WEIGHTS_H
 
-#include "column/weights.h"
+#include "column/interface/weights.h"
 #include "io/pvp/header.h"
 #include "io/writer.h"
 #include "mpi/comm.h"

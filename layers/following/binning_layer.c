@@ -1,4 +1,4 @@
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "layers/following/statistics.h"
 
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 // Sums that run side by side, so that no addition waits for the one before.
 enum { STRANDS = 8 };

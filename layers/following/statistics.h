@@ -3,7 +3,7 @@
 #ifndef HC_LAYERS_FOLLOWING_STATISTICS_H
 #define HC_LAYERS_FOLLOWING_STATISTICS_H
 
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 typedef struct {
     hc_layer *layer;

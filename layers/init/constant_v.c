@@ -1,5 +1,5 @@
 // ConstantV, and ZeroV, which is that with the value fixed.
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 typedef struct {
     hc_method method;

@@ -1,4 +1,4 @@
-#include "column/layer.h"
+#include "column/interface/layer.h"
 #include "io/checkpoint/origins.h"
 #include "io/pvp/layer.h"
 

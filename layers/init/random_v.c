@@ -1,6 +1,6 @@
 // UniformRandomV, DiscreteUniformRandomV and GaussianRandomV.
 #include "base/random.h"
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 typedef struct {
     hc_method method;

@@ -1,6 +1,6 @@
 #include "layers/input/input.h"
 
-#include "column/state.h"
+#include "column/interface/state.h"
 #include "io/output/claims.h"
 #include "layers/input/region.h"
 

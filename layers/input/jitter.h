@@ -3,7 +3,7 @@
 #define HC_LAYERS_INPUT_JITTER_H
 
 #include "base/random.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 // Along x, then along y.
 typedef struct {

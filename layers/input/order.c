@@ -1,8 +1,8 @@
 #include "layers/input/order.h"
 
 #include "base/random.h"
-#include "column/column.h"
-#include "column/state.h"
+#include "column/interface/column.h"
+#include "column/interface/state.h"
 
 #include <string.h>
 

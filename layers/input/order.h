@@ -3,7 +3,7 @@
 #ifndef HC_LAYERS_INPUT_ORDER_H
 #define HC_LAYERS_INPUT_ORDER_H
 
-#include "column/object.h"
+#include "column/interface/object.h"
 
 enum { HC_BY_FILE, HC_BY_LIST, HC_BY_SPECIFIED, HC_AT_RANDOM };
 

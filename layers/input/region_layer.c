@@ -1,6 +1,6 @@
 #include "layers/input/region.h"
 
-#include "column/probe.h"
+#include "column/interface/probe.h"
 
 typedef struct {
     hc_layer layer;

@@ -1,6 +1,6 @@
 #include "layers/lca/lca.h"
 
-#include "column/probe.h"
+#include "column/interface/probe.h"
 
 const hc_param hc_lca_tau_params[] = {
     HC_INCLUDE(hc_transfer_layer_params),

@@ -1,5 +1,5 @@
 // ANNSquaredLayer, PtwiseProductLayer and PtwiseQuotientLayer, whose V is no sum of channels.
-#include "column/conn.h"
+#include "column/interface/conn.h"
 #include "layers/transfer.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // FirmThresholdCostLayer, and the form that takes its threshold from another layer.
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 typedef struct {
     hc_layer layer;

@@ -1,4 +1,4 @@
-#include "column/generators.h"
+#include "column/interface/generators.h"
 #include "layers/transfer.h"
 
 enum { MOST_PERCENT = 99 };

@@ -2,7 +2,7 @@
 #ifndef HC_LAYERS_SAMPLES_SAMPLES_H
 #define HC_LAYERS_SAMPLES_SAMPLES_H
 
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 typedef enum { HC_TRAINING_SET, HC_VALIDATION_SET } hc_sample_set;
 

@@ -2,7 +2,7 @@
 #ifndef HC_LAYERS_SAMPLES_SHARD_H
 #define HC_LAYERS_SAMPLES_SHARD_H
 
-#include "column/column.h"
+#include "column/interface/column.h"
 
 typedef struct {
     int index, shards;

@@ -2,7 +2,7 @@
 #include "layers/samples/layer.h"
 
 #include "base/random.h"
-#include "column/threads.h"
+#include "column/step/threads.h"
 #include "layers/samples/shard.h"
 
 enum { AHEAD_BYTES = 64 << 20, MOST_SLOTS = 1024 };

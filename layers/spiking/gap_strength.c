@@ -1,7 +1,7 @@
 #include "layers/spiking/gap_strength.h"
 
-#include "column/conn.h"
-#include "column/tiles.h"
+#include "column/interface/conn.h"
+#include "column/step/tiles.h"
 
 // One batch element of one buffer serves for all elements and all delays.
 static bool create_ones(hc_history *history, const hc_layer *pre) {

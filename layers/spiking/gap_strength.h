@@ -3,7 +3,7 @@
 #ifndef HC_LAYERS_SPIKING_GAP_STRENGTH_H
 #define HC_LAYERS_SPIKING_GAP_STRENGTH_H
 
-#include "column/layer.h"
+#include "column/interface/layer.h"
 
 enum { HC_GAP_CHANNEL = 3 };
 

@@ -1,7 +1,7 @@
 // LIF and LIFGap. The arithmetic is in kernels/simd/lif.h.
 #include "base/text.h"
-#include "column/conn.h"
-#include "column/generators.h"
+#include "column/interface/conn.h"
+#include "column/interface/generators.h"
 #include "layers/spiking/gap_strength.h"
 
 #include <string.h>

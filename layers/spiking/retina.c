@@ -1,5 +1,5 @@
-#include "column/generators.h"
-#include "column/layer.h"
+#include "column/interface/generators.h"
+#include "column/interface/layer.h"
 
 // The largest float as PetaVision prints it here.
 #define NEVER 3.40282e38

@@ -1,7 +1,7 @@
 #include "layers/warp/warp.h"
 
 #include "base/text.h"
-#include "column/tiles.h"
+#include "column/step/tiles.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #define HC_LAYERS_WARP_WARP_H
 
 #include "base/random.h"
-#include "column/layer.h"
+#include "column/interface/layer.h"
 #include "io/output/stream.h"
 
 // The pixel at (x, y) from the centre shows the potential at (xx x + xy y, yx x + yy y).

@@ -1,8 +1,8 @@
 // cosmoflow-generate: a synthetic data set in the form of MLPerf HPC's CosmoFlow.
+#include "app/synthetic/set.h"
+#include "app/synthetic/universe.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "io/synthetic/set.h"
-#include "io/synthetic/universe.h"
 
 #include <stdio.h>
 #include <string.h>

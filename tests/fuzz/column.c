@@ -1,12 +1,12 @@
 // Builds a column from params, and where it is small runs one step of it, output and all.
 #include "tests/fuzz/fuzz.h"
 
-#include "app/driver.h"
 #include "app/measure.h"
-#include "app/types.h"
 #include "base/host.h"
 #include "base/text.h"
 #include "io/pvp/layer.h"
+#include "library/driver/driver.h"
+#include "library/types.h"
 
 #include <fcntl.h>
 #include <string.h>

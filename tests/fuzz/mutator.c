@@ -1,10 +1,10 @@
 // Changes params so that they still parse: most random bytes would never get past the parser.
 #include "tests/fuzz/fuzz.h"
 
-#include "app/types.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "library/types.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 // The readers of text.
 #include "tests/fuzz/fuzz.h"
 
-#include "app/types.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "io/checkpoint/manifest.h"
 #include "io/crc.h"
 #include "io/lines.h"
 #include "layers/input/list.h"
+#include "library/types.h"
 #include "params/old_files.h"
 #include "params/overrides.h"
 

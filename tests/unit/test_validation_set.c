@@ -1,9 +1,9 @@
 // A trainer's view of a sample layer: validation batches between training steps.
 #include "tests/unit/support.h"
 
-#include "app/types.h"
 #include "io/npy.h"
 #include "layers/samples/samples.h"
+#include "library/types.h"
 #include "params/build.h"
 
 static const char params[] =

@@ -6,7 +6,7 @@
 #ifndef HC_IO_PVP_PATCHES_WINDOW_H
 #define HC_IO_PVP_PATCHES_WINDOW_H
 
-#include "column/weights.h"
+#include "column/interface/weights.h"
 
 typedef struct {
     const hc_weights *weights;

@@ -1,0 +1,44 @@
+#include "app/convert/convert.h"
+
+#include "base/error.h"
+#include "io/npy.h"
+
+static hc_npy_shape array_shape(const hc_frames *frames, int64_t count) {
+    hc_npy_shape shape = {1, {count}};
+    if (frames->holds_weights) {
+        shape.size[shape.axes++] = frames->header.base.num_records;
+        shape.size[shape.axes++] = frames->header.patches;
+    }
+    for (int axis = frames->shape.nz > 1 ? HC_Z : HC_Y; axis < HC_AXES; axis++)
+        shape.size[shape.axes++] = frames->shape.extent[axis];
+    shape.size[shape.axes++] = frames->shape.nf;
+    return shape;
+}
+
+static bool write_array(hc_frames *frames, hc_span span, hc_writer *writer) {
+    float values[HC_RUN_LENGTH];
+    hc_path path = writer->file.path;
+    if (!hc_npy_write_header(&writer->file, array_shape(frames, span.end - span.first)) ||
+        !hc_writer_close(writer) || !hc_writer_continue(writer, path.text, HC_NPY_HEADER_SIZE))
+        return false;
+    for (int frame = (int)span.first; frame < span.end; frame++)
+        for (int64_t at = 0; at < frames->size; at += HC_RUN_LENGTH) {
+            int64_t count = hc_min64(HC_RUN_LENGTH, frames->size - at);
+            if (hc_error_pending() || !hc_frames_read(frames, frame, at, count, values))
+                return false;
+            hc_write(writer, values, (size_t)count * sizeof *values);
+        }
+    return true;
+}
+
+bool hc_pvp_to_npy(const hc_conversion *job) {
+    hc_frames frames;
+    hc_span span;
+    hc_writer writer;
+    hc_writer_clear(&writer);
+    bool ok = hc_frames_open(&frames, job->source, false) &&
+              hc_choose_frames(job, frames.count, &span) && hc_begin_target(job, &writer) &&
+              write_array(&frames, span, &writer);
+    hc_frames_close(&frames);
+    return hc_end_target(job, &writer, ok);
+}

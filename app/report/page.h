@@ -1,0 +1,36 @@
+// What the sections of a report share.
+#ifndef HC_APP_REPORT_PAGE_H
+#define HC_APP_REPORT_PAGE_H
+
+#include "app/plot/chart.h"
+#include "app/plot/markup.h"
+#include "app/plot/sheet.h"
+#include "column/interface/conn.h"
+
+typedef struct {
+    const hc_column *column;
+    const char *folder;
+    hc_place blocks;
+    hc_buffer html; // of the section that is being written
+    hc_pool pool;
+    double latest; // the latest time that any file has reached
+} hc_page;
+
+// Each appends to `html`. One that has nothing to show appends nothing.
+void hc_report_dictionaries(hc_page *page);
+void hc_report_reconstructions(hc_page *page);
+void hc_report_layers(hc_page *page);
+void hc_report_energy(hc_page *page);
+void hc_report_probes(hc_page *page);
+void hc_report_sparsity(hc_page *page);
+void hc_report_loss(hc_page *page);
+void hc_report_time(hc_page *page);
+
+// Moves a pending error, if there is one, onto the page.
+void hc_page_note_error(hc_page *page);
+// Opens the group's NAME.pvp if it has written anything, and then it must be closed.
+bool hc_page_open(hc_page *page, const hc_object *object, hc_frames *frames);
+// The value of a parameter that is a word, or NULL.
+const char *hc_text_of(const hc_object *object, const char *param);
+
+#endif

@@ -1,0 +1,146 @@
+#include "connections/trainable/trainable.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "connections/init/init.h"
+#include "io/checkpoint/origins.h"
+
+#include <limits.h>
+
+#define FIELD(member) HC_FIELD(hc_trainable, member)
+
+const hc_param hc_trainable_head_params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_conn_channel_params),
+    HC_END,
+};
+
+const hc_param hc_trainable_tail_params[] = {
+    {"useBias", FIELD(has_bias), .number = true, .help = "add a bias for each post feature"},
+    {"initBiasFile", FIELD(bias_file), .when = {"useBias", HC_SET},
+     .help = "a .npy file of the initial bias, which is otherwise 0"},
+    {"weightInitType", FIELD(initializer), .family = HC_INIT_WEIGHTS, .text = "GlorotUniformWeight",
+     .help = "how the weights start; a file is a .npy file"},
+    {"plasticityFlag", FIELD(base.is_plastic), .number = true,
+     .help = "false freezes weights and bias; gradients still pass through"},
+    HC_INCLUDE(hc_conn_output_params),
+    HC_END,
+};
+
+bool hc_trainable_resolve(hc_trainable *self) {
+    hc_conn *conn = &self->base.conn;
+    hc_pool *pool = &conn->object.column->pool;
+    const hc_geometry *geometry = &self->weights.values.geometry;
+    int64_t count = hc_product(hc_element_size(hc_cell_shape(geometry)),
+                               hc_element_size(hc_patch_shape(geometry)));
+    if (count > INT_MAX)
+        return hc_fail_at(&conn->object, NULL, "it would have %.4g weights; the limit is 2^31",
+                          (double)count);
+    if (((hc_weight_init *)self->initializer)->frame != 0)
+        return hc_fail_at(&conn->object, "frameNumber",
+                          "frameNumber must be 0: a .npy file has no frames");
+    int features = conn->post->domain.shape.nf;
+    hc_axis single = {1, 1, 1, 0};
+    conn->arbors = self->weights.values.arbors = 1;
+    conn->weights = &self->weights.values;
+    self->weights.suffix = "_W";
+    self->bias =
+        (hc_parameter){.suffix = "_bias",
+                       .is_bias = true,
+                       .values = {.geometry = {{single, single, single}, 1, features}, .arbors = 1},
+                       .npy_shape = {1, {features}}};
+    return hc_list_add(pool, &conn->parameters, &self->weights) &&
+           (!self->has_bias || hc_list_add(pool, &conn->parameters, &self->bias));
+}
+
+// Without useBias the bias is there all the same, as zeros that nothing changes.
+bool hc_trainable_allocate(hc_trainable *self) {
+    hc_conn *conn = &self->base.conn;
+    hc_column *column = conn->object.column;
+    unsigned flags = HC_STATE_INITIAL | (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
+    bool ok = hc_weights_allocate(&self->weights.values, &column->pool, column->kernels) &&
+              hc_weights_allocate(&self->bias.values, &column->pool, column->kernels) &&
+              hc_conn_add_output(conn, "", conn->weights);
+    HC_EACH (hc_parameter, parameter, conn->parameters)
+        ok = ok && hc_declare_weights(conn, parameter->suffix, &parameter->values, flags);
+    return ok;
+}
+
+static void transpose(const float *from, int64_t rows, int64_t columns, float *to) {
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++)
+            to[column * rows + row] = from[row * columns + column];
+}
+
+static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {
+    if (hc_is_superseded(conn->object.column, file))
+        return true;
+    hc_comm all = conn->object.column->grid.all;
+    hc_weights *weights = &parameter->values;
+    hc_pool pool = {0};
+    float *values = hc_weights_write(weights, 0);
+    float *read = parameter->npy_is_transposed
+                      ? hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *read)
+                      : values;
+    bool ok = hc_agree(all, read) &&
+              hc_npy_load(all, hc_path_expand(file).text, parameter->npy_shape, read);
+    if (ok && read && parameter->npy_is_transposed)
+        transpose(read, weights->patch_size, weights->kernels, values);
+    hc_pool_free(&pool);
+    return ok || hc_blame(&conn->object, param);
+}
+
+bool hc_trainable_initialize(hc_object *object) {
+    hc_trainable *self = (hc_trainable *)object;
+    hc_conn *conn = &self->base.conn;
+    const char *file = ((hc_weight_init *)self->initializer)->file;
+    return (hc_is_empty(file) ? self->initializer->type->apply(self->initializer, object)
+                              : load(conn, &self->weights, "initWeightsFile", file)) &&
+           (hc_is_empty(self->bias_file) ||
+            load(conn, &self->bias, "initBiasFile", self->bias_file));
+}
+
+bool hc_export_parameter(const hc_conn *conn, const hc_parameter *parameter, const char *folder) {
+    const hc_weights *weights = &parameter->values;
+    hc_path path =
+        hc_path_join(folder, hc_path_format("%s%s.npy", conn->object.name, parameter->suffix).text);
+    if (!parameter->npy_is_transposed)
+        return hc_npy_save(path.text, parameter->npy_shape, hc_weights_read(weights, 0));
+    hc_pool pool = {0};
+    float *values = hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *values);
+    if (values)
+        transpose(hc_weights_read(weights, 0), weights->kernels, weights->patch_size, values);
+    bool ok = values && hc_npy_save(path.text, parameter->npy_shape, values);
+    hc_pool_free(&pool);
+    return ok;
+}
+
+// Threads call this, so it leaves the version, which nothing reads of a gradient, alone.
+float *hc_gradient_of(hc_parameter *parameter) {
+    return parameter->gradient.arbors > 0 ? hc_tensor_write(&parameter->gradient.values) : NULL;
+}
+
+// Each row is summed by itself first, which keeps the rounding of a large volume small.
+void hc_backpropagate_bias(const hc_backward *job, hc_span features) {
+    enum { AT_ONCE = 64 };
+    const hc_column *column = job->conn->object.column;
+    const hc_tensor *post = job->post;
+    hc_shape shape = post->shape;
+    float *gradient = hc_gradient_of(&((hc_trainable *)job->conn)->bias);
+    if (!gradient || !hc_counts_in_sums(&column->grid, job->conn->post->domain))
+        return;
+    for (int64_t row = 0; row < (int64_t)shape.nb * shape.nz * shape.ny; row++) {
+        const float *values =
+            hc_tensor_read(post) + hc_tensor_offset(post, (int)(row / shape.ny / shape.nz),
+                                                    (int)(row / shape.ny % shape.nz),
+                                                    (int)(row % shape.ny), 0);
+        for (int first = features.first; first < features.end; first += AT_ONCE) {
+            int count = hc_min(AT_ONCE, features.end - first);
+            float sums[AT_ONCE] = {0};
+            for (int64_t x = 0; x < shape.nx; x++)
+                for (int f = 0; f < count; f++)
+                    sums[f] += values[x * shape.nf + first + f];
+            column->kernels->add_scaled(count, job->scale, sums, gradient + first);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+// HyPerCol: the objects of one params file, the stages that set them up, and the timestep.
+//
+// A function that is collective gives the same answer on all ranks. A rank whose own work fails in
+// between leaves its error pending and goes on, and each stage and step ends by agreeing.
+#ifndef HC_COLUMN_INTERFACE_COLUMN_H
+#define HC_COLUMN_INTERFACE_COLUMN_H
+
+#include "base/index.h"
+#include "column/interface/mistakes.h"
+#include "kernels/kernels.h"
+#include "mpi/grid.h"
+#include "mpi/tally.h"
+
+enum { HC_SMALLEST_SEED = 10000000 };
+enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };
+
+typedef struct {
+    bool verify, periodic;
+    const char *folder, *last_folder, *initial_folder;
+    int trigger;
+    int64_t step_interval, clock_interval;
+    double time_interval;
+    int clock_unit; // in seconds
+    int index_width, kept;
+    bool lean, delete_older;
+    hc_list superseded; // initial files that a resumed run does not read
+} hc_checkpoint_settings;
+
+typedef enum {
+    HC_BEFORE_STEP, // may set `stopping`
+    HC_AFTER_PHASES,
+    HC_ON_OUTPUT,  // at time 0 of a fresh run, and at the end of each step
+    HC_AFTER_STEP, // may set `has_met_goal`
+    HC_AFTER_LAST_STEP,
+    HC_EVENTS
+} hc_event;
+
+// Collective.
+typedef bool hc_hook(hc_column *column, void *context);
+
+struct hc_column {
+    hc_object object;
+    double dt, stop_time, progress_interval;
+    bool progress_to_error, refuse_unused, refuse_nan;
+    const char *params_name, *output_path;
+    uint32_t seed;
+    hc_shape shape;
+    hc_checkpoint_settings checkpoints;
+
+    hc_pool pool;
+    hc_mistakes *mistakes;          // NULL in a run
+    unsigned broken_families;       // a bit for each in which a breakage has been spread
+    hc_list objects, conns, probes; // in file order
+    hc_list layers;                 // by phase, then in file order
+    hc_list states;                 // of hc_state
+    hc_list departures;             // from PetaVision, that the log has mentioned
+    hc_list hooks[HC_EVENTS];
+    hc_index objects_by_name;
+    hc_index claims;       // on output files, by streams
+    bool claims_old_files; // some of them exist already
+    int resolving;         // objects that wait for another to resolve
+    hc_grid grid;
+    const hc_kernels *kernels;
+    int threads;
+    hc_tensor *drives;       // one for each thread
+    hc_tally *probe_tallies; // room for one reduction of all probes
+    uint32_t next_seed;
+    hc_profile profile;
+    hc_layer *halo_in_flight; // from the end of one phase into the first update of the next
+
+    double time, next_progress;
+    int64_t step;
+    bool resuming;     // known before the objects initialise
+    bool is_rehearsal; // steps only count their messages: no thread works, and no input is loaded
+    bool reads_shards; // each I/O block shows samples from its own part of a data set
+    bool falls_short;  // of a trainer's targetError, so far
+    bool progress_is_due, stopping, has_blown_up;
+    bool has_met_goal;  // the run is over, whatever stopTime says
+    const double *loss; // of the last step, if something trains
+};
+
+extern const hc_type hc_column_type;
+extern const hc_param hc_initial_state_params[];
+
+// Collective if the column has a grid.
+void hc_column_free(hc_column *column);
+// Appends a zeroed object of the type.
+hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *name);
+// Leaves an error if there is no such group, or if it belongs to another family.
+hc_object *hc_column_find(const hc_column *column, const char *name, hc_family family);
+bool hc_column_attach(hc_column *column, hc_event event, hc_hook *hook, void *context);
+// Reserves seeds for `count` generators, and returns the first.
+uint32_t hc_column_take_seeds(hc_column *column, int64_t count);
+// The steps from time 0 to stopTime.
+double hc_column_length(const hc_column *column);
+// Says, once in a run, that the numbers have become meaningless.
+void hc_report_blow_up(const hc_object *object, const char *what, double value, const char *advice);
+
+// The stages, in order. All but the first are collective over `grid`, which must be set by then.
+bool hc_column_resolve(hc_column *column);
+bool hc_column_allocate(hc_column *column, int threads);
+bool hc_column_initialize(hc_column *column);
+// After any state has been loaded: rebuilds borders and derived weights.
+bool hc_column_prepare(hc_column *column);
+bool hc_column_write_first_output(hc_column *column);
+bool hc_column_step(hc_column *column);
+// Takes so many steps, with their hooks, unless the run is over sooner.
+bool hc_column_advance(hc_column *column, int64_t steps);
+bool hc_column_finish(hc_column *column);
+// At stopTime, or once a hook has set `stopping` or `has_met_goal`. Not collective.
+bool hc_column_is_over(const hc_column *column);
+
+#endif

@@ -1,0 +1,95 @@
+// The connection interface.
+#ifndef HC_COLUMN_INTERFACE_CONN_H
+#define HC_COLUMN_INTERFACE_CONN_H
+
+#include "column/interface/layer.h"
+#include "column/interface/weights.h"
+
+// A request to add scale * (what one arbor makes of `pre`) to some rows of the post layer's tile.
+typedef struct {
+    int arbor, element, thread;
+    hc_field pre;
+    float scale;
+    hc_rows post;
+    bool overwrites; // the rows have not been cleared; only for a connection that can_overwrite
+} hc_delivery;
+
+typedef struct {
+    hc_conn *conn;
+    const hc_tensor *post; // times `scale`, the gradient of what the connection delivered
+    float scale;
+    hc_tensor *pre; // the gradient of the pre layer's activity, with its halo; NULL if not needed
+} hc_backward;
+
+typedef struct {
+    hc_type type;
+    // For a type whose layers are not parameters: sets `pre` and `post`.
+    bool (*find_layers)(hc_conn *conn);
+    // Once before the deliveries of an update. Collective.
+    void (*prepare)(hc_conn *conn);
+    // Runs on many threads at once.
+    void (*deliver)(const hc_conn *conn, const hc_delivery *order);
+    // What a delivery costs a direct method, if not a patch for each pre neuron.
+    double (*flop)(const hc_conn *conn);
+    // Adds to the gradients of its own parameters and of the pre layer.
+    void (*backpropagate)(hc_backward *job);
+    // Changes the weights if that is due, and says whether it did. Collective.
+    bool (*learn)(hc_conn *conn);
+    // After all connections have learned, for those that did; and for all at time 0.
+    void (*normalize)(hc_conn *conn);
+} hc_conn_type;
+
+// Weights that are written to NAME<suffix>.pvp at the connection's output times.
+typedef struct {
+    const char *suffix;
+    const hc_weights *weights;
+} hc_weight_output;
+
+struct hc_conn {
+    hc_object object;
+    hc_layer *pre, *post;
+    int channel; // -1 delivers nothing
+    int arbors;
+    hc_array delay;
+    hc_weights *weights; // its own, another's, or NULL
+    hc_output_times output;
+    bool compress_output;
+    hc_list outputs; // of hc_weight_output
+
+    hc_list parameters; // what a trainer may change
+
+    // `prepare` leaves the pre layer alone, and `deliver` reads only what the weights join.
+    bool reads_by_rows;
+    bool can_overwrite; // its `deliver` heeds hc_delivery.overwrites
+
+    int *delay_steps; // for each arbor
+    bool has_learned;
+};
+
+extern const hc_param hc_conn_layer_params[], hc_conn_channel_params[], hc_conn_delay_params[],
+    hc_conn_output_params[];
+
+static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
+    return (const hc_conn_type *)conn->object.type;
+}
+
+// For types, as they allocate. Does nothing if the connection writes no files.
+bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
+
+// For a type that computes a whole delivery in `prepare`, as it allocates. If the post layer's
+// potential is nothing but that delivery, this returns it for `prepare` to set, and the engine
+// leaves out `deliver`. Otherwise it returns NULL.
+hc_tensor *hc_conn_take_potential(const hc_conn *conn);
+
+// For one delivery on this rank.
+double hc_conn_flop(const hc_conn *conn);
+
+// The seeds that a random initialiser reserves, and which of them a patch on this rank takes.
+int64_t hc_conn_seed_count(const hc_conn *conn);
+int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch);
+
+// For the engine: before and after the type's own `resolve`.
+bool hc_conn_resolve_layers(hc_conn *conn);
+bool hc_conn_resolve_delays(hc_conn *conn);
+
+#endif

@@ -1,0 +1,253 @@
+#include "column/interface/layer.h"
+
+static bool resolve_side(hc_layer *layer, const char *param, float scale, int column_side,
+                         int *side) {
+    if (layer->domain.replicated) {
+        *side = 1;
+        return true;
+    }
+    // The scale is a float, so a third of a long side is a little off.
+    double exact = (double)scale * column_side, slack = 1e-4 + fmin(0.01, exact * FLT_EPSILON / 2);
+    if (exact > HC_LONGEST_SIDE || round(exact) < 1 || fabs(exact - round(exact)) > slack)
+        return hc_fail_at(&layer->object, param,
+                          "%s = %g of the column's %d gives %.9g neurons; that must be a whole "
+                          "number from 1 to %d",
+                          param, scale, column_side, exact, HC_LONGEST_SIDE);
+    *side = (int)round(exact);
+    return true;
+}
+
+static bool resolve_shape(hc_layer *layer) {
+    hc_shape column = layer->object.column->shape, *shape = &layer->domain.shape;
+    shape->nb = column.nb;
+    if (!resolve_side(layer, "nxScale", layer->scale_x, column.nx, &shape->nx) ||
+        !resolve_side(layer, "nyScale", layer->scale_y, column.ny, &shape->ny) ||
+        !resolve_side(layer, "nzScale", layer->scale_z, column.nz, &shape->nz))
+        return false;
+    if ((int64_t)shape->nx * shape->nf > HC_LONGEST_SIDE)
+        return hc_fail_at(&layer->object, "nf", "a row of %d x %d values is above the limit of %d",
+                          shape->nx, shape->nf, HC_LONGEST_SIDE);
+    return true;
+}
+
+static bool resolve_channels(hc_layer *layer) {
+    hc_array indices = layer->channel_indices, coefficients = layer->channel_coefficients;
+    if (indices.count != coefficients.count)
+        return hc_fail_at(&layer->object, "channelCoefficients",
+                          "channelIndices has %d values, but channelCoefficients has %d",
+                          indices.count, coefficients.count);
+    layer->channel_scale[0] = 1;
+    layer->channel_scale[1] = -1;
+    int separate = hc_layer_type_of(layer)->separate_channels;
+    for (int channel = 0; separate > 0 && channel < HC_CHANNELS; channel++)
+        layer->channel_scale[channel] = channel < separate ? 1 : 0;
+    for (int i = 0; i < indices.count; i++)
+        if (indices.values[i] >= 0)
+            layer->channel_scale[(int)indices.values[i]] = (float)coefficients.values[i];
+    return true;
+}
+
+// Only shapes matter, and two layers may well be reset from each other, or mask each other.
+bool hc_layer_match(hc_layer *layer, const char *param, hc_layer *other, int features) {
+    if (!resolve_shape(other))
+        return false;
+    hc_shape wanted = layer->domain.shape, found = other->domain.shape;
+    wanted.nf = features > 0 ? features : found.nf;
+    return hc_same_element_shape(found, wanted) ||
+           hc_fail_at(&layer->object, param, "it is %s, so %s (%s) must be %s, but that is %s",
+                      hc_format_shape(layer->domain.shape).text, other->object.name, param,
+                      hc_format_shape(wanted).text, hc_format_shape(found).text);
+}
+
+void hc_layer_keep_published(hc_layer *source, int steps_ago, int phase) {
+    source->history.depth = hc_max(source->history.depth, steps_ago + 1);
+    source->history.read_while_written |= source->phase == phase;
+}
+
+static bool resolve_reset(hc_layer *layer) {
+    if (layer->trigger_behavior != HC_RESET_ON_TRIGGER)
+        return true;
+    if (!layer->init_v)
+        return hc_fail_at(&layer->object, "triggerBehavior",
+                          "triggerBehavior = \"resetStateOnTrigger\" resets V, but a %s has no V "
+                          "of its own",
+                          layer->object.type->keyword);
+    if (!layer->reset_source)
+        layer->reset_source = layer->trigger.layer;
+    return hc_layer_match(layer, "triggerResetLayerName", layer->reset_source,
+                          layer->domain.shape.nf);
+}
+
+static bool find_potential(hc_layer *layer) {
+    hc_object *object = &layer->object;
+    hc_layer *owner = layer;
+    for (int links = 0; hc_layer_type_of(owner)->borrows_potential; links++) {
+        if (links == object->column->layers.count)
+            return hc_fail_at(object, "originalLayerName",
+                              "originalLayerName leads into a loop through %s, and to no V",
+                              owner->object.name);
+        owner = owner->potential_owner ? owner->potential_owner : owner->original;
+    }
+    layer->potential_owner = owner->init_v ? owner : NULL;
+    if (owner == layer)
+        return true;
+    if (!owner->init_v)
+        return hc_fail_at(object, "originalLayerName",
+                          "originalLayerName must lead to a layer with a V, but %s is a %s",
+                          owner->object.name, owner->object.type->keyword);
+    return hc_layer_match(layer, "originalLayerName", layer->original, layer->domain.shape.nf);
+}
+
+static bool updates_on_trigger(const hc_layer *layer) {
+    return layer->trigger.layer && layer->trigger_behavior == HC_UPDATE_ON_TRIGGER;
+}
+
+static bool resolve_trigger(hc_layer *layer) {
+    hc_trigger own = layer->pacemaker = layer->trigger;
+    if (!hc_trigger_resolve(&layer->object, own))
+        return false;
+    if (own.layer && updates_on_trigger(own.layer))
+        layer->pacemaker =
+            (hc_trigger){own.layer->pacemaker.layer, own.offset + own.layer->pacemaker.offset};
+    return true;
+}
+
+bool hc_layer_resolve(hc_layer *layer) {
+    layer->row_group = 1;
+    hc_object *object = &layer->object;
+    layer->period = layer->last_update = object->column->dt;
+    layer->history.depth = hc_max(layer->history.depth, 1);
+    hc_output_times_resolve(object, &layer->output);
+    if (layer->original == layer)
+        return hc_fail_at(object, "originalLayerName", "originalLayerName names the layer itself");
+    return resolve_shape(layer) && resolve_channels(layer) && find_potential(layer) &&
+           resolve_trigger(layer) && resolve_reset(layer);
+}
+
+int hc_compare_layers(const void *a, const void *b) {
+    const hc_layer *first = *(hc_layer *const *)a, *second = *(hc_layer *const *)b;
+    return first->phase != second->phase ? first->phase - second->phase
+                                         : first->object.index - second->object.index;
+}
+
+int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
+    hc_shape whole = layer->domain.shape;
+    hc_box tile = layer->tile;
+    int64_t slice = (int64_t)(tile.first_element + row->element) * whole.nz + row->z;
+    return ((slice * whole.ny + tile.origin.y + row->y) * whole.nx + tile.origin.x) * whole.nf;
+}
+
+bool hc_layer_is_due(const hc_layer *layer, double time) {
+    if (updates_on_trigger(layer))
+        return hc_trigger_fires(layer->pacemaker, time);
+    return layer->period > 0 &&
+           hc_is_on_beat(time, layer->last_update, layer->period, layer->object.column->dt);
+}
+
+static hc_layer *halo_holder(hc_layer *layer) {
+    for (; layer->halo_tie; layer = layer->halo_tie)
+        if (layer->halo_tie->halo_tie) // keeps the paths short
+            layer->halo_tie = layer->halo_tie->halo_tie;
+    return layer;
+}
+
+void hc_layer_claim_halo(hc_layer *layer, hc_point halo) {
+    hc_layer *holder = halo_holder(layer);
+    for (int a = 0; a < HC_AXES; a++)
+        holder->halo.at[a] = hc_max(holder->halo.at[a], halo.at[a]);
+}
+
+void hc_layer_tie_halos(hc_layer *a, hc_layer *b) {
+    a = halo_holder(a);
+    b = halo_holder(b);
+    if (a != b) {
+        a->halo_tie = b;
+        hc_layer_claim_halo(b, a->halo);
+    }
+}
+
+void hc_layer_settle_halo(hc_layer *layer) {
+    layer->halo = halo_holder(layer)->halo;
+}
+
+static hc_tensor *history_of(hc_object *owner, int level) {
+    return hc_history_slot(&((hc_layer *)owner)->history, level);
+}
+
+static hc_state *declare_history(hc_layer *layer, const char *suffix, int levels, unsigned flags) {
+    return hc_declare(&layer->object, suffix,
+                      (hc_state){.kind = HC_STATE_FIELD,
+                                 .flags = flags,
+                                 .domain = layer->domain,
+                                 .levels = levels,
+                                 .level = history_of});
+}
+
+bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
+    return hc_tensor_create(field, &layer->object.column->pool, layer->tile.shape,
+                            (hc_point){.x = 0}) &&
+           hc_declare(&layer->object, suffix,
+                      (hc_state){.kind = HC_STATE_FIELD,
+                                 .flags = HC_STATE_INITIAL,
+                                 .data = field,
+                                 .domain = layer->domain,
+                                 .levels = 1});
+}
+
+// Entries are loaded in this order, so the activity has the last word on slot 0.
+static bool declare_state(hc_layer *layer) {
+    hc_object *object = &layer->object;
+    int depth = layer->history.depth;
+    unsigned shallow = layer->history.may_be_stored_shallow ? HC_STATE_SHALLOW : 0;
+    bool stores_border = layer->fills_border && hc_layer_has_halo(layer);
+    if (stores_border)
+        layer->stored_border =
+            declare_history(layer, "_DelaysWithBorder", depth, HC_STATE_OURS | HC_STATE_WITH_HALO);
+    return (!stores_border || layer->stored_border) &&
+           declare_history(layer, "_Delays", depth, HC_STATE_INITIAL | shallow) &&
+           (hc_layer_type_of(layer)->saves_only_delays ||
+            declare_history(layer, "_A", 1, HC_STATE_INITIAL)) &&
+           (!layer->init_v || hc_layer_add_field(layer, "_V", &layer->potential)) &&
+           (layer->period == 0 ||
+            hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &layer->last_update, 0)) &&
+           hc_declare_number(object, "_nextWrite", HC_FLOAT64, &layer->output.next, 0);
+}
+
+bool hc_layer_allocate(hc_layer *layer) {
+    hc_column *column = layer->object.column;
+    hc_pool *pool = &column->pool;
+    layer->tile = hc_tile_of(&column->grid, layer->domain);
+    if (!hc_history_create(&layer->history, pool, layer->tile.shape, layer->halo))
+        return false;
+    layer->halo_plan = hc_halo_plan_create(pool, &column->grid, layer->domain,
+                                           hc_published(layer, 0), layer->mirror);
+    return layer->halo_plan && declare_state(layer);
+}
+
+// Buffers start as zeros, and nothing else writes outside the layer.
+static void fill_outside(const hc_layer *layer, hc_tensor *activity) {
+    if (layer->border_value != 0 && !layer->fills_border)
+        hc_halo_fill_outside(layer->halo_plan, activity, layer->border_value);
+}
+
+void hc_layer_start_halo(hc_layer *layer) {
+    hc_await_halo(layer->object.column);
+    fill_outside(layer, hc_history_newest(&layer->history));
+    hc_halo_start(layer->halo_plan, hc_history_newest(&layer->history));
+    layer->object.column->halo_in_flight = layer;
+}
+
+void hc_await_halo(hc_column *column) {
+    hc_layer *layer = column->halo_in_flight;
+    if (!layer)
+        return;
+    hc_cost *before = hc_charge(&column->profile, &layer->object.cost);
+    hc_halo_finish(layer->halo_plan, hc_history_newest(&layer->history));
+    hc_charge(&column->profile, before);
+    column->halo_in_flight = NULL;
+}
+
+void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity) {
+    fill_outside(layer, activity);
+    hc_halo_exchange(layer->halo_plan, activity);
+}

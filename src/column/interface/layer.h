@@ -1,0 +1,184 @@
+// The layer interface. A type says what happens to one row; the engine owns tiles, threads, halos,
+// history and triggers.
+#ifndef HC_COLUMN_INTERFACE_LAYER_H
+#define HC_COLUMN_INTERFACE_LAYER_H
+
+#include "base/limits.h"
+#include "column/interface/column.h"
+#include "column/interface/history.h"
+#include "column/interface/schedule.h"
+#include "column/interface/state.h"
+#include "mpi/halo.h"
+
+enum { HC_CHANNELS = 5 };
+
+// One row of this rank's tile, with all its features.
+typedef struct {
+    const hc_kernels *kernels;
+    int element, z, y; // within the tile
+    int64_t count;
+    // The sum G of the input channels, or each alone if the type asks for that. It is NULL at
+    // time 0, and `activate` can count on it only in a type that has no potential or integrates it.
+    union {
+        const float *drive, *channel[HC_CHANNELS];
+    };
+    const float *previous; // the activity before this update; may be the same memory as `activity`
+    float *potential, *activity;
+} hc_row;
+
+static inline int64_t hc_row_offset(const hc_tensor *tensor, const hc_row *row) {
+    return hc_tensor_offset(tensor, row->element, row->z, row->y, 0);
+}
+
+// The same row of any tensor that has this layer's pixels.
+static inline const float *hc_row_in(const hc_tensor *tensor, const hc_row *row) {
+    return hc_tensor_read(tensor) + hc_row_offset(tensor, row);
+}
+
+static inline float *hc_writable_row_in(const hc_tensor *tensor, const hc_row *row) {
+    hc_tensor view = *tensor;
+    return hc_tensor_write(&view) + hc_row_offset(tensor, row);
+}
+
+// A type that reads InitVType has a potential and input channels. Any other has neither, unless it
+// says so here.
+typedef struct {
+    hc_type type;
+    int separate_channels;  // it wants the first so many channels each alone, in place of their sum
+    bool takes_input;       // although it has no potential
+    bool borrows_potential; // its rows show its original's, which it must leave as it is
+    bool starts_silent;     // the activity of time 0 is zero, and `activate` is not asked
+    bool saves_only_delays; // a checkpoint has no NAME_A.pvp
+    // After all groups have resolved, when its halo and its inputs are known.
+    bool (*check)(hc_layer *layer);
+    // Both are collective. The first comes before an update; the second before the activity is set,
+    // when the whole potential is ready, for a rule that looks beyond one row.
+    void (*prepare)(hc_layer *layer);
+    void (*survey)(hc_layer *layer);
+    // These two run on many threads at once. Without `integrate` the potential is the sum of the
+    // channels, if the type takes that, and without `activate` the activity is the potential.
+    void (*integrate)(const hc_layer *layer, const hc_row *row);
+    void (*activate)(const hc_layer *layer, const hc_row *row);
+    // Turns a row's gradient with respect to the activity into that with respect to the drive.
+    void (*backpropagate)(const hc_layer *layer, const hc_row *row, float *gradient);
+    // In their place, for a layer that has no potential: fills the whole activity. Collective.
+    bool (*load)(hc_layer *layer, hc_tensor *activity);
+} hc_layer_type;
+
+enum { HC_UPDATE_ON_TRIGGER, HC_RESET_ON_TRIGGER, HC_IGNORE_TRIGGER };
+
+struct hc_layer {
+    hc_object object;
+    hc_domain domain;
+    float scale_x, scale_y, scale_z;
+    int phase;
+    bool mirror, sparse;
+    float border_value;
+    hc_trigger trigger;
+    int trigger_behavior;
+    hc_layer *reset_source;
+    hc_method *init_v; // NULL if it has no potential
+    hc_array channel_indices, channel_coefficients;
+    hc_output_times output;
+    hc_layer *original; // the layer that it follows
+
+    // A type may change these when it resolves.
+    double period;                 // between updates: 0 is never, INFINITY is once
+    bool unchanging;               // an update leaves the activity as it is
+    bool fills_border;             // the type sets the halo outside the layer too
+    const hc_threshold *threshold; // if its activity is such a function of its potential
+    bool is_solver; // it converges by iteration, so its input may be rounded a little more
+    int row_group;  // a connection that delivers so many rows at once sets this
+    int tile_rows;  // and one that repeats work at a tile's edges asks for so many
+
+    float channel_scale[HC_CHANNELS];
+    hc_trigger pacemaker; // its trigger, followed to the end of the chain
+    double last_update;
+    hc_point halo;
+    hc_layer *halo_tie;
+    hc_box tile;
+    hc_tensor potential;
+    hc_layer *potential_owner; // itself, the layer that it borrows from, or NULL
+    hc_history history;
+    hc_halo_plan *halo_plan;
+    bool awaits_halo;
+    bool has_ceded_potential;      // its one input sets all of it, in `prepare`
+    bool is_training;              // a trainer learns from this update
+    const hc_state *stored_border; // if it fills its own
+    hc_list incoming; // the connections to it, in the order in which they begin to resolve
+    hc_list inputs;   // those that deliver, once the column has resolved
+    hc_list probes;
+};
+
+// A layer's table includes these in this order, with its own parameters between them.
+extern const hc_param hc_layer_shape_params[], hc_layer_trigger_params[], hc_layer_init_params[],
+    hc_layer_channel_params[], hc_layer_output_params[], hc_layer_original_params[];
+// Parts of those, for types that leave something out or put something between.
+extern const hc_param hc_layer_size_params[], hc_layer_phase_params[], hc_layer_gpu_params[],
+    hc_layer_file_params[];
+
+static inline const hc_layer_type *hc_layer_type_of(const hc_layer *layer) {
+    return (const hc_layer_type *)layer->object.type;
+}
+
+static inline const hc_tensor *hc_published(const hc_layer *layer, int steps_ago) {
+    return hc_history_slot(&layer->history, steps_ago);
+}
+
+// The activity as it is now, even if it has not yet been published.
+static inline const hc_tensor *hc_working_activity(const hc_layer *layer) {
+    return hc_history_newest(&layer->history);
+}
+
+static inline bool hc_layer_takes_input(const hc_layer *layer) {
+    return layer->init_v || hc_layer_type_of(layer)->takes_input;
+}
+
+static inline bool hc_layer_has_halo(const hc_layer *layer) {
+    return layer->halo.x > 0 || layer->halo.y > 0 || layer->halo.z > 0;
+}
+
+// The order of the column's list, for pointers to its items.
+int hc_compare_layers(const void *a, const void *b);
+// The place of the row's first value in the whole layer.
+int64_t hc_row_start(const hc_layer *layer, const hc_row *row);
+
+static inline hc_field hc_field_of(const hc_tensor *tensor, int element) {
+    return (hc_field){hc_tensor_read(tensor) + element * tensor->stride_b, tensor->stride_z,
+                      tensor->stride_y};
+}
+
+// A negative width stands for a ramp that ends at the threshold, and so starts lower.
+static inline hc_threshold hc_with_rising_ramp(hc_threshold rule) {
+    rule.threshold += fminf(0, rule.width);
+    rule.width = fabsf(rule.width);
+    return rule;
+}
+
+bool hc_layer_is_due(const hc_layer *layer, double time);
+
+// For types, as they resolve. The other layer, which `param` names, must have this one's pixels,
+// and `features` features unless that is 0. Only its shape is resolved.
+bool hc_layer_match(hc_layer *layer, const char *param, hc_layer *other, int features);
+// Has `source` keep what it published so many steps ago, for a reader in this phase.
+void hc_layer_keep_published(hc_layer *source, int steps_ago, int phase);
+// For types, as they allocate: a value for each neuron, at first 0, saved as NAME<suffix>.pvp.
+bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field);
+
+// For connections, as they resolve. Tied layers all get the widest halo that one of them needs.
+void hc_layer_claim_halo(hc_layer *layer, hc_point halo);
+void hc_layer_tie_halos(hc_layer *a, hc_layer *b);
+
+// For the engine.
+bool hc_layer_resolve(hc_layer *layer);
+void hc_layer_settle_halo(hc_layer *layer);
+bool hc_layer_allocate(hc_layer *layer);
+// Says where PetaVision would give other numbers, for reasons that all types share. Collective.
+void hc_layer_note_departures(const hc_layer *layer);
+// Collective.
+void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity);
+// The same for the newest activity, but it is complete only after hc_await_halo.
+void hc_layer_start_halo(hc_layer *layer);
+void hc_await_halo(hc_column *column);
+
+#endif

@@ -1,0 +1,134 @@
+#include "column/interface/probe.h"
+
+#include "column/step/tiles.h"
+
+bool hc_probe_is_due(const hc_probe *probe) {
+    const hc_column *column = probe->object.column;
+    if (!probe->target)
+        return column->step > 0;
+    return !probe->trigger.layer || (probe->needed_every_step && column->step > 0) ||
+           hc_trigger_fires(probe->trigger, column->time);
+}
+
+bool hc_probe_check_value(const hc_probe *probe, const hc_object *reader, const char *param) {
+    return !hc_probe_type_of(probe)->lacks_value ||
+           hc_fail_at(reader, param,
+                      "%s = \"%s\" names a %s, which has no value; name a norm or an energy probe",
+                      param, probe->object.name, probe->object.type->keyword);
+}
+
+bool hc_probes_have_passed(const hc_column *column) {
+    HC_EACH (const hc_probe, probe, column->probes)
+        if (probe->failures > 0)
+            return hc_fail_at(&probe->object, NULL, "its check has failed %lld time%s by t = %g",
+                              (long long)probe->failures, probe->failures == 1 ? "" : "s",
+                              column->time);
+    return true;
+}
+
+// The layers of a checkpoint do not give a value from before the last trigger, nor one that was
+// taken before another layer's phase.
+static bool remember_values(hc_probe *probe) {
+    bool is_stale = probe->is_remembered && probe->trigger.layer;
+    bool is_read = probe->is_remembered || probe->needed_every_step;
+    if (!is_stale && !(is_read && probe->reads_other_layers))
+        return true;
+    probe->remembered = hc_declare(&probe->object, "_values",
+                                   (hc_state){.kind = HC_STATE_NUMBERS,
+                                              .flags = HC_STATE_OURS | HC_STATE_PER_ELEMENT,
+                                              .data = probe->values,
+                                              .number_type = HC_FLOAT64,
+                                              .count = 1});
+    return probe->remembered != NULL;
+}
+
+bool hc_probe_allocate(hc_probe *probe) {
+    hc_column *column = probe->object.column;
+    probe->values = hc_pool_alloc(&column->pool, column->shape.nb, sizeof(double));
+    if (!probe->values || !probe->target)
+        return probe->values != NULL;
+    if (probe->target->domain.replicated && column->grid.slice.size > 1)
+        hc_note_departure(&probe->object, "targetLayer",
+                          "counts a broadcast layer once for each rank");
+    if (!column->probe_tallies)
+        column->probe_tallies = hc_pool_alloc(
+            &column->pool, hc_product(column->probes.count, column->shape.nb), sizeof(hc_tally));
+    hc_shape tile = hc_tile_of(&column->grid, probe->target->domain).shape;
+    probe->row_sums = hc_pool_alloc(&column->pool, hc_row_count(tile), sizeof *probe->row_sums);
+    return column->probe_tallies && probe->row_sums && remember_values(probe);
+}
+
+void hc_sum_due_probes(hc_layer *layer) {
+    HC_EACH (hc_probe, probe, layer->probes) {
+        probe->awaits_totals = hc_probe_is_due(probe);
+        if (probe->awaits_totals && (!probe->row_sums_are_current || probe->reads_other_layers))
+            hc_sum_rows(probe);
+    }
+}
+
+// Rows are added in a fixed order, so the totals do not depend on the threads.
+static void add_rows(const hc_probe *probe, hc_tally *totals) {
+    const hc_column *column = probe->object.column;
+    const hc_layer *layer = probe->target;
+    for (int b = 0; b < column->shape.nb; b++)
+        totals[b] = hc_empty_tally();
+    if (!hc_counts_in_sums(&column->grid, layer->domain))
+        return;
+    hc_box tile = layer->tile;
+    const hc_tally *row_sum = probe->row_sums;
+    for (int b = tile.first_element; b < tile.first_element + tile.shape.nb; b++)
+        for (int64_t row = 0; row < (int64_t)tile.shape.nz * tile.shape.ny; row++)
+            hc_add_tally(&totals[b], row_sum++);
+}
+
+static void reduce_totals(hc_column *column) {
+    int64_t used = 0;
+    HC_EACH (hc_probe, probe, column->probes) {
+        if (!probe->awaits_totals)
+            continue;
+        add_rows(probe, column->probe_tallies + used);
+        probe->totals = column->probe_tallies + used;
+        used += column->shape.nb;
+    }
+    hc_combine_tallies(column->grid.all, column->probe_tallies, used);
+}
+
+void hc_probe_evaluate(hc_probe *probe) {
+    for (int b = 0; probe->target && b < probe->object.column->shape.nb; b++)
+        probe->values[b] = probe->totals[b].sum;
+    probe->awaits_totals = false;
+    if (hc_probe_type_of(probe)->evaluate)
+        hc_probe_type_of(probe)->evaluate(probe);
+}
+
+static bool is_ready(const hc_probe *probe, hc_probe_stage stage) {
+    return hc_probe_type_of(probe)->stage == stage &&
+           (probe->target ? probe->awaits_totals : hc_probe_is_due(probe));
+}
+
+void hc_evaluate_probes(hc_column *column, hc_probe_stage stage) {
+    hc_charge(&column->profile, &column->profile.other);
+    if (stage == HC_AFTER_LAYERS)
+        reduce_totals(column);
+    HC_EACH (hc_probe, probe, column->probes) {
+        if (is_ready(probe, stage)) {
+            hc_charge(&column->profile, &probe->object.cost);
+            hc_probe_evaluate(probe);
+            hc_probe_type_of(probe)->report(probe);
+        }
+    }
+}
+
+void hc_restore_probes(hc_column *column) {
+    HC_EACH (hc_probe, probe, column->probes) {
+        probe->awaits_totals = probe->target && !hc_probe_type_of(probe)->lacks_value &&
+                               !(probe->remembered && probe->remembered->loaded);
+        if (probe->awaits_totals)
+            hc_sum_rows(probe);
+    }
+    reduce_totals(column);
+    for (hc_probe_stage stage = HC_AFTER_LAYERS; stage <= HC_AFTER_LEARNING; stage++)
+        HC_EACH (hc_probe, probe, column->probes)
+            if (is_ready(probe, stage))
+                hc_probe_evaluate(probe);
+}

@@ -1,0 +1,66 @@
+// The probe interface. A probe has a value for each batch element, and every rank knows them all.
+#ifndef HC_COLUMN_INTERFACE_PROBE_H
+#define HC_COLUMN_INTERFACE_PROBE_H
+
+#include "column/interface/layer.h"
+#include "column/interface/state.h"
+
+typedef enum { HC_BEFORE_LAYERS, HC_AFTER_LAYERS, HC_AFTER_LEARNING } hc_probe_stage;
+
+typedef struct {
+    hc_type type;
+    hc_probe_stage stage;
+    // For a probe of a layer: the tally of one row. Runs on many threads at once.
+    hc_tally (*sum_row)(const hc_probe *probe, const hc_row *row);
+    // Sets `values`. For a probe of a layer they already hold the sums over all rows of all ranks,
+    // and if that is all, it leaves this out.
+    void (*evaluate)(hc_probe *probe);
+    // Writes the lines for the present values.
+    void (*report)(hc_probe *probe);
+    bool gives_time_scales, sums_terms;
+    bool lacks_value; // that other probes could use
+} hc_probe_type;
+
+struct hc_probe {
+    hc_object object;
+    hc_layer *target;
+    hc_trigger trigger;
+    hc_probe *energy; // the probe that this one is a term of
+    double coefficient;
+
+    // These are set as probes resolve.
+    bool needed_every_step;  // by another probe, whatever the trigger says
+    bool reads_other_layers; // so it cannot be summed while its target updates
+    bool is_remembered;      // a later step reads its values, however old they are by then
+
+    double *values;
+    hc_tally *row_sums;
+    const hc_tally *totals; // for each batch element, during `evaluate` and `report`
+    bool row_sums_are_current, awaits_totals;
+    hc_state *remembered;
+    int64_t failures; // evaluations at which a probe that checks something has found it wrong
+};
+
+static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
+    return (const hc_probe_type *)probe->object.type;
+}
+
+// Whether it is evaluated at the present time.
+bool hc_probe_is_due(const hc_probe *probe);
+
+// Refuses a probe without a value that `reader` names in its parameter `param`.
+bool hc_probe_check_value(const hc_probe *probe, const hc_object *reader, const char *param);
+// Sets the values without writing them. A probe of a layer must have its totals.
+void hc_probe_evaluate(hc_probe *probe);
+// Leaves an error if any probe has had a failure.
+bool hc_probes_have_passed(const hc_column *column);
+
+// For the engine. The last two are collective.
+bool hc_probe_allocate(hc_probe *probe);
+void hc_sum_due_probes(hc_layer *layer);
+// All due probes of layers share one reduction, and the other stages need none.
+void hc_evaluate_probes(hc_column *column, hc_probe_stage stage);
+// Recomputes the values that a checkpoint does not hold, and writes nothing.
+void hc_restore_probes(hc_column *column);
+
+#endif

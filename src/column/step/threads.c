@@ -1,0 +1,39 @@
+#include "column/step/threads.h"
+
+#include "base/denormals.h"
+
+#include <omp.h>
+
+enum { PIECES_A_THREAD = 16 };
+
+static void do_part(hc_work *work, void *context, int64_t count, int64_t part, int64_t parts,
+                    int thread) {
+    uint64_t mode = hc_flush_denormals();
+    work(context, count * part / parts, count * (part + 1) / parts, thread);
+    hc_restore_denormals(mode);
+}
+
+void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context) {
+    if (column->is_rehearsal)
+        return;
+    if (column->threads == 1 || count == 1) {
+        do_part(work, context, count, 0, 1, 0);
+        return;
+    }
+#pragma omp parallel num_threads(column->threads)
+    do_part(work, context, count, omp_get_thread_num(), omp_get_num_threads(),
+            omp_get_thread_num());
+}
+
+void hc_in_turns(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
+                 void *context) {
+    if (column->is_rehearsal || column->threads == 1) {
+        hc_in_parallel(column, count, work, context);
+        return;
+    }
+    int64_t each = hc_min64(PIECES_A_THREAD, 1 + (count - 1) / (grain * column->threads));
+    int64_t pieces = hc_min64(count, each * column->threads);
+#pragma omp parallel for schedule(dynamic) num_threads(column->threads)
+    for (int64_t piece = 0; piece < pieces; piece++)
+        do_part(work, context, count, piece, pieces, omp_get_thread_num());
+}

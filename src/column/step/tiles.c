@@ -1,0 +1,243 @@
+#include "column/step/tiles.h"
+
+#include "column/interface/conn.h"
+
+#include <string.h>
+
+// Small enough that drive, potential and activity stay in a core's own cache beside the weights.
+enum { TILE_VALUES = 1 << 14 };
+// How far a connection's wish for more rows is met.
+enum { MOST_TILE_VALUES = 1 << 19 };
+// A thread's share of a layer that is this large is out of its cache by the next step anyway.
+enum { CACHED_VALUES = 1 << 18 };
+
+static int groups_in_a_tile(const hc_layer *layer) {
+    hc_shape shape = layer->tile.shape;
+    int row = shape.nx * shape.nf;
+    int rows = hc_max(TILE_VALUES / row, hc_min(layer->tile_rows, MOST_TILE_VALUES / row));
+    return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), layer->row_group));
+}
+
+int64_t hc_tile_capacity(const hc_layer *layer) {
+    hc_shape shape = layer->tile.shape;
+    return (int64_t)hc_min(shape.ny, groups_in_a_tile(layer) * layer->row_group) * shape.nx *
+           shape.nf;
+}
+
+static void point_at_data(hc_layer *layer, hc_row *row) {
+    hc_tensor *activity = hc_history_newest(&layer->history);
+    int64_t offset = hc_row_offset(activity, row);
+    row->activity = hc_tensor_write(activity) + offset;
+    row->previous = hc_tensor_read(hc_published(layer, 0)) + offset;
+    if (layer->potential_owner)
+        row->potential = hc_writable_row_in(&layer->potential_owner->potential, row);
+}
+
+hc_row hc_row_at(hc_layer *layer, int64_t index) {
+    hc_shape shape = layer->tile.shape;
+    hc_row row = {.kernels = layer->object.column->kernels,
+                  .element = (int)(index / shape.ny / shape.nz),
+                  .z = (int)(index / shape.ny % shape.nz),
+                  .y = (int)(index % shape.ny),
+                  .count = (int64_t)shape.nx * shape.nf};
+    point_at_data(layer, &row);
+    return row;
+}
+
+static void copy_row(float *to, const float *from, const hc_row *row) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only layers with a V get here
+    memcpy(to, from, (size_t)row->count * sizeof *to);
+}
+
+static void activate(const hc_layer *layer, const hc_row *row) {
+    const hc_layer_type *type = hc_layer_type_of(layer);
+    if (type->activate)
+        type->activate(layer, row);
+    else
+        copy_row(row->activity, row->potential, row);
+}
+
+static void charge(const hc_object *object, int thread) {
+    if (thread == 0)
+        hc_charge(&object->column->profile, (hc_cost *)&object->cost);
+}
+
+// The channels that a type wants alone lie `plane` values apart. Otherwise all go into one sum.
+static void receive(const hc_layer *layer, int element, int thread, hc_rows drive, int64_t plane) {
+    int separate = hc_layer_type_of(layer)->separate_channels;
+    bool overwrites = !separate && layer->inputs.count > 0 &&
+                      ((const hc_conn *)layer->inputs.items[0])->can_overwrite;
+    if (!overwrites)
+        memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
+    HC_EACH (const hc_conn, conn, layer->inputs) {
+        hc_rows target = drive;
+        charge(&conn->object, thread);
+        target.values += separate ? conn->channel * plane : 0;
+        for (int arbor = 0; arbor < conn->arbors; arbor++, overwrites = false) {
+            hc_delivery order = {
+                arbor,
+                element,
+                thread,
+                hc_field_of(hc_published(conn->pre, conn->delay_steps[arbor]), element),
+                layer->channel_scale[conn->channel],
+                target,
+                overwrites};
+            hc_conn_type_of(conn)->deliver(conn, &order);
+        }
+    }
+    charge(&layer->object, thread);
+}
+
+// In each slice it takes a span of the groups of rows, less a span within that.
+typedef struct {
+    hc_layer *layer;
+    const hc_tensor *reset;
+    hc_span groups, left_out;
+} update;
+
+static void integrate(const update *job, const hc_row *row) {
+    const hc_layer_type *type = hc_layer_type_of(job->layer);
+    if (job->reset)
+        copy_row(row->potential, hc_row_in(job->reset, row), row);
+    if (type->integrate)
+        type->integrate(job->layer, row);
+    else if (job->layer->init_v && !type->separate_channels)
+        copy_row(row->potential, row->drive, row);
+}
+
+static void finish_row(const hc_layer *layer, const hc_row *row, int64_t index) {
+    activate(layer, row);
+    HC_EACH (const hc_probe, probe, layer->probes)
+        if (probe->row_sums_are_current)
+            probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, row);
+}
+
+static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
+    hc_layer *layer = job->layer;
+    const hc_layer_type *type = hc_layer_type_of(layer);
+    hc_shape shape = layer->tile.shape;
+    float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
+    int64_t index = slice * shape.ny + (int64_t)groups.first * layer->row_group;
+    hc_row row = hc_row_at(layer, index);
+    int count = hc_min(shape.ny, groups.end * layer->row_group) - row.y;
+    int64_t plane = count * row.count;
+    receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane);
+    for (int i = 0; i < count; i++, row.y++) {
+        point_at_data(layer, &row);
+        for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
+            row.channel[channel] = drive + channel * plane + i * row.count;
+        integrate(job, &row);
+        if (!type->survey)
+            finish_row(layer, &row, index + i);
+    }
+}
+
+static int groups_in_a_slice(const update *job) {
+    return job->groups.end - job->groups.first - (job->left_out.end - job->left_out.first);
+}
+
+static void update_groups(void *context, int64_t first, int64_t end, int thread) {
+    const update *job = context;
+    for (int count; first < end; first += count) {
+        int group = job->groups.first + (int)(first % groups_in_a_slice(job));
+        int limit = group < job->left_out.first ? job->left_out.first : job->groups.end;
+        if (group >= job->left_out.first)
+            group += job->left_out.end - job->left_out.first;
+        int left = (int)hc_min64(end - first, limit - group);
+        count = hc_ceil_div(left, hc_ceil_div(left, groups_in_a_tile(job->layer)));
+        update_tile(job, first / groups_in_a_slice(job), (hc_span){group, group + count}, thread);
+    }
+}
+
+static void run_update(update job) {
+    const hc_column *column = job.layer->object.column;
+    hc_shape shape = job.layer->tile.shape;
+    int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
+    bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
+    if (count > 0 && exceeds_caches)
+        hc_in_turns(column, count, groups_in_a_tile(job.layer), update_groups, &job);
+    else if (count > 0)
+        hc_in_parallel(column, count, update_groups, &job);
+}
+
+// The groups of rows that can be updated while a halo is on its way; {0, 0} if there are none. With
+// several columns of ranks, every row needs the halo.
+static hc_span inner_groups(const hc_layer *layer) {
+    const hc_column *column = layer->object.column;
+    const hc_layer *sender = column->halo_in_flight;
+    if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.y == 1 ||
+        hc_layer_type_of(layer)->prepare)
+        return (hc_span){0, 0};
+    hc_span rows = {0, layer->tile.shape.ny};
+    HC_EACH (const hc_conn, conn, layer->inputs) {
+        if (conn->pre != sender)
+            continue;
+        if (!conn->reads_by_rows)
+            return (hc_span){0, 0};
+        hc_axis axis = conn->weights->geometry.axis[HC_Y];
+        rows.first = hc_max(rows.first, hc_head(axis, -1) + axis.patch);
+        rows.end = hc_min(rows.end, hc_max(0, hc_head(axis, sender->tile.shape.ny)));
+    }
+    hc_span groups = {hc_ceil_div(rows.first, layer->row_group), rows.end / layer->row_group};
+    return groups.first < groups.end ? groups : (hc_span){0, 0};
+}
+
+static void finish_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(context, index);
+        finish_row(context, &row, index);
+    }
+}
+
+void hc_activate_tiles(hc_layer *layer) {
+    if (hc_layer_type_of(layer)->survey)
+        hc_layer_type_of(layer)->survey(layer);
+    hc_in_parallel(layer->object.column, hc_row_count(layer->tile.shape), finish_rows, layer);
+}
+
+static void prepare(hc_layer *layer) {
+    if (hc_layer_type_of(layer)->prepare)
+        hc_layer_type_of(layer)->prepare(layer);
+    HC_EACH (hc_conn, conn, layer->inputs) {
+        charge(&conn->object, 0);
+        conn->object.cost.flop += hc_conn_flop(conn);
+        if (hc_conn_type_of(conn)->prepare)
+            hc_conn_type_of(conn)->prepare(conn);
+    }
+    charge(&layer->object, 0);
+    HC_EACH (hc_probe, probe, layer->probes)
+        probe->row_sums_are_current = hc_probe_is_due(probe) && !probe->reads_other_layers;
+}
+
+void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
+    hc_column *column = layer->object.column;
+    bool takes_input = hc_layer_takes_input(layer) && !layer->has_ceded_potential;
+    hc_span inner = takes_input ? inner_groups(layer) : (hc_span){0, 0};
+    hc_span all = {0, hc_ceil_div(layer->tile.shape.ny, layer->row_group)};
+    if (inner.end == 0)
+        hc_await_halo(column);
+    prepare(layer);
+    reset = reset == &layer->potential ? NULL : reset;
+    run_update((update){layer, reset, inner});
+    hc_await_halo(column);
+    if (takes_input)
+        run_update((update){layer, reset, all, inner});
+    if (hc_layer_type_of(layer)->survey || !takes_input)
+        hc_activate_tiles(layer);
+}
+
+static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_probe *probe = context;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(probe->target, index);
+        probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, &row);
+    }
+}
+
+void hc_sum_rows(hc_probe *probe) {
+    charge(&probe->object, 0);
+    hc_in_parallel(probe->object.column, hc_row_count(probe->target->tile.shape), sum_rows, probe);
+    probe->row_sums_are_current = true;
+}

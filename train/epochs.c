@@ -1,0 +1,71 @@
+#include "train/epochs.h"
+
+#include "layers/samples/samples.h"
+
+static bool feeds(const hc_network *network, const hc_loss *loss, const hc_layer *layer) {
+    const hc_node *node = hc_find_node(network, layer);
+    return node ? node->is_source : layer == loss->target;
+}
+
+bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {
+    hc_column *column = network->trainer->column;
+    HC_EACH (hc_layer, layer, column->layers)
+        if (hc_is_sample_layer(layer) && feeds(network, loss, layer) &&
+            !hc_list_add(&column->pool, &epochs->layers, layer))
+            return false;
+    return true;
+}
+
+static bool check_validation(const hc_epochs *epochs, const hc_network *network,
+                             const hc_layer *layer) {
+    if (layer->period == 0) // a constant
+        return true;
+    int64_t count = hc_is_sample_layer(layer) ? hc_sample_count(layer, HC_VALIDATION_SET) : 0;
+    if (count != epochs->validation_samples)
+        return hc_fail_at(
+            network->trainer, NULL,
+            "there are %lld validation samples, but %s has %lld; every input and the target "
+            "need a validationPath with the same number",
+            (long long)epochs->validation_samples, layer->object.name, (long long)count);
+    return layer->period <= layer->object.column->dt ||
+           hc_fail_at(&layer->object, "displayPeriod",
+                      "with a validationPath, displayPeriod must be one step");
+}
+
+bool hc_epochs_count(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {
+    const hc_column *column = network->trainer->column;
+    HC_EACH (const hc_layer, layer, epochs->layers) {
+        if (epochs->samples == 0 && isfinite(layer->period)) {
+            epochs->samples = hc_sample_count(layer, HC_TRAINING_SET);
+            epochs->steps_per_batch = hc_max64(1, llrint(layer->period / column->dt));
+        }
+        epochs->validation_samples =
+            hc_max64(epochs->validation_samples, hc_sample_count(layer, HC_VALIDATION_SET));
+    }
+    HC_EACH (const hc_layer, layer, column->layers)
+        if (epochs->validation_samples > 0 && feeds(network, loss, layer) &&
+            !check_validation(epochs, network, layer))
+            return false;
+    return true;
+}
+
+int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps) {
+    return epochs->samples > 0 ? steps / epochs->steps_per_batch * batch / epochs->samples : 0;
+}
+
+bool hc_validate(const hc_epochs *epochs, const hc_network *network, const hc_loss *loss,
+                 hc_errors *errors) {
+    int batch = network->trainer->column->shape.nb;
+    hc_network_set_training(network, false);
+    for (int64_t first = 0; first < epochs->validation_samples; first += batch) {
+        HC_EACH (hc_layer, layer, epochs->layers) {
+            hc_tensor *activity = hc_history_newest(&layer->history);
+            if (!hc_show_validation(layer, first, activity))
+                return false;
+            hc_layer_fill_halo(layer, activity);
+        }
+        hc_network_forward(network);
+        hc_loss_measure(loss, epochs->validation_samples - first, NULL, errors);
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+#include "train/hyperparameters.h"
+
+#include "base/text.h"
+#include "io/mllog.h"
+
+#include <stdlib.h>
+
+// Without a data set there are no epochs to count a schedule in.
+static void log_schedule(const hc_optimizer *optimizer) {
+    double epochs_a_step = 1 / optimizer->steps_per_epoch;
+    if (!isfinite(epochs_a_step))
+        return;
+    double warmup = optimizer->warmup_epochs + optimizer->warmup_steps * epochs_a_step;
+    bool in_steps = optimizer->decay_steps.count > 0;
+    hc_array bounds = in_steps ? optimizer->decay_steps : optimizer->decay_epochs;
+    hc_mllog_number("opt_learning_rate_warmup_epochs", warmup);
+    hc_mllog_number("opt_learning_rate_warmup_factor",
+                    warmup > 0 ? optimizer->warmup_from / optimizer->rate : 1);
+    hc_mllog_numbers("opt_learning_rate_decay_boundary_epochs", bounds.values, bounds.count,
+                     in_steps ? epochs_a_step : 1);
+    hc_mllog_numbers("opt_learning_rate_decay_factor", optimizer->decay_factors.values,
+                     optimizer->decay_factors.count, 1);
+}
+
+void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_epochs *epochs,
+                              const hc_network *network) {
+    const hc_object *trainer = network->trainer;
+    hc_mllog_number("train_samples", (double)epochs->samples);
+    hc_mllog_number("eval_samples", (double)epochs->validation_samples);
+    hc_mllog_text("opt_name", hc_bound_text(hc_find_binding(trainer, "optimizer")));
+    hc_mllog_number("opt_base_learning_rate", optimizer->rate);
+    hc_mllog_number("opt_weight_decay", optimizer->weight_decay);
+    if (hc_find_binding(trainer, "momentum"))
+        hc_mllog_number("sgd_opt_momentum", optimizer->momentum);
+    log_schedule(optimizer);
+    HC_EACH (const hc_node, node, network->nodes) {
+        const hc_binding *binding = hc_find_binding(&node->layer->object, "dropoutRate");
+        // The float as the user wrote it.
+        if (binding && hc_bound_number(binding) > 0)
+            hc_mllog_number("dropout",
+                            strtod(hc_format_float((float)hc_bound_number(binding)).text, NULL));
+    }
+}

@@ -1,0 +1,181 @@
+#include "train/network.h"
+
+#include "column/step/tiles.h"
+
+#include <string.h>
+
+hc_node *hc_find_node(const hc_network *network, const hc_layer *layer) {
+    return hc_index_find(&network->node_by_name, layer->object.name);
+}
+
+static bool refuse_type(const hc_network *network, const hc_object *object) {
+    return hc_fail_at(network->trainer, "outputLayerName",
+                      "%s leads to the output, but is a %s, which has no gradient", object->name,
+                      object->type->keyword);
+}
+
+static bool check_conn(const hc_network *network, hc_conn *conn) {
+    const hc_layer *pre = conn->pre, *post = conn->post;
+    if (!hc_conn_type_of(conn)->backpropagate)
+        return refuse_type(network, &conn->object);
+    if (!hc_layer_type_of(post)->backpropagate)
+        return refuse_type(network, &post->object);
+    if (pre->phase >= post->phase)
+        return hc_fail_at(
+            network->trainer, "outputLayerName",
+            "phases must rise towards the output, but %s leads from %s (phase %d) to %s "
+            "(phase %d)",
+            conn->object.name, pre->object.name, pre->phase, post->object.name, post->phase);
+    if (conn->delay_steps[0] != 0)
+        return hc_fail_at(&conn->object, "delay", "%s trains through it, so its delay must be 0",
+                          network->trainer->name);
+    if (post->trigger.layer)
+        return hc_fail_at(&post->object, "triggerLayerName",
+                          "%s trains through it, so it cannot have a triggerLayerName",
+                          network->trainer->name);
+    return true;
+}
+
+static bool adopt_parameters(hc_network *network, hc_conn *conn) {
+    HC_EACH (hc_parameter, parameter, conn->parameters) {
+        if (parameter->gradient.arbors > 0)
+            return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
+                              conn->object.name);
+        parameter->gradient = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
+        if (!hc_list_add(&conn->object.column->pool, &network->learned, parameter))
+            return false;
+    }
+    return true;
+}
+
+static bool learns(const hc_conn *conn) {
+    return conn->parameters.count > 0 && ((const hc_trainable *)conn)->base.is_plastic;
+}
+
+// Phases fall along each step back, so this ends.
+static hc_node *visit(hc_network *network, hc_layer *layer) {
+    hc_column *column = layer->object.column;
+    hc_node found = {layer, .is_source = true}, *node = hc_find_node(network, layer);
+    if (node)
+        return node;
+    HC_EACH (hc_conn, conn, layer->incoming) {
+        if (conn->channel < 0)
+            continue;
+        const hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
+        if (!pre || !hc_list_add(&column->pool, &network->conns, conn) ||
+            (learns(conn) && !adopt_parameters(network, conn)))
+            return NULL;
+        found.is_source = false;
+        found.needs_gradient |= pre->needs_gradient || learns(conn);
+    }
+    node = hc_list_new(&column->pool, &network->nodes, sizeof *node);
+    if (!node || !hc_index_add(&column->pool, &network->node_by_name, layer->object.name, node))
+        return NULL;
+    *node = found;
+    return node;
+}
+
+bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output) {
+    network->trainer = trainer;
+    HC_EACH (hc_conn, conn, trainer->column->conns)
+        if (!hc_resolve(&conn->object))
+            return false;
+    const hc_node *last = visit(network, output);
+    if (last && last->is_source)
+        return hc_fail_at(trainer, "outputLayerName",
+                          "no connection leads to outputLayerName = \"%s\"", output->object.name);
+    return last != NULL;
+}
+
+bool hc_network_allocate(hc_network *network) {
+    hc_column *column = network->trainer->column;
+    bool ok = true;
+    HC_EACH (hc_node, node, network->nodes)
+        if (node->needs_gradient)
+            ok = ok && hc_tensor_create(&node->gradient, &column->pool,
+                                        hc_tile_of(&column->grid, node->layer->domain).shape,
+                                        node->layer->halo);
+    HC_EACH (hc_parameter, parameter, network->learned)
+        ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool, column->kernels);
+    return ok;
+}
+
+hc_tensor *hc_output_gradient(const hc_network *network) {
+    hc_node *output = network->nodes.items[network->nodes.count - 1];
+    return output->needs_gradient ? &output->gradient : NULL;
+}
+
+void hc_network_set_training(const hc_network *network, bool is_training) {
+    HC_EACH (const hc_node, node, network->nodes)
+        node->layer->is_training = is_training && !node->is_source && network->learned.count > 0;
+}
+
+void hc_network_forward(const hc_network *network) {
+    HC_EACH (const hc_node, node, network->nodes) {
+        if (node->is_source)
+            continue;
+        hc_update_tiles(node->layer, NULL);
+        hc_layer_fill_halo(node->layer, hc_history_newest(&node->layer->history));
+    }
+}
+
+static void through_activation(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    hc_node *node = context;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(node->layer, index);
+        hc_layer_type_of(node->layer)
+            ->backpropagate(node->layer, &row,
+                            hc_tensor_write(&node->gradient) +
+                                hc_row_offset(&node->gradient, &row));
+    }
+}
+
+// Counts rows with the halo's, from the very first.
+static void clear_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    hc_tensor *tensor = context;
+    float *start = hc_tensor_write(tensor) -
+                   hc_tensor_offset(tensor, 0, tensor->halo.z, tensor->halo.y, tensor->halo.x);
+    memset(start + first * tensor->stride_y, 0,
+           (size_t)((end - first) * tensor->stride_y) * sizeof *start);
+}
+
+static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post,
+                         hc_running_sum **latest) {
+    hc_node *pre = hc_find_node(network, conn->pre);
+    hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
+                       pre->needs_gradient ? &pre->gradient : NULL};
+    hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
+    conn->object.cost.flop += (learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
+    hc_conn_type_of(conn)->backpropagate(&job);
+    hc_charge(&conn->object.column->profile, trainer);
+    HC_EACH (hc_parameter, parameter, conn->parameters) {
+        if (!hc_gradient_of(parameter))
+            continue;
+        *latest = &parameter->sum;
+        hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
+                     (int)hc_arbor_size(&parameter->gradient), *latest);
+    }
+    // MPI advances all sums whenever it is asked about one.
+    if (*latest)
+        hc_nudge_sum(*latest);
+}
+
+void hc_network_backward(const hc_network *network) {
+    hc_column *column = network->trainer->column;
+    hc_charge(&column->profile, &network->trainer->cost);
+    hc_running_sum *latest = NULL;
+    for (int i = network->nodes.count - 1; i >= 0; i--) {
+        hc_node *node = network->nodes.items[i];
+        hc_tensor *gradient = &node->gradient;
+        if (!node->needs_gradient)
+            continue;
+        hc_halo_return(node->layer->halo_plan, gradient);
+        hc_in_parallel(column, hc_row_count(gradient->shape), through_activation, node);
+        HC_EACH (hc_conn, conn, node->layer->inputs)
+            through_conn(network, conn, node, &latest);
+        hc_in_parallel(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),
+                       clear_rows, gradient);
+    }
+}

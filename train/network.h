@@ -1,0 +1,37 @@
+// The layers and connections that lead to a trainer's output, and the passes over them.
+#ifndef HC_TRAIN_NETWORK_H
+#define HC_TRAIN_NETWORK_H
+
+#include "base/index.h"
+#include "connections/trainable/trainable.h"
+
+typedef struct {
+    hc_layer *layer;
+    bool is_source;      // nothing leads to it
+    bool needs_gradient; // something that learns leads to it
+    hc_tensor gradient;
+} hc_node;
+
+typedef struct {
+    hc_object *trainer;
+    hc_list nodes; // each after all that lead to it, so the output is last
+    hc_index node_by_name;
+    hc_list conns;   // all of them
+    hc_list learned; // of hc_parameter
+} hc_network;
+
+// Refuses a path that gradients cannot follow.
+bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output);
+bool hc_network_allocate(hc_network *network);
+// NULL if the layer does not lead to the output.
+hc_node *hc_find_node(const hc_network *network, const hc_layer *layer);
+hc_tensor *hc_output_gradient(const hc_network *network);
+
+// Dropout acts only while this is on, and only in a network that has something to learn.
+void hc_network_set_training(const hc_network *network, bool is_training);
+// Both are collective. The first updates all but the sources again, outside of any step.
+void hc_network_forward(const hc_network *network);
+// From the output's gradient. Leaves the sums of the parameters' gradients over ranks running.
+void hc_network_backward(const hc_network *network);
+
+#endif

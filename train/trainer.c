@@ -1,0 +1,208 @@
+// BackpropTrainer: after each step's last phase it takes the loss, sends gradients back and
+// updates.
+#include "base/log.h"
+#include "base/text.h"
+#include "io/blocks.h"
+#include "io/mllog.h"
+#include "io/output/stream.h"
+#include "train/hyperparameters.h"
+
+typedef struct {
+    hc_object object;
+    hc_loss loss;
+    hc_optimizer optimizer;
+    const char *log_file, *validation_file, *export_folder;
+    double target_error;
+    int most_epochs;
+
+    hc_network network;
+    hc_epochs epochs;
+    hc_stream *log, *validation_log;
+    double last_loss, validation_error; // the latter is infinite before the first validation
+} trainer;
+
+#define FIELD(member) HC_FIELD(trainer, member)
+
+static const hc_param params[] = {
+    HC_INCLUDE_AT(trainer, loss, hc_loss_params),
+    HC_INCLUDE_AT(trainer, optimizer, hc_optimizer_params),
+    {"logFile", FIELD(log_file), .flags = HC_IN_OUTPUT, .text = "training.csv",
+     .help = "a file in outputPath with a line a step; NULL for none"},
+    {"validationLogFile", FIELD(validation_file), .flags = HC_IN_OUTPUT, .text = "validation.csv",
+     .help = "one with a line an epoch, if the inputs have a validationPath"},
+    {"targetError", FIELD(target_error), HC_AT_LEAST(0),
+     .help = "end the run once the validation set's mean absolute error is no larger; 0 for never"},
+    {"maxEpochs", FIELD(most_epochs), HC_AT_LEAST(0),
+     .help = "end the run after so many epochs; 0 for no limit"},
+    {"exportWeightsDir", FIELD(export_folder), .flags = HC_IN_OUTPUT,
+     .help =
+         "a folder in outputPath that gets the weights and biases as .npy files when the run ends"},
+    HC_END,
+};
+
+// NULL if there is nothing to validate on.
+static const char *validation_log_name(const trainer *self) {
+    HC_EACH (const hc_layer, layer, self->epochs.layers)
+        if (hc_is_given(&layer->object, "validationPath"))
+            return self->validation_file;
+    return NULL;
+}
+
+static bool resolve(hc_object *object) {
+    trainer *self = (trainer *)object;
+    return hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
+           hc_network_resolve(&self->network, object, self->loss.output) &&
+           hc_epochs_resolve(&self->epochs, &self->network, &self->loss);
+}
+
+static int64_t epochs_done(const trainer *self, int64_t steps) {
+    return hc_epochs_after(&self->epochs, self->object.column->shape.nb, steps);
+}
+
+static bool begin_step(hc_column *column, void *context) {
+    trainer *self = context;
+    int64_t epochs = epochs_done(self, column->step);
+    if (column->step == 0)
+        hc_mllog_hyperparameters(&self->optimizer, &self->epochs, &self->network);
+    if (column->step == 0 || epochs > epochs_done(self, column->step - 1))
+        hc_mllog_epoch("epoch_start", epochs + 1, NULL);
+    hc_network_set_training(&self->network, true);
+    return true;
+}
+
+// Failing here ends the run without a checkpoint, so none ever holds weights that are lost.
+static bool diverged(const trainer *self, const char *what) {
+    return hc_fail_at(
+        &self->object, "learningRate",
+        "training has diverged at step %lld: %s NaN or infinite. Earlier checkpoints are "
+        "intact; lower learningRate or warm it up, and check the input",
+        (long long)self->object.column->step, what);
+}
+
+static bool train(hc_column *column, void *context) {
+    trainer *self = context;
+    hc_errors errors = {0};
+    hc_loss_measure(&self->loss, column->shape.nb, hc_output_gradient(&self->network), &errors);
+    self->last_loss = hc_loss_value(&self->loss, errors);
+    hc_stream_print(self->log, hc_path_format("%lld,%.9g,%.9g,%.9g\n", (long long)column->step,
+                                              self->last_loss, errors.magnitudes / errors.count,
+                                              hc_learning_rate(&self->optimizer, column->step))
+                                   .text);
+    if (!isfinite(self->last_loss) && !column->is_rehearsal)
+        return diverged(self, "the loss is");
+    hc_network_backward(&self->network);
+    return hc_optimizer_update(&self->optimizer, &self->network) ||
+           diverged(self, "the weights are");
+}
+
+static void check_goal(const trainer *self) {
+    hc_column *column = self->object.column;
+    long long epochs = epochs_done(self, column->step);
+    bool is_accurate = self->target_error > 0 && self->validation_error <= self->target_error;
+    bool is_long_enough = self->most_epochs > 0 && epochs >= self->most_epochs;
+    if (is_accurate)
+        hc_info("%s has met targetError = %g after %lld epochs.", self->object.name,
+                self->target_error, epochs);
+    else if (is_long_enough)
+        hc_info("%s has reached maxEpochs = %d.", self->object.name, self->most_epochs);
+    column->falls_short = self->target_error > 0 && !is_accurate;
+    column->has_met_goal |= is_accurate || is_long_enough;
+}
+
+static bool end_epoch_if_due(hc_column *column, void *context) {
+    trainer *self = context;
+    long long epoch = epochs_done(self, column->step);
+    if (epoch == epochs_done(self, column->step - 1))
+        return true;
+    hc_mllog_epoch("epoch_stop", epoch, NULL);
+    if (self->epochs.validation_samples > 0) {
+        hc_errors errors = {0};
+        hc_mllog_epoch("eval_start", epoch, NULL);
+        if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
+            return false;
+        double loss = hc_loss_value(&self->loss, errors);
+        self->validation_error = errors.magnitudes / errors.count;
+        hc_mllog_epoch("eval_stop", epoch, NULL);
+        hc_mllog_epoch("eval_error", epoch, &self->validation_error);
+        hc_stream_print(self->validation_log,
+                        hc_path_format("%lld,%lld,%.9g,%.9g\n", epoch, (long long)column->step,
+                                       loss, self->validation_error)
+                            .text);
+        hc_info("Epoch %lld: validation loss %.5g, mean absolute error %.5g", epoch, loss,
+                self->validation_error);
+        if (!isfinite(loss))
+            return diverged(self, "the validation loss is");
+    }
+    check_goal(self);
+    return true;
+}
+
+static bool export_weights(hc_column *column, void *context) {
+    const trainer *self = context;
+    hc_path folder = hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
+                                  self->export_folder);
+    bool writes = column->grid.all.rank == 0, ok = !writes || hc_folder_create(folder.text);
+    HC_EACH (const hc_conn, conn, self->network.conns)
+        HC_EACH (const hc_parameter, parameter, conn->parameters)
+            ok = ok && (!writes || hc_export_parameter(conn, parameter, folder.text));
+    return hc_agree(column->grid.all, ok);
+}
+
+static bool declare_log(trainer *self, const char *name, const char *header, hc_stream **stream) {
+    hc_column *column = self->object.column;
+    return hc_is_empty(name) || column->grid.all.rank > 0 ||
+           hc_stream_declare_text(&self->object, name,
+                                  hc_pool_format(&column->pool, "%s_filepos", name), header,
+                                  stream);
+}
+
+static bool allocate(hc_object *object) {
+    trainer *self = (trainer *)object;
+    hc_column *column = object->column;
+    self->validation_error = INFINITY;
+    column->loss = &self->last_loss;
+    return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
+           hc_optimizer_allocate(&self->optimizer, &self->network) &&
+           declare_log(self, self->log_file, "step,loss,mae,learningRate\n", &self->log) &&
+           declare_log(self, validation_log_name(self), "epoch,step,loss,mae\n",
+                       &self->validation_log) &&
+           hc_declare_number(object, "_validationError", HC_FLOAT64, &self->validation_error, 0) &&
+           hc_column_attach(column, HC_BEFORE_STEP, begin_step, self) &&
+           hc_column_attach(column, HC_AFTER_PHASES, train, self) &&
+           hc_column_attach(column, HC_AFTER_STEP, end_epoch_if_due, self) &&
+           (hc_is_empty(self->export_folder) ||
+            hc_column_attach(column, HC_AFTER_LAST_STEP, export_weights, self));
+}
+
+// The data sets' sizes are known only now that every layer has been initialised.
+static bool restore(hc_object *object) {
+    trainer *self = (trainer *)object;
+    const hc_epochs *epochs = &self->epochs;
+    if (!hc_epochs_count(&self->epochs, &self->network, &self->loss))
+        return false;
+    const char *in_epochs = self->most_epochs > 0                    ? "maxEpochs"
+                            : self->optimizer.warmup_epochs > 0      ? "warmupEpochs"
+                            : self->optimizer.decay_epochs.count > 0 ? "decayEpochs"
+                                                                     : NULL;
+    if (in_epochs && epochs->samples == 0)
+        return hc_fail_at(object, in_epochs,
+                          "%s needs an NpyLayer or TFRecordLayer that moves through its samples",
+                          in_epochs);
+    if (self->target_error > 0 && epochs->validation_samples == 0)
+        return hc_fail_at(object, "targetError",
+                          "targetError needs a validationPath on the input layers");
+    self->optimizer.steps_per_epoch =
+        (double)(epochs->samples * epochs->steps_per_batch) / object->column->shape.nb;
+    check_goal(self);
+    return true;
+}
+
+const hc_type hc_backprop_trainer = {
+    "BackpropTrainer",
+    HC_TRAINER,
+    "Trains the connections that lead to a layer, by back-propagation.",
+    sizeof(trainer),
+    params,
+    resolve,
+    allocate,
+    .restore = restore};
