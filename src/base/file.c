@@ -262,18 +262,25 @@ static int by_name(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+// readdir gives NULL both at the end and on a failure; only errno tells them apart.
+static const struct dirent *next_entry(DIR *folder) {
+    errno = 0;
+    return readdir(folder);
+}
+
 bool hc_folder_list(const char *path, hc_pool *pool, hc_list *names) {
     DIR *folder = opendir(path);
     if (!folder)
         return errno == ENOENT || errno == ENOTDIR || cannot("list", path);
     int first = names->count;
     bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
+    for (const struct dirent *entry; ok && (entry = next_entry(folder));) {
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
         char *name = hc_pool_format(pool, "%s", entry->d_name);
         ok = name && hc_list_add(pool, names, name);
     }
+    ok = ok && (errno == 0 || cannot("list", path));
     closedir(folder);
     if (names->count > first)
         qsort(names->items + first, (size_t)(names->count - first), sizeof(void *), by_name);
