@@ -34,13 +34,35 @@ static int64_t count_values(hc_npy_shape shape) {
     return count;
 }
 
-bool hc_npy_check_shape(const hc_npy_reader *reader, hc_npy_shape wanted) {
-    bool same = reader->shape.axes == wanted.axes;
-    for (int axis = 0; same && axis < wanted.axes; axis++)
-        same =
-            wanted.size[axis] == HC_NPY_ANY_SIZE || wanted.size[axis] == reader->shape.size[axis];
-    return same || hc_fail("%s has the shape %s, but %s is needed", reader->file.path.text,
-                           format_shape(reader->shape).text, format_shape(wanted).text);
+hc_npy_shape hc_npy_squeeze(hc_npy_shape shape) {
+    hc_npy_shape squeezed = {0};
+    for (int axis = 0; axis < shape.axes; axis++)
+        if (shape.size[axis] != 1)
+            squeezed.size[squeezed.axes++] = shape.size[axis];
+    return squeezed;
+}
+
+bool hc_npy_has_shape(const hc_npy_reader *reader, hc_npy_shape wanted) {
+    hc_npy_shape found = hc_npy_squeeze(reader->shape);
+    wanted = hc_npy_squeeze(wanted);
+    bool is_open_ended = wanted.axes > 0 && wanted.size[0] == HC_NPY_ANY_SIZE;
+    int fixed = wanted.axes - is_open_ended;
+    return found.axes >= fixed && found.axes <= wanted.axes &&
+           memcmp(found.size + found.axes - fixed, wanted.size + is_open_ended,
+                  (size_t)fixed * sizeof *found.size) == 0;
+}
+
+// Axes of length 1 change no value's place, in C order or in Fortran's.
+bool hc_npy_match_shape(hc_npy_reader *reader, hc_npy_shape wanted) {
+    if (!hc_npy_has_shape(reader, wanted))
+        return hc_fail("%s has the shape %s, but %s is needed", reader->file.path.text,
+                       format_shape(reader->shape).text, format_shape(wanted).text);
+    if (wanted.size[0] == HC_NPY_ANY_SIZE) {
+        wanted.size[0] = 1;
+        wanted.size[0] = count_values(reader->shape) / count_values(wanted);
+    }
+    reader->shape = wanted;
+    return true;
 }
 
 // Walks a shape with its first axis fastest, and keeps the place that C order gives the value.
@@ -124,7 +146,7 @@ static bool read_floats(const char *path, hc_npy_shape shape, float *values) {
     hc_npy_reader reader;
     hc_buffer memory = {0};
     hc_numbers array;
-    bool ok = hc_npy_open(&reader, path) && hc_npy_check_shape(&reader, shape) &&
+    bool ok = hc_npy_open(&reader, path) && hc_npy_match_shape(&reader, shape) &&
               read_array(&reader, shape, 0, 1, &memory, &array);
     if (ok)
         hc_numbers_to_floats(array, 0, array.count, values);

@@ -13,7 +13,10 @@ typedef struct {
     int64_t size[HC_NPY_MOST_AXES];
 } hc_npy_shape;
 
-// Collective: rank 0 reads a file of exactly this shape, and all ranks get its values in C order.
+// The shape without its axes of length 1.
+hc_npy_shape hc_npy_squeeze(hc_npy_shape shape);
+
+// Collective: rank 0 reads a file that matches this shape, and all ranks get its values in C order.
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values);
@@ -33,9 +36,13 @@ typedef struct {
 // Checks that the file holds all that its header promises. Close it even if this fails.
 bool hc_npy_open(hc_npy_reader *reader, const char *path);
 void hc_npy_close(hc_npy_reader *reader);
-// A size of HC_NPY_ANY_SIZE in `wanted` matches any.
+// Shapes match if they differ only in axes of length 1. A first axis of HC_NPY_ANY_SIZE in `wanted`
+// matches any length.
 enum { HC_NPY_ANY_SIZE = -1 };
-bool hc_npy_check_shape(const hc_npy_reader *reader, hc_npy_shape wanted);
+bool hc_npy_has_shape(const hc_npy_reader *reader, hc_npy_shape wanted);
+// Refuses a file that does not match. Otherwise `wanted`, with the length of its first axis filled
+// in, becomes the reader's shape.
+bool hc_npy_match_shape(hc_npy_reader *reader, hc_npy_shape wanted);
 // Reads one index of the first axis into `memory`, in C order.
 bool hc_npy_read_sample(hc_npy_reader *reader, int64_t index, hc_buffer *memory,
                         hc_numbers *sample);

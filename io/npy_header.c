@@ -29,13 +29,15 @@ static bool parse_type(hc_npy_reader *reader, const char *text) {
         [HC_I32] = "i4", [HC_U32] = "u4", [HC_I64] = "i8", [HC_U64] = "u8",
         [HC_F16] = "f2", [HC_F32] = "f4", [HC_F64] = "f8"};
     if (strspn(text, "'\"") == 1 && strspn(text + 1, "<>|=") == 1)
-        for (int type = 0; type < HC_DATA_TYPES; type++)
-            if (hc_starts_with(text + 2, codes[type]) && text[4] == text[0]) {
+        for (int type = 0; type < HC_DATA_TYPES; type++) {
+            bool is_bool = type == HC_U8 && hc_starts_with(text + 2, "b1"); // a byte of 0 or 1
+            if ((is_bool || hc_starts_with(text + 2, codes[type])) && text[4] == text[0]) {
                 reader->type = (hc_data_type)type;
                 reader->big_endian = text[1] == '>';
                 return true;
             }
-    return hc_fail("%s has the data type %.*s; it must hold integers, float16, float32 or float64",
+        }
+    return hc_fail("%s has the data type %.*s; it must hold integers, float16, float32, float64 or bool",
                    reader->file.path.text, hc_min(40, (int)strcspn(text, ",}")), text);
 }
 

@@ -22,7 +22,7 @@ static hc_npy_shape file_shape(hc_domain domain) {
 static bool open_file(hc_sample_layer *source, hc_sample_set set, const char *path,
                       int64_t *count) {
     hc_npy_reader *reader = &((npy_layer *)source)->readers[set];
-    if (!hc_npy_open(reader, path) || !hc_npy_check_shape(reader, file_shape(source->layer.domain)))
+    if (!hc_npy_open(reader, path) || !hc_npy_match_shape(reader, file_shape(source->layer.domain)))
         return false;
     source->value_size = hc_max(source->value_size, hc_sample_value_size(reader->type));
     *count = reader->shape.size[0];
