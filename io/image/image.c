@@ -113,15 +113,28 @@ static void convert_bytes(const uint8_t *samples, int64_t count, float maximum, 
         values[i] = (float)samples[i] / maximum;
 }
 
-static void convert(const hc_raster *raster, hc_image *image) {
-    const uint8_t *sample = hc_raster_row(raster, 0);
-    float *pixel = hc_pixel(image, 0, 0), maximum = (float)raster->maximum;
-    int64_t pixels = (int64_t)raster->width * raster->height;
-    if (raster->channels == image->features && raster->maximum <= UINT8_MAX) {
-        convert_bytes(sample, pixels * image->features, maximum, pixel);
+// How the stored rows are brought upright: first mirrored, then with x and y exchanged.
+static const struct {
+    bool mirrors_x, mirrors_y, transposes;
+} turns[] = {[2] = {true, false, false}, [3] = {true, true, false}, [4] = {false, true, false},
+             [5] = {false, false, true}, [6] = {false, true, true}, [7] = {true, true, true},
+             [8] = {true, false, true}};
+
+static float *upright_pixel(const hc_raster *raster, const hc_image *image, int x, int y) {
+    x = turns[raster->orientation].mirrors_x ? raster->width - 1 - x : x;
+    y = turns[raster->orientation].mirrors_y ? raster->height - 1 - y : y;
+    return turns[raster->orientation].transposes ? hc_pixel(image, y, x) : hc_pixel(image, x, y);
+}
+
+static void convert_row(const hc_raster *raster, int y, hc_image *image) {
+    const uint8_t *sample = hc_raster_row(raster, y);
+    float maximum = (float)raster->maximum;
+    if (raster->channels == image->features && raster->maximum <= UINT8_MAX &&
+        raster->orientation <= 1) {
+        convert_bytes(sample, row_bytes(raster), maximum, hc_pixel(image, 0, y));
         return;
     }
-    for (int64_t i = 0; i < pixels; i++) {
+    for (int x = 0; x < raster->width; x++) {
         float channels[4] = {0};
         for (int c = 0; c < raster->channels; c++) {
             int value = *sample++;
@@ -129,9 +142,21 @@ static void convert(const hc_raster *raster, hc_image *image) {
                 value = value << 8 | *sample++;
             channels[c] = (float)value / maximum;
         }
-        fit_channels(channels, raster->channels, pixel, image->features);
-        pixel += image->features;
+        fit_channels(channels, raster->channels, upright_pixel(raster, image, x, y),
+                     image->features);
     }
+}
+
+static bool convert(const hc_raster *raster, int features, hc_image *image) {
+    bool transposes = turns[raster->orientation].transposes;
+    if (!hc_image_set_size(image, transposes ? raster->height : raster->width,
+                           transposes ? raster->width : raster->height, features))
+        return false;
+    for (int y = 0; y < raster->height; y++)
+        convert_row(raster, y, image);
+    if (raster->orientation > 1)
+        image->departure = "ignores the EXIF orientation of a photograph";
+    return true;
 }
 
 bool hc_image_read(const char *path, int features, hc_image *image) {
@@ -142,12 +167,9 @@ bool hc_image_read(const char *path, int features, hc_image *image) {
     bool ok = read_file(path, &file);
     decoder *decode = ok ? decoder_for(&file) : NULL;
     ok = ok && ((decode && decode(&file, &raster)) || blame(path)) &&
-         hc_image_set_size(image, raster.width, raster.height, features);
-    if (ok) {
-        convert(&raster, image);
-        if (file.data[0] == 'P' && raster.maximum != UINT8_MAX)
-            image->departure = "misreads a PNM whose maximum is not 255";
-    }
+         convert(&raster, features, image);
+    if (ok && file.data[0] == 'P' && raster.maximum != UINT8_MAX)
+        image->departure = "misreads a PNM whose maximum is not 255";
     hc_buffer_free(&file);
     hc_buffer_free(&raster.samples);
     return ok;

@@ -19,7 +19,7 @@ static inline float *hc_pixel(const hc_image *image, int x, int y) {
 }
 
 // Tells the format from the content. Samples run from 0 to 1, as grey (1 feature), grey and alpha
-// (2), RGB (3) or RGBA (4).
+// (2), RGB (3) or RGBA (4). A photograph is turned upright by its EXIF orientation.
 bool hc_image_read(const char *path, int features, hc_image *image);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <jerror.h>
 #include <jpeglib.h>
@@ -20,13 +21,34 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(*(jmp_buf *)jpeg->client_data, 1);
 }
 
+// Whether all scans have begun. Huffman decoding then notices if the last one lacks any data.
+static bool is_in_last_scan(j_decompress_ptr jpeg) {
+    if (!jpeg->progressive_mode)
+        return jpeg->comps_in_scan > 0 && jpeg->comps_in_scan == jpeg->num_components;
+    for (int i = 0; jpeg->coef_bits && i < jpeg->num_components * DCTSIZE2; i++)
+        if (jpeg->coef_bits[i / DCTSIZE2][i % DCTSIZE2] != 0)
+            return false;
+    return jpeg->coef_bits != NULL;
+}
+
 // libjpeg only warns of missing or corrupt data, and fills the rest with grey. The warnings that
-// are let through concern padding and markers, and cost no pixel.
-static void on_message(j_common_ptr jpeg, int level) {
+// are let through concern padding, unused fields and markers, and cost no pixel.
+static void on_message(j_common_ptr common, int level) {
+    j_decompress_ptr jpeg = (j_decompress_ptr)common;
     int code = jpeg->err->msg_code;
+    bool lacks_only_end = code == JWRN_JPEG_EOF && !jpeg->arith_code && is_in_last_scan(jpeg);
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
-        code != JWRN_ADOBE_XFORM)
-        on_error(jpeg);
+        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL && !lacks_only_end)
+        on_error(common);
+}
+
+static int orientation_of(j_decompress_ptr jpeg) {
+    static const char name[] = "Exif\0"; // APP1 segments hold other things too
+    for (jpeg_saved_marker_ptr segment = jpeg->marker_list; segment; segment = segment->next)
+        if (segment->data_length > sizeof name && memcmp(segment->data, name, sizeof name) == 0)
+            return hc_exif_orientation(segment->data + sizeof name,
+                                       segment->data_length - sizeof name);
+    return 0;
 }
 
 // Adobe, whose convention CMYK files follow, stores the inks inverted.
@@ -42,6 +64,7 @@ static void cmyk_to_rgb(hc_raster *raster) {
 static bool read_rows(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *raster) {
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, (const unsigned char *)file->data, file->size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     jpeg_calc_output_dimensions(jpeg);
     if (jpeg->out_color_space == JCS_UNKNOWN)
@@ -61,12 +84,12 @@ static bool read_rows(j_decompress_ptr jpeg, const hc_buffer *file, hc_raster *r
     if (!hc_raster_prepare(raster, jpeg->output_width, jpeg->output_height, jpeg->output_components,
                            UINT8_MAX))
         return false;
+    raster->orientation = orientation_of(jpeg);
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW row = hc_raster_row(raster, (int)jpeg->output_scanline);
         jpeg_read_scanlines(jpeg, &row, 1);
     }
-    jpeg_finish_decompress(jpeg);
     if (jpeg->out_color_space == JCS_CMYK)
         cmyk_to_rgb(raster);
     return true;

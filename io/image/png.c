@@ -28,15 +28,25 @@ static void on_error(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
-// Warnings concern colour profiles and the like, which are ignored.
+// A warning costs no pixel, unless the transparency or the orientation is dropped as damaged.
 static void on_warning(png_structp png, png_const_charp message) {
-    (void)png, (void)message;
+    if (strstr(message, "tRNS: CRC") || strstr(message, "eXIf: CRC"))
+        on_error(png, message);
+}
+
+// Of the optional chunks only those two are read, so text and colour profiles may be anything.
+static void set_policy(png_structp png, const hc_buffer *file) {
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
+    png_set_chunk_malloc_max(png, file->size + png_get_chunk_malloc_max(png));
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
 }
 
 static bool read_rows(png_structp png, png_infop info, hc_raster *raster) {
-    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
-    png_read_info(png, info);
     const source *from = png_get_io_ptr(png);
+    set_policy(png, from->file);
+    png_read_info(png, info);
     if (!hc_raster_check_size(raster, png_get_image_width(png, info),
                               png_get_image_height(png, info)))
         return false;
@@ -52,7 +62,12 @@ static bool read_rows(png_structp png, png_infop info, hc_raster *raster) {
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < raster->height; y++)
             png_read_row(png, hc_raster_row(raster, y), NULL);
-    png_read_end(png, NULL);
+    if (from->at < from->file->size) // some programs leave out the closing chunk
+        png_read_end(png, info);
+    png_bytep exif;
+    png_uint_32 size;
+    if (png_get_eXIf_1(png, info, &size, &exif))
+        raster->orientation = hc_exif_orientation(exif, size);
     return true;
 }
 
