@@ -24,9 +24,10 @@ FOLDERS = src params io layers connections probes train library app
 
 SOURCES = $(filter-out app/main.c $(KERNEL_SOURCE),$(sort $(shell find $(FOLDERS) -name '*.c')))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o)
+# The unit tests in C: all, or those that ONLY selects.
+UNIT_SOURCES := $(foreach source,$(sort $(shell find tests -name 'test_*.c')), \
+                  $(if $(strip $(foreach word,$(or $(ONLY),/),$(findstring $(word),$(source)))),$(source)))
 GENERATOR_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sandbox/cosmoflow/*.c))
-FAULT_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/faults/*.c))
-UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN) --no-print-directory
@@ -43,7 +44,7 @@ in-turn:
 
 else
 
-.PHONY: all deps demo demo-cosmoflow test bench clean FORCE
+.PHONY: all deps demo demo-cosmoflow bench clean FORCE
 .SECONDARY:
 .DEFAULT_GOAL = all
 
@@ -53,6 +54,7 @@ all: $(BUILD)/hypercol $(BUILD)/libhypercol.a $(BUILD)/cosmoflow-generate
 
 deps:
 	@MPICC='$(MPICC)' PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh
+	@PYTHON='$(PYTHON)' sh tools/test_python.sh >/dev/null || echo 'Only the tests need them.'
 
 # Rewritten only when it changes, so that other flags or a newly installed library rebuild all.
 # `make install` alone takes the build as it is, since sudo would have other flags.
@@ -76,22 +78,11 @@ $(BUILD)/hypercol: $(BUILD)/obj/app/main.o $(BUILD)/libhypercol.a
 $(BUILD)/cosmoflow-generate: $(GENERATOR_OBJECTS) $(BUILD)/libhypercol.a
 	@$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libhypercol.a
-	@mkdir -p $(@D)
-	@$(LINK) $^ $(LIBS) -lcmocka -o $@
-
-$(BUILD)/tests/hypercol-faulty: $(FAULT_OBJECTS) $(BUILD)/libhypercol.a
-	@mkdir -p $(@D)
-	@$(LINK) -Wl,--wrap=calloc,--wrap=realloc $^ $(LIBS) -o $@
-
 demo: $(BUILD)/hypercol
 	@sh sandbox/lca/demo.sh $(abspath $<) $(abspath $(BUILD))/demo
 
 demo-cosmoflow: $(BUILD)/hypercol
 	@sh sandbox/cosmoflow/demo.sh $(abspath $<) $(abspath $(BUILD))/demo-cosmoflow
-
-test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
-	@$(PYTHON) tests/run.py $(BUILD) $(ONLY)
 
 $(BUILD)/fma-peak: sandbox/bench/fma_peak.c $(BUILD)/flags
 	@$(COMPILE) $(NATIVE_FLAGS) $< -lm -o $@

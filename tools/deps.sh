@@ -57,7 +57,8 @@ missing_for_build() {
     compiles "$cc" libdeflate.h || echo libdeflate-dev
     has pkg-config || echo pkg-config
     compiles "$cc" cmocka.h || echo libcmocka-dev
-    "$PYTHON" -c 'import lzma, unittest' 2>/dev/null || echo python3
+    "$PYTHON" -c 'import lzma' 2>/dev/null || echo python3
+    "$PYTHON" -c 'import ensurepip' 2>/dev/null || echo python3-venv
 }
 
 # clang-tidy cannot read gcc's omp.h, and needs LLVM's.
@@ -72,7 +73,6 @@ missing_for_lint() {
     has clang-format || echo clang-format
     has clang-tidy || echo clang-tidy
     tidy_finds_openmp || echo libomp-dev
-    "$PYTHON" -c 'import ensurepip' 2>/dev/null || echo python3-venv
 }
 
 missing_for_other_cpus() {

@@ -2,11 +2,13 @@
 
 import struct
 
-import pvp_files
-import support
-from support import ProgramTest
+import pytest
 
-support.TIMEOUT = 1800
+from support import program, pvp_files
+from support.program import ProgramTest
+
+program.TIMEOUT = 1800
+pytestmark = pytest.mark.timeout(2 * program.TIMEOUT)
 
 
 class LargeTest(ProgramTest):

@@ -13,6 +13,5 @@ deps-mpich:
 	@MPICC=mpicc.mpich PYTHON='$(PYTHON)' CPPFLAGS='$(CPPFLAGS)' sh tools/deps.sh clang
 
 test-mpich:
-	@MPICH_CC=clang $(MAKE) MPICC=mpicc.mpich BUILD=$(MPICH_BUILD) CFLAGS=-O1 \
-	    all $(MPICH_BUILD)/tests/hypercol-faulty
-	@MPIEXEC=mpiexec.mpich $(PYTHON) tests/run.py $(MPICH_BUILD) $(MPICH_TESTS)
+	@MPICH_CC=clang MPIEXEC=mpiexec.mpich $(MAKE) MPICC=mpicc.mpich BUILD=$(MPICH_BUILD) CFLAGS=-O1 \
+	    ONLY='$(or $(ONLY),$(MPICH_TESTS))' test

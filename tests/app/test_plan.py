@@ -1,0 +1,129 @@
+"""hypercol plan: its counts against those of real runs, and its places on a torus."""
+
+import math
+import os
+import re
+import subprocess
+
+from support.program import HYPERCOL, LCA, write_lca
+from support.training import TrainingTest, regression
+
+NOT_SHARED = """\
+HyPerConn "Local" = {
+    preLayerName = "Input"; postLayerName = "Recon"; channelCode = -1; nxp = 3; nyp = 3;
+    sharedWeights = false; weightInitType = "UniformWeight"; normalizeMethod = "none";
+    plasticityFlag = true; weightUpdatePeriod = 5; dWMax = 0.1; writeStep = -1;
+};
+"""
+ONE_PATCH = """\
+HyPerCol "column" = { nx = 12; ny = 4; nbatch = 2; stopTime = 8; };
+HyPerLayer "A" = { nf = 5; phase = 0; };
+HyPerLayer "B" = { nf = 1; phase = 1; };
+HyPerConn "AToB" = {
+    channelCode = 0; nxp = 3; nyp = 3; weightInitType = "UniformWeight"; normalizeMethod = "none";
+    plasticityFlag = true; weightUpdatePeriod = 1; dWMax = 1; normalizeDw = false;
+};
+"""
+
+
+class Counts(TrainingTest):
+    def planned(self, params, ranks):
+        said = self.succeed(f"plan {params} --ranks {ranks}")
+        rows = [line.split() for line in said.splitlines() if re.fullmatch(r"[\d. ]+", line)]
+        return {tuple(map(int, row[:3])): [float(cell) for cell in row[3:]] for row in rows}
+
+    def compare(self, params, layout, by_slice):
+        ranks = math.prod(layout)
+        memory, halo, reduction, _, *files = self.planned(params, ranks)[layout]
+        grid = "NumColumns = {}\nNumRows = {}\nBatchWidth = {}\n".format(*layout)
+        self.write("run.ini", grid + "CheckpointCellBatchDimension = 1\n" * by_slice)
+        last = self.folder / "last{}{}{}".format(*layout)
+        flags = f"-p {params} -t 1 --set column.lastCheckpointDir={last.name}"
+        said = self.succeed(f"run.ini {flags}", ranks=ranks)
+        self.assertIn(f"sent {halo:.0f} bytes of halos and put {reduction:.0f} into", said)
+        self.assertGreater(min(halo, reduction), 0)
+        self.assertEqual(sum(path.is_file() for path in last.rglob("*")), files[by_slice])
+        taken = float(re.search(r"and ([\d.]+) MB", said)[1])
+        self.assertAlmostEqual(memory, taken, delta=0.11)
+
+    def test_an_lca_that_learns_every_tenth_step(self):
+        write_lca(self, LCA.replace("nx = 32; ny = 24;", "nx = 192; ny = 96;") + NOT_SHARED)
+        self.write("images.txt", "wide.ppm\n")
+        self.write("wide.ppm", b"P6 192 96 255\n" + bytes(range(256)) * 216)
+        self.compare("lca.params", (3, 1, 1), by_slice=False)
+        self.compare("lca.params", (1, 2, 2), by_slice=True)
+
+    def test_counts_what_can_be_worked_out_on_paper(self):
+        self.write("one.params", ONE_PATCH)
+        _, halo, reduction, *_ = self.planned("one.params", 3)[3, 1, 1]
+        # Two edges of A, of 4 pixels for 2 elements, in floats; and 45 weights as doubles.
+        self.assertEqual((halo, reduction), (2 * 4 * 2 * 5 * 4, 45 * 8))
+
+    def test_a_network_that_trains(self):
+        self.lay_out(regression(4, validation=0))
+        self.compare("net.params", (1, 2, 2), by_slice=True)
+
+    def test_recommends_the_batch_and_measures_more_memory_than_there_is(self):
+        huge = LCA.replace("nx = 32; ny = 24;", "nx = 65536; ny = 65536;")
+        self.write("huge.params", huge.replace("sparseLayer = true;", ""))
+        said = self.succeed("plan huge.params --ranks 2")
+        self.assertIn("Recommended: -columns 1 -rows 1 -batchwidth 2", said)
+        self.assertIn("prediction", said)
+        self.refuse("plan huge.params --ranks 2 --memory 64", "no layout fits", "GB a rank")
+        self.refuse("plan huge.params --ranks 3", "No layout of 3 ranks fits")
+
+
+class Torus(TrainingTest):
+    def rings(self, nodes):
+        lines = (self.folder / "ranks.txt").read_text().splitlines()
+        places = [tuple(map(int, line.strip("()").split(","))) for line in lines]
+        self.assertEqual(len(set(places)), len(places))
+        return [places[first : first + nodes] for first in range(0, len(places), nodes)]
+
+    def check_ring(self, ring, torus, box, longest=1):
+        for axis, values in enumerate(zip(*ring, strict=True)):
+            self.assertEqual(max(values) - min(values) + 1, box[axis])
+            self.assertTrue(min(values) >= 0 and max(values) < torus[axis])
+        hops = [
+            sum(min(abs(a - b), n - abs(a - b)) for a, b, n in zip(p, q, torus, strict=True))
+            for p, q in zip(ring, ring[1:] + ring[:1], strict=True)
+        ]
+        self.assertEqual(max(hops), longest)
+
+    def test_places_648_boxes_within_a_second(self):
+        call = [HYPERCOL, "plan", "--torus", "48x36x48", "--box", "8x2x8"]
+        before = os.times()
+        subprocess.run(call, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+        # Its own time on a core, which a busy machine does not stretch.
+        self.assertLess(sum(os.times()[2:4]) - sum(before[2:4]), 1)
+        rings = self.rings(128)
+        self.assertEqual(len(rings), 648)
+        for ring in rings:
+            self.check_ring(ring, (48, 36, 48), (8, 2, 8))
+
+    def test_other_boxes_have_rings_too_or_say_how_far_they_fall_short(self):
+        shapes = {(3, 4, 3): 1, (2, 1, 3): 1, (1, 1, 7): 1, (5, 1, 1): 2, (3, 3, 1): 2}
+        for box, longest in shapes.items():
+            said = self.succeed("plan --torus 7x8x7 --box {}x{}x{}".format(*box))
+            self.assertIn(f"ring is {longest} link", said)
+            for ring in self.rings(math.prod(box)):
+                self.check_ring(ring, (7, 8, 7), box, longest)
+
+    def test_writes_host_names_for_several_ranks_a_node(self):
+        self.write("hosts", "\n".join("abcdefgh"))
+        self.succeed("plan --torus 4x2 --box 2x2 --ranks 8 --hosts hosts --rank-file out")
+        self.assertEqual("".join((self.folder / "out").read_text().split()), "bbffeeaaddhhggcc")
+        self.refuse("plan --torus 4x4 --box 2x2 --hosts hosts", "names 8 hosts")
+
+    def test_wrong_calls(self):
+        torus = "--torus 4x4x4 --box"
+        for call in (
+            "",
+            "a.params",
+            "--box 2",
+            f"{torus} 5",
+            f"{torus} 2x",
+            f"{torus} 2 --ranks 3",
+        ):
+            result = self.start(f"plan {call}")
+            self.assertEqual((result.returncode, result.stdout.count("\n")), (2, 1), result.stdout)

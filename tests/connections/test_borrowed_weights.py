@@ -1,0 +1,55 @@
+"""Clones in the cases that PetaVision gets wrong."""
+
+import statistics
+import struct
+
+from support.groups import column, conn, group
+from support.program import ProgramTest, dense_frames, printed_settings
+
+UNIT = {"nxp": 1, "nyp": 1, "weightInitType": "UniformWeight", "normalizeMethod": "none"}
+LAYERS = "".join(
+    group("ConstantLayer", name, valueV=value) for name, value in (("Zero", 0), ("One", 1))
+)
+
+
+class BorrowedWeights(ProgramTest):
+    def test_the_chance_of_release_counts_dt(self):
+        network = LAYERS + group("HyPerLayer", "Out", phase=1)
+        network += conn(
+            "HyPerConn", "Zero", "Out", "Own", plasticityFlag=False, weightInit=1, **UNIT
+        )
+        chancy = {"originalConnName": "Own", "pvpatchAccumulateType": "stochastic"}
+        network += conn("CloneConn", "One", "Out", **chancy)
+        self.write("p.params", column(1, dt=0.25, randomSeed=12345678) + network)
+        self.assertIn("leaves dt out", self.succeed("-p p.params -t 1"))
+        frames = dense_frames(self.folder / "output/Out.pvp")[2:]
+        self.assertAlmostEqual(statistics.mean(map(statistics.mean, frames)), 0.25, delta=0.05)
+
+    def test_a_plastic_clone_learns_with_the_delay_of_its_original(self):
+        learning = {"dWMax": 1, "weightUpdatePeriod": 1, "delay": 2}
+        network = LAYERS + conn("HyPerConn", "Zero", "One", "Own", **learning, **UNIT)
+        network += conn("PlasticCloneConn", "One", "One", originalConnName="Own")
+        self.write("p.params", column(3) + network)
+        self.assertIn("too little of a PlasticCloneConn", self.succeed("-p p.params -t 1"))
+        data = (self.folder / "output/Own.pvp").read_bytes()
+        self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2])
+
+    def test_a_checkpoint_may_lack_the_history_that_only_a_plastic_clone_needs(self):
+        learning = {"dWMax": 1, "weightUpdatePeriod": 1, "delay": 2}
+        network = LAYERS + conn("HyPerConn", "Zero", "One", "Own", **learning, **UNIT)
+        network += conn("PlasticCloneConn", "One", "One", originalConnName="Own")
+        self.write("p.params", column(3) + network)
+        self.succeed("-p p.params -t 1")
+        (self.folder / "last/hypercol.manifest").unlink()
+        self.write("last/One_Delays.pvp", (self.folder / "last/One_A.pvp").read_bytes())
+        resume = "-p p.params -t 1 -c last --set column.stopTime=4"
+        self.assertIn("has 1 of 3 delay levels", self.succeed(resume))
+        data = (self.folder / "output/Own.pvp").read_bytes()
+        self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2, 3])
+
+    def test_an_endless_write_step_is_printed_as_a_number(self):
+        network = conn("HyPerConn", "Zero", "One", "Own", plasticityFlag=False, **UNIT)
+        self.write("p.params", column() + LAYERS + network)
+        self.succeed("-p p.params -n --set Own.writeStep=infinity")
+        printed = printed_settings(self.folder / "output/pv.params")["Own.writeStep"]
+        self.assertRegex(printed, r"^3\.40282\d*e\+38$")

@@ -1,0 +1,45 @@
+"""Runs the commands of docs/tutorial.md as they stand, but for fewer steps."""
+
+import os
+import re
+import shutil
+import subprocess
+
+from support.program import BUILD, ROOT, TIMEOUT, ProgramTest
+
+SHORTEN = "sed -i.whole -e 's/36000/240/' -e 's/3600/120/g' lca.params\n"
+
+
+class TutorialTest(ProgramTest):
+    def test_the_commands_lead_to_a_dictionary_and_a_report(self):
+        pictures = self.folder / "Pictures/Été à Köln"
+        pictures.mkdir(parents=True)
+        for name in ("cat0", "coffee1", "rocket2"):
+            shutil.copy(ROOT / f"sandbox/photos/{name}.png", pictures / f"{name} crème.PNG")
+        shutil.copy(ROOT / "docs/dictionary.png", pictures.parent / "niño 1.png")
+        shutil.copy(min((ROOT / "tests/conformance").rglob("*.jp*g")), pictures / "l'île.jpeg")
+
+        page = (ROOT / "docs/tutorial.md").read_text()
+        script = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S))
+        script = script.replace("cd first\n", "cd first\n" + SHORTEN).replace("72000", "360")
+        script = script.replace("mpiexec", os.environ.get("MPIEXEC", "mpiexec"))
+        result = subprocess.run(
+            ["sh", "-ec", script],
+            cwd=self.folder,
+            env={**os.environ, "HOME": str(self.folder), "PATH": f"{BUILD}:{os.environ['PATH']}"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+            check=False,
+        )
+        self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
+
+        project = self.folder / "first"
+        self.assertIn("Input has 5 frames", result.stdout)
+        self.assertIn("Resuming at t = 240", result.stdout)
+        self.assertEqual((project / "dictionary.png").read_bytes()[:4], b"\x89PNG")
+        self.assertIn("data:image/png", (project / "output/report.html").read_text())
+        self.assertIn(b"(1, 1, 64, 12, 12, 3)", (project / "atoms.npy").read_bytes()[:128])
+        usual, sparser = map(float, re.findall(r"nonzero\W+([\d.e-]+)", result.stdout))
+        self.assertLess(sparser, usual)

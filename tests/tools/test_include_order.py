@@ -1,0 +1,18 @@
+"""The check that folders include only from those above them."""
+
+import sys
+
+from support.program import ROOT, ProgramTest
+
+
+class IncludeOrderTest(ProgramTest):
+    def test_only_includes_from_below_are_named(self):
+        self.write("src/base/text.h", "")
+        self.write("io/writer.h", '#include "base/text.h"\n#include <stdio.h>\n')
+        check = f"'{ROOT}/tools/check_includes.py' ."
+        self.succeed(check, program=sys.executable)
+
+        self.write("src/base/text.c", '#include "text.h"\n#include "io/writer.h"\n')
+        result = self.start(check, program=sys.executable)
+        self.assertEqual(result.returncode, 1)
+        self.assertEqual(result.stdout, "src/base/text.c:2: src/base may not include from io\n")
