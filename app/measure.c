@@ -11,13 +11,14 @@ enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the tim
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 
 // The log is silent until `dismiss`, which must follow even if this fails.
-static hc_column *pretend(hc_recipe recipe, hc_layout layout, hc_place at) {
+static hc_column *dry_run_column(hc_recipe recipe, hc_layout layout, hc_place at) {
     hc_log_begin_part(false, "");
     int runs;
     hc_column *column = hc_build_column(recipe, &runs);
     if (column) {
-        column->grid = hc_grid_pretend(layout.size, layout.cell, hc_place_index(layout.size, at));
-        column->pool.is_measuring = column->is_rehearsal = true;
+        column->grid =
+            hc_grid_for_dry_run(layout.size, layout.cell, hc_place_index(layout.size, at));
+        column->pool.is_measuring = column->is_dry_run = true;
     }
     return column;
 }
@@ -29,7 +30,7 @@ static bool dismiss(hc_column *column, bool ok) {
 }
 
 hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads) {
-    hc_column *column = pretend(recipe, layout, (hc_place){0});
+    hc_column *column = dry_run_column(recipe, layout, (hc_place){0});
     if (column && hc_allocate_as_for_a_run(column, threads)) {
         hc_log_end_part();
         return column;
@@ -49,10 +50,10 @@ bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t 
 double hc_memory_of_layers(const hc_column *column) {
     double values = 0;
     HC_EACH (const hc_layer, layer, column->layers) {
-        hc_shape tile = hc_tile_of(&column->grid, layer->domain).shape;
-        values +=
-            (double)hc_shape_size(hc_shape_with_halo(tile, layer->halo)) * layer->history.depth;
-        values += layer->init_v ? (double)hc_shape_size(tile) : 0;
+        hc_shape subdomain = hc_subdomain_of(&column->grid, layer->domain).shape;
+        values += (double)hc_shape_size(hc_shape_with_halo(subdomain, layer->halo)) *
+                  layer->history.depth;
+        values += layer->init_v ? (double)hc_shape_size(subdomain) : 0;
     }
     return values * sizeof(float);
 }
@@ -69,13 +70,13 @@ static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
                hc_host_name().text, hc_format_bytes(present).text);
 }
 
-// A rehearsal takes time for each row of a layer, so layers that cannot fit are spared it.
+// A dry run takes time for each row of a layer, so layers that cannot fit are spared it.
 bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads) {
     const hc_grid *grid = &column->grid;
     hc_comm node = hc_comm_node(grid->all);
     bool ok = hc_agree(grid->all, fits_on_node(column, node, hc_memory_of_layers(column)));
     if (ok) {
-        hc_column *twin = pretend(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
+        hc_column *twin = dry_run_column(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
         ok = twin && hc_allocate_as_for_a_run(twin, threads);
         double bytes = ok ? (double)twin->pool.bytes : 0;
         dismiss(twin, ok);
@@ -89,7 +90,7 @@ static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, i
                             int64_t *files) {
     if (blocks == 0)
         return true;
-    hc_column *column = pretend(recipe, layout, root);
+    hc_column *column = dry_run_column(recipe, layout, root);
     if (!column || !hc_allocate_as_for_a_run(column, 1))
         return dismiss(column, false);
     *files += blocks * hc_count_block_files(column, NOTES);
@@ -109,7 +110,7 @@ bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *fi
 }
 
 // Whole turns of the slowest rhythm, so that what happens rarely has its due share.
-static int steps_to_rehearse(const hc_column *column) {
+static int dry_run_steps(const hc_column *column) {
     double period = column->dt;
     HC_EACH (const hc_layer, layer, column->layers)
         period = isfinite(layer->period) ? fmax(period, layer->period) : period;
@@ -128,13 +129,13 @@ bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
     *halo_bytes = *reduction_bytes = 0;
     if (hc_place_count(size) == 1)
         return true;
-    hc_column *column =
-        pretend(recipe, (hc_layout){size, size}, (hc_place){size.x / 2, size.y / 2, size.b / 2});
+    hc_column *column = dry_run_column(recipe, (hc_layout){size, size},
+                                       (hc_place){size.x / 2, size.y / 2, size.b / 2});
     if (!column || !hc_column_allocate(column, 1))
         return dismiss(column, false);
     column->refuse_nan = false;
     hc_traffic before = hc_traffic_so_far;
-    int steps = steps_to_rehearse(column);
+    int steps = dry_run_steps(column);
     bool ok = true;
     while (ok && column->step < steps)
         ok = hc_column_step(column);

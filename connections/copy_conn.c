@@ -58,9 +58,9 @@ static bool plan_exchange(copy_conn *self) {
     hc_domain domain = weights->pre;
     domain.shape.nf = (int)features;
     hc_tensor *layer = &self->as_layer;
-    *layer =
-        (hc_tensor){hc_tile_of(&column->grid, domain).shape, hc_geometry_halo(&weights->geometry),
-                    hc_arbor_size(weights), .stride_y = features * weights->held.shape.nx};
+    *layer = (hc_tensor){hc_subdomain_of(&column->grid, domain).shape,
+                         hc_geometry_halo(&weights->geometry), hc_arbor_size(weights),
+                         .stride_y = features * weights->held.shape.nx};
     layer->shape.nb = weights->arbors;
     layer->stride_z = layer->stride_y * weights->held.shape.ny;
     layer->origin = hc_weights_write(weights, 0) +

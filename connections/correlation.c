@@ -10,8 +10,8 @@ static int64_t total_count(const hc_correlation *self) {
     return size + (self->averages ? size / self->geometry.post_features : 0);
 }
 
-// The unit cell or the patch is the whole layer on the grid, of which a rank has one tile.
-static void narrow_to_tile(hc_correlation *self, const hc_grid *grid) {
+// The unit cell or the patch is the whole layer on the grid, of which a rank has one subdomain.
+static void narrow_to_subdomain(hc_correlation *self, const hc_grid *grid) {
     hc_weights split = hc_weights_like(self->weights);
     split.per_neuron = true;
     self->held = hc_weights_held_by(&split, grid->size, grid->at);
@@ -27,7 +27,7 @@ bool hc_correlation_allocate(hc_correlation *self, const hc_conn *conn, bool ave
     *self = (hc_correlation){weights, averages, weights->held, weights->part,
                              .geometry = weights->geometry};
     if (hc_joins_broadcast_layer(weights))
-        narrow_to_tile(self, &column->grid);
+        narrow_to_subdomain(self, &column->grid);
     hc_shape row = {.nb = 1, .nz = 1, .ny = 1, .nx = weights->post.shape.nx, .nf = 1};
     hc_shape arbor = weights->values.shape;
     arbor.nb = 1;
@@ -75,14 +75,15 @@ static void correlate_features(void *context, int64_t first, int64_t end, int th
     (void)thread;
     const pass *job = context;
     const hc_conn *conn = job->conn;
-    hc_shape tile = conn->post->tile.shape;
+    hc_shape subdomain = conn->post->subdomain.shape;
     hc_box held = job->self->held;
     hc_field ones = {hc_tensor_read(&job->self->ones), 0, 0};
-    for (int b = 0; first < end && b < tile.nb; b++) {
+    for (int b = 0; first < end && b < subdomain.nb; b++) {
         conn->object.column->kernels->correlate(
             &job->geometry, hc_field_of(hc_published(conn->pre, job->delay), b),
-            job->counting ? ones : hc_field_of(hc_published(conn->post, 0), b), hc_extent_of(tile),
-            (hc_span){(int)first, (int)end}, job->counting, hc_tensor_write(&job->self->scratch));
+            job->counting ? ones : hc_field_of(hc_published(conn->post, 0), b),
+            hc_extent_of(subdomain), (hc_span){(int)first, (int)end}, job->counting,
+            hc_tensor_write(&job->self->scratch));
         for (int64_t row = 0; row < hc_row_count(held.shape); row++)
             for (hc_point at = hc_start_of_row(held, row); at.x < held.origin.x + held.shape.nx;
                  at.x++)
@@ -96,13 +97,13 @@ void hc_correlation_add(hc_correlation *self, const hc_conn *conn, int delay) {
     if (conn->pre->domain.replicated && !hc_counts_in_sums(&column->grid, conn->post->domain))
         return;
     pass job = {self, conn, delay, self->geometry, false, self->totals};
-    hc_in_parallel(column, job.geometry.pre_features, correlate_features, &job);
+    hc_parallel_for(column, job.geometry.pre_features, correlate_features, &job);
     if (!self->averages)
         return;
     job.counting = true;
     job.totals += hc_arbor_size(self->weights);
     job.geometry.post_features = 1;
-    hc_in_parallel(column, job.geometry.pre_features, correlate_features, &job);
+    hc_parallel_for(column, job.geometry.pre_features, correlate_features, &job);
 }
 
 void hc_correlation_take(hc_correlation *self, float rate, float *change) {

@@ -7,8 +7,8 @@
 typedef struct {
     const hc_weights *weights;
     bool averages; // each sum is divided by the number of pairs with an active pre neuron
-    // The kernels and entries that this rank has pairs for, and their geometry within its tiles.
-    // Only with a broadcast layer are they fewer than all.
+    // The kernels and entries that this rank has pairs for, and their geometry within its
+    // subdomains. Only with a broadcast layer are they fewer than all.
     hc_box held, part;
     hc_geometry geometry;
     hc_tensor scratch, ones;

@@ -17,7 +17,7 @@ extern const hc_delivery_method hc_narrow_delivery, hc_strip_delivery;
 bool hc_choose_narrow(hc_weighted_conn *self);
 bool hc_choose_strips(hc_weighted_conn *self);
 
-// As it resolves. `allocate` may still replace the method, once the ranks' tiles are known.
+// As it resolves. `allocate` may still replace the method, once the ranks' subdomains are known.
 const hc_delivery_method *hc_choose_delivery(hc_weighted_conn *self, bool is_stochastic);
 
 #endif

@@ -123,8 +123,8 @@ static void backpropagate_rows(void *context, int64_t first, int64_t end, int th
 
 static void backpropagate(hc_backward *job) {
     if (job->pre)
-        hc_in_parallel(job->conn->object.column, hc_row_count(job->post->shape), backpropagate_rows,
-                       job);
+        hc_parallel_for(job->conn->object.column, hc_row_count(job->post->shape),
+                        backpropagate_rows, job);
 }
 
 const hc_conn_type hc_ident_conn = {

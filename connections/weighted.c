@@ -105,12 +105,13 @@ static void note_halo_departures(const hc_weighted_conn *self) {
     const hc_conn *conn = &self->conn;
     const hc_grid *grid = &conn->object.column->grid;
     hc_point halo = hc_geometry_halo(&conn->weights->geometry);
-    hc_shape tile = hc_tile_of(grid, conn->pre->domain).shape;
+    hc_shape subdomain = hc_subdomain_of(grid, conn->pre->domain).shape;
     bool has_seam = (halo.x > 0 && grid->size.x > 1) || (halo.y > 0 && grid->size.y > 1);
     bool has_border = (halo.x > 0 || halo.y > 0) && (conn->pre->mirror || conn->pre->fills_border);
-    if ((halo.x > tile.nx && grid->size.x > 1) || (halo.y > tile.ny && grid->size.y > 1))
-        hc_note_departure(&conn->object, NULL,
-                          "fills a border that is wider than a tile from the next rank only");
+    if ((halo.x > subdomain.nx && grid->size.x > 1) || (halo.y > subdomain.ny && grid->size.y > 1))
+        hc_note_departure(
+            &conn->object, NULL,
+            "fills a border that is wider than a rank's part from the next rank only");
     if (conn->weights->per_neuron && self->prefers_gather &&
         (has_border || (has_seam && !conn->weights->transpose_of)))
         hc_note_departure(&conn->object, "updateGSynFromPostPerspective",

@@ -50,11 +50,11 @@ static void call(hypercol_row_function *function, const hc_layer *layer, const h
     for (int i = 0; i < type_of(layer)->state_count; i++)
         state[i] = hc_writable_row_in(&self->state[i], row);
     function(&(hypercol_row){.count = row->count,
-                             .features = layer->tile.shape.nf,
-                             .element = layer->tile.first_element + row->element,
+                             .features = layer->subdomain.shape.nf,
+                             .element = layer->subdomain.first_element + row->element,
                              .z = row->z,
-                             .y = layer->tile.origin.y + row->y,
-                             .x = layer->tile.origin.x,
+                             .y = layer->subdomain.origin.y + row->y,
+                             .x = layer->subdomain.origin.x,
                              .time = column->time,
                              .dt = column->dt,
                              .params = self->params,

@@ -48,16 +48,17 @@ static hc_layer *layer_for(hypercol_column *self, const char *name, const float 
 
 // One of `to` and `from` is the whole array, and the other NULL.
 static void copy_activity(hc_layer *layer, float *to, const float *from) {
-    hc_tensor *tile = hc_history_slot(&layer->history, 0);
-    size_t bytes = (size_t)tile->shape.nx * (size_t)tile->shape.nf * sizeof(float);
-    for (int b = 0; b < tile->shape.nb; b++) {
-        for (int z = 0; z < tile->shape.nz; z++) {
-            for (int y = 0; y < tile->shape.ny; y++) {
+    hc_tensor *subdomain = hc_history_slot(&layer->history, 0);
+    size_t bytes = (size_t)subdomain->shape.nx * (size_t)subdomain->shape.nf * sizeof(float);
+    for (int b = 0; b < subdomain->shape.nb; b++) {
+        for (int z = 0; z < subdomain->shape.nz; z++) {
+            for (int y = 0; y < subdomain->shape.ny; y++) {
                 hc_row row = {.element = b, .z = z, .y = y};
                 if (to)
-                    memcpy(to + hc_row_start(layer, &row), hc_row_in(tile, &row), bytes);
+                    memcpy(to + hc_row_start(layer, &row), hc_row_in(subdomain, &row), bytes);
                 else if (from)
-                    memcpy(hc_writable_row_in(tile, &row), from + hc_row_start(layer, &row), bytes);
+                    memcpy(hc_writable_row_in(subdomain, &row), from + hc_row_start(layer, &row),
+                           bytes);
             }
         }
     }

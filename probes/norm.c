@@ -96,9 +96,10 @@ static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
     return sum;
 }
 
-hc_tally hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
+hc_partial_sum hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
     const hc_norm_probe *self = (const hc_norm_probe *)probe;
-    return (hc_tally){self->mask ? sum_unmasked(self, row) : sum_values(self, row, 0, row->count)};
+    return (hc_partial_sum){self->mask ? sum_unmasked(self, row)
+                                       : sum_values(self, row, 0, row->count)};
 }
 
 void hc_norm_report(hc_probe *probe) {

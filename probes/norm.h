@@ -21,7 +21,7 @@ bool hc_norm_resolve(hc_object *object, hc_norm norm);
 // Those of an LCA probe's target, where a ramp of negative width starts before VThresh.
 bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule);
 bool hc_norm_allocate(hc_object *object);
-hc_tally hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
+hc_partial_sum hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
 void hc_norm_report(hc_probe *probe);
 
 #define HC_NORM_OPERATIONS                                                                         \

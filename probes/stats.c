@@ -55,7 +55,7 @@ static inline void add_to_lanes(lanes *to, const float *values, int count) {
     }
 }
 
-static hc_tally sum_and_extremes(int64_t count, const float *values) {
+static hc_partial_sum sum_and_extremes(int64_t count, const float *values) {
     lanes all = {.sum = {0}};
     for (int i = 0; i < LANES; i++) {
         all.least[i] = INFINITY;
@@ -64,20 +64,20 @@ static hc_tally sum_and_extremes(int64_t count, const float *values) {
     for (; count >= LANES; count -= LANES, values += LANES)
         add_to_lanes(&all, values, LANES);
     add_to_lanes(&all, values, (int)count);
-    hc_tally tally = hc_empty_tally();
+    hc_partial_sum partial = hc_empty_sum();
     for (int i = 0; i < LANES; i++)
-        hc_add_tally(&tally,
-                     &(hc_tally){all.sum[i], .least = all.least[i], .greatest = all.greatest[i]});
-    return tally;
+        hc_add_partial(&partial, &(hc_partial_sum){all.sum[i], .least = all.least[i],
+                                                   .greatest = all.greatest[i]});
+    return partial;
 }
 
-hc_tally hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
+hc_partial_sum hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
     const hc_stats_probe *self = (const hc_stats_probe *)probe;
     const float *values = self->buffer == HC_OF_POTENTIAL ? row->potential : row->activity;
-    hc_tally tally = sum_and_extremes(row->count, values);
-    tally.squares = row->kernels->norm(row->count, values, HC_SUM_OF_SQUARES, 0);
-    tally.count = row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor);
-    return tally;
+    hc_partial_sum partial = sum_and_extremes(row->count, values);
+    partial.squares = row->kernels->norm(row->count, values, HC_SUM_OF_SQUARES, 0);
+    partial.count = row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor);
+    return partial;
 }
 
 static void print_line(const hc_stats_probe *self, int element) {
@@ -85,7 +85,7 @@ static void print_line(const hc_stats_probe *self, int element) {
     const char *message = hc_is_empty(self->text.message) ? "" : self->text.message;
     bool is_rate = probe->target->sparse && self->buffer == HC_OF_ACTIVITY;
     long long neurons = hc_element_size(probe->target->domain.shape);
-    hc_tally all = probe->totals[element];
+    hc_partial_sum all = probe->totals[element];
     double mean = all.sum / (double)neurons, variance = all.squares / (double)neurons - mean * mean;
     hc_probe_print(&self->text, element,
                    "%s%st==%6.1f b==%d N==%lld Total==%f Min==%f Avg==%f%s Max==%f sigma==%f "

@@ -16,7 +16,7 @@ typedef struct {
 extern const hc_choice hc_stats_buffers[];
 extern const hc_param hc_stats_floor_params[];
 
-hc_tally hc_stats_sum_row(const hc_probe *probe, const hc_row *row);
+hc_partial_sum hc_stats_sum_row(const hc_probe *probe, const hc_row *row);
 void hc_stats_report(hc_probe *probe);
 
 #define HC_STATS_OPERATIONS                                                                        \

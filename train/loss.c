@@ -28,7 +28,7 @@ bool hc_loss_resolve(const hc_loss *loss, const hc_object *owner) {
 
 bool hc_loss_allocate(hc_loss *loss) {
     hc_column *column = loss->output->object.column;
-    int64_t rows = hc_row_count(hc_tile_of(&column->grid, loss->output->domain).shape);
+    int64_t rows = hc_row_count(hc_subdomain_of(&column->grid, loss->output->domain).shape);
     loss->rows = hc_pool_alloc(&column->pool, rows, sizeof *loss->rows);
     return loss->rows != NULL;
 }
@@ -66,13 +66,14 @@ static void measure_rows(void *context, int64_t first, int64_t end, int thread) 
 void hc_loss_measure(const hc_loss *loss, int64_t elements, hc_tensor *gradient,
                      hc_errors *errors) {
     const hc_column *column = loss->output->object.column;
-    hc_box tile = loss->output->tile;
+    hc_box subdomain = loss->output->subdomain;
     measurement job = {loss, gradient};
-    hc_in_parallel(column, hc_row_count(tile.shape), measure_rows, &job);
+    hc_parallel_for(column, hc_row_count(subdomain.shape), measure_rows, &job);
     bool counts = hc_counts_in_sums(&column->grid, loss->output->domain);
-    tile.shape.nb = counts ? (int)hc_min64(tile.shape.nb, elements - tile.first_element) : 0;
+    subdomain.shape.nb =
+        counts ? (int)hc_min64(subdomain.shape.nb, elements - subdomain.first_element) : 0;
     double sums[3] = {0};
-    for (int64_t row = 0; row < hc_row_count(tile.shape); row++) {
+    for (int64_t row = 0; row < hc_row_count(subdomain.shape); row++) {
         sums[0] += loss->rows[row].squares;
         sums[1] += loss->rows[row].magnitudes;
         sums[2] += loss->rows[row].count;

@@ -93,7 +93,7 @@ bool hc_network_allocate(hc_network *network) {
     HC_EACH (hc_node, node, network->nodes)
         if (node->needs_gradient)
             ok = ok && hc_tensor_create(&node->gradient, &column->pool,
-                                        hc_tile_of(&column->grid, node->layer->domain).shape,
+                                        hc_subdomain_of(&column->grid, node->layer->domain).shape,
                                         node->layer->halo);
     HC_EACH (hc_parameter, parameter, network->learned)
         ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool, column->kernels);
@@ -172,10 +172,10 @@ void hc_network_backward(const hc_network *network) {
         if (!node->needs_gradient)
             continue;
         hc_halo_return(node->layer->halo_plan, gradient);
-        hc_in_parallel(column, hc_row_count(gradient->shape), through_activation, node);
+        hc_parallel_for(column, hc_row_count(gradient->shape), through_activation, node);
         HC_EACH (hc_conn, conn, node->layer->inputs)
             through_conn(network, conn, node, &latest);
-        hc_in_parallel(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),
-                       clear_rows, gradient);
+        hc_parallel_for(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),
+                        clear_rows, gradient);
     }
 }

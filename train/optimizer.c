@@ -143,7 +143,7 @@ bool hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *networ
         job.gradient = hc_gradient_of(parameter);
         for (int m = 0; m < (optimizer->kind == ADAM ? 2 : 1); m++)
             job.moments[m] = hc_weights_write(&parameter->moments[m], 0);
-        hc_in_parallel(column, (job.count + CHUNK - 1) / CHUNK, update_chunks, &job);
+        hc_parallel_for(column, (job.count + CHUNK - 1) / CHUNK, update_chunks, &job);
     }
     bool is_lost = false;
     for (int thread = 0; thread < column->threads; thread++)

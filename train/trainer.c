@@ -88,7 +88,7 @@ static bool train(hc_column *column, void *context) {
                                               self->last_loss, errors.magnitudes / errors.count,
                                               hc_learning_rate(&self->optimizer, column->step))
                                    .text);
-    if (!isfinite(self->last_loss) && !column->is_rehearsal)
+    if (!isfinite(self->last_loss) && !column->is_dry_run)
         return diverged(self, "the loss is");
     hc_network_backward(&self->network);
     return hc_optimizer_update(&self->optimizer, &self->network) ||

@@ -111,7 +111,7 @@ void hc_check_inputs(hc_recipe recipe, const hc_column *resolved) {
     hc_column *column = column_of_one_rank(recipe, resolved, &pool);
     if (column) {
         column->mistakes = recipe.mistakes;
-        column->is_rehearsal = false; // so that the files are read
+        column->is_dry_run = false; // so that the files are read
         HC_EACH (hc_object, object, column->objects)
             if (!open_files_of(object))
                 hc_note_mistake(object);

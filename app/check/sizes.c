@@ -118,7 +118,7 @@ static double state_bytes(const hc_state *state) {
         return 0;
     hc_shape shape = state->domain.shape;
     if (state->flags & HC_STATE_WITH_HALO)
-        shape = hc_shape_with_halo(shape, hc_state_level(state, 0).tile->halo);
+        shape = hc_shape_with_halo(shape, hc_state_level(state, 0).subdomain->halo);
     return sizeof(hc_pvp_header) + state->levels * layer_frame_bytes(shape, false);
 }
 

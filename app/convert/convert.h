@@ -8,11 +8,11 @@
 // As in Python: `end` is not included, and negative numbers count from the end.
 typedef struct {
     int64_t first, end;
-} hc_span;
+} hc_frame_range;
 
 typedef struct {
     const char *source, *target;
-    hc_span frames;
+    hc_frame_range frames;
     // For writing PVP:
     bool as_weights, as_sparse;
     int batch;        // frames at each time
@@ -26,7 +26,7 @@ bool hc_pvp_to_png(const hc_conversion *job);
 bool hc_table_to_csv(const hc_conversion *job);
 
 // For the above. The frames that are asked for, out of `count`; asking for none is an error.
-bool hc_choose_frames(const hc_conversion *job, int64_t count, hc_span *chosen);
+bool hc_choose_frames(const hc_conversion *job, int64_t count, hc_frame_range *chosen);
 bool hc_begin_target(const hc_conversion *job, hc_writer *writer);
 // Gives the file its name if all went well, and removes it otherwise.
 bool hc_end_target(const hc_conversion *job, hc_writer *writer, bool ok);

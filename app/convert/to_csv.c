@@ -21,7 +21,7 @@ static void write_header(hc_writer *writer, const hc_table *table) {
 }
 
 // Writes the rows of the span, and counts all.
-static bool copy_rows(const char *path, hc_span span, hc_writer *writer, int64_t *rows) {
+static bool copy_rows(const char *path, hc_frame_range span, hc_writer *writer, int64_t *rows) {
     hc_table table;
     bool ok = hc_table_open(&table, hc_path_in_first_block(path).text, false);
     for (*rows = 0; ok && hc_table_next(&table); ++*rows) {
@@ -38,7 +38,7 @@ static bool copy_rows(const char *path, hc_span span, hc_writer *writer, int64_t
 bool hc_table_to_csv(const hc_conversion *job) {
     hc_writer writer;
     hc_writer_clear(&writer);
-    hc_span span = {0, 0};
+    hc_frame_range span = {0, 0};
     int64_t rows;
     bool ok = copy_rows(job->source, span, &writer, &rows) &&
               (rows > 0 || hc_fail("%s has no lines of numbers", job->source)) &&

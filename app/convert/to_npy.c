@@ -15,7 +15,7 @@ static hc_npy_shape array_shape(const hc_frames *frames, int64_t count) {
     return shape;
 }
 
-static bool write_array(hc_frames *frames, hc_span span, hc_writer *writer) {
+static bool write_array(hc_frames *frames, hc_frame_range span, hc_writer *writer) {
     float values[HC_RUN_LENGTH];
     hc_path path = writer->file.path;
     if (!hc_npy_write_header(&writer->file, array_shape(frames, span.end - span.first)) ||
@@ -33,7 +33,7 @@ static bool write_array(hc_frames *frames, hc_span span, hc_writer *writer) {
 
 bool hc_pvp_to_npy(const hc_conversion *job) {
     hc_frames frames;
-    hc_span span;
+    hc_frame_range span;
     hc_writer writer;
     hc_writer_clear(&writer);
     bool ok = hc_frames_open(&frames, job->source, false) &&

@@ -9,7 +9,7 @@
 typedef struct {
     const hc_conversion *job;
     hc_frames layer;
-    hc_span span;
+    hc_frame_range span;
     hc_panel panel;
     hc_contrast contrast;
     hc_picture picture;

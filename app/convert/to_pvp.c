@@ -176,7 +176,7 @@ static bool write_weight_frame(conversion *c, double time) {
     return true;
 }
 
-static bool write_frames(conversion *c, hc_span span) {
+static bool write_frames(conversion *c, hc_frame_range span) {
     bool holds_weights = hc_pvp_holds_weights(&c->header.base);
     int batch = c->job->like ? c->like.batch : c->job->batch;
     if (!holds_weights) {
@@ -195,7 +195,7 @@ static bool write_frames(conversion *c, hc_span span) {
 
 bool hc_npy_to_pvp(const hc_conversion *job) {
     conversion c = {.job = job};
-    hc_span span;
+    hc_frame_range span;
     bool ok = hc_npy_open(&c.array, job->source) && plan(&c) &&
               hc_choose_frames(job, c.frames, &span) && hc_begin_target(job, &c.writer) &&
               write_frames(&c, span);

@@ -31,7 +31,7 @@ hc_column *hc_job_peek(hc_job *job, int run) {
     }
     // A spare rank gets the view of one that is not.
     column->grid =
-        hc_grid_pretend(layout.size, layout.cell, job->team.rank % hc_place_count(layout.size));
+        hc_grid_for_dry_run(layout.size, layout.cell, job->team.rank % hc_place_count(layout.size));
     return column;
 }
 

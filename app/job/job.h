@@ -27,7 +27,7 @@ typedef enum { HC_UNBEGUN, HC_FINISHED, HC_PAUSED, HC_BLOWN_UP, HC_FAILED, HC_OU
 hc_outcome hc_job_run(hc_job *job, int run, int first, int stride);
 // Otherwise -r, after a stop in the first run, would go on with an earlier sweep's later runs.
 bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride);
-// A run's column on a pretend grid, built without a word. NULL, with no error, if that fails.
+// A run's column on a dry-run grid, built without a word. NULL, with no error, if that fails.
 hc_column *hc_job_peek(hc_job *job, int run);
 // Only ranks that touch files need it, and each moves once, however many runs there are.
 bool hc_job_enter_working_folder(hc_job *job);

@@ -118,7 +118,7 @@ static void add_activity(hc_page *page, const char *name, hc_frames *layer) {
     int writes = hc_count_writes(layer), taken = hc_min(writes, MOST_WRITES);
     for (int64_t i = 0; i < taken; i++) {
         int first = (int)(i * (writes - 1) / hc_max(1, taken - 1)) * layer->batch;
-        hc_statistics s;
+        hc_frame_statistics s;
         double time;
         if (!hc_frames_time(layer, first, &time) ||
             !hc_frames_measure(layer, first, layer->batch, &s))

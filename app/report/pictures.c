@@ -155,7 +155,7 @@ static void add_layer(hc_page *page, const hc_layer *layer, hc_frames *frames) {
     bool is_wide = frames->shape.nz > 1 || layer->domain.replicated;
     hc_sheet_style style = {is_wide ? 2 * LAYER_SIDE : LAYER_SIDE, 0, 1, HC_SPREAD_SLICES};
     hc_picture picture = {0};
-    hc_statistics s = {0};
+    hc_frame_statistics s = {0};
     double time = 0;
     bool ok = hc_frames_time(frames, view.write * frames->batch, &time) &&
               hc_frames_measure(frames, view.write * frames->batch, 1, &s) &&

@@ -24,7 +24,7 @@ static bool parse_bound(const char *text, int64_t *bound) {
     return text[0] == '\0' || hc_parse_integer(text, 10, bound);
 }
 
-static bool parse_span(const char *text, hc_span *span) {
+static bool parse_span(const char *text, hc_frame_range *span) {
     const char *colon = strchr(text, ':');
     bool ok =
         parse_bound(hc_path_format("%.*s", (int)strcspn(text, ":"), text).text, &span->first) &&

@@ -26,7 +26,7 @@ static void tell_shape(hc_facts *facts, hc_shape shape, bool is_patch) {
 }
 
 static bool tell_values(hc_facts *facts, hc_frames *frames) {
-    hc_statistics s;
+    hc_frame_statistics s;
     if (!hc_frames_measure(frames, 0, frames->count, &s))
         return false;
     hc_fact_number(facts, "min", s.min);

@@ -10,11 +10,11 @@ enum { MOST_RANKED_FRAMES = 1024 };
 typedef struct {
     double min, max, sum, squares;
     int64_t stored, nonzero, not_finite;
-} tally;
+} partial;
 
 static void add_values(const float *values, const int64_t *places, int count, void *context) {
     (void)places;
-    tally t = *(tally *)context;
+    partial t = *(partial *)context;
     for (int i = 0; i < count; i++) {
         double value = values[i];
         t.nonzero += value != 0;
@@ -28,16 +28,16 @@ static void add_values(const float *values, const int64_t *places, int count, vo
         t.squares += value * value;
     }
     t.stored += count;
-    *(tally *)context = t;
+    *(partial *)context = t;
 }
 
-bool hc_frames_measure(hc_frames *frames, int first, int count, hc_statistics *statistics) {
-    tally t = {.min = INFINITY, .max = -INFINITY};
+bool hc_frames_measure(hc_frames *frames, int first, int count, hc_frame_statistics *statistics) {
+    partial t = {.min = INFINITY, .max = -INFINITY};
     for (int frame = first; frame < first + count; frame++)
         if (!hc_frames_scan(frames, frame, add_values, &t))
             return false;
     double all = (double)frames->size * count, finite = all - (double)t.not_finite;
-    *statistics = (hc_statistics){NAN, NAN, NAN, NAN, (double)t.nonzero / all, t.not_finite};
+    *statistics = (hc_frame_statistics){NAN, NAN, NAN, NAN, (double)t.nonzero / all, t.not_finite};
     if (finite <= 0)
         return true;
     bool omits_zeros = (double)t.stored < all;

@@ -8,9 +8,9 @@ typedef struct {
     double min, max, mean, deviation; // of the finite values; NaN if there are none
     double nonzero;                   // the fraction of all values
     int64_t not_finite;
-} hc_statistics;
+} hc_frame_statistics;
 
-bool hc_frames_measure(hc_frames *frames, int first, int count, hc_statistics *statistics);
+bool hc_frames_measure(hc_frames *frames, int first, int count, hc_frame_statistics *statistics);
 
 typedef struct {
     int feature;

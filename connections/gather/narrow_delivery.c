@@ -13,7 +13,7 @@ bool hc_choose_narrow(hc_weighted_conn *self) {
     hc_axis *axis = &window.axis[HC_X];
     bool can_gain = hc_element_size(cell) == cell.nf && axis->patch > axis->stretch;
     int pixels = can_gain ? hc_max(1, column->kernels->lanes / cell.nf) : 1;
-    while (hc_tile_of(&column->grid, conn->post->domain).shape.nx % pixels != 0)
+    while (hc_subdomain_of(&column->grid, conn->post->domain).shape.nx % pixels != 0)
         pixels--;
     axis->patch += (pixels - 1) * axis->stretch;
     axis->stretch *= pixels;
@@ -45,7 +45,7 @@ static void widen(const hc_narrow_plan *self, int64_t lanes, const float *packed
 static void prepare(hc_weighted_conn *self) {
     const hc_column *column = self->conn.object.column;
     hc_weights *weights = self->conn.weights;
-    if (column->is_rehearsal || !hc_form_catches_up(weights, &weights->widened))
+    if (column->is_dry_run || !hc_form_catches_up(weights, &weights->widened))
         return;
     for (int arbor = 0; arbor < weights->arbors; arbor++)
         widen(&self->narrow, column->kernels->lanes, hc_weights_packed(weights, arbor),

@@ -22,7 +22,7 @@ bool hc_choose_strips(hc_weighted_conn *self) {
 static bool allocate(hc_weighted_conn *self) {
     hc_column *column = self->conn.object.column;
     hc_weights *weights = self->conn.weights;
-    int nx = hc_tile_of(&column->grid, self->conn.post->domain).shape.nx;
+    int nx = hc_subdomain_of(&column->grid, self->conn.post->domain).shape.nx;
     return hc_form_allocate(weights, &weights->for_strips, &column->pool,
                             hc_strip_weights_size(column->kernels, &self->strips)) &&
            hc_arrays_create(&self->scratch, &column->pool, column->threads,
@@ -32,7 +32,7 @@ static bool allocate(hc_weighted_conn *self) {
 static void prepare(hc_weighted_conn *self) {
     const hc_column *column = self->conn.object.column;
     hc_weights *weights = self->conn.weights;
-    if (column->is_rehearsal || !hc_form_catches_up(weights, &weights->for_strips))
+    if (column->is_dry_run || !hc_form_catches_up(weights, &weights->for_strips))
         return;
     for (int arbor = 0; arbor < weights->arbors; arbor++)
         hc_transform_for_strips(column->kernels, &self->strips, hc_weights_packed(weights, arbor),
@@ -43,7 +43,7 @@ static void deliver(const hc_weighted_conn *self, const hc_delivery *order) {
     const hc_conn *conn = &self->conn;
     conn->object.column->kernels->gather_strips(
         &self->strips, hc_array_at(&conn->weights->for_strips.arbors, order->arbor), order->pre,
-        order->scale, order->post, order->overwrites, conn->post->tile.shape.ny,
+        order->scale, order->post, order->overwrites, conn->post->subdomain.shape.ny,
         hc_array_at(&self->scratch, order->thread));
 }
 

@@ -74,7 +74,7 @@ static bool walk_patches(walk job) {
             return hc_blame(&job.conn->object, "weightInitType");
     }
     job.values = hc_weights_write(weights, 0);
-    hc_in_parallel(column, weights->kernels, fill_patches, &job);
+    hc_parallel_for(column, weights->kernels, fill_patches, &job);
     hc_pool_free(&pool);
     return true;
 }

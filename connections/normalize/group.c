@@ -71,7 +71,7 @@ bool hc_normalizer_add(hc_normalizer *self, hc_conn *conn) {
     if (self->members.count == 1)
         self->area = own;
     // With halos of several widths, a rank holds some neurons' patches of only some members.
-    if (!self->tallies && !hc_patches_are_cut(conn->weights) &&
+    if (!self->partials && !hc_patches_are_cut(conn->weights) &&
         hc_same_element_shape(own.shape, self->area.shape))
         return true;
     for (int a = 0; a < HC_AXES; a++) {
@@ -79,9 +79,9 @@ bool hc_normalizer_add(hc_normalizer *self, hc_conn *conn) {
         self->area.shape.extent[a] = hc_max(self->area.shape.extent[a], own.shape.extent[a]);
     }
     int sets = self->each_arbor ? conn->weights->arbors : 1;
-    self->tallies = hc_pool_alloc(pool, hc_product(hc_element_size(self->area.shape), sets),
-                                  sizeof *self->tallies);
-    return self->tallies != NULL;
+    self->partials = hc_pool_alloc(pool, hc_product(hc_element_size(self->area.shape), sets),
+                                   sizeof *self->partials);
+    return self->partials != NULL;
 }
 
 static bool join(hc_conn *member, hc_conn *head) {

@@ -45,7 +45,7 @@ static void note_departures(const hc_normalizer *self, const hc_conn *head,
         !rule->spans_ranks_in_petavision)
         hc_note_departure(owner, "normalizeMethod",
                           "normalises each rank's part of a broadcast layer's patch by itself");
-    if (self->tallies && !head->weights->pre.replicated)
+    if (self->partials && !head->weights->pre.replicated)
         hc_note_departure(owner, "normalizeMethod",
                           "gives a group's smaller non-shared patches to the whole halo as well, "
                           "and counts those in the norm");
@@ -79,7 +79,7 @@ bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule)
 enum { SIDE_BY_SIDE = 8 };
 
 void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_tally *tally) {
+                    hc_partial_sum *partial) {
     (void)kernels;
     double sums[SIDE_BY_SIDE] = {0}, total = 0;
     int64_t at = 0;
@@ -90,7 +90,7 @@ void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *value
         total += sums[i];
     for (; at < count; at++)
         total += values[at];
-    tally->sum += total;
+    partial->sum += total;
 }
 
 float hc_largest(int64_t count, const float *values, bool of_magnitudes) {

@@ -4,7 +4,7 @@
 #define HC_CONNECTIONS_NORMALIZE_NORMALIZE_H
 
 #include "column/interface/conn.h"
-#include "mpi/tally.h"
+#include "mpi/reduce.h"
 
 typedef struct {
     hc_conn *conn;
@@ -20,8 +20,9 @@ typedef struct {
     float tolerance; // a unit no larger than this is left as it is
 
     hc_list members; // of hc_group_member, its own connection first
-    // Where no rank can measure its units alone: a tally for each, of all pre neurons in `area`.
-    hc_tally *tallies;
+    // Where no rank can measure its units alone: a partial sum for each, of all pre neurons in
+    // `area`.
+    hc_partial_sum *partials;
     hc_box area;
     int64_t next_step; // the first in which it has not yet run
     bool has_warned;
@@ -34,10 +35,11 @@ typedef struct {
 } hc_rescaling;
 
 typedef struct {
-    // Adds some weights to the members of the tally that `solve` reads, but for the count.
-    void (*measure)(const hc_kernels *kernels, int64_t count, const float *values, hc_tally *tally);
+    // Adds some weights to the members of the partial sum that `solve` reads, but for the count.
+    void (*measure)(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_partial_sum *partial);
     // False leaves the unit as it is.
-    bool (*solve)(const hc_tally *unit, double target, float tolerance, hc_rescaling *result);
+    bool (*solve)(const hc_partial_sum *unit, double target, float tolerance, hc_rescaling *result);
     bool spans_ranks_in_petavision; // for the patch of a broadcast layer
 } hc_unit_rule;
 
@@ -61,7 +63,8 @@ bool hc_normalizer_check(hc_method *method, hc_object *owner);
 bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule);
 
 // A `measure` for the sum.
-void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values, hc_tally *tally);
+void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_partial_sum *partial);
 // The largest of 0 and the values, or their magnitudes.
 float hc_largest(int64_t count, const float *values, bool of_magnitudes);
 

@@ -11,12 +11,13 @@ static const hc_param params[] = {
 static const double LEAST_VARIANCE = 1e-13;
 
 static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_tally *tally) {
-    hc_measure_sum(kernels, count, values, tally);
-    tally->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
+                    hc_partial_sum *partial) {
+    hc_measure_sum(kernels, count, values, partial);
+    partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
 }
 
-static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+static bool solve(const hc_partial_sum *unit, double target, float tolerance,
+                  hc_rescaling *result) {
     double mean = unit->sum / unit->count, mean_square = unit->squares / unit->count;
     double variance = mean_square - mean * mean;
     if (fabs(unit->sum) <= tolerance || variance <= LEAST_VARIANCE * mean_square)

@@ -8,11 +8,12 @@ static const hc_param params[] = {
 };
 
 static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_tally *tally) {
-    tally->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
+                    hc_partial_sum *partial) {
+    partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
 }
 
-static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+static bool solve(const hc_partial_sum *unit, double target, float tolerance,
+                  hc_rescaling *result) {
     return hc_scale_to(target, sqrt(unit->squares), tolerance, result);
 }
 

@@ -8,12 +8,13 @@ static const hc_param params[] = {
 };
 
 static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_tally *tally) {
+                    hc_partial_sum *partial) {
     (void)kernels;
-    tally->greatest = fmax(tally->greatest, hc_largest(count, values, false));
+    partial->greatest = fmax(partial->greatest, hc_largest(count, values, false));
 }
 
-static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+static bool solve(const hc_partial_sum *unit, double target, float tolerance,
+                  hc_rescaling *result) {
     return hc_scale_to(target, unit->greatest, tolerance, result);
 }
 

@@ -16,7 +16,8 @@ static bool check(hc_method *method, hc_object *owner) {
     return hc_normalizer_check(method, owner);
 }
 
-static bool solve(const hc_tally *unit, double target, float tolerance, hc_rescaling *result) {
+static bool solve(const hc_partial_sum *unit, double target, float tolerance,
+                  hc_rescaling *result) {
     return hc_scale_to(target, unit->sum, tolerance, result);
 }
 

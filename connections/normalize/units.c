@@ -80,7 +80,7 @@ static void clear_below(float floor, int64_t count, float *values) {
         values[i] = fabsf(values[i]) < floor ? 0 : values[i];
 }
 
-static void measure(const walk *job, unit_part part, hc_tally *tally) {
+static void measure(const walk *job, unit_part part, hc_partial_sum *partial) {
     const hc_normalizer *self = job->normalizer;
     int64_t count = part.weights->patch_size;
     for (int arbor = 0; arbor < part.arbors; arbor++) {
@@ -89,13 +89,13 @@ static void measure(const walk *job, unit_part part, hc_tally *tally) {
             clear_below(self->cutoff * job->largest, count, values);
         else
             constrain(self, part.weights, values);
-        job->rule->measure(job->column->kernels, count, values, tally);
-        tally->count += (double)count;
+        job->rule->measure(job->column->kernels, count, values, partial);
+        partial->count += (double)count;
     }
 }
 
-static bool solve(walk *job, const hc_tally *tally, hc_rescaling *rescaling) {
-    if (job->rule->solve(tally, job->target, job->normalizer->tolerance, rescaling))
+static bool solve(walk *job, const hc_partial_sum *partial, hc_rescaling *rescaling) {
+    if (job->rule->solve(partial, job->target, job->normalizer->tolerance, rescaling))
         return true;
 #pragma omp atomic write
     job->left_some = true;
@@ -116,34 +116,36 @@ static void rescale_whole_units(void *context, int64_t first, int64_t end, int t
     (void)thread;
     walk *job = context;
     for (int64_t unit = first; unit < end; unit++) {
-        hc_tally tally = hc_empty_tally();
+        hc_partial_sum partial = hc_empty_sum();
         hc_rescaling rescaling;
         HC_EACH (const hc_group_member, member, job->normalizer->members)
-            measure(job, part_of(job, member, unit), &tally);
-        if (solve(job, &tally, &rescaling))
+            measure(job, part_of(job, member, unit), &partial);
+        if (solve(job, &partial, &rescaling))
             HC_EACH (const hc_group_member, member, job->normalizer->members)
                 rescale(part_of(job, member, unit), rescaling);
     }
 }
 
-static hc_tally *tally_of(const walk *job, int64_t unit) {
+static hc_partial_sum *partial_of(const walk *job, int64_t unit) {
     const hc_normalizer *self = job->normalizer;
     const hc_weights *weights = job->member->conn->weights;
     hc_patch_owner owner = hc_owner_of_patch(weights, unit % weights->kernels);
-    return self->tallies + unit / weights->kernels * hc_element_size(self->area.shape) +
+    return self->partials + unit / weights->kernels * hc_element_size(self->area.shape) +
            hc_first_patch(self->area, owner.at) + owner.feature;
 }
 
-// Of the ranks that hold copies of a patch, the one whose tile is nearest to its neuron counts it.
+// Of the ranks that hold copies of a patch, the one whose subdomain is nearest to its neuron counts
+// it.
 static bool counts_here(const hc_conn *conn, int64_t patch) {
     if (conn->pre->domain.replicated)
         return hc_patches_are_cut(conn->weights) ||
                hc_counts_in_sums(&conn->object.column->grid, conn->pre->domain);
     hc_point at = hc_owner_of_patch(conn->weights, patch).at;
-    hc_box tile = conn->pre->tile;
+    hc_box subdomain = conn->pre->subdomain;
     for (int a = 0; a < HC_AXES; a++) {
         int inside = hc_max(0, hc_min(at.at[a], conn->pre->domain.shape.extent[a] - 1));
-        if (inside < tile.origin.at[a] || inside >= tile.origin.at[a] + tile.shape.extent[a])
+        if (inside < subdomain.origin.at[a] ||
+            inside >= subdomain.origin.at[a] + subdomain.shape.extent[a])
             return false;
     }
     return true;
@@ -154,9 +156,9 @@ static void measure_parts(void *context, int64_t first, int64_t end, int thread)
     const walk *job = context;
     const hc_conn *conn = job->member->conn;
     for (int64_t unit = first; unit < end; unit++) {
-        hc_tally unused = hc_empty_tally();
+        hc_partial_sum unused = hc_empty_sum();
         bool counts = counts_here(conn, unit % conn->weights->kernels);
-        measure(job, part_of(job, job->member, unit), counts ? tally_of(job, unit) : &unused);
+        measure(job, part_of(job, job->member, unit), counts ? partial_of(job, unit) : &unused);
     }
 }
 
@@ -165,14 +167,14 @@ static void rescale_parts(void *context, int64_t first, int64_t end, int thread)
     walk *job = context;
     hc_rescaling rescaling;
     for (int64_t unit = first; unit < end; unit++)
-        if (solve(job, tally_of(job, unit), &rescaling))
+        if (solve(job, partial_of(job, unit), &rescaling))
             rescale(part_of(job, job->member, unit), rescaling);
 }
 
 static void walk_members(walk *job, hc_work *work) {
     HC_EACH (const hc_group_member, member, job->normalizer->members) {
         job->member = member;
-        hc_in_parallel(job->column, unit_count(job->normalizer, member->conn->weights), work, job);
+        hc_parallel_for(job->column, unit_count(job->normalizer, member->conn->weights), work, job);
     }
 }
 
@@ -180,9 +182,9 @@ static void rescale_spread_units(walk *job, int arbors) {
     const hc_normalizer *self = job->normalizer;
     int64_t count = hc_element_size(self->area.shape) * (self->each_arbor ? arbors : 1);
     for (int64_t i = 0; i < count; i++)
-        self->tallies[i] = hc_empty_tally();
+        self->partials[i] = hc_empty_sum();
     walk_members(job, measure_parts);
-    hc_combine_tallies(job->column->grid.slice, self->tallies, count);
+    hc_reduce_partials(job->column->grid.slice, self->partials, count);
     walk_members(job, rescale_parts);
 }
 
@@ -194,14 +196,14 @@ bool hc_rescale_units(hc_normalizer *self, const hc_unit_rule *rule, double targ
         member->values = hc_weights_write(weights, 0);
         job.member = member;
         if (self->cutoff > 0)
-            hc_in_parallel(job.column, weights->arbors * weights->kernels,
-                           constrain_and_find_largest, &job);
+            hc_parallel_for(job.column, weights->arbors * weights->kernels,
+                            constrain_and_find_largest, &job);
     }
     if (self->cutoff > 0)
         job.largest = (float)hc_max_over_holders(head->weights, job.largest);
-    if (self->tallies)
+    if (self->partials)
         rescale_spread_units(&job, head->weights->arbors);
     else
-        hc_in_parallel(job.column, unit_count(self, head->weights), rescale_whole_units, &job);
+        hc_parallel_for(job.column, unit_count(self, head->weights), rescale_whole_units, &job);
     return job.left_some;
 }

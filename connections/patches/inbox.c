@@ -10,14 +10,14 @@ enum { FEATURES_IN_A_LINE = 16 };
 
 bool hc_inbox_allocate(hc_inbox *inbox, const hc_conn *conn) {
     hc_column *column = conn->object.column;
-    hc_shape shape = hc_tile_of(&column->grid, conn->post->domain).shape;
+    hc_shape shape = hc_subdomain_of(&column->grid, conn->post->domain).shape;
     inbox->conn = conn;
     if (!hc_tensor_create(&inbox->sums, &column->pool, shape, (hc_point){.x = 0}))
         return false;
     if (!conn->post->domain.replicated)
         return true;
     inbox->totals = hc_pool_alloc(&column->pool, hc_shape_size(shape), sizeof(double));
-    hc_shape pre = hc_tile_of(&column->grid, conn->pre->domain).shape;
+    hc_shape pre = hc_subdomain_of(&column->grid, conn->pre->domain).shape;
     shape.nz = pre.nz;
     shape.ny = pre.ny;
     return inbox->totals &&
@@ -40,7 +40,7 @@ static void clear_values(void *context, int64_t first, int64_t end, int thread) 
 }
 
 static void clear(const hc_column *column, hc_tensor *tensor) {
-    hc_in_parallel(column, hc_shape_size(tensor->shape), clear_values, hc_tensor_write(tensor));
+    hc_parallel_for(column, hc_shape_size(tensor->shape), clear_values, hc_tensor_write(tensor));
 }
 
 void hc_inbox_clear(hc_inbox *inbox) {
@@ -74,7 +74,7 @@ void hc_inbox_combine(hc_inbox *inbox) {
 static hc_patch_job job_for(const hc_conn *conn, int arbor, hc_placed post, hc_box box) {
     return (hc_patch_job){
         .weights = conn->weights,
-        .pre = {hc_published(conn->pre, conn->delay_steps[arbor]), conn->pre->tile.origin},
+        .pre = {hc_published(conn->pre, conn->delay_steps[arbor]), conn->pre->subdomain.origin},
         .post = post,
         .pixels = hc_senders(conn).shape.nx,
         .box = box};
@@ -91,7 +91,7 @@ static void spread_into_box(hc_inbox *inbox, int arbor, hc_box box) {
     const hc_conn *conn = inbox->conn;
     const hc_axis *axis = conn->weights->geometry.axis;
     hc_patch_job job =
-        job_for(conn, arbor, (hc_placed){&inbox->sums, conn->post->tile.origin}, box);
+        job_for(conn, arbor, (hc_placed){&inbox->sums, conn->post->subdomain.origin}, box);
     hc_span slices = hc_sources(axis[HC_Z], box.origin.z, 1);
     hc_span rows = hc_sources(axis[HC_Y], box.origin.y, box.shape.ny);
     hc_patch_slice slice;
@@ -102,26 +102,26 @@ static void spread_into_box(hc_inbox *inbox, int arbor, hc_box box) {
                 spread(&job, arbor, &slice, hc_tensor_write(&inbox->sums));
 }
 
-// Threads take rows of the post tile, and read the rows of the patches that land there.
+// Threads take rows of the post subdomain, and read the rows of the patches that land there.
 static void spread_into_rows(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     hc_inbox *inbox = context;
-    hc_box tile = inbox->conn->post->tile, box = tile;
+    hc_box subdomain = inbox->conn->post->subdomain, box = subdomain;
     while (first < end) {
         hc_span rows;
-        box.origin.z = (int)hc_take_run(&first, end, tile.shape.ny, &rows);
-        box.origin.y = tile.origin.y + rows.first;
+        box.origin.z = (int)hc_take_run(&first, end, subdomain.shape.ny, &rows);
+        box.origin.y = subdomain.origin.y + rows.first;
         box.shape.ny = rows.end - rows.first;
         for (int arbor = 0; arbor < inbox->conn->arbors; arbor++)
             spread_into_box(inbox, arbor, box);
     }
 }
 
-// A broadcast layer has only one row, so each row of the pre tile gets sums of its own.
+// A broadcast layer has only one row, so each row of the pre subdomain gets sums of its own.
 static void spread_from_row(hc_inbox *inbox, int arbor, int64_t row, hc_span features) {
     const hc_conn *conn = inbox->conn;
     hc_patch_job job =
-        job_for(conn, arbor, (hc_placed){.tensor = &inbox->from_rows}, conn->post->tile);
+        job_for(conn, arbor, (hc_placed){.tensor = &inbox->from_rows}, conn->post->subdomain);
     hc_patch_slice slice;
     job.start = hc_start_of_row(hc_senders(conn), row);
     if (!hc_slice_of(&job, 0, &slice))
@@ -149,13 +149,14 @@ void hc_spread_patches(hc_inbox *inbox) {
     const hc_column *column = inbox->conn->object.column;
     if (!inbox->conn->post->domain.replicated) {
         hc_inbox_clear(inbox);
-        hc_in_parallel(column, (int64_t)inbox->sums.shape.nz * inbox->sums.shape.ny,
-                       spread_into_rows, inbox);
+        hc_parallel_for(column, (int64_t)inbox->sums.shape.nz * inbox->sums.shape.ny,
+                        spread_into_rows, inbox);
         return;
     }
     hc_shape shape = inbox->from_rows.shape;
     clear(column, &inbox->from_rows);
-    hc_in_parallel(column, (int64_t)shape.nz * shape.ny * hc_ceil_div(shape.nf, FEATURES_IN_A_LINE),
-                   spread_from_rows, inbox);
+    hc_parallel_for(column,
+                    (int64_t)shape.nz * shape.ny * hc_ceil_div(shape.nf, FEATURES_IN_A_LINE),
+                    spread_from_rows, inbox);
     add_up(inbox, &inbox->from_rows);
 }

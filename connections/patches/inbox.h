@@ -1,5 +1,6 @@
-// Deliveries that are summed for the whole tile and batch before the post layer updates: through
-// the patches of single neurons, which then leave memory only once, and by stochastic release.
+// Deliveries that are summed for the whole subdomain and batch before the post layer updates:
+// through the patches of single neurons, which then leave memory only once, and by stochastic
+// release.
 #ifndef HC_CONNECTIONS_PATCHES_INBOX_H
 #define HC_CONNECTIONS_PATCHES_INBOX_H
 
@@ -8,8 +9,9 @@
 
 typedef struct {
     const hc_conn *conn;
-    hc_tensor sums; // shaped like the post tile
-    // For a broadcast post layer: what each row of the pre tile sends, and the sum over the ranks.
+    hc_tensor sums; // shaped like the post subdomain
+    // For a broadcast post layer: what each row of the pre subdomain sends, and the sum over the
+    // ranks.
     hc_tensor from_rows;
     double *totals;
     hc_generators generators;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// How far into its neighbours' tiles the patches on a rank reach.
+// How far into its neighbours' subdomains the patches on a rank reach.
 static hc_point post_margin(const hc_conn *conn) {
     const hc_geometry *geometry = &conn->weights->geometry;
     hc_place ranks = conn->object.column->grid.size;
@@ -16,7 +16,7 @@ static hc_point post_margin(const hc_conn *conn) {
 
 static bool create_for_batch(hc_tensor *tensor, const hc_layer *layer, hc_point halo) {
     hc_column *column = layer->object.column;
-    hc_shape shape = hc_tile_of(&column->grid, layer->domain).shape;
+    hc_shape shape = hc_subdomain_of(&column->grid, layer->domain).shape;
     shape.nb = column->shape.nb;
     return hc_tensor_create(tensor, &column->pool, shape, halo);
 }
@@ -45,7 +45,7 @@ void hc_pairs_release(hc_pairs *pairs) {
     hc_comm_free(&pairs->across_batch);
 }
 
-// Fills `all` with a tile and a margin around it, of all batch elements.
+// Fills `all` with a subdomain and a margin around it, of all batch elements.
 static void collect(hc_comm across_batch, const hc_tensor *own, hc_point margin, hc_tensor *all) {
     float *values = hc_tensor_write(all);
     float *start = values - hc_tensor_offset(all, 0, all->halo.z, all->halo.y, all->halo.x);
@@ -95,8 +95,8 @@ static void imprint_rows(void *context, int64_t first, int64_t end, int thread) 
 void hc_pairs_imprint(hc_pairs *pairs, const hc_conn *conn, int delay, float rate, float *arbor) {
     hc_shape held = conn->weights->held.shape;
     hc_patch_job job = {.weights = conn->weights,
-                        .pre = {hc_published(conn->pre, delay), conn->pre->tile.origin},
-                        .post = {hc_published(conn->post, 0), conn->post->tile.origin},
+                        .pre = {hc_published(conn->pre, delay), conn->pre->subdomain.origin},
+                        .post = {hc_published(conn->post, 0), conn->post->subdomain.origin},
                         .pixels = held.nx};
     if (pairs->across_batch.size > 1) {
         collect(pairs->across_batch, job.pre.tensor, pairs->pre.halo, &pairs->pre);
@@ -107,8 +107,8 @@ void hc_pairs_imprint(hc_pairs *pairs, const hc_conn *conn, int delay, float rat
         hc_halo_exchange(pairs->post_halo, &pairs->post);
         job.post.tensor = &pairs->post;
     }
-    hc_box_intersect(hc_box_with_halo(conn->post->tile, post_margin(conn)),
+    hc_box_intersect(hc_box_with_halo(conn->post->subdomain, post_margin(conn)),
                      (hc_box){.shape = conn->post->domain.shape}, &job.box);
-    hc_in_parallel(conn->object.column, (int64_t)held.nz * held.ny * held.nf, imprint_rows,
-                   &(imprint){job, rate, arbor});
+    hc_parallel_for(conn->object.column, (int64_t)held.nz * held.ny * held.nf, imprint_rows,
+                    &(imprint){job, rate, arbor});
 }

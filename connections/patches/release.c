@@ -26,21 +26,22 @@ static hc_point offset_from(hc_point origin, hc_point at) {
 
 static hc_generator *generators_at(const release *job, const hc_layer *layer, int element,
                                    hc_point at) {
-    at = offset_from(layer->tile.origin, at);
+    at = offset_from(layer->subdomain.origin, at);
     return hc_generators_at(&job->inbox->generators, element, at.z, at.y, at.x);
 }
 
 static const float *activity_at(const release *job, int element, hc_point at) {
     const hc_conn *conn = job->inbox->conn;
     hc_placed pre = {hc_published(conn->pre, conn->delay_steps[job->arbor]),
-                     conn->pre->tile.origin};
+                     conn->pre->subdomain.origin};
     return hc_tensor_read(pre.tensor) + hc_placed_offset(pre, element, at);
 }
 
 static float *sums_at(const release *job, int element, hc_point at) {
     hc_inbox *inbox = job->inbox;
     return hc_tensor_write(&inbox->sums) +
-           hc_placed_offset((hc_placed){&inbox->sums, inbox->conn->post->tile.origin}, element, at);
+           hc_placed_offset((hc_placed){&inbox->sums, inbox->conn->post->subdomain.origin}, element,
+                            at);
 }
 
 // The weights from feature 0 of a pre pixel to a post pixel.
@@ -73,20 +74,20 @@ static void release_patch(const release *job, int element, hc_point pre, int fea
                           float chance) {
     const hc_conn *conn = job->inbox->conn;
     hc_generator *generator = generators_at(job, conn->pre, element, pre) + feature;
-    hc_box tile = conn->post->tile;
-    int64_t features = tile.shape.nf;
+    hc_box subdomain = conn->post->subdomain;
+    int64_t features = subdomain.shape.nf;
     // All ranks hold a broadcast layer, so only the sender's own rank delivers to it.
-    if (conn->post->domain.replicated && !contains(conn->pre->tile, pre)) {
+    if (conn->post->domain.replicated && !contains(conn->pre->subdomain, pre)) {
         if (contains((hc_box){.shape = conn->pre->domain.shape}, pre))
             skip_draws(generator, features);
         return;
     }
-    int end = reach.origin.x + reach.shape.nx, first = hc_max(reach.origin.x, tile.origin.x);
-    int count = hc_min(end, tile.origin.x + tile.shape.nx) - first;
+    int end = reach.origin.x + reach.shape.nx, first = hc_max(reach.origin.x, subdomain.origin.x);
+    int count = hc_min(end, subdomain.origin.x + subdomain.shape.nx) - first;
     for (int64_t row = 0; row < hc_row_count(reach.shape); row++) {
         hc_point post = hc_start_of_row(reach, row);
         post.x = first;
-        if (count <= 0 || !contains(tile, post)) {
+        if (count <= 0 || !contains(subdomain, post)) {
             skip_draws(generator, reach.shape.nx * features);
             continue;
         }
@@ -129,17 +130,17 @@ static void release_stripes(void *context, int64_t first, int64_t end, int threa
 // post neuron's window, so those that run side by side never reach the same sum.
 void hc_release_from_pre(hc_inbox *inbox) {
     const hc_conn *conn = inbox->conn;
-    release job = {inbox, .senders = hc_box_with_halo(conn->pre->tile, conn->pre->halo),
+    release job = {inbox, .senders = hc_box_with_halo(conn->pre->subdomain, conn->pre->halo),
                    .stripe_height = hc_reverse_axis(conn->weights->geometry.axis[HC_Y]).patch};
     if (conn->pre->domain.replicated)
-        job.senders = conn->pre->tile;
+        job.senders = conn->pre->subdomain;
     int stripes = hc_ceil_div(job.senders.shape.ny, job.stripe_height);
     hc_inbox_clear(inbox);
     for (; job.arbor < conn->arbors; job.arbor++) {
         for (job.parity = 0; job.parity < hc_min(2, stripes); job.parity++) {
             job.stripes = (stripes + 1 - job.parity) / 2;
-            hc_in_parallel(conn->object.column, (int64_t)job.senders.shape.nb * job.stripes,
-                           release_stripes, &job);
+            hc_parallel_for(conn->object.column, (int64_t)job.senders.shape.nb * job.stripes,
+                            release_stripes, &job);
         }
     }
     hc_inbox_combine(inbox);
@@ -148,7 +149,7 @@ void hc_release_from_pre(hc_inbox *inbox) {
 static void listen_to_pixel(const release *job, int element, hc_point pre, hc_point post) {
     const hc_conn *conn = job->inbox->conn;
     hc_generator *generators = generators_at(job, conn->post, element, post);
-    int features = conn->post->tile.shape.nf;
+    int features = conn->post->subdomain.shape.nf;
     if (!contains(job->senders, pre)) {
         for (int g = 0; g < features; g++)
             skip_draws(&generators[g], job->senders.shape.nf);
@@ -170,11 +171,11 @@ static void listen(void *context, int64_t first, int64_t end, int thread) {
     const release *job = context;
     const hc_conn *conn = job->inbox->conn;
     hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
-    hc_box tile = conn->post->tile;
-    int64_t pixels = hc_element_size(tile.shape) / tile.shape.nf;
+    hc_box subdomain = conn->post->subdomain;
+    int64_t pixels = hc_element_size(subdomain.shape) / subdomain.shape.nf;
     for (int64_t index = first; index < end; index++) {
-        hc_point post = hc_start_of_row(tile, index % pixels / tile.shape.nx);
-        post.x += (int)(index % tile.shape.nx);
+        hc_point post = hc_start_of_row(subdomain, index % pixels / subdomain.shape.nx);
+        post.x += (int)(index % subdomain.shape.nx);
         hc_box window = hc_reach(&back, post);
         for (int64_t row = 0; row < hc_row_count(window.shape); row++)
             for (hc_point pre = hc_start_of_row(window, row);
@@ -185,9 +186,9 @@ static void listen(void *context, int64_t first, int64_t end, int thread) {
 
 void hc_release_from_post(hc_inbox *inbox) {
     const hc_conn *conn = inbox->conn;
-    hc_shape tile = conn->post->tile.shape;
+    hc_shape subdomain = conn->post->subdomain.shape;
     hc_inbox_clear(inbox);
     for (release job = {inbox, .senders = hc_senders(conn)}; job.arbor < conn->arbors; job.arbor++)
-        hc_in_parallel(conn->object.column, hc_shape_size(tile) / tile.nf, listen, &job);
+        hc_parallel_for(conn->object.column, hc_shape_size(subdomain) / subdomain.nf, listen, &job);
     hc_inbox_combine(inbox);
 }

@@ -8,7 +8,7 @@ static hc_box one_element(hc_box box) {
 
 hc_box hc_senders(const hc_conn *conn) {
     return one_element(
-        hc_box_with_halo(conn->pre->tile, hc_geometry_halo(&conn->weights->geometry)));
+        hc_box_with_halo(conn->pre->subdomain, hc_geometry_halo(&conn->weights->geometry)));
 }
 
 hc_box hc_reach(const hc_geometry *geometry, hc_point pre) {

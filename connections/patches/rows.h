@@ -16,7 +16,7 @@ static inline int64_t hc_placed_offset(hc_placed placed, int element, hc_point a
                             at.x - placed.origin.x);
 }
 
-// The pre neurons on this rank that reach its tile of the post layer.
+// The pre neurons on this rank that reach its subdomain of the post layer.
 hc_box hc_senders(const hc_conn *conn);
 // The post neurons that a pre pixel's patches would reach if the layer had no edge.
 hc_box hc_reach(const hc_geometry *geometry, hc_point pre);

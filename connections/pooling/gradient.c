@@ -59,13 +59,14 @@ static void through_whole_window(const share *s) {
     const hc_layer *pre = s->job->conn->pre;
     const float *gradient = hc_tensor_read(s->job->post) + s->element * s->job->post->stride_b;
     if (s->windows->rule == HC_WINDOW_SUM) {
-        spread(s, gradient, (hc_point){.x = 0}, pre->tile.shape);
+        spread(s, gradient, (hc_point){.x = 0}, pre->subdomain.shape);
         return;
     }
-    const int64_t *winners = s->windows->whole.winners + (int64_t)s->element * pre->tile.shape.nf;
+    const int64_t *winners =
+        s->windows->whole.winners + (int64_t)s->element * pre->subdomain.shape.nf;
     for (int f = s->features.first; f < s->features.end; f++)
         if (winners[f] != HC_NO_INDEX &&
-            hc_is_inside(pre->tile.shape, hc_index_point(pre, winners[f])))
+            hc_is_inside(pre->subdomain.shape, hc_index_point(pre, winners[f])))
             pre_at(s, hc_index_point(pre, winners[f]))[f] += s->job->scale * gradient[f];
 }
 
@@ -92,7 +93,7 @@ void hc_windows_backpropagate(const hc_windows *windows, hc_backward *job) {
     bool needs_sum = conn->pre->domain.replicated && !conn->post->domain.replicated;
     if (needs_sum && !hc_counts_in_sums(&column->grid, conn->pre->domain))
         hc_fill(hc_tensor_write(job->pre), count, 0);
-    hc_in_parallel(column, count, take_features, &(share){windows, job});
+    hc_parallel_for(column, count, take_features, &(share){windows, job});
     if (needs_sum) {
         hc_running_sum sum = {0};
         hc_start_sum(column->grid.slice, hc_tensor_write(job->pre), count, &sum);

@@ -36,7 +36,7 @@ static void follow_pooled_layer(hc_index_layer *self) {
 
 static bool allocate(hc_object *object) {
     hc_index_layer *self = (hc_index_layer *)object;
-    hc_shape shape = self->base.tile.shape;
+    hc_shape shape = self->base.subdomain.shape;
     if (!hc_tensor_create(&self->latest, &object->column->pool, shape, (hc_point){.x = 0}))
         return false;
     hc_fill(hc_tensor_write(&self->latest), hc_shape_size(shape), HC_NO_INDEX);

@@ -15,21 +15,21 @@ static inline int64_t hc_index_stride(const hc_layer *layer, int axis) {
     return stride;
 }
 
-// The index of feature 0 at a position in this rank's tile.
+// The index of feature 0 at a position in this rank's subdomain.
 static inline int64_t hc_index_at(const hc_layer *layer, hc_point at) {
     int64_t index = 0;
     for (int a = 0; a < HC_AXES; a++)
-        index +=
-            (at.at[a] + layer->tile.origin.at[a] + layer->halo.at[a]) * hc_index_stride(layer, a);
+        index += (at.at[a] + layer->subdomain.origin.at[a] + layer->halo.at[a]) *
+                 hc_index_stride(layer, a);
     return index;
 }
 
-// The position, relative to this rank's tile, of the neuron with an index.
+// The position, relative to this rank's subdomain, of the neuron with an index.
 static inline hc_point hc_index_point(const hc_layer *layer, int64_t index) {
     hc_shape extended = hc_shape_with_halo(layer->domain.shape, layer->halo);
     hc_point at = hc_point_at(extended, index / extended.nf);
     for (int a = 0; a < HC_AXES; a++)
-        at.at[a] -= layer->tile.origin.at[a] + layer->halo.at[a];
+        at.at[a] -= layer->subdomain.origin.at[a] + layer->halo.at[a];
     return at;
 }
 

@@ -12,8 +12,8 @@ static bool allocate_border(hc_unpooling *self, hc_column *column) {
     hc_point halo = hc_geometry_halo(&self->original->windows.reach);
     if (halo.x == 0 && halo.y == 0 && halo.z == 0)
         return true;
-    if (!hc_tensor_create(&self->bordered, &column->pool, hc_tile_of(&column->grid, domain).shape,
-                          halo))
+    if (!hc_tensor_create(&self->bordered, &column->pool,
+                          hc_subdomain_of(&column->grid, domain).shape, halo))
         return false;
     self->halo_plan =
         hc_halo_plan_create(&column->pool, &column->grid, domain, &self->bordered, false);
@@ -24,26 +24,26 @@ static bool allocate_border(hc_unpooling *self, hc_column *column) {
 
 bool hc_unpooling_allocate(hc_unpooling *self) {
     hc_column *column = self->conn->object.column;
-    hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
+    hc_shape subdomain = hc_subdomain_of(&column->grid, self->conn->post->domain).shape;
     self->goes_long_way = true;
-    self->row_capacity = (int64_t)tile.nx * tile.nf + ROW_GAP;
+    self->row_capacity = (int64_t)subdomain.nx * subdomain.nf + ROW_GAP;
     self->arrivals =
         hc_pool_alloc(&column->pool, column->threads * self->row_capacity, sizeof *self->arrivals);
-    self->offers = hc_pool_alloc(&column->pool, hc_shape_size(tile), sizeof *self->offers);
-    self->winners = hc_pool_alloc(&column->pool, hc_shape_size(tile), sizeof *self->winners);
+    self->offers = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->offers);
+    self->winners = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->winners);
     return self->arrivals && self->offers && self->winners && allocate_border(self, column);
 }
 
 static void share_indices(hc_unpooling *self) {
     const hc_tensor *from = hc_published(self->original->index_layer, 0);
-    hc_shape tile = from->shape;
-    for (int b = 0; b < tile.nb; b++)
-        for (int z = 0; z < tile.nz; z++)
-            for (int y = 0; y < tile.ny; y++)
+    hc_shape subdomain = from->shape;
+    for (int b = 0; b < subdomain.nb; b++)
+        for (int z = 0; z < subdomain.nz; z++)
+            for (int y = 0; y < subdomain.ny; y++)
                 memcpy(hc_tensor_write(&self->bordered) +
                            hc_tensor_offset(&self->bordered, b, z, y, 0),
                        hc_tensor_read(from) + hc_tensor_offset(from, b, z, y, 0),
-                       (size_t)tile.nx * tile.nf * sizeof(float));
+                       (size_t)subdomain.nx * subdomain.nf * sizeof(float));
     hc_halo_exchange(self->halo_plan, &self->bordered);
 }
 

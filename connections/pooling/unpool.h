@@ -19,7 +19,7 @@ typedef struct {
     int64_t row_capacity;
 
     bool goes_long_way;
-    int64_t *offers, *winners; // for each neuron of a post tile
+    int64_t *offers, *winners; // for each neuron of a post subdomain
 } hc_unpooling;
 
 // Floats hold every index below this.

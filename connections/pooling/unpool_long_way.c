@@ -1,5 +1,5 @@
-// Unpooling to any neuron on any rank: for each rank's tile in turn, all ranks offer their values
-// as integers, of which the largest wins.
+// Unpooling to any neuron on any rank: for each rank's subdomain in turn, all ranks offer their
+// values as integers, of which the largest wins.
 #include "connections/pooling/indices.h"
 #include "connections/pooling/unpool.h"
 
@@ -38,16 +38,16 @@ static int64_t restore_index(float held, int feature, int features) {
     return HC_NO_INDEX;
 }
 
-// Neuron `number` of the pre tile, counted over all its batch elements.
+// Neuron `number` of the pre subdomain, counted over all its batch elements.
 static sender sender_at(const hc_unpooling *self, int64_t number) {
     const hc_tensor *indices = hc_published(self->original->index_layer, 0);
-    hc_shape tile = indices->shape;
-    int64_t size = hc_element_size(tile);
-    sender s = {(int)(number / size), (int)(number % tile.nf),
-                hc_point_at(tile, number % size / tile.nf)};
+    hc_shape subdomain = indices->shape;
+    int64_t size = hc_element_size(subdomain);
+    sender s = {(int)(number / size), (int)(number % subdomain.nf),
+                hc_point_at(subdomain, number % size / subdomain.nf)};
     int64_t offset = hc_tensor_offset(indices, s.element, s.at.z, s.at.y, s.at.x) + s.feature;
     s.held = hc_tensor_read(indices)[offset];
-    s.index = restore_index(s.held, s.feature, tile.nf);
+    s.index = restore_index(s.held, s.feature, subdomain.nf);
     return s;
 }
 
@@ -65,7 +65,7 @@ static bool is_stray(const hc_unpooling *self, sender s) {
 }
 
 bool hc_unpooling_has_strays(const hc_unpooling *self) {
-    int64_t count = hc_shape_size(self->conn->pre->tile.shape);
+    int64_t count = hc_shape_size(self->conn->pre->subdomain.shape);
     for (int64_t number = 0; number < count; number++) {
         sender s = sender_at(self, number);
         if (s.index >= 0 && is_stray(self, s))
@@ -78,23 +78,24 @@ static void make_offer(const hc_unpooling *self, sender s, hc_box receiver) {
     const hc_layer *pre = self->conn->pre, *numbered = self->original->base.conn.pre;
     hc_point at = hc_index_point(numbered, s.index);
     for (int a = 0; a < HC_AXES; a++)
-        at.at[a] += numbered->tile.origin.at[a] - receiver.origin.at[a];
-    hc_shape tile = receiver.shape;
-    if (!hc_is_inside(tile, at))
+        at.at[a] += numbered->subdomain.origin.at[a] - receiver.origin.at[a];
+    hc_shape subdomain = receiver.shape;
+    if (!hc_is_inside(subdomain, at))
         return;
     const hc_tensor *values = hc_published(pre, 0);
     float value = hc_tensor_read(
         values)[hc_tensor_offset(values, s.element, s.at.z, s.at.y, s.at.x) + s.feature];
-    int64_t pixel = (((int64_t)s.element * tile.nz + at.z) * tile.ny + at.y) * tile.nx + at.x;
-    int64_t *best = self->offers + pixel * tile.nf + s.index % tile.nf;
+    int64_t pixel =
+        (((int64_t)s.element * subdomain.nz + at.z) * subdomain.ny + at.y) * subdomain.nx + at.x;
+    int64_t *best = self->offers + pixel * subdomain.nf + s.index % subdomain.nf;
     *best = hc_max64(*best, encode_offer(value, hc_index_at(pre, s.at) + s.feature));
 }
 
 void hc_unpool_long_way(hc_unpooling *self) {
     const hc_grid *grid = &self->conn->object.column->grid;
     const hc_layer *post = self->conn->post;
-    int64_t senders = hc_shape_size(self->conn->pre->tile.shape);
-    int64_t count = hc_shape_size(post->tile.shape);
+    int64_t senders = hc_shape_size(self->conn->pre->subdomain.shape);
+    int64_t count = hc_shape_size(post->subdomain.shape);
     int turns = post->domain.replicated ? 1 : grid->size.x * grid->size.y;
     for (int turn = 0; turn < turns; turn++) {
         hc_place place = {turn % grid->size.x, turn / grid->size.x, grid->at.b};
@@ -112,11 +113,12 @@ void hc_unpool_long_way(hc_unpooling *self) {
 }
 
 void hc_deliver_long_way(const hc_unpooling *self, const hc_delivery *order) {
-    hc_shape tile = self->conn->post->tile.shape;
+    hc_shape subdomain = self->conn->post->subdomain.shape;
     hc_rows post = order->post;
-    int64_t length = (int64_t)tile.nx * tile.nf;
+    int64_t length = (int64_t)subdomain.nx * subdomain.nf;
     const int64_t *winners =
-        self->winners + (((int64_t)order->element * tile.nz + post.z) * tile.ny + post.y) * length;
+        self->winners +
+        (((int64_t)order->element * subdomain.nz + post.z) * subdomain.ny + post.y) * length;
     for (int64_t i = 0; i < post.count * length; i++)
         post.values[i] += order->scale * decode_offer(winners[i]);
 }

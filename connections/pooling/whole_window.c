@@ -10,9 +10,9 @@ enum { BAND_ROWS = 64 };
 bool hc_whole_window_allocate(hc_windows *windows) {
     hc_whole_window *self = &windows->whole;
     hc_column *column = windows->conn->object.column;
-    hc_shape tile = hc_tile_of(&column->grid, windows->conn->pre->domain).shape;
-    tile.ny = self->bands = hc_ceil_div(tile.ny, BAND_ROWS);
-    int64_t partials = hc_shape_size(tile), count = (int64_t)tile.nb * tile.nf;
+    hc_shape subdomain = hc_subdomain_of(&column->grid, windows->conn->pre->domain).shape;
+    subdomain.ny = self->bands = hc_ceil_div(subdomain.ny, BAND_ROWS);
+    int64_t partials = hc_shape_size(subdomain), count = (int64_t)subdomain.nb * subdomain.nf;
     self->partial = hc_pool_alloc(&column->pool, partials, sizeof *self->partial);
     self->rows = hc_pool_alloc(&column->pool, partials, sizeof *self->rows);
     self->totals = hc_pool_alloc(&column->pool, count, sizeof *self->totals);
@@ -25,7 +25,7 @@ bool hc_whole_window_allocate(hc_windows *windows) {
 
 static hc_point band_start(const hc_windows *windows, int64_t band) {
     int bands = windows->whole.bands;
-    return (hc_point){.z = (int)(band / bands % windows->conn->pre->tile.shape.nz),
+    return (hc_point){.z = (int)(band / bands % windows->conn->pre->subdomain.shape.nz),
                       .y = (int)(band % bands) * BAND_ROWS};
 }
 
@@ -34,19 +34,19 @@ static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
     const hc_windows *windows = context;
     const hc_whole_window *self = &windows->whole;
     const hc_tensor *pre = hc_published(windows->conn->pre, 0);
-    hc_shape tile = pre->shape;
-    int64_t length = (int64_t)tile.nx * tile.nf;
+    hc_shape subdomain = pre->shape;
+    int64_t length = (int64_t)subdomain.nx * subdomain.nf;
     for (int64_t band = first; band < end; band++) {
         hc_point at = band_start(windows, band);
-        int element = (int)(band / self->bands / tile.nz);
+        int element = (int)(band / self->bands / subdomain.nz);
         hc_window_row row = {windows->rule,
                              hc_tensor_read(pre) + hc_tensor_offset(pre, element, at.z, at.y, 0),
                              .stride_y = pre->stride_y,
                              .nz = 1,
-                             .ny = hc_min(BAND_ROWS, tile.ny - at.y),
+                             .ny = hc_min(BAND_ROWS, subdomain.ny - at.y),
                              .x = hc_centred_axis(1, 1, 1),
-                             .features = tile.nf,
-                             .count = tile.nx};
+                             .features = subdomain.nf,
+                             .count = subdomain.nx};
         hc_fill(self->partial + band * length, length, 0);
         windows->conn->object.column->kernels->pool_row(&row, 1, self->partial + band * length,
                                                         self->rows + band * length);
@@ -72,13 +72,13 @@ static float value_of(int64_t key) {
 static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
     const hc_whole_window *self = &windows->whole;
     const hc_layer *pre = windows->conn->pre;
-    hc_shape tile = pre->tile.shape;
+    hc_shape subdomain = pre->subdomain.shape;
     int64_t start = hc_index_at(pre, band_start(windows, band));
-    int64_t stride = hc_index_stride(pre, HC_Y), length = (int64_t)tile.nx * tile.nf;
+    int64_t stride = hc_index_stride(pre, HC_Y), length = (int64_t)subdomain.nx * subdomain.nf;
     const float *values = self->partial + band * length;
     const int32_t *rows = self->rows + band * length;
     for (int64_t i = 0; i < length;) {
-        for (int64_t at = first; at < first + tile.nf; at++, i++) {
+        for (int64_t at = first; at < first + subdomain.nf; at++, i++) {
             if (windows->rule == HC_WINDOW_SUM) {
                 self->totals[at] += values[i];
                 continue;
@@ -108,16 +108,17 @@ static void agree_on_maxima(const hc_whole_window *self, hc_comm slice, int64_t 
 void hc_whole_window_pool(hc_windows *windows) {
     const hc_whole_window *self = &windows->whole;
     const hc_column *column = windows->conn->object.column;
-    hc_shape tile = windows->conn->pre->tile.shape;
-    int64_t bands = (int64_t)tile.nz * self->bands, count = (int64_t)tile.nb * tile.nf;
-    hc_in_parallel(column, tile.nb * bands, pool_bands, windows);
+    hc_shape subdomain = windows->conn->pre->subdomain.shape;
+    int64_t bands = (int64_t)subdomain.nz * self->bands,
+            count = (int64_t)subdomain.nb * subdomain.nf;
+    hc_parallel_for(column, subdomain.nb * bands, pool_bands, windows);
     for (int64_t i = 0; i < count; i++) {
         self->totals[i] = 0;
         self->own_keys[i] = INT64_MIN;
         self->winners[i] = HC_NO_INDEX;
     }
-    for (int64_t band = 0; band < tile.nb * bands; band++)
-        take_band(windows, band, band / bands * tile.nf);
+    for (int64_t band = 0; band < subdomain.nb * bands; band++)
+        take_band(windows, band, band / bands * subdomain.nf);
     if (windows->rule == HC_WINDOW_SUM)
         hc_sum_doubles(column->grid.slice, self->totals, count);
     else

@@ -20,9 +20,9 @@ bool hc_windows_allocate(hc_windows *self) {
         return hc_whole_window_allocate(self);
     if (self->rule == HC_WINDOW_SUM)
         return true;
-    self->places = hc_pool_alloc(&column->pool,
-                                 hc_shape_size(hc_tile_of(&column->grid, conn->post->domain).shape),
-                                 sizeof *self->places);
+    self->places = hc_pool_alloc(
+        &column->pool, hc_shape_size(hc_subdomain_of(&column->grid, conn->post->domain).shape),
+        sizeof *self->places);
     return self->places && (!self->indices || tabulate_places(self, &column->pool));
 }
 
@@ -61,22 +61,23 @@ void hc_windows_deliver(const hc_windows *self, const hc_delivery *order) {
     }
     const hc_layer *post = self->conn->post;
     const hc_axis *axis = self->reach.axis;
-    hc_shape tile = post->tile.shape;
+    hc_shape subdomain = post->subdomain.shape;
     hc_field pre = order->pre;
     hc_window_row row = {self->rule,       NULL,       pre.stride_z, pre.stride_y, axis[HC_Z].patch,
-                         axis[HC_Y].patch, axis[HC_X], tile.nf,      tile.nx};
-    int64_t length = (int64_t)tile.nx * tile.nf;
+                         axis[HC_Y].patch, axis[HC_X], subdomain.nf, subdomain.nx};
+    int64_t length = (int64_t)subdomain.nx * subdomain.nf;
     bool keeps_places = self->places && (self->indices || post->is_training);
     for (int i = 0; i < order->post.count; i++) {
         hc_point at = {.z = order->post.z, .y = order->post.y + i};
         hc_point corner = hc_window_corner(self, at);
-        int64_t offset = (((int64_t)order->element * tile.nz + at.z) * tile.ny + at.y) * length;
+        int64_t offset =
+            (((int64_t)order->element * subdomain.nz + at.z) * subdomain.ny + at.y) * length;
         row.input = pre.origin + corner.z * pre.stride_z + corner.y * pre.stride_y;
         self->conn->object.column->kernels->pool_row(&row, order->scale * self->gain,
                                                      order->post.values + i * length,
                                                      keeps_places ? self->places + offset : NULL);
         if (keeps_places && self->indices)
-            write_indices(self, at, tile.nx, self->places + offset,
+            write_indices(self, at, subdomain.nx, self->places + offset,
                           hc_tensor_write(self->indices) + offset);
     }
 }

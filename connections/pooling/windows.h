@@ -22,7 +22,7 @@ typedef struct {
     float gain;
     hc_tensor *indices; // gets the winners' extended indices, if it is not NULL
 
-    int32_t *places;        // of the winners in their windows, for the post tile
+    int32_t *places;        // of the winners in their windows, for the post subdomain
     int64_t *place_indices; // for each place, its index less that of the window's corner
     hc_whole_window whole;
 } hc_windows;
@@ -31,7 +31,7 @@ static inline bool hc_pools_whole_layer(const hc_windows *windows) {
     return windows->conn->post->domain.replicated && !windows->conn->pre->domain.replicated;
 }
 
-// Where the window of a post pixel begins, in the pre tile.
+// Where the window of a post pixel begins, in the pre subdomain.
 static inline hc_point hc_window_corner(const hc_windows *windows, hc_point post) {
     hc_point corner;
     for (int a = 0; a < HC_AXES; a++)

@@ -84,7 +84,7 @@ static bool allocate(hc_object *object) {
 
 static double flop(const hc_conn *conn) {
     int pool = ((const conv3d_conn *)conn)->forward.pool;
-    return 2 * (double)hc_shape_size(conn->post->tile.shape) * pool * pool * pool *
+    return 2 * (double)hc_shape_size(conn->post->subdomain.shape) * pool * pool * pool *
            (double)conn->weights->patch_size;
 }
 

@@ -15,10 +15,10 @@ static bool suits_winograd(const hc_convolution *self) {
 bool hc_convolution_allocate(hc_convolution *self, const hc_conn *conn) {
     hc_column *column = conn->object.column;
     hc_pool *pool = &column->pool;
-    hc_shape tile = hc_tile_of(&column->grid, conn->post->domain).shape;
+    hc_shape subdomain = hc_subdomain_of(&column->grid, conn->post->domain).shape;
     self->conn = conn;
     self->method = suits_winograd(self) ? &hc_winograd_convolution : &hc_direct_convolution;
-    self->winners = hc_pool_alloc(pool, hc_shape_size(tile), sizeof *self->winners);
+    self->winners = hc_pool_alloc(pool, hc_shape_size(subdomain), sizeof *self->winners);
     int64_t scratch = 0;
     return self->winners && self->method->allocate(self, &scratch) &&
            hc_arrays_create(&self->scratch, pool, column->threads, scratch);

@@ -17,7 +17,7 @@ typedef struct {
 
 struct hc_convolution {
     int pool;
-    uint8_t *winners; // for each post neuron of the tile
+    uint8_t *winners; // for each post neuron of the subdomain
 
     const hc_conn *conn;
     const hc_convolution_method *method;

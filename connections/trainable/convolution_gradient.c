@@ -33,7 +33,7 @@ bool hc_convolution_gradient_allocate(hc_convolution_gradient *self,
                                       const hc_convolution *forward) {
     const hc_conn *conn = forward->conn;
     hc_column *column = conn->object.column;
-    hc_shape pre = hc_tile_of(&column->grid, conn->pre->domain).shape;
+    hc_shape pre = hc_subdomain_of(&column->grid, conn->pre->domain).shape;
     self->forward = forward;
     self->chunks =
         (int)hc_min64(hc_ceil_div(WANTED_PIECES, pieces_a_chunk(conn)),
@@ -49,11 +49,13 @@ bool hc_convolution_gradient_allocate(hc_convolution_gradient *self,
 
 static hc_pooled_gradient gradient_of(const backward_pass *pass, int element) {
     const hc_convolution *forward = pass->self->forward;
-    hc_shape tile = pass->job->post->shape;
-    return (hc_pooled_gradient){
-        pass->window,       forward->pool,
-        hc_extent_of(tile), hc_field_of(pass->job->post, element),
-        pass->job->scale,   forward->winners + element * hc_element_size(tile)};
+    hc_shape subdomain = pass->job->post->shape;
+    return (hc_pooled_gradient){pass->window,
+                                forward->pool,
+                                hc_extent_of(subdomain),
+                                hc_field_of(pass->job->post, element),
+                                pass->job->scale,
+                                forward->winners + element * hc_element_size(subdomain)};
 }
 
 static void correlate_features(void *context, int64_t first, int64_t end, int thread) {
@@ -159,7 +161,7 @@ static void backpropagate_to_input(backward_pass *pass) {
     while (even * volumes % column->threads != 0)
         even++;
     pass->slabs = (int)hc_min64(shape.nz, hc_max64(by_size, even));
-    hc_in_turns(column, volumes * pass->slabs, 1, scatter_slabs, pass);
+    hc_parallel_for_dynamic(column, volumes * pass->slabs, 1, scatter_slabs, pass);
 }
 
 void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backward *job) {
@@ -173,11 +175,11 @@ void hc_convolution_backpropagate(hc_convolution_gradient *self, const hc_backwa
                           hc_gradient_of(&conn->weights),
                           hc_gradient_of(&conn->bias)};
     if (pass.weights && is_cube) {
-        hc_in_turns(column, (int64_t)self->chunks * pieces_a_chunk(job->conn), 1, correlate_pieces,
-                    &pass);
-        hc_in_parallel(column, job->post->shape.nf, add_chunks, &pass);
+        hc_parallel_for_dynamic(column, (int64_t)self->chunks * pieces_a_chunk(job->conn), 1,
+                                correlate_pieces, &pass);
+        hc_parallel_for(column, job->post->shape.nf, add_chunks, &pass);
     } else if (pass.weights) {
-        hc_in_parallel(column, job->post->shape.nf, correlate_features, &pass);
+        hc_parallel_for(column, job->post->shape.nf, correlate_features, &pass);
     }
     if (job->pre)
         backpropagate_to_input(&pass);

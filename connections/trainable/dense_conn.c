@@ -1,5 +1,5 @@
 // Every neuron of a layer to every neuron of a broadcast layer. All ranks hold all weights, and
-// each uses those of its own tile.
+// each uses those of its own subdomain.
 #include "column/step/tiles.h"
 #include "connections/trainable/trainable.h"
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     hc_trainable base;
-    hc_tensor row_sums; // the post features for each row of the pre tile
+    hc_tensor row_sums; // the post features for each row of the pre subdomain
     double *totals;     // and for each batch element
 } dense_conn;
 
@@ -36,7 +36,7 @@ static bool allocate(hc_object *object) {
     dense_conn *self = (dense_conn *)object;
     const hc_conn *conn = (hc_conn *)object;
     hc_column *column = object->column;
-    hc_shape sums = hc_tile_of(&column->grid, conn->pre->domain).shape;
+    hc_shape sums = hc_subdomain_of(&column->grid, conn->pre->domain).shape;
     sums.nx = 1;
     sums.nf = conn->post->domain.shape.nf;
     self->totals = hc_pool_alloc(&column->pool, (int64_t)sums.nb * sums.nf, sizeof *self->totals);
@@ -44,10 +44,10 @@ static bool allocate(hc_object *object) {
            hc_tensor_create(&self->row_sums, &column->pool, sums, (hc_point){.x = 0});
 }
 
-// Where the weights of the first neuron of a row of the pre tile are.
+// Where the weights of the first neuron of a row of the pre subdomain are.
 static int64_t weights_of_row(const hc_conn *conn, int z, int y) {
     hc_shape whole = conn->pre->domain.shape;
-    hc_point origin = conn->pre->tile.origin;
+    hc_point origin = conn->pre->subdomain.origin;
     return (((int64_t)z * whole.ny + origin.y + y) * whole.nx + origin.x) * whole.nf *
            conn->weights->patch_size;
 }
@@ -73,7 +73,7 @@ static void prepare(hc_conn *conn) {
     const hc_column *column = conn->object.column;
     hc_shape shape = self->row_sums.shape;
     int64_t rows = hc_row_count(shape), count = (int64_t)shape.nb * shape.nf;
-    hc_in_parallel(column, rows, sum_rows, self);
+    hc_parallel_for(column, rows, sum_rows, self);
     memset(self->totals, 0, (size_t)count * sizeof *self->totals);
     const float *sums = hc_tensor_read(&self->row_sums);
     for (int64_t row = 0; row < rows; row++)
@@ -99,15 +99,15 @@ static void backpropagate_neurons(void *context, int64_t first, int64_t end, int
     const hc_conn *conn = job->conn;
     const hc_column *column = conn->object.column;
     const hc_tensor *input = hc_published(conn->pre, 0);
-    hc_shape tile = input->shape;
-    int64_t features = conn->weights->patch_size, length = (int64_t)tile.nx * tile.nf;
+    hc_shape subdomain = input->shape;
+    int64_t features = conn->weights->patch_size, length = (int64_t)subdomain.nx * subdomain.nf;
     float *gradient = hc_counts_in_sums(&column->grid, conn->pre->domain)
                           ? hc_gradient_of(&((hc_trainable *)job->conn)->weights)
                           : NULL;
     for (int64_t neuron = first; neuron < end; neuron++) {
-        int z = (int)(neuron / length / tile.ny), y = (int)(neuron / length % tile.ny);
+        int z = (int)(neuron / length / subdomain.ny), y = (int)(neuron / length % subdomain.ny);
         int64_t own = weights_of_row(conn, z, y) + neuron % length * features;
-        for (int b = 0; b < tile.nb; b++) {
+        for (int b = 0; b < subdomain.nb; b++) {
             const float *post = hc_tensor_read(job->post) + b * job->post->stride_b;
             int64_t at = hc_tensor_offset(input, b, z, y, 0) + neuron % length;
             if (gradient)
@@ -123,8 +123,8 @@ static void backpropagate_neurons(void *context, int64_t first, int64_t end, int
 
 static void backpropagate(hc_backward *job) {
     const hc_conn *conn = job->conn;
-    hc_in_parallel(conn->object.column, hc_element_size(conn->pre->tile.shape),
-                   backpropagate_neurons, job);
+    hc_parallel_for(conn->object.column, hc_element_size(conn->pre->subdomain.shape),
+                    backpropagate_neurons, job);
     hc_backpropagate_bias(job, (hc_span){0, job->post->shape.nf});
 }
 

@@ -7,21 +7,21 @@
 // Of the rows that a thread has convolved and not yet pooled.
 enum { SCRATCH_VALUES = 1 << 15 };
 
-static int rows_at_once(const hc_convolution *self, hc_shape tile) {
-    int rows = SCRATCH_VALUES / (self->pool * self->pool) / (tile.nx * tile.nf);
-    return hc_max(1, hc_min(tile.ny, rows));
+static int rows_at_once(const hc_convolution *self, hc_shape subdomain) {
+    int rows = SCRATCH_VALUES / (self->pool * self->pool) / (subdomain.nx * subdomain.nf);
+    return hc_max(1, hc_min(subdomain.ny, rows));
 }
 
 // A thread's scratch has the maxima, then their places, then room to compute them.
-static int64_t maxima_room(const hc_convolution *self, hc_shape tile) {
-    int64_t count = (int64_t)rows_at_once(self, tile) * tile.nx * tile.nf;
+static int64_t maxima_room(const hc_convolution *self, hc_shape subdomain) {
+    int64_t count = (int64_t)rows_at_once(self, subdomain) * subdomain.nx * subdomain.nf;
     return (count / HC_TENSOR_SLACK + 1) * HC_TENSOR_SLACK;
 }
 
 static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
-    hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
-    *scratch = self->pool == 1 ? 0 : (2 + self->pool * self->pool) * maxima_room(self, tile);
+    hc_shape subdomain = hc_subdomain_of(&column->grid, self->conn->post->domain).shape;
+    *scratch = self->pool == 1 ? 0 : (2 + self->pool * self->pool) * maxima_room(self, subdomain);
     return hc_form_allocate(self->conn->weights, &self->arranged, &column->pool,
                             hc_packed_window_size(column->kernels, &self->conn->weights->geometry));
 }
@@ -39,7 +39,7 @@ static void pack_panels(void *context, int64_t first, int64_t end, int thread) {
 static void arrange_weights(hc_convolution *self) {
     const hc_column *column = self->conn->object.column;
     int features = self->conn->weights->geometry.pre_features;
-    hc_in_parallel(column, hc_ceil_div(features, column->kernels->panel_width), pack_panels, self);
+    hc_parallel_for(column, hc_ceil_div(features, column->kernels->panel_width), pack_panels, self);
 }
 
 static void find_maxima(const hc_convolution *self, hc_field pre, hc_rows best, float *places,
@@ -56,14 +56,14 @@ static void find_maxima(const hc_convolution *self, hc_field pre, hc_rows best, 
 }
 
 static void deliver_pooled(const hc_convolution *self, const hc_delivery *order, hc_rows post) {
-    hc_shape tile = self->conn->post->tile.shape;
+    hc_shape subdomain = self->conn->post->subdomain.shape;
     hc_rows best = post;
     best.values = hc_array_at(&self->scratch, order->thread);
-    float *places = best.values + maxima_room(self, tile);
-    find_maxima(self, order->pre, best, places, places + maxima_room(self, tile));
-    int64_t count = (int64_t)post.count * tile.nx * tile.nf;
-    int64_t row = ((int64_t)order->element * tile.nz + post.z) * tile.ny + post.y;
-    uint8_t *restrict winners = self->winners + row * tile.nx * tile.nf;
+    float *places = best.values + maxima_room(self, subdomain);
+    find_maxima(self, order->pre, best, places, places + maxima_room(self, subdomain));
+    int64_t count = (int64_t)post.count * subdomain.nx * subdomain.nf;
+    int64_t row = ((int64_t)order->element * subdomain.nz + post.z) * subdomain.ny + post.y;
+    uint8_t *restrict winners = self->winners + row * subdomain.nx * subdomain.nf;
     self->conn->object.column->kernels->add_scaled(count, order->scale, best.values, post.values);
     for (int64_t i = 0; i < count; i++)
         winners[i] = (uint8_t)(int)places[i];
@@ -74,7 +74,7 @@ static void deliver(const hc_convolution *self, const hc_delivery *order) {
     const hc_geometry *window = &self->conn->weights->geometry;
     hc_rows post = order->post;
     int64_t features = window->pre_features;
-    int step = rows_at_once(self, self->conn->post->tile.shape);
+    int step = rows_at_once(self, self->conn->post->subdomain.shape);
     if (self->pool == 1)
         kernels->convolve(window, hc_tensor_read(&self->arranged.arbors), order->pre, order->scale,
                           post);

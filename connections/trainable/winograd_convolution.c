@@ -10,23 +10,25 @@ static int panel_count(const hc_convolution *self) {
 
 static hc_point size_before_pooling(const hc_convolution *self) {
     return hc_extent_of(
-        hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape);
+        hc_subdomain_of(&self->conn->object.column->grid, self->conn->pre->domain).shape);
 }
 
 // Otherwise each transformed weight would be used once, and storing it is all cost.
 static bool stores_weights(const hc_convolution *self) {
-    int elements = hc_tile_of(&self->conn->object.column->grid, self->conn->pre->domain).shape.nb;
+    int elements =
+        hc_subdomain_of(&self->conn->object.column->grid, self->conn->pre->domain).shape.nb;
     return elements * hc_brick_count(size_before_pooling(self)) > HC_MOST_BRICKS;
 }
 
 static bool allocate(hc_convolution *self, int64_t *scratch) {
     hc_column *column = self->conn->object.column;
     const hc_geometry *window = &self->conn->weights->geometry;
-    hc_shape tile = hc_tile_of(&column->grid, self->conn->post->domain).shape;
+    hc_shape subdomain = hc_subdomain_of(&column->grid, self->conn->post->domain).shape;
     *scratch = column->kernels->winograd_scratch(window);
     hc_tensor *potential = hc_conn_take_potential(self->conn);
     self->output = potential ? potential : &self->own_output;
-    return (potential || hc_tensor_create(self->output, &column->pool, tile, (hc_point){.x = 0})) &&
+    return (potential ||
+            hc_tensor_create(self->output, &column->pool, subdomain, (hc_point){.x = 0})) &&
            hc_form_allocate(self->conn->weights, &self->arranged, &column->pool,
                             stores_weights(self) ? hc_winograd_size(column->kernels, window) : 0);
 }
@@ -43,7 +45,8 @@ static void transform_panels(void *context, int64_t first, int64_t end, int thre
 
 static void arrange_weights(hc_convolution *self) {
     if (stores_weights(self))
-        hc_in_turns(self->conn->object.column, panel_count(self), 1, transform_panels, self);
+        hc_parallel_for_dynamic(self->conn->object.column, panel_count(self), 1, transform_panels,
+                                self);
 }
 
 // A piece of work is a group of bricks of one batch element, for one part of the panels.
@@ -88,7 +91,7 @@ static void prepare(hc_convolution *self) {
     work.groups = (hc_brick_count(work.size) + HC_MOST_BRICKS - 1) / HC_MOST_BRICKS;
     int64_t groups = work.groups * self->output->shape.nb;
     work.parts = (int)hc_min64(panel_count(self), (column->threads + groups - 1) / groups);
-    hc_in_turns(column, groups * work.parts, 1, convolve_pieces, &work);
+    hc_parallel_for_dynamic(column, groups * work.parts, 1, convolve_pieces, &work);
 }
 
 static void deliver(const hc_convolution *self, const hc_delivery *order) {

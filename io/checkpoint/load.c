@@ -96,7 +96,7 @@ static bool load_stream(const loader *l, hc_stream *stream) {
 static hc_box their_window(const loader *l, const hc_state *state, hc_place block) {
     hc_spread spread = hc_state_level(state, 0);
     hc_box box = hc_share(state->domain, l->checkpoint->blocks, block);
-    return spread.with_halo ? hc_box_with_halo(box, spread.tile->halo) : box;
+    return spread.with_halo ? hc_box_with_halo(box, spread.subdomain->halo) : box;
 }
 
 static bool check_field_file(const loader *l, const hc_state *state, const hc_pvp_reader *reader,

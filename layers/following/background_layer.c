@@ -37,10 +37,11 @@ static bool note_borders(hc_layer *layer) {
 }
 
 static void activate(const hc_layer *layer, const hc_row *row) {
-    int copies = ((const background_layer *)layer)->copies, theirs = layer->original->tile.shape.nf;
+    int copies = ((const background_layer *)layer)->copies,
+        theirs = layer->original->subdomain.shape.nf;
     const float *from = hc_row_in(hc_published(layer->original, 0), row);
     float *to = row->activity;
-    for (int x = 0; x < layer->tile.shape.nx; x++, from += theirs) {
+    for (int x = 0; x < layer->subdomain.shape.nx; x++, from += theirs) {
         bool is_background = true;
         for (int f = 0; f < theirs; f++)
             is_background &= from[f] == 0;

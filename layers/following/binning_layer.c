@@ -64,8 +64,8 @@ static void fill_bins(const binning_layer *self, float given, int count, float *
 static void activate(const hc_layer *layer, const hc_row *row) {
     const binning_layer *self = (const binning_layer *)layer;
     const float *values = hc_row_in(hc_published(layer->original, self->delay), row);
-    int count = layer->tile.shape.nf;
-    for (int64_t x = 0; x < layer->tile.shape.nx; x++)
+    int count = layer->subdomain.shape.nf;
+    for (int64_t x = 0; x < layer->subdomain.shape.nx; x++)
         fill_bins(self, values[x], count, row->activity + x * count);
 }
 

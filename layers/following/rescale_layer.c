@@ -69,7 +69,7 @@ static bool allocate(hc_object *object) {
            hc_statistics_create(&self->statistics, self->layer.original);
 }
 
-static void survey(hc_layer *layer) {
+static void pre_pass(hc_layer *layer) {
     rescale_layer *self = (rescale_layer *)layer;
     if (self->method <= L2_NO_MEAN)
         hc_statistics_gather(&self->statistics, self->method == MEAN_STD || self->method == L2);
@@ -80,16 +80,18 @@ typedef struct {
     double centre, gain, offset;
 } line;
 
-static line line_for(const rescale_layer *self, hc_tally tally, double centre) {
-    double range = tally.greatest - tally.least, deviation = sqrt(tally.squares / tally.count);
+static line line_for(const rescale_layer *self, hc_partial_sum partial, double centre) {
+    double range = partial.greatest - partial.least,
+           deviation = sqrt(partial.squares / partial.count);
     if (self->method == MAX_MIN)
-        return range == 0 ? (line){0}
-                          : (line){tally.least, ((double)self->max - self->min) / range, self->min};
+        return range == 0
+                   ? (line){0}
+                   : (line){partial.least, ((double)self->max - self->min) / range, self->min};
     if (deviation == 0)
         return (line){.gain = 1};
     if (self->method == MEAN_STD || self->method == PIXEL_MEAN_STD)
         return (line){centre, self->deviation / deviation, self->mean};
-    double neurons = self->method == PIXEL_L2 ? tally.count : self->patch_size;
+    double neurons = self->method == PIXEL_L2 ? partial.count : self->patch_size;
     return (line){centre, 1 / (deviation * sqrt(neurons)), 0};
 }
 
@@ -108,21 +110,21 @@ static void softmax(const float *from, int64_t count, float greatest, float *to)
 }
 
 static void rescale_pixel(const rescale_layer *self, const float *from, int64_t count, float *to) {
-    hc_tally tally = hc_tally_values(from, count, 0);
-    double mean = tally.sum / tally.count;
+    hc_partial_sum partial = hc_sum_values(from, count, 0);
+    double mean = partial.sum / partial.count;
     if (self->method == SOFTMAX)
-        softmax(from, count, (float)tally.greatest, to);
+        softmax(from, count, (float)partial.greatest, to);
     else if (self->method == PIXEL_L2)
-        apply_line(line_for(self, tally, 0), from, count, to);
+        apply_line(line_for(self, partial, 0), from, count, to);
     else
-        apply_line(line_for(self, hc_tally_values(from, count, mean), mean), from, count, to);
+        apply_line(line_for(self, hc_sum_values(from, count, mean), mean), from, count, to);
 }
 
 static void activate(const hc_layer *layer, const hc_row *row) {
     const rescale_layer *self = (const rescale_layer *)layer;
     const hc_statistics *whole = &self->statistics;
     const float *from = hc_row_in(hc_working_activity(layer->original), row);
-    int64_t nf = layer->tile.shape.nf;
+    int64_t nf = layer->subdomain.shape.nf;
     if (self->method <= L2_NO_MEAN)
         apply_line(line_for(self, whole->elements[row->element], whole->centres[row->element]),
                    from, row->count, row->activity);
@@ -143,6 +145,6 @@ const hc_layer_type hc_rescale_layer = {
              sizeof(rescale_layer), params, .allocate = allocate},
     .starts_silent = true,
     .check = check,
-    .survey = survey,
+    .pre_pass = pre_pass,
     .activate = activate,
 };

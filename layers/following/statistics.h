@@ -7,14 +7,14 @@
 
 typedef struct {
     hc_layer *layer;
-    hc_tally *rows;
+    hc_partial_sum *rows;
     // For each batch element of this rank. The squares are those of the distances from its centre.
-    hc_tally *elements;
+    hc_partial_sum *elements;
     double *centres;
 } hc_statistics;
 
 // Of some values, with the squares of their distances from `centre`.
-hc_tally hc_tally_values(const float *values, int64_t count, double centre);
+hc_partial_sum hc_sum_values(const float *values, int64_t count, double centre);
 
 bool hc_statistics_create(hc_statistics *statistics, hc_layer *layer);
 // The centre is 0, or the mean, which takes a second pass. Collective.

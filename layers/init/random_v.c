@@ -44,15 +44,15 @@ static void fill_pixels(void *context, int64_t first, int64_t end, int thread) {
     const filling *job = context;
     hc_tensor *potential = &job->layer->potential;
     hc_shape whole = job->layer->domain.shape;
-    hc_box tile = job->layer->tile;
+    hc_box subdomain = job->layer->subdomain;
     for (int64_t pixel = first; pixel < end; pixel++) {
-        hc_point at = hc_point_at(tile.shape, pixel);
-        int64_t row = (int64_t)at.z * whole.ny + tile.origin.y + at.y;
-        hc_taus generator =
-            hc_taus_seeded(job->first_seed + (uint32_t)(row * whole.nx + tile.origin.x + at.x));
-        for (int64_t i = 0; i < (int64_t)tile.first_element * whole.nf; i++)
+        hc_point at = hc_point_at(subdomain.shape, pixel);
+        int64_t row = (int64_t)at.z * whole.ny + subdomain.origin.y + at.y;
+        hc_taus generator = hc_taus_seeded(job->first_seed +
+                                           (uint32_t)(row * whole.nx + subdomain.origin.x + at.x));
+        for (int64_t i = 0; i < (int64_t)subdomain.first_element * whole.nf; i++)
             job->draw(job->self, &generator);
-        for (int b = 0; b < tile.shape.nb; b++) {
+        for (int b = 0; b < subdomain.shape.nb; b++) {
             float *v =
                 hc_tensor_write(potential) + hc_tensor_offset(potential, b, at.z, at.y, at.x);
             for (int f = 0; f < whole.nf; f++)
@@ -70,7 +70,7 @@ static bool fill(hc_method *method, hc_object *owner, float (*draw)(const random
                           "draws other initial values when ranks divide the batch");
     filling job = {(random_v *)method, draw, layer,
                    hc_column_take_seeds(column, hc_shape_size(whole) / whole.nf)};
-    hc_in_parallel(column, hc_element_size(layer->tile.shape) / whole.nf, fill_pixels, &job);
+    hc_parallel_for(column, hc_element_size(layer->subdomain.shape) / whole.nf, fill_pixels, &job);
     return true;
 }
 

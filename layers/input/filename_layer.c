@@ -91,18 +91,18 @@ static void match_classes(const filename_layer *self, hc_box window) {
 static bool load(hc_layer *layer, hc_tensor *activity) {
     const filename_layer *self = (filename_layer *)layer;
     const hc_grid *grid = &layer->object.column->grid;
-    hc_box window = hc_window_of(grid, layer->domain), tile = layer->tile;
-    size_t pixel_size = (size_t)tile.shape.nf * sizeof(float);
+    hc_box window = hc_window_of(grid, layer->domain), subdomain = layer->subdomain;
+    size_t pixel_size = (size_t)subdomain.shape.nf * sizeof(float);
     if (hc_is_block_root(grid))
         match_classes(self, window);
     hc_broadcast(grid->block, self->pixels, (size_t)window.shape.nb * pixel_size);
-    for (int b = 0; b < tile.shape.nb; b++) {
-        int64_t element = tile.first_element - window.first_element + b;
-        for (int z = 0; z < tile.shape.nz; z++)
-            for (int y = 0; y < tile.shape.ny; y++)
-                for (int x = 0; x < tile.shape.nx; x++)
+    for (int b = 0; b < subdomain.shape.nb; b++) {
+        int64_t element = subdomain.first_element - window.first_element + b;
+        for (int z = 0; z < subdomain.shape.nz; z++)
+            for (int y = 0; y < subdomain.shape.ny; y++)
+                for (int x = 0; x < subdomain.shape.nx; x++)
                     memcpy(hc_tensor_write(activity) + hc_tensor_offset(activity, b, z, y, x),
-                           self->pixels + element * tile.shape.nf, pixel_size);
+                           self->pixels + element * subdomain.shape.nf, pixel_size);
     }
     return true;
 }

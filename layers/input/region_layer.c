@@ -48,15 +48,17 @@ static bool resolve(hc_object *object) {
 // `valid` is in the pixels of the input's target, whose corner is at `corner` in the layer.
 static void draw_element(hc_layer *layer, int element, hc_frame_reach valid, hc_point corner) {
     hc_tensor *activity = hc_history_newest(&layer->history);
-    hc_box box = layer->fills_border ? hc_box_with_halo(layer->tile, layer->halo) : layer->tile;
-    hc_point tile = layer->tile.origin;
+    hc_box box =
+        layer->fills_border ? hc_box_with_halo(layer->subdomain, layer->halo) : layer->subdomain;
+    hc_point subdomain = layer->subdomain.origin;
     int64_t features = box.shape.nf;
     int first = hc_max(0, valid.left + corner.x - box.origin.x);
     int end = hc_min(box.shape.nx, valid.right + corner.x - box.origin.x);
     for (int z = 0; z < box.shape.nz; z++) {
         for (int y = box.origin.y; y < box.origin.y + box.shape.ny; y++) {
-            float *row = hc_tensor_write(activity) +
-                         hc_tensor_offset(activity, element, z, y - tile.y, box.origin.x - tile.x);
+            float *row =
+                hc_tensor_write(activity) +
+                hc_tensor_offset(activity, element, z, y - subdomain.y, box.origin.x - subdomain.x);
             hc_fill(row, box.shape.nx * features, 0);
             if (first < end && y - corner.y >= valid.top && y - corner.y < valid.bottom)
                 hc_fill(row + first * features, (end - first) * features, 1);
@@ -79,8 +81,8 @@ void hc_draw_regions(const hc_input_layer *input) {
     HC_EACH (hc_layer, layer, input->regions) {
         if (column->step > 0)
             begin_update(layer);
-        for (int b = 0; b < layer->tile.shape.nb; b++)
-            draw_element(layer, b, input->valid[layer->tile.first_element + b],
+        for (int b = 0; b < layer->subdomain.shape.nb; b++)
+            draw_element(layer, b, input->valid[layer->subdomain.first_element + b],
                          hc_input_target(input).origin);
     }
 }

@@ -39,7 +39,7 @@ double hc_lca_rate(const hc_layer *layer, const hc_row *row) {
     const hc_lca_base *self = (const hc_lca_base *)layer;
     double dt = layer->object.column->dt;
     double scale = self->time_scales
-                       ? self->time_scales->values[layer->tile.first_element + row->element]
+                       ? self->time_scales->values[layer->subdomain.first_element + row->element]
                        : dt;
     return scale * dt / self->tau;
 }

@@ -73,7 +73,7 @@ static void blank(float *values, const float *marks, int64_t count, bool where_z
 
 static void activate(const hc_layer *layer, const hc_row *row) {
     const mask_layer *self = (const mask_layer *)layer;
-    int64_t nf = layer->tile.shape.nf;
+    int64_t nf = layer->subdomain.shape.nf;
     bool where_zero = self->method == WHERE_ZERO || self->method == OTHER_FEATURES;
     hc_transfer_activate(layer, row);
     if (!self->mask) {
@@ -82,11 +82,11 @@ static void activate(const hc_layer *layer, const hc_row *row) {
         return;
     }
     const float *marks = hc_row_in(hc_working_activity(self->mask), row);
-    if (self->mask->tile.shape.nf == nf) {
+    if (self->mask->subdomain.shape.nf == nf) {
         blank(row->activity, marks, row->count, where_zero);
         return;
     }
-    for (int x = 0; x < layer->tile.shape.nx; x++)
+    for (int x = 0; x < layer->subdomain.shape.nx; x++)
         if ((marks[x] == 0) == where_zero)
             hc_fill(row->activity + x * nf, nf, 0);
 }

@@ -1,4 +1,4 @@
-// From a position in the data to the tiles of a layer.
+// From a position in the data to the subdomains of a layer.
 #include "layers/samples/layer.h"
 
 #include "base/random.h"
@@ -80,24 +80,26 @@ static void convert_rows(void *context, int64_t first, int64_t end, int thread) 
     (void)thread;
     const conversion *job = context;
     hc_shape whole = job->layer->domain.shape;
-    hc_box tile = job->layer->tile;
+    hc_box subdomain = job->layer->subdomain;
     for (int64_t index = first; index < end; index++) {
-        int z = (int)(index / tile.shape.ny), y = (int)(index % tile.shape.ny);
-        int64_t pixel = ((int64_t)z * whole.ny + tile.origin.y + y) * whole.nx + tile.origin.x;
+        int z = (int)(index / subdomain.shape.ny), y = (int)(index % subdomain.shape.ny);
+        int64_t pixel =
+            ((int64_t)z * whole.ny + subdomain.origin.y + y) * whole.nx + subdomain.origin.x;
         hc_sample_values(
-            job->sample, pixel * whole.nf, (int64_t)tile.shape.nx * whole.nf,
+            job->sample, pixel * whole.nf, (int64_t)subdomain.shape.nx * whole.nf,
             hc_tensor_write(job->activity) +
-                hc_tensor_offset(job->activity, job->element - tile.first_element, z, y, 0));
+                hc_tensor_offset(job->activity, job->element - subdomain.first_element, z, y, 0));
     }
 }
 
 // Collective over the block. A root that has failed has no sample, and still sends.
 static void scatter(hc_sample_layer *self, hc_spread spread, int element, const hc_sample *sample) {
-    hc_shape tile = self->layer.tile.shape;
+    hc_shape subdomain = self->layer.subdomain.shape;
     // A rank that is its own block has nothing to pass on, and all its threads convert.
     if (spread.grid->block.size == 1 && sample) {
-        hc_in_parallel(self->layer.object.column, (int64_t)tile.nz * tile.ny, convert_rows,
-                       &(conversion){&self->layer, sample, spread.tile, element});
+        hc_parallel_for(self->layer.object.column, (int64_t)subdomain.nz * subdomain.ny,
+                        convert_rows,
+                        &(conversion){&self->layer, sample, spread.subdomain, element});
         return;
     }
     hc_shape whole = spread.domain.shape;

@@ -17,7 +17,7 @@ static const hc_param params[] = {
 
 static bool initialize(hc_object *object) {
     const hc_layer *layer = (hc_layer *)object;
-    if (layer->tile.shape.nb > 1 && hc_layer_has_halo(layer->original))
+    if (layer->subdomain.shape.nb > 1 && hc_layer_has_halo(layer->original))
         hc_note_departure(object, NULL,
                           "gives a GapLayer the wrong spikes if its original has a border and a "
                           "rank holds several batch elements");

@@ -6,7 +6,7 @@
 // One batch element of one buffer serves for all elements and all delays.
 static bool create_ones(hc_history *history, const hc_layer *pre) {
     hc_column *column = pre->object.column;
-    hc_shape shape = hc_tile_of(&column->grid, pre->domain).shape, one = shape;
+    hc_shape shape = hc_subdomain_of(&column->grid, pre->domain).shape, one = shape;
     one.nb = 1;
     hc_tensor *ones = hc_pool_alloc(&column->pool, 1, sizeof *ones);
     *history = (hc_history){.depth = pre->history.depth, .buffer_count = 1, .buffers = ones};
@@ -55,10 +55,10 @@ static void deliver_ones(void *context, int64_t first, int64_t end, int thread) 
 
 void hc_gap_strength_measure(hc_gap_strength *strength) {
     const hc_layer *layer = strength->layer;
-    if (strength->is_measured || layer->object.column->is_rehearsal)
+    if (strength->is_measured || layer->object.column->is_dry_run)
         return;
     strength->is_measured = true;
-    hc_fill(hc_tensor_write(&strength->values), hc_shape_size(layer->tile.shape), 0);
+    hc_fill(hc_tensor_write(&strength->values), hc_shape_size(layer->subdomain.shape), 0);
     const hc_history *ones = strength->ones;
     HC_EACH (hc_conn, conn, layer->inputs) {
         if (conn->channel != HC_GAP_CHANNEL)
@@ -67,8 +67,8 @@ void hc_gap_strength_measure(hc_gap_strength *strength) {
         conn->pre->history = *ones++;
         if (hc_conn_type_of(conn)->prepare)
             hc_conn_type_of(conn)->prepare(conn);
-        hc_in_parallel(layer->object.column, hc_row_count(layer->tile.shape), deliver_ones,
-                       &(measurement){conn, &strength->values});
+        hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), deliver_ones,
+                        &(measurement){conn, &strength->values});
         conn->pre->history = real;
     }
 }

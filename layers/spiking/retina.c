@@ -77,8 +77,9 @@ static bool initialize(hc_object *object) {
     const hc_layer *layer = &self->layer;
     if (!self->spikes)
         return true;
-    hc_fill(hc_tensor_write(&self->clocks), hc_shape_size(layer->tile.shape), 10 * self->dead_time);
-    if (layer->tile.shape.nb > 1)
+    hc_fill(hc_tensor_write(&self->clocks), hc_shape_size(layer->subdomain.shape),
+            10 * self->dead_time);
+    if (layer->subdomain.shape.nb > 1)
         hc_note_departure(object, NULL,
                           "mixes up a spiking Retina's clocks if a rank holds several batch "
                           "elements");

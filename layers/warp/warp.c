@@ -59,13 +59,14 @@ static void sample(const hc_warp_layer *self, const hc_row *row, int first, int 
     const hc_layer *layer = &self->layer;
     const hc_tensor *source = is_divided(layer) ? &self->whole : &layer->potential;
     hc_shape whole = source->shape;
-    hc_warp warp = self->warp_for(drawn_number(self, layer->tile.first_element + row->element));
+    hc_warp warp =
+        self->warp_for(drawn_number(self, layer->subdomain.first_element + row->element));
     float centre_x = (float)(whole.nx - 1) / 2, centre_y = (float)(whole.ny - 1) / 2;
-    float y = (float)(layer->tile.origin.y + row->y) - centre_y;
+    float y = (float)(layer->subdomain.origin.y + row->y) - centre_y;
     float *pixel = row->activity + (int64_t)first * whole.nf;
     hc_fill(pixel, (int64_t)(end - first) * whole.nf, 0);
     for (int i = first; i < end; i++, pixel += whole.nf) {
-        float x = (float)(layer->tile.origin.x + i) - centre_x;
+        float x = (float)(layer->subdomain.origin.x + i) - centre_x;
         float at_x = warp.xx * x + warp.xy * y + centre_x,
               at_y = warp.yx * x + warp.yy * y + centre_y;
         if (!(at_x > -1 && at_x < (float)whole.nx && at_y > -1 && at_y < (float)whole.ny))
@@ -80,13 +81,13 @@ static void sample(const hc_warp_layer *self, const hc_row *row, int first, int 
 }
 
 void hc_warp_activate(const hc_layer *layer, const hc_row *row) {
-    sample((const hc_warp_layer *)layer, row, 0, layer->tile.shape.nx);
+    sample((const hc_warp_layer *)layer, row, 0, layer->subdomain.shape.nx);
 }
 
 static void sample_borders(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     const hc_warp_layer *self = context;
-    hc_shape shape = self->layer.tile.shape;
+    hc_shape shape = self->layer.subdomain.shape;
     hc_point halo = self->layer.halo;
     for (int64_t slice = first; slice < end; slice++) {
         hc_row row = {.element = (int)(slice / shape.nz), .z = (int)(slice % shape.nz)};
@@ -101,7 +102,7 @@ static void sample_borders(void *context, int64_t first, int64_t end, int thread
 static void place_rows(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     hc_warp_layer *self = context;
-    hc_point origin = self->layer.tile.origin;
+    hc_point origin = self->layer.subdomain.origin;
     for (int64_t index = first; index < end; index++) {
         hc_row row = hc_row_at(&self->layer, index);
         int64_t to = hc_tensor_offset(&self->whole, row.element, row.z, origin.y + row.y, origin.x);
@@ -114,21 +115,21 @@ static void place_rows(void *context, int64_t first, int64_t end, int thread) {
 static void gather_and_fill_border(hc_warp_layer *self) {
     const hc_layer *layer = &self->layer;
     const hc_column *column = layer->object.column;
-    hc_shape shape = layer->tile.shape;
+    hc_shape shape = layer->subdomain.shape;
     if (is_divided(layer)) {
         size_t size = (size_t)hc_shape_size(self->whole.shape) * sizeof(float);
         memset(hc_tensor_write(&self->whole), 0, size);
-        hc_in_parallel(column, hc_row_count(shape), place_rows, self);
+        hc_parallel_for(column, hc_row_count(shape), place_rows, self);
         hc_or_bytes(column->grid.slice, hc_tensor_write(&self->whole), size);
     }
     if (layer->fills_border)
-        hc_in_parallel(column, (int64_t)shape.nb * shape.nz, sample_borders, self);
+        hc_parallel_for(column, (int64_t)shape.nb * shape.nz, sample_borders, self);
 }
 
 static void log_draws(const hc_warp_layer *self) {
     const hc_column *column = self->layer.object.column;
     hc_box window = hc_window_of(&column->grid, self->layer.domain);
-    if (!self->log || column->is_rehearsal || (column->resuming && column->step == 0))
+    if (!self->log || column->is_dry_run || (column->resuming && column->step == 0))
         return;
     for (int b = window.first_element; b < window.first_element + window.shape.nb; b++) {
         char line[LONGEST_LINE];
@@ -137,7 +138,7 @@ static void log_draws(const hc_warp_layer *self) {
     }
 }
 
-void hc_warp_survey(hc_layer *layer) {
+void hc_warp_pre_pass(hc_layer *layer) {
     hc_warp_layer *self = (hc_warp_layer *)layer;
     for (int b = 0; b < layer->domain.shape.nb; b++)
         hc_draw(&self->generators[b]);
@@ -175,7 +176,7 @@ bool hc_warp_allocate(hc_object *object) {
     hc_warp_layer *self = (hc_warp_layer *)object;
     hc_pool *pool = &object->column->pool;
     hc_shape whole = self->layer.domain.shape;
-    whole.nb = self->layer.tile.shape.nb;
+    whole.nb = self->layer.subdomain.shape.nb;
     if (is_divided(&self->layer) &&
         !hc_tensor_create(&self->whole, pool, whole, (hc_point){.x = 0}))
         return false;

@@ -13,13 +13,13 @@ typedef struct {
     int rank, size;
 } hc_comm;
 
-// In a pretend group, operations only count their bytes.
-static inline bool hc_is_pretend(hc_comm comm) {
+// In a dry-run group, operations only count their bytes.
+static inline bool hc_is_dry_run(hc_comm comm) {
     return comm.size > 1 && comm.handle == MPI_COMM_NULL;
 }
 
 static inline bool hc_has_peers(hc_comm comm) {
-    return comm.size > 1 && !hc_is_pretend(comm);
+    return comm.size > 1 && !hc_is_dry_run(comm);
 }
 
 // What this process has sent as halos, and has put into reductions of the model's numbers. The few

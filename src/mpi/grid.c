@@ -36,7 +36,7 @@ bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
                    &common->shape.nb);
 }
 
-hc_grid hc_grid_pretend(hc_place size, hc_place cell, int rank) {
+hc_grid hc_grid_for_dry_run(hc_place size, hc_place cell, int rank) {
     hc_place at = hc_place_at(size, rank), in_cell = {at.x % cell.x, at.y % cell.y, at.b % cell.b};
     return (hc_grid){.all = {MPI_COMM_NULL, rank, hc_place_count(size)},
                      .block = {MPI_COMM_NULL, hc_place_index(cell, in_cell), hc_place_count(cell)},
@@ -52,7 +52,7 @@ hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell) {
     hc_comm all = hc_comm_split(world, world.rank < hc_place_count(size) ? 0 : -1);
     if (all.size == 0)
         return (hc_grid){.all = all, .size = size, .cell = cell};
-    hc_grid grid = hc_grid_pretend(size, cell, all.rank);
+    hc_grid grid = hc_grid_for_dry_run(size, cell, all.rank);
     grid.all = all;
     grid.block = hc_comm_split(all, hc_place_index(grid.blocks, grid.block_at));
     grid.slice = hc_comm_split(all, grid.at.b);

@@ -40,7 +40,7 @@ typedef struct {
     hc_shape shape;
 } hc_box;
 
-// The part at `at` when the domain is cut into `parts`: a rank's tile or a block's window.
+// The part at `at` when the domain is cut into `parts`: a rank's subdomain or a block's window.
 hc_box hc_share(hc_domain domain, hc_place parts, hc_place at);
 hc_box hc_box_with_halo(hc_box box, hc_point halo);
 // False if they have nothing in common.
@@ -60,8 +60,8 @@ typedef struct {
 
 // Collective over `world`. On a spare rank, which the grid does not need, `all.size` is 0.
 hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell);
-// The grid as that rank would see it, with pretend groups. Needs no MPI.
-hc_grid hc_grid_pretend(hc_place size, hc_place cell, int rank);
+// The grid as that rank would see it, with dry-run groups. Needs no MPI.
+hc_grid hc_grid_for_dry_run(hc_place size, hc_place cell, int rank);
 void hc_grid_free(hc_grid *grid);
 
 // Only the root of a block touches files.
@@ -74,7 +74,7 @@ static inline bool hc_counts_in_sums(const hc_grid *grid, hc_domain domain) {
     return !domain.replicated || grid->slice.rank == 0;
 }
 
-static inline hc_box hc_tile_of(const hc_grid *grid, hc_domain domain) {
+static inline hc_box hc_subdomain_of(const hc_grid *grid, hc_domain domain) {
     return hc_share(domain, grid->size, grid->at);
 }
 

@@ -30,7 +30,7 @@ struct hc_halo_plan {
 
 typedef struct {
     hc_pool *pool;
-    const hc_tensor *tile;
+    const hc_tensor *subdomain;
     hc_shape whole;
     bool mirror;
 } planner;
@@ -41,7 +41,7 @@ typedef struct {
 } source;
 
 static source source_of(const planner *p, int axis, int part, int at) {
-    int share = p->tile->shape.extent[axis], size = p->whole.extent[axis];
+    int share = p->subdomain->shape.extent[axis], size = p->whole.extent[axis];
     int global = part * share + at;
     if (global < 0 || global >= size) {
         if (!p->mirror)
@@ -53,8 +53,8 @@ static source source_of(const planner *p, int axis, int part, int at) {
 }
 
 static bool supplies(const planner *p, int axis, int giver, int taker) {
-    int halo = p->tile->halo.at[axis];
-    for (int at = -halo; at < p->tile->shape.extent[axis] + halo; at++)
+    int halo = p->subdomain->halo.at[axis];
+    for (int at = -halo; at < p->subdomain->shape.extent[axis] + halo; at++)
         if (source_of(p, axis, taker, at).part == giver)
             return true;
     return false;
@@ -75,16 +75,16 @@ static void extend(route *path, run *last, run next) {
 
 // Walks the halo of `taker` in memory order, and collects the pixels that `giver` supplies.
 static void trace(const planner *p, hc_point giver, hc_point taker, route *path) {
-    const hc_tensor *tile = p->tile;
-    hc_shape shape = tile->shape;
+    const hc_tensor *subdomain = p->subdomain;
+    hc_shape shape = subdomain->shape;
     run last = {0};
     path->run_count = path->value_count = 0;
-    for (int z = -tile->halo.z; z < shape.nz + tile->halo.z; z++) {
-        for (int y = -tile->halo.y; y < shape.ny + tile->halo.y; y++) {
+    for (int z = -subdomain->halo.z; z < shape.nz + subdomain->halo.z; z++) {
+        for (int y = -subdomain->halo.y; y < shape.ny + subdomain->halo.y; y++) {
             source sz = source_of(p, HC_Z, 0, z), sy = source_of(p, HC_Y, taker.y, y);
-            bool crosses_tile = z >= 0 && z < shape.nz && y >= 0 && y < shape.ny;
-            for (int x = -tile->halo.x; x < shape.nx + tile->halo.x; x++) {
-                if (crosses_tile && x == 0) {
+            bool crosses_subdomain = z >= 0 && z < shape.nz && y >= 0 && y < shape.ny;
+            for (int x = -subdomain->halo.x; x < shape.nx + subdomain->halo.x; x++) {
+                if (crosses_subdomain && x == 0) {
                     x = shape.nx - 1;
                     continue;
                 }
@@ -92,8 +92,8 @@ static void trace(const planner *p, hc_point giver, hc_point taker, route *path)
                 bool outside = sz.part == OUTSIDE || sy.part == OUTSIDE || sx.part == OUTSIDE;
                 if (outside ? giver.x == OUTSIDE : sy.part == giver.y && sx.part == giver.x)
                     extend(path, &last,
-                           (run){hc_tensor_offset(tile, 0, sz.at, sy.at, sx.at),
-                                 hc_tensor_offset(tile, 0, z, y, x), shape.nf});
+                           (run){hc_tensor_offset(subdomain, 0, sz.at, sy.at, sx.at),
+                                 hc_tensor_offset(subdomain, 0, z, y, x), shape.nf});
             }
         }
     }
@@ -114,7 +114,7 @@ static bool plan_message(const planner *p, hc_point giver, hc_point taker, int r
     route *path = hc_list_new(p->pool, routes, sizeof *path);
     if (!path || !plan_route(p, giver, taker, path))
         return false;
-    int64_t count = path->value_count * p->tile->shape.nb;
+    int64_t count = path->value_count * p->subdomain->shape.nb;
     if (count > INT_MAX)
         return hc_fail(
             "its halo needs a message of more than 2^31 values; use a larger batch width");
@@ -154,8 +154,8 @@ static bool create_requests(hc_halo_plan *plan, hc_pool *pool, int elements) {
 }
 
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
-                                  const hc_tensor *tile, bool mirror) {
-    planner p = {pool, tile, domain.shape, mirror};
+                                  const hc_tensor *subdomain, bool mirror) {
+    planner p = {pool, subdomain, domain.shape, mirror};
     hc_place parts = domain.replicated ? (hc_place){1, 1, 1} : grid->size;
     hc_point me = {.y = grid->at.y % parts.y, .x = grid->at.x % parts.x};
     hc_halo_plan *plan = hc_pool_alloc(pool, 1, sizeof *plan);
@@ -171,12 +171,12 @@ hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain 
     if (!ok)
         return NULL;
     plan->comm = grid->all;
-    return create_requests(plan, pool, tile->shape.nb) ? plan : NULL;
+    return create_requests(plan, pool, subdomain->shape.nb) ? plan : NULL;
 }
 
 // Forwards, values go from their sources to the halo and replace it. Backwards, they go from the
 // halo to their sources and are added.
-typedef enum { PACK, UNPACK, WITHIN_TILE } move;
+typedef enum { PACK, UNPACK, WITHIN_SUBDOMAIN } move;
 
 static void move_run(float *restrict to, const float *restrict from, int64_t count, bool adds) {
     if (!adds)
@@ -185,64 +185,65 @@ static void move_run(float *restrict to, const float *restrict from, int64_t cou
         to[i] += from[i];
 }
 
-static void move_runs(const route *path, hc_tensor *tile, move kind, bool backwards) {
+static void move_runs(const route *path, hc_tensor *subdomain, move kind, bool backwards) {
     float *message = path->message;
-    for (int b = 0; b < tile->shape.nb; b++) {
-        float *element = hc_tensor_write(tile) + b * tile->stride_b;
+    for (int b = 0; b < subdomain->shape.nb; b++) {
+        float *element = hc_tensor_write(subdomain) + b * subdomain->stride_b;
         for (const run *r = path->runs; r < path->runs + path->run_count; r++) {
             move_run(kind == PACK ? message : element + (backwards ? r->from : r->to),
                      kind == UNPACK ? message : element + (backwards ? r->to : r->from), r->count,
                      backwards && kind != PACK);
-            if (kind != WITHIN_TILE)
+            if (kind != WITHIN_SUBDOMAIN)
                 message += r->count;
         }
     }
 }
 
-static void start(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
+static void start(const hc_halo_plan *plan, hc_tensor *subdomain, bool backwards) {
     HC_EACH (const route, path, incoming(plan, !backwards))
-        hc_traffic_so_far.halo_bytes += path->value_count * tile->shape.nb * (int64_t)sizeof(float);
-    if (hc_is_pretend(plan->comm))
+        hc_traffic_so_far.halo_bytes +=
+            path->value_count * subdomain->shape.nb * (int64_t)sizeof(float);
+    if (hc_is_dry_run(plan->comm))
         return;
     HC_EACH (const route, path, incoming(plan, !backwards))
-        move_runs(path, tile, PACK, backwards);
+        move_runs(path, subdomain, PACK, backwards);
     if (plan->request_count > 0)
         MPI_Startall(plan->request_count, plan->requests[backwards]);
-    move_runs(&plan->local, tile, WITHIN_TILE, backwards);
+    move_runs(&plan->local, subdomain, WITHIN_SUBDOMAIN, backwards);
 }
 
-static void finish(const hc_halo_plan *plan, hc_tensor *tile, bool backwards) {
+static void finish(const hc_halo_plan *plan, hc_tensor *subdomain, bool backwards) {
     if (plan->request_count == 0)
         return;
     for (int i = 0; i < plan->request_count; i++)
         HC_WAITING(MPI_Wait(&plan->requests[backwards][i], MPI_STATUS_IGNORE));
     HC_EACH (const route, path, incoming(plan, backwards))
-        move_runs(path, tile, UNPACK, backwards);
+        move_runs(path, subdomain, UNPACK, backwards);
 }
 
-void hc_halo_start(const hc_halo_plan *plan, hc_tensor *tile) {
-    start(plan, tile, false);
+void hc_halo_start(const hc_halo_plan *plan, hc_tensor *subdomain) {
+    start(plan, subdomain, false);
 }
 
-void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *tile) {
-    finish(plan, tile, false);
+void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *subdomain) {
+    finish(plan, subdomain, false);
 }
 
-void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile) {
-    start(plan, tile, false);
-    finish(plan, tile, false);
+void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *subdomain) {
+    start(plan, subdomain, false);
+    finish(plan, subdomain, false);
 }
 
-void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile) {
-    start(plan, tile, true);
-    finish(plan, tile, true);
+void hc_halo_return(const hc_halo_plan *plan, hc_tensor *subdomain) {
+    start(plan, subdomain, true);
+    finish(plan, subdomain, true);
 }
 
-void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value) {
-    if (hc_is_pretend(plan->comm))
+void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *subdomain, float value) {
+    if (hc_is_dry_run(plan->comm))
         return;
     const route *path = &plan->outside;
-    for (int b = 0; b < tile->shape.nb; b++)
+    for (int b = 0; b < subdomain->shape.nb; b++)
         for (const run *r = path->runs; r < path->runs + path->run_count; r++)
-            hc_fill(hc_tensor_write(tile) + b * tile->stride_b + r->to, r->count, value);
+            hc_fill(hc_tensor_write(subdomain) + b * subdomain->stride_b + r->to, r->count, value);
 }

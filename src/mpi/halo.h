@@ -1,7 +1,7 @@
-// Halo exchange: fills the border of a rank's tile with what one rank would have there.
+// Halo exchange: fills the border of a rank's subdomain with what one rank would have there.
 //
 // Every halo pixel is traced to the rank that owns its source, so corners, mirrored edges and
-// halos wider than a neighbour's tile all take one round of messages.
+// halos wider than a neighbour's subdomain all take one round of messages.
 #ifndef HC_MPI_HALO_H
 #define HC_MPI_HALO_H
 
@@ -9,17 +9,17 @@
 
 typedef struct hc_halo_plan hc_halo_plan;
 
-// Plans for tensors laid out like `tile`. Not collective.
+// Plans for tensors laid out like `subdomain`. Not collective.
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
-                                  const hc_tensor *tile, bool mirror);
+                                  const hc_tensor *subdomain, bool mirror);
 // Collective. Without mirroring, what lies outside the layer is left as it is.
-void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *tile);
+void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *subdomain);
 // The same in two halves. In between, only the part of the halo that other ranks supply is stale.
-void hc_halo_start(const hc_halo_plan *plan, hc_tensor *tile);
-void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *tile);
+void hc_halo_start(const hc_halo_plan *plan, hc_tensor *subdomain);
+void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *subdomain);
 // Collective. The adjoint, for gradients: adds the halo to the values that it was copied from.
-void hc_halo_return(const hc_halo_plan *plan, hc_tensor *tile);
+void hc_halo_return(const hc_halo_plan *plan, hc_tensor *subdomain);
 // Sets what lies outside the layer, unless that is mirrored. Not collective.
-void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *tile, float value);
+void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *subdomain, float value);
 
 #endif

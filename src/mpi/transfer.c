@@ -34,7 +34,7 @@ bool hc_next_band(hc_bands *bands) {
 }
 
 static hc_box as_spread(hc_spread spread, hc_box box) {
-    return spread.with_halo ? hc_box_with_halo(box, spread.tile->halo) : box;
+    return spread.with_halo ? hc_box_with_halo(box, spread.subdomain->halo) : box;
 }
 
 hc_box hc_spread_window(hc_spread spread) {
@@ -54,13 +54,13 @@ static rectangle in_band(hc_box band, float *values, hc_box part) {
     return (rectangle){values, part.shape.ny, part.shape.nx * part.shape.nf, stride};
 }
 
-static rectangle in_tile(hc_spread spread, hc_box part) {
-    hc_box mine = hc_tile_of(spread.grid, spread.domain);
+static rectangle in_subdomain(hc_spread spread, hc_box part) {
+    hc_box mine = hc_subdomain_of(spread.grid, spread.domain);
     int64_t offset =
-        hc_tensor_offset(spread.tile, part.first_element - mine.first_element, part.origin.z,
+        hc_tensor_offset(spread.subdomain, part.first_element - mine.first_element, part.origin.z,
                          part.origin.y - mine.origin.y, part.origin.x - mine.origin.x);
-    return (rectangle){hc_tensor_write(spread.tile) + offset, part.shape.ny,
-                       part.shape.nx * part.shape.nf, spread.tile->stride_y};
+    return (rectangle){hc_tensor_write(spread.subdomain) + offset, part.shape.ny,
+                       part.shape.nx * part.shape.nf, spread.subdomain->stride_y};
 }
 
 static void copy(rectangle from, rectangle to) {
@@ -99,7 +99,7 @@ static void transfer(hc_spread spread, hc_box band, float *values, bool gatherin
     hc_box part;
     if (block.rank > 0) {
         if (part_of(spread, block.rank, band, gathering, &part))
-            communicate(block, 0, in_tile(spread, part), gathering);
+            communicate(block, 0, in_subdomain(spread, part), gathering);
         return;
     }
     for (int rank = 0; rank < block.size; rank++) {
@@ -108,9 +108,9 @@ static void transfer(hc_spread spread, hc_box band, float *values, bool gatherin
         if (rank > 0)
             communicate(block, rank, in_band(band, values, part), !gathering);
         else if (gathering)
-            copy(in_tile(spread, part), in_band(band, values, part));
+            copy(in_subdomain(spread, part), in_band(band, values, part));
         else
-            copy(in_band(band, values, part), in_tile(spread, part));
+            copy(in_band(band, values, part), in_subdomain(spread, part));
     }
 }
 

@@ -19,11 +19,11 @@ bool hc_next_band(hc_bands *bands);
 // The number of values in the largest band.
 int64_t hc_band_capacity(hc_box box);
 
-// A rank's tile of a domain. With `with_halo`, its halo counts as part of it.
+// A rank's subdomain of a domain. With `with_halo`, its halo counts as part of it.
 typedef struct {
     const hc_grid *grid;
     hc_domain domain;
-    hc_tensor *tile;
+    hc_tensor *subdomain;
     bool with_halo;
 } hc_spread;
 

@@ -58,7 +58,7 @@ static bool read_both_ends(hc_frames *frames, int frame) {
 
 static void stream_frames(const char *path, bool may_be_growing) {
     hc_frames frames;
-    hc_statistics statistics;
+    hc_frame_statistics statistics;
     bool ok = hc_frames_open(&frames, path, may_be_growing);
     int count = hc_min(frames.count, MOST_FRAMES);
     for (int frame = 0; ok && frame < count; frame++)

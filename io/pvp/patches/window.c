@@ -139,7 +139,7 @@ static void leave_to_neighbours(hc_box *box, int axis, int halo, int at, int cou
     box->shape.extent[axis] -= (at > 0 ? halo : 0) + (at < count - 1 ? halo : 0);
 }
 
-// Its own tile, and the part of its halo that is the window's margin.
+// Its own subdomain, and the part of its halo that is the window's margin.
 bool hc_owned_pixels(const hc_patch_group *group, int rank, hc_box *owned) {
     const hc_weights *weights = group->window.weights;
     hc_place at = hc_place_at(group->ranks, rank);

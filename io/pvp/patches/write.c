@@ -64,10 +64,10 @@ static void widen_by_piece(hc_patch_piece piece, void *context) {
 static void find_extremes(writing *job) {
     if (hc_owned_pixels(&job->group, job->group.comm.rank, &job->owned))
         hc_visit_pieces(&job->group.window, false, widen_by_piece, job);
-    hc_tally tally = {.least = job->header.min, .greatest = job->header.max};
-    hc_combine_tallies(job->group.comm, &tally, 1);
-    job->header.min = (float)tally.least;
-    job->header.max = (float)tally.greatest;
+    hc_partial_sum partial = {.least = job->header.min, .greatest = job->header.max};
+    hc_reduce_partials(job->group.comm, &partial, 1);
+    job->header.min = (float)partial.least;
+    job->header.max = (float)partial.greatest;
 }
 
 static void write_piece(hc_patch_piece piece, void *context) {

@@ -9,7 +9,7 @@
 #include "column/interface/mistakes.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
-#include "mpi/tally.h"
+#include "mpi/reduce.h"
 
 enum { HC_SMALLEST_SEED = 10000000 };
 enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };
@@ -62,8 +62,8 @@ struct hc_column {
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;
-    hc_tensor *drives;       // one for each thread
-    hc_tally *probe_tallies; // room for one reduction of all probes
+    hc_tensor *drives;              // one for each thread
+    hc_partial_sum *probe_partials; // room for one reduction of all probes
     uint32_t next_seed;
     hc_profile profile;
     hc_layer *halo_in_flight; // from the end of one phase into the first update of the next
@@ -71,7 +71,7 @@ struct hc_column {
     double time, next_progress;
     int64_t step;
     bool resuming;     // known before the objects initialise
-    bool is_rehearsal; // steps only count their messages: no thread works, and no input is loaded
+    bool is_dry_run;   // steps only count their messages: no thread works, and no input is loaded
     bool reads_shards; // each I/O block shows samples from its own part of a data set
     bool falls_short;  // of a trainer's targetError, so far
     bool progress_is_due, stopping, has_blown_up;

@@ -142,5 +142,5 @@ double hc_conn_flop(const hc_conn *conn) {
     if (hc_conn_type_of(conn)->flop)
         return hc_conn_type_of(conn)->flop(conn);
     double patch = conn->weights ? (double)conn->weights->patch_size : 0;
-    return 2 * (double)hc_shape_size(conn->pre->tile.shape) * patch * conn->arbors;
+    return 2 * (double)hc_shape_size(conn->pre->subdomain.shape) * patch * conn->arbors;
 }

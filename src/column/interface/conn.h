@@ -5,7 +5,8 @@
 #include "column/interface/layer.h"
 #include "column/interface/weights.h"
 
-// A request to add scale * (what one arbor makes of `pre`) to some rows of the post layer's tile.
+// A request to add scale * (what one arbor makes of `pre`) to some rows of the post layer's
+// subdomain.
 typedef struct {
     int arbor, element, thread;
     hc_field pre;

@@ -7,7 +7,7 @@
 enum { COPIED_AT_ONCE = 1 << 12 };
 
 static hc_box held_box(const hc_generators *generators) {
-    return hc_box_with_halo(hc_tile_of(&generators->owner->column->grid, generators->domain),
+    return hc_box_with_halo(hc_subdomain_of(&generators->owner->column->grid, generators->domain),
                             generators->words.halo);
 }
 
@@ -46,9 +46,9 @@ bool hc_generators_create_from(hc_generators *generators, hc_object *owner, hc_d
     domain.shape.nf *= HC_GENERATOR_WORDS;
     *generators = (hc_generators){.owner = owner, .domain = domain, .first_seed = first_seed};
     if (!hc_tensor_create(&generators->words, &column->pool,
-                          hc_tile_of(&column->grid, domain).shape, halo))
+                          hc_subdomain_of(&column->grid, domain).shape, halo))
         return false;
-    hc_in_parallel(column, hc_row_count(held_box(generators).shape), seed_rows, generators);
+    hc_parallel_for(column, hc_row_count(held_box(generators).shape), seed_rows, generators);
     return true;
 }
 

@@ -20,15 +20,16 @@ bool hc_generators_create(hc_generators *generators, hc_object *owner, hc_domain
 // The same with seeds that have been taken already.
 bool hc_generators_create_from(hc_generators *generators, hc_object *owner, hc_domain domain,
                                hc_point halo, uint32_t first_seed);
-// Makes them the owner's NAME_rand_state.pvp, halo included. Where the halos and tiles of ranks
-// overlap, all copies of a generator must be alike when a checkpoint is written.
+// Makes them the owner's NAME_rand_state.pvp, halo included. Where the halos and subdomains of
+// ranks overlap, all copies of a generator must be alike when a checkpoint is written.
 hc_state *hc_generators_declare(hc_generators *generators, unsigned flags);
 
 // Makes each generator of `to` the one of `from` that had the same seed, whichever ranks hold the
 // two. Both must have the same first seed. Collective.
 void hc_generators_copy(const hc_generators *from, hc_generators *to);
 
-// Those of a pixel of this rank's tile or its halo; the features and the row's next pixels follow.
+// Those of a pixel of this rank's subdomain or its halo; the features and the row's next pixels
+// follow.
 static inline hc_generator *hc_generators_at(const hc_generators *generators, int element, int z,
                                              int y, int x) {
     hc_tensor words = generators->words;

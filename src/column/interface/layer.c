@@ -132,9 +132,10 @@ int hc_compare_layers(const void *a, const void *b) {
 
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
     hc_shape whole = layer->domain.shape;
-    hc_box tile = layer->tile;
-    int64_t slice = (int64_t)(tile.first_element + row->element) * whole.nz + row->z;
-    return ((slice * whole.ny + tile.origin.y + row->y) * whole.nx + tile.origin.x) * whole.nf;
+    hc_box subdomain = layer->subdomain;
+    int64_t slice = (int64_t)(subdomain.first_element + row->element) * whole.nz + row->z;
+    return ((slice * whole.ny + subdomain.origin.y + row->y) * whole.nx + subdomain.origin.x) *
+           whole.nf;
 }
 
 bool hc_layer_is_due(const hc_layer *layer, double time) {
@@ -184,7 +185,7 @@ static hc_state *declare_history(hc_layer *layer, const char *suffix, int levels
 }
 
 bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
-    return hc_tensor_create(field, &layer->object.column->pool, layer->tile.shape,
+    return hc_tensor_create(field, &layer->object.column->pool, layer->subdomain.shape,
                             (hc_point){.x = 0}) &&
            hc_declare(&layer->object, suffix,
                       (hc_state){.kind = HC_STATE_FIELD,
@@ -216,8 +217,8 @@ static bool declare_state(hc_layer *layer) {
 bool hc_layer_allocate(hc_layer *layer) {
     hc_column *column = layer->object.column;
     hc_pool *pool = &column->pool;
-    layer->tile = hc_tile_of(&column->grid, layer->domain);
-    if (!hc_history_create(&layer->history, pool, layer->tile.shape, layer->halo))
+    layer->subdomain = hc_subdomain_of(&column->grid, layer->domain);
+    if (!hc_history_create(&layer->history, pool, layer->subdomain.shape, layer->halo))
         return false;
     layer->halo_plan = hc_halo_plan_create(pool, &column->grid, layer->domain,
                                            hc_published(layer, 0), layer->mirror);

@@ -12,10 +12,10 @@
 
 enum { HC_CHANNELS = 5 };
 
-// One row of this rank's tile, with all its features.
+// One row of this rank's subdomain, with all its features.
 typedef struct {
     const hc_kernels *kernels;
-    int element, z, y; // within the tile
+    int element, z, y; // within the subdomain
     int64_t count;
     // The sum G of the input channels, or each alone if the type asks for that. It is NULL at
     // time 0, and `activate` can count on it only in a type that has no potential or integrates it.
@@ -54,7 +54,7 @@ typedef struct {
     // Both are collective. The first comes before an update; the second before the activity is set,
     // when the whole potential is ready, for a rule that looks beyond one row.
     void (*prepare)(hc_layer *layer);
-    void (*survey)(hc_layer *layer);
+    void (*pre_pass)(hc_layer *layer);
     // These two run on many threads at once. Without `integrate` the potential is the sum of the
     // channels, if the type takes that, and without `activate` the activity is the potential.
     void (*integrate)(const hc_layer *layer, const hc_row *row);
@@ -96,7 +96,7 @@ struct hc_layer {
     double last_update;
     hc_point halo;
     hc_layer *halo_tie;
-    hc_box tile;
+    hc_box subdomain;
     hc_tensor potential;
     hc_layer *potential_owner; // itself, the layer that it borrows from, or NULL
     hc_history history;

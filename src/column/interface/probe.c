@@ -50,12 +50,14 @@ bool hc_probe_allocate(hc_probe *probe) {
     if (probe->target->domain.replicated && column->grid.slice.size > 1)
         hc_note_departure(&probe->object, "targetLayer",
                           "counts a broadcast layer once for each rank");
-    if (!column->probe_tallies)
-        column->probe_tallies = hc_pool_alloc(
-            &column->pool, hc_product(column->probes.count, column->shape.nb), sizeof(hc_tally));
-    hc_shape tile = hc_tile_of(&column->grid, probe->target->domain).shape;
-    probe->row_sums = hc_pool_alloc(&column->pool, hc_row_count(tile), sizeof *probe->row_sums);
-    return column->probe_tallies && probe->row_sums && remember_values(probe);
+    if (!column->probe_partials)
+        column->probe_partials =
+            hc_pool_alloc(&column->pool, hc_product(column->probes.count, column->shape.nb),
+                          sizeof(hc_partial_sum));
+    hc_shape subdomain = hc_subdomain_of(&column->grid, probe->target->domain).shape;
+    probe->row_sums =
+        hc_pool_alloc(&column->pool, hc_row_count(subdomain), sizeof *probe->row_sums);
+    return column->probe_partials && probe->row_sums && remember_values(probe);
 }
 
 void hc_sum_due_probes(hc_layer *layer) {
@@ -67,18 +69,18 @@ void hc_sum_due_probes(hc_layer *layer) {
 }
 
 // Rows are added in a fixed order, so the totals do not depend on the threads.
-static void add_rows(const hc_probe *probe, hc_tally *totals) {
+static void add_rows(const hc_probe *probe, hc_partial_sum *totals) {
     const hc_column *column = probe->object.column;
     const hc_layer *layer = probe->target;
     for (int b = 0; b < column->shape.nb; b++)
-        totals[b] = hc_empty_tally();
+        totals[b] = hc_empty_sum();
     if (!hc_counts_in_sums(&column->grid, layer->domain))
         return;
-    hc_box tile = layer->tile;
-    const hc_tally *row_sum = probe->row_sums;
-    for (int b = tile.first_element; b < tile.first_element + tile.shape.nb; b++)
-        for (int64_t row = 0; row < (int64_t)tile.shape.nz * tile.shape.ny; row++)
-            hc_add_tally(&totals[b], row_sum++);
+    hc_box subdomain = layer->subdomain;
+    const hc_partial_sum *row_sum = probe->row_sums;
+    for (int b = subdomain.first_element; b < subdomain.first_element + subdomain.shape.nb; b++)
+        for (int64_t row = 0; row < (int64_t)subdomain.shape.nz * subdomain.shape.ny; row++)
+            hc_add_partial(&totals[b], row_sum++);
 }
 
 static void reduce_totals(hc_column *column) {
@@ -86,11 +88,11 @@ static void reduce_totals(hc_column *column) {
     HC_EACH (hc_probe, probe, column->probes) {
         if (!probe->awaits_totals)
             continue;
-        add_rows(probe, column->probe_tallies + used);
-        probe->totals = column->probe_tallies + used;
+        add_rows(probe, column->probe_partials + used);
+        probe->totals = column->probe_partials + used;
         used += column->shape.nb;
     }
-    hc_combine_tallies(column->grid.all, column->probe_tallies, used);
+    hc_reduce_partials(column->grid.all, column->probe_partials, used);
 }
 
 void hc_probe_evaluate(hc_probe *probe) {

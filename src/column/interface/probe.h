@@ -10,8 +10,8 @@ typedef enum { HC_BEFORE_LAYERS, HC_AFTER_LAYERS, HC_AFTER_LEARNING } hc_probe_s
 typedef struct {
     hc_type type;
     hc_probe_stage stage;
-    // For a probe of a layer: the tally of one row. Runs on many threads at once.
-    hc_tally (*sum_row)(const hc_probe *probe, const hc_row *row);
+    // For a probe of a layer: the partial sum of one row. Runs on many threads at once.
+    hc_partial_sum (*sum_row)(const hc_probe *probe, const hc_row *row);
     // Sets `values`. For a probe of a layer they already hold the sums over all rows of all ranks,
     // and if that is all, it leaves this out.
     void (*evaluate)(hc_probe *probe);
@@ -34,8 +34,8 @@ struct hc_probe {
     bool is_remembered;      // a later step reads its values, however old they are by then
 
     double *values;
-    hc_tally *row_sums;
-    const hc_tally *totals; // for each batch element, during `evaluate` and `report`
+    hc_partial_sum *row_sums;
+    const hc_partial_sum *totals; // for each batch element, during `evaluate` and `report`
     bool row_sums_are_current, awaits_totals;
     hc_state *remembered;
     int64_t failures; // evaluations at which a probe that checks something has found it wrong

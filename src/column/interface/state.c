@@ -27,8 +27,8 @@ bool hc_is_left_out(const hc_state *state) {
 }
 
 hc_spread hc_state_level(const hc_state *state, int level) {
-    hc_tensor *tile = state->level ? state->level(state->owner, level) : state->data;
-    return (hc_spread){&state->owner->column->grid, state->domain, tile,
+    hc_tensor *subdomain = state->level ? state->level(state->owner, level) : state->data;
+    return (hc_spread){&state->owner->column->grid, state->domain, subdomain,
                        state->flags & HC_STATE_WITH_HALO};
 }
 

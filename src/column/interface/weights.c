@@ -67,16 +67,16 @@ hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
     return owner;
 }
 
-void hc_combine_parts(const hc_weights *weights, hc_tally *tallies, int64_t count) {
+void hc_combine_parts(const hc_weights *weights, hc_partial_sum *partials, int64_t count) {
     if (hc_patches_are_cut(weights))
-        hc_combine_tallies(weights->column->grid.slice, tallies, count);
+        hc_reduce_partials(weights->column->grid.slice, partials, count);
 }
 
 double hc_max_over_holders(const hc_weights *weights, double value) {
-    hc_tally tally = {.greatest = value};
+    hc_partial_sum partial = {.greatest = value};
     if (weights->per_neuron)
-        hc_combine_tallies(weights->column->grid.slice, &tally, 1);
-    return tally.greatest;
+        hc_reduce_partials(weights->column->grid.slice, &partial, 1);
+    return partial.greatest;
 }
 
 static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t rows,
@@ -158,7 +158,7 @@ static bool find_synapses(const hc_weights *source, hc_point pre, hc_point post,
     return true;
 }
 
-// The source has every synapse with an end in this rank's tiles, and so the transpose has too.
+// The source has every synapse with an end in this rank's subdomains, and so the transpose has too.
 // The others, between two halos, may stay zero.
 static void transpose_pixels(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
@@ -186,9 +186,9 @@ static void transpose_arbor(const hc_weights *source, hc_weights *target, int ar
     transposition job = {source, target, hc_weights_read(source, arbor),
                          hc_weights_write(target, arbor)};
     if (target->per_neuron)
-        hc_in_parallel(target->column,
-                       hc_arbor_size(target) / target->held.shape.nf / target->part.shape.nf,
-                       transpose_pixels, &job);
+        hc_parallel_for(target->column,
+                        hc_arbor_size(target) / target->held.shape.nf / target->part.shape.nf,
+                        transpose_pixels, &job);
     else
         hc_transpose_weights(&source->geometry, job.from, job.to);
 }
@@ -205,8 +205,8 @@ static void copy_values(void *context, int64_t first, int64_t end, int thread) {
 }
 
 void hc_weights_copy(hc_weights *weights, const hc_weights *source) {
-    hc_in_parallel(weights->column, weights->arbors * hc_arbor_size(weights), copy_values,
-                   &(copying){hc_weights_read(source, 0), hc_weights_write(weights, 0)});
+    hc_parallel_for(weights->column, weights->arbors * hc_arbor_size(weights), copy_values,
+                    &(copying){hc_weights_read(source, 0), hc_weights_write(weights, 0)});
 }
 
 void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {

@@ -1,9 +1,9 @@
 // A connection's weights, the part of them that this rank holds, and the forms derived from them.
 //
 // Shared weights are the kernels of the unit cell, whole on every rank. Otherwise each pre neuron
-// has a patch. A rank then holds those of its tile and of the connection's own halo around it,
+// has a patch. A rank then holds those of its subdomain and of the connection's own halo around it,
 // whole and equal to its neighbours' copies; but of a broadcast layer's patches, which cover the
-// post layer, it holds only the entries of its post tile.
+// post layer, it holds only the entries of its post subdomain.
 #ifndef HC_COLUMN_INTERFACE_WEIGHTS_H
 #define HC_COLUMN_INTERFACE_WEIGHTS_H
 
@@ -85,8 +85,8 @@ static inline bool hc_patches_are_cut(const hc_weights *weights) {
     return weights->per_neuron && weights->pre.replicated && !weights->post.replicated;
 }
 
-// Collective. Turns tallies of this rank's parts of patches into those of the whole patches.
-void hc_combine_parts(const hc_weights *weights, hc_tally *tallies, int64_t count);
+// Collective. Turns partial sums of this rank's parts of patches into those of the whole patches.
+void hc_combine_parts(const hc_weights *weights, hc_partial_sum *partials, int64_t count);
 // Collective. Turns a maximum over this rank's weights into that over the whole connection.
 double hc_max_over_holders(const hc_weights *weights, double value);
 

@@ -53,7 +53,7 @@ static bool update_layer(hc_layer *layer, double time) {
     hc_await_halo(layer->object.column);
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = false;
-    return layer->object.column->is_rehearsal ||
+    return layer->object.column->is_dry_run ||
            type->load(layer, hc_history_newest(&layer->history));
 }
 

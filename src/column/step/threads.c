@@ -13,8 +13,8 @@ static void do_part(hc_work *work, void *context, int64_t count, int64_t part, i
     hc_restore_denormals(mode);
 }
 
-void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context) {
-    if (column->is_rehearsal)
+void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void *context) {
+    if (column->is_dry_run)
         return;
     if (column->threads == 1 || count == 1) {
         do_part(work, context, count, 0, 1, 0);
@@ -25,10 +25,10 @@ void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void 
             omp_get_thread_num());
 }
 
-void hc_in_turns(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
-                 void *context) {
-    if (column->is_rehearsal || column->threads == 1) {
-        hc_in_parallel(column, count, work, context);
+void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
+                             void *context) {
+    if (column->is_dry_run || column->threads == 1) {
+        hc_parallel_for(column, count, work, context);
         return;
     }
     int64_t each = hc_min64(PIECES_A_THREAD, 1 + (count - 1) / (grain * column->threads));

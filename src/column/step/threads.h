@@ -7,11 +7,11 @@
 typedef void hc_work(void *context, int64_t first, int64_t end, int thread);
 
 // Calls `work` on each thread with its part of 0 .. count - 1, the same part every time.
-void hc_in_parallel(const hc_column *column, int64_t count, hc_work *work, void *context);
+void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void *context);
 // Threads take pieces as they become free, so one that loses its core for a while, as to the thread
 // that decodes input, holds nobody up. It gives up having the same part in the same cache each
 // step. Pieces are not cut much finer than `grain`, unless a thread would then have none.
-void hc_in_turns(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
-                 void *context);
+void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
+                             void *context);
 
 #endif

@@ -12,14 +12,14 @@ enum { MOST_TILE_VALUES = 1 << 19 };
 enum { CACHED_VALUES = 1 << 18 };
 
 static int groups_in_a_tile(const hc_layer *layer) {
-    hc_shape shape = layer->tile.shape;
+    hc_shape shape = layer->subdomain.shape;
     int row = shape.nx * shape.nf;
     int rows = hc_max(TILE_VALUES / row, hc_min(layer->tile_rows, MOST_TILE_VALUES / row));
     return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), layer->row_group));
 }
 
 int64_t hc_tile_capacity(const hc_layer *layer) {
-    hc_shape shape = layer->tile.shape;
+    hc_shape shape = layer->subdomain.shape;
     return (int64_t)hc_min(shape.ny, groups_in_a_tile(layer) * layer->row_group) * shape.nx *
            shape.nf;
 }
@@ -34,7 +34,7 @@ static void point_at_data(hc_layer *layer, hc_row *row) {
 }
 
 hc_row hc_row_at(hc_layer *layer, int64_t index) {
-    hc_shape shape = layer->tile.shape;
+    hc_shape shape = layer->subdomain.shape;
     hc_row row = {.kernels = layer->object.column->kernels,
                   .element = (int)(index / shape.ny / shape.nz),
                   .z = (int)(index / shape.ny % shape.nz),
@@ -115,7 +115,7 @@ static void finish_row(const hc_layer *layer, const hc_row *row, int64_t index) 
 static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
     hc_layer *layer = job->layer;
     const hc_layer_type *type = hc_layer_type_of(layer);
-    hc_shape shape = layer->tile.shape;
+    hc_shape shape = layer->subdomain.shape;
     float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
     int64_t index = slice * shape.ny + (int64_t)groups.first * layer->row_group;
     hc_row row = hc_row_at(layer, index);
@@ -127,7 +127,7 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
             row.channel[channel] = drive + channel * plane + i * row.count;
         integrate(job, &row);
-        if (!type->survey)
+        if (!type->pre_pass)
             finish_row(layer, &row, index + i);
     }
 }
@@ -151,13 +151,13 @@ static void update_groups(void *context, int64_t first, int64_t end, int thread)
 
 static void run_update(update job) {
     const hc_column *column = job.layer->object.column;
-    hc_shape shape = job.layer->tile.shape;
+    hc_shape shape = job.layer->subdomain.shape;
     int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
     bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
     if (count > 0 && exceeds_caches)
-        hc_in_turns(column, count, groups_in_a_tile(job.layer), update_groups, &job);
+        hc_parallel_for_dynamic(column, count, groups_in_a_tile(job.layer), update_groups, &job);
     else if (count > 0)
-        hc_in_parallel(column, count, update_groups, &job);
+        hc_parallel_for(column, count, update_groups, &job);
 }
 
 // The groups of rows that can be updated while a halo is on its way; {0, 0} if there are none. With
@@ -168,7 +168,7 @@ static hc_span inner_groups(const hc_layer *layer) {
     if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.y == 1 ||
         hc_layer_type_of(layer)->prepare)
         return (hc_span){0, 0};
-    hc_span rows = {0, layer->tile.shape.ny};
+    hc_span rows = {0, layer->subdomain.shape.ny};
     HC_EACH (const hc_conn, conn, layer->inputs) {
         if (conn->pre != sender)
             continue;
@@ -176,7 +176,7 @@ static hc_span inner_groups(const hc_layer *layer) {
             return (hc_span){0, 0};
         hc_axis axis = conn->weights->geometry.axis[HC_Y];
         rows.first = hc_max(rows.first, hc_head(axis, -1) + axis.patch);
-        rows.end = hc_min(rows.end, hc_max(0, hc_head(axis, sender->tile.shape.ny)));
+        rows.end = hc_min(rows.end, hc_max(0, hc_head(axis, sender->subdomain.shape.ny)));
     }
     hc_span groups = {hc_ceil_div(rows.first, layer->row_group), rows.end / layer->row_group};
     return groups.first < groups.end ? groups : (hc_span){0, 0};
@@ -191,9 +191,9 @@ static void finish_rows(void *context, int64_t first, int64_t end, int thread) {
 }
 
 void hc_activate_tiles(hc_layer *layer) {
-    if (hc_layer_type_of(layer)->survey)
-        hc_layer_type_of(layer)->survey(layer);
-    hc_in_parallel(layer->object.column, hc_row_count(layer->tile.shape), finish_rows, layer);
+    if (hc_layer_type_of(layer)->pre_pass)
+        hc_layer_type_of(layer)->pre_pass(layer);
+    hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), finish_rows, layer);
 }
 
 static void prepare(hc_layer *layer) {
@@ -214,7 +214,7 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_column *column = layer->object.column;
     bool takes_input = hc_layer_takes_input(layer) && !layer->has_ceded_potential;
     hc_span inner = takes_input ? inner_groups(layer) : (hc_span){0, 0};
-    hc_span all = {0, hc_ceil_div(layer->tile.shape.ny, layer->row_group)};
+    hc_span all = {0, hc_ceil_div(layer->subdomain.shape.ny, layer->row_group)};
     if (inner.end == 0)
         hc_await_halo(column);
     prepare(layer);
@@ -223,7 +223,7 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_await_halo(column);
     if (takes_input)
         run_update((update){layer, reset, all, inner});
-    if (hc_layer_type_of(layer)->survey || !takes_input)
+    if (hc_layer_type_of(layer)->pre_pass || !takes_input)
         hc_activate_tiles(layer);
 }
 
@@ -238,6 +238,7 @@ static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
 
 void hc_sum_rows(hc_probe *probe) {
     charge(&probe->object, 0);
-    hc_in_parallel(probe->object.column, hc_row_count(probe->target->tile.shape), sum_rows, probe);
+    hc_parallel_for(probe->object.column, hc_row_count(probe->target->subdomain.shape), sum_rows,
+                    probe);
     probe->row_sums_are_current = true;
 }

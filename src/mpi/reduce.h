@@ -1,6 +1,6 @@
 // Sums and extremes that are combined over the ranks in one reduction.
-#ifndef HC_MPI_TALLY_H
-#define HC_MPI_TALLY_H
+#ifndef HC_MPI_REDUCE_H
+#define HC_MPI_REDUCE_H
 
 #include "mpi/comm.h"
 
@@ -9,13 +9,13 @@
 typedef struct {
     double sum, squares, count;
     double least, greatest;
-} hc_tally;
+} hc_partial_sum;
 
-static inline hc_tally hc_empty_tally(void) {
-    return (hc_tally){.least = INFINITY, .greatest = -INFINITY};
+static inline hc_partial_sum hc_empty_sum(void) {
+    return (hc_partial_sum){.least = INFINITY, .greatest = -INFINITY};
 }
 
-static inline void hc_add_tally(hc_tally *total, const hc_tally *part) {
+static inline void hc_add_partial(hc_partial_sum *total, const hc_partial_sum *part) {
     total->sum += part->sum;
     total->squares += part->squares;
     total->count += part->count;
@@ -23,7 +23,7 @@ static inline void hc_add_tally(hc_tally *total, const hc_tally *part) {
     total->greatest = part->greatest > total->greatest ? part->greatest : total->greatest;
 }
 
-// Collective. Replaces each tally, on all ranks, by that of all ranks. None takes no message.
-void hc_combine_tallies(hc_comm comm, hc_tally *tallies, int64_t count);
+// Collective. Replaces each partial sum, on all ranks, by that of all ranks. None takes no message.
+void hc_reduce_partials(hc_comm comm, hc_partial_sum *partials, int64_t count);
 
 #endif
