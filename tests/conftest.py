@@ -9,12 +9,17 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import c_programs, processes  # noqa: E402
+from support.conformance import CHECK  # noqa: E402
 from support.program import Program  # noqa: E402
 
 
 def pytest_addoption(parser):
     parser.addoption("--only", action="append", help="tests with this in their path or name")
     parser.addoption("--serial", action="store_true", help="unit tests and runs of one rank")
+
+
+def pytest_configure():
+    os.environ.update({**CHECK["MPI_ENVIRONMENT"], **os.environ})
 
 
 def pytest_xdist_auto_num_workers():

@@ -15,22 +15,6 @@ BUILD = Path(os.environ.get("HYPERCOL_BUILD", ROOT / "build")).resolve()
 HYPERCOL = BUILD / "hypercol"
 TIMEOUT = 120
 
-# More ranks than cores, as root or not, and without spinning while they wait for each other.
-MPI_SETTINGS = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_odls_base_sigkill_timeout": "0",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMP_WAIT_POLICY": "passive",
-}
-os.environ.update({**MPI_SETTINGS, **os.environ})
-
 
 def command(arguments, ranks=1, program=HYPERCOL):
     launcher = [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
