@@ -5,10 +5,10 @@
 #include "base/log.h"
 #include "base/version.h"
 #include "io/checkpoint/signals.h"
+#include "mpi/launcher.h"
 #include "params/options.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -51,14 +51,6 @@ static int run_subcommand(const hc_subcommand *command, int count, char **argume
     return status;
 }
 
-static void tune_open_mpi(void) {
-    // Started without mpiexec, it would launch a daemon, which takes time and needs ssh.
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    // Such lone processes would all make and remove one session folder, and fail when they meet.
-    if (!getenv("OMPI_COMM_WORLD_SIZE") && !getenv("PMIX_RANK") && !getenv("PMI_RANK"))
-        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-}
-
 // Each PvpLayer and NpyLayer keeps its file open, and the usual soft limit is only 1024.
 static void allow_many_files(void) {
     struct rlimit files;
@@ -86,10 +78,11 @@ int main(int count, char **arguments) {
         return HC_SUCCESS;
     }
     hc_catch_signals();
-    tune_open_mpi();
-    int thread_level;
-    MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &thread_level);
-    int status = hc_run_command(hc_comm_of(MPI_COMM_WORLD), started, count - 1, arguments + 1);
+    int status = HC_FAILURE;
+    if (hc_start_mpi(&count, &arguments))
+        status = hc_run_command(hc_comm_of(MPI_COMM_WORLD), started, count - 1, arguments + 1);
+    else
+        hc_log_error();
     MPI_Finalize();
     return status;
 }

@@ -58,16 +58,26 @@ double hc_memory_of_layers(const hc_column *column) {
     return values * sizeof(float);
 }
 
-static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
-    double present = (double)hc_host_memory();
-    hc_sum_doubles(node, &bytes, 1);
-    return bytes <= present ||
+static bool fits_within(const hc_column *column, hc_comm node, double bytes, hc_host_limit limit,
+                        const char *limited_by, const char *advice) {
+    hc_comm sharers = hc_comm_split(node, limit.group);
+    int ranks = sharers.size;
+    hc_sum_doubles(sharers, &bytes, 1);
+    hc_comm_free(&sharers);
+    return bytes <= limit.amount ||
            hc_fail_at(
                &column->object, NULL,
-               "the column needs at least %s of memory for %d rank%s on %s, which has %s; "
-               "lower nbatch or the sizes, or use more nodes (hypercol plan helps to choose)",
-               hc_format_bytes(bytes).text, node.size, node.size == 1 ? "" : "s",
-               hc_host_name().text, hc_format_bytes(present).text);
+               "the column needs at least %s of memory for %d rank%s on %s, %s %s; "
+               "%slower nbatch or the sizes, or use more nodes (hypercol plan helps to choose)",
+               hc_format_bytes(bytes).text, ranks, ranks == 1 ? "" : "s", hc_host_name().text,
+               limited_by, hc_format_bytes(limit.amount).text, advice);
+}
+
+static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
+    bool fits = fits_within(column, node, bytes, hc_physical_memory(), "which has", "");
+    return fits_within(column, node, bytes, hc_cgroup_memory(), "where the job's cgroup allows",
+                       "ask for more (Slurm's --mem), ") &&
+           fits;
 }
 
 // A dry run takes time for each row of a layer, so layers that cannot fit are spared it.

@@ -55,7 +55,7 @@ static bool step_if_small(hc_column *column, hc_recipe recipe) {
     hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
     int64_t bytes;
     column->grid = hc_grid_for_dry_run(alone.size, alone.cell, 0);
-    if (hc_memory_of_layers(column) > (double)hc_host_memory())
+    if (hc_memory_of_layers(column) > fmin(hc_physical_memory().amount, hc_cgroup_memory().amount))
         return hc_check_memory(recipe, column, 1);
     return hc_memory_of_layers(column) > SMALL_COLUMN_BYTES ||
            (hc_measure_memory(recipe, alone, 1, &bytes) &&
