@@ -6,16 +6,11 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static hc_file file;
 static hc_buffer line; // keeps its memory from one event to the next
-
-static void write_line(void) {
-    if (hc_file_write(&file, file.size, line.data, line.size))
-        file.size += (int64_t)line.size;
-    line.size = 0;
-}
 
 // A run that was killed may have left half a line.
 static bool end_last_line(void) {
@@ -35,53 +30,38 @@ bool hc_mllog_close(void) {
     return hc_file_close(&file);
 }
 
-void hc_mllog_event(double when, const char *key, const char *value, const char *metadata) {
+// MLPerf's parser reads from the last mark of a line on, so a mark in a user's text is escaped.
+static void write_line(const char *json) {
+    hc_buffer_format(&line, HC_MLLOG_MARK);
+    for (const char *mark; (mark = strstr(json, HC_MLLOG_MARK)); json = mark + 1)
+        hc_buffer_format(&line, "%.*s\\u003a", (int)(mark - json), json);
+    if (hc_buffer_format(&line, "%s\n", json) &&
+        hc_file_write(&file, file.size, line.data, line.size))
+        file.size += (int64_t)line.size;
+    line.size = 0;
+}
+
+void hc_mllog_event(double when, const char *key, json_t *value, json_t *metadata) {
     const char *type = hc_ends_with(key, "_start")  ? "INTERVAL_START"
                        : hc_ends_with(key, "_stop") ? "INTERVAL_END"
                                                     : "POINT_IN_TIME";
-    if (file.is_open &&
-        hc_buffer_format(
-            &line,
-            HC_MLLOG_MARK "{\"namespace\": \"\", \"time_ms\": %.0f, \"event_type\": "
-                          "\"%s\", \"key\": \"%s\", \"value\": %s, \"metadata\": {%s}}\n",
-            1e3 * (hc_calendar_seconds() - (hc_seconds() - when)), type, key, value, metadata))
-        write_line();
-}
-
-// JSON has no NaN.
-static hc_number_text json_number(double value) {
-    return isfinite(value) ? hc_format_double(value) : (hc_number_text){"null"};
+    json_int_t time = llrint(1e3 * (hc_calendar_seconds() - (hc_seconds() - when)));
+    json_t *event =
+        json_pack("{ss sI ss ss so? so}", "namespace", "", "time_ms", time, "event_type", type,
+                  "key", key, "value", value, "metadata", metadata ? metadata : json_object());
+    // The parser reads Latin-1. With 15 digits, a setting appears as the user wrote it.
+    char *json = json_dumps(event, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    if (file.is_open && (json || hc_fail("out of memory for a line of %s", file.path.text)))
+        write_line(json);
+    free(json);
+    json_decref(event);
 }
 
 void hc_mllog_number(const char *key, double value) {
-    hc_mllog_event(hc_seconds(), key, json_number(value).text, "");
-}
-
-void hc_mllog_numbers(const char *key, const double *values, int count, double scale) {
-    hc_buffer list = {0};
-    bool ok = hc_buffer_format(&list, "[");
-    for (int i = 0; ok && i < count; i++)
-        ok =
-            hc_buffer_format(&list, "%s%s", i > 0 ? ", " : "", json_number(scale * values[i]).text);
-    if (ok && hc_buffer_format(&list, "]"))
-        hc_mllog_event(hc_seconds(), key, list.data, "");
-    hc_buffer_free(&list);
-}
-
-void hc_mllog_text(const char *key, const char *text) {
-    hc_buffer quoted = {0};
-    bool ok = hc_buffer_format(&quoted, "\"");
-    // A colon is escaped too, so that no text can pass for the mark of a line.
-    for (const unsigned char *c = (const unsigned char *)text; ok && *c; c++)
-        ok = *c < ' ' || strchr("\"\\:", *c) ? hc_buffer_format(&quoted, "\\u%04x", *c)
-                                             : hc_buffer_append(&quoted, c, 1);
-    if (ok && hc_buffer_format(&quoted, "\""))
-        hc_mllog_event(hc_seconds(), key, quoted.data, "");
-    hc_buffer_free(&quoted);
+    hc_mllog_event(hc_seconds(), key, hc_json_number(value), NULL);
 }
 
 void hc_mllog_epoch(const char *key, int64_t epoch, const double *value) {
-    char metadata[48];
-    snprintf(metadata, sizeof metadata, "\"epoch_num\": %lld", (long long)epoch);
-    hc_mllog_event(hc_seconds(), key, json_number(value ? *value : NAN).text, metadata);
+    hc_mllog_event(hc_seconds(), key, value ? hc_json_number(*value) : NULL,
+                   json_pack("{sI}", "epoch_num", (json_int_t)epoch));
 }

@@ -12,7 +12,7 @@ typedef struct {
     bool was_queued; // it was not meant to start with the others
 } hc_mllog_summary;
 
-// Passes over other lines, and over events that were cut short.
+// Passes over lines that are no events, and warns of events that were cut short.
 bool hc_mllog_summarise(const char *path, hc_mllog_summary *summary);
 
 #endif

@@ -51,6 +51,7 @@ missing_for_build() {
     fi
     compiles "$cc" png.h || echo libpng-dev
     compiles "$cc" zlib.h || echo zlib1g-dev
+    compiles "$cc" jansson.h || echo libjansson-dev
     compiles "$cc" iniparser/iniparser.h || echo libiniparser-dev
     compiles "$cc" jpeglib.h || echo libjpeg-dev
     has_lua "$cc" || echo liblua5.4-dev

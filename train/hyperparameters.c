@@ -1,9 +1,17 @@
 #include "train/hyperparameters.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "io/mllog.h"
 
 #include <stdlib.h>
+
+static void log_list(const char *key, hc_array array, double scale) {
+    json_t *list = json_array();
+    for (int i = 0; i < array.count; i++)
+        json_array_append_new(list, hc_json_number(scale * array.values[i]));
+    hc_mllog_event(hc_seconds(), key, list, NULL);
+}
 
 // Without a data set there are no epochs to count a schedule in.
 static void log_schedule(const hc_optimizer *optimizer) {
@@ -16,10 +24,8 @@ static void log_schedule(const hc_optimizer *optimizer) {
     hc_mllog_number("opt_learning_rate_warmup_epochs", warmup);
     hc_mllog_number("opt_learning_rate_warmup_factor",
                     warmup > 0 ? optimizer->warmup_from / optimizer->rate : 1);
-    hc_mllog_numbers("opt_learning_rate_decay_boundary_epochs", bounds.values, bounds.count,
-                     in_steps ? epochs_a_step : 1);
-    hc_mllog_numbers("opt_learning_rate_decay_factor", optimizer->decay_factors.values,
-                     optimizer->decay_factors.count, 1);
+    log_list("opt_learning_rate_decay_boundary_epochs", bounds, in_steps ? epochs_a_step : 1);
+    log_list("opt_learning_rate_decay_factor", optimizer->decay_factors, 1);
 }
 
 void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_epochs *epochs,
@@ -27,7 +33,8 @@ void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_epochs *ep
     const hc_object *trainer = network->trainer;
     hc_mllog_number("train_samples", (double)epochs->samples);
     hc_mllog_number("eval_samples", (double)epochs->validation_samples);
-    hc_mllog_text("opt_name", hc_bound_text(hc_find_binding(trainer, "optimizer")));
+    hc_mllog_event(hc_seconds(), "opt_name",
+                   json_string(hc_bound_text(hc_find_binding(trainer, "optimizer"))), NULL);
     hc_mllog_number("opt_base_learning_rate", optimizer->rate);
     hc_mllog_number("opt_weight_decay", optimizer->weight_decay);
     if (hc_find_binding(trainer, "momentum"))

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void mark(double when, const char *key) {
-    hc_mllog_event(when, key, "null", "");
+    hc_mllog_event(when, key, NULL, NULL);
 }
 
 static int64_t count_nodes(hc_comm all) {
@@ -21,10 +21,10 @@ static int64_t count_nodes(hc_comm all) {
 static void describe(const hc_column *column, const hc_options *options, int64_t nodes) {
     HC_EACH (const char, assignment, options->submission) {
         int length = (int)strcspn(assignment, "=");
-        hc_mllog_text(hc_path_format("submission_%.*s", length, assignment).text,
-                      assignment + length + 1);
+        hc_mllog_event(hc_seconds(), hc_path_format("submission_%.*s", length, assignment).text,
+                       hc_json_text(assignment + length + 1), NULL);
     }
-    hc_mllog_event(hc_seconds(), "cache_clear", "false", "");
+    hc_mllog_event(hc_seconds(), "cache_clear", json_false(), NULL);
     hc_mllog_number("number_of_nodes", (double)nodes);
     hc_mllog_number("number_of_ranks", column->grid.all.size);
     hc_mllog_number("accelerators_per_node", 0);
@@ -53,18 +53,15 @@ bool hc_timeline_begin(const hc_column *column, const hc_options *options, hc_pr
 }
 
 void hc_timeline_start_clock(const hc_column *column, hc_prelude prelude) {
-    hc_mllog_event(hc_seconds(), "run_start", "null",
-                   column->resuming     ? "\"resumed\": true"
-                   : prelude.was_queued ? "\"queued\": true"
-                                        : "");
+    const char *remark = column->resuming ? "resumed" : prelude.was_queued ? "queued" : NULL;
+    hc_mllog_event(hc_seconds(), "run_start", NULL, remark ? json_pack("{sb}", remark, 1) : NULL);
 }
 
 bool hc_timeline_end(const hc_column *column, bool ok) {
-    bool has_blown_up = hc_any(column->grid.all, column->has_blown_up);
-    const char *status = !ok || has_blown_up   ? "\"status\": \"aborted\""
-                         : column->stopping    ? "\"status\": \"aborted\", \"paused\": true"
-                         : column->falls_short ? "\"status\": \"aborted\""
-                                               : "\"status\": \"success\"";
-    hc_mllog_event(hc_seconds(), "run_stop", "null", status);
+    bool is_sound = !hc_any(column->grid.all, column->has_blown_up) && ok;
+    bool has_succeeded = is_sound && !column->stopping && !column->falls_short;
+    hc_mllog_event(hc_seconds(), "run_stop", NULL,
+                   json_pack("{ss so*}", "status", has_succeeded ? "success" : "aborted", "paused",
+                             is_sound && column->stopping ? json_true() : NULL));
     return hc_agree(column->grid.all, hc_mllog_close() && ok);
 }

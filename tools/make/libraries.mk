@@ -17,5 +17,5 @@ HAS_LUA = $(eval HAS_LUA := $(and $(LUA_LIBS),$(call compiles,lauxlib.h,$(LUA_FL
 
 LIBRARY_FLAGS = $(if $(HAS_JPEG),-DHC_HAVE_JPEG) $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE) \
                 $(if $(HAS_LUA),-DHC_HAVE_LUA $(LUA_FLAGS))
-LIBS = -lpng -lz -liniparser $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
+LIBS = -lpng -lz -ljansson -liniparser $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
        $(if $(HAS_LUA),$(LUA_LIBS)) -lm
