@@ -1,0 +1,140 @@
+#include "mpi/exchange.h"
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { EXCHANGE_TAG = 1 };
+
+void hc_route_add(hc_route *route, hc_run run) {
+    hc_run *last = &route->last;
+    route->value_count += run.count;
+    if (route->run_count > 0 && last->from + last->count == run.from &&
+        last->to + last->count == run.to) {
+        last->count += run.count;
+    } else {
+        *last = run;
+        route->run_count++;
+    }
+    if (route->runs)
+        route->runs[route->run_count - 1] = *last;
+}
+
+bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer *trace, const void *context) {
+    trace(context, route);
+    if (route->run_count == 0)
+        return true;
+    *route = (hc_route){.runs = hc_pool_alloc(pool, route->run_count, sizeof *route->runs)};
+    if (route->runs)
+        trace(context, route);
+    return route->runs != NULL;
+}
+
+bool hc_exchange_add(hc_exchange *exchange, hc_pool *pool, hc_list *routes, int rank,
+                     hc_tracer *trace, const void *context) {
+    hc_route traced = {0};
+    if (!hc_route_trace(&traced, pool, trace, context))
+        return false;
+    int64_t count = traced.value_count * exchange->elements;
+    if (count == 0)
+        return true;
+    if (count > INT_MAX)
+        return hc_fail("it needs a message of more than 2^31 values; use a larger batch width");
+    hc_route *route = hc_list_new(pool, routes, sizeof *route);
+    if (!route)
+        return false;
+    *route = traced;
+    route->rank = rank;
+    route->message = hc_pool_alloc(pool, count, sizeof *route->message);
+    return route->message != NULL;
+}
+
+static hc_list incoming(const hc_exchange *exchange, hc_direction direction) {
+    return direction == HC_FORWARDS ? exchange->receives : exchange->sends;
+}
+
+static hc_list outgoing(const hc_exchange *exchange, hc_direction direction) {
+    return direction == HC_FORWARDS ? exchange->sends : exchange->receives;
+}
+
+static void free_requests(void *context) {
+    hc_exchange *exchange = context;
+    for (hc_direction direction = HC_FORWARDS; direction <= HC_BACKWARDS; direction++)
+        for (int i = 0; i < exchange->request_count; i++)
+            MPI_Request_free(&exchange->requests[direction][i]);
+}
+
+bool hc_exchange_commit(hc_exchange *exchange, hc_pool *pool) {
+    int count = exchange->sends.count + exchange->receives.count;
+    if (count == 0 || !hc_has_peers(exchange->comm))
+        return true;
+    exchange->requests[0] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
+    exchange->requests[1] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
+    if (!exchange->requests[0] || !exchange->requests[1] ||
+        !hc_pool_on_free(pool, free_requests, exchange))
+        return false;
+    exchange->request_count = count;
+    for (hc_direction direction = HC_FORWARDS; direction <= HC_BACKWARDS; direction++) {
+        MPI_Request *request = exchange->requests[direction];
+        HC_EACH (const hc_route, route, incoming(exchange, direction))
+            MPI_Recv_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
+                          route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
+        HC_EACH (const hc_route, route, outgoing(exchange, direction))
+            MPI_Send_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
+                          route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
+    }
+    return true;
+}
+
+typedef enum { PACK, UNPACK, WITHIN_RANK } move;
+
+static void move_run(float *restrict to, const float *restrict from, int64_t count, bool adds) {
+    if (!adds)
+        memcpy(to, from, (size_t)count * sizeof *to);
+    for (int64_t i = 0; adds && i < count; i++)
+        to[i] += from[i];
+}
+
+static void move_runs(const hc_exchange *exchange, const hc_route *route, hc_tensor *source,
+                      hc_tensor *target, move kind, hc_direction direction) {
+    bool is_forwards = direction == HC_FORWARDS;
+    hc_tensor *read = is_forwards ? source : target, *written = is_forwards ? target : source;
+    float *message = route->message;
+    for (int b = 0; b < exchange->elements; b++) {
+        for (int64_t i = 0; i < route->run_count; i++) {
+            const hc_run *run = &route->runs[i];
+            int64_t from = b * read->stride_b + (is_forwards ? run->from : run->to);
+            int64_t to = b * written->stride_b + (is_forwards ? run->to : run->from);
+            move_run(kind == PACK ? message : hc_tensor_write(written) + to,
+                     kind == UNPACK ? message : hc_tensor_read(read) + from, run->count,
+                     !is_forwards && kind != PACK);
+            if (kind != WITHIN_RANK)
+                message += run->count;
+        }
+    }
+}
+
+void hc_exchange_start(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
+                       hc_direction direction) {
+    HC_EACH (const hc_route, route, outgoing(exchange, direction))
+        hc_traffic_so_far.halo_bytes +=
+            route->value_count * exchange->elements * (int64_t)sizeof(float);
+    if (hc_is_dry_run(exchange->comm))
+        return;
+    HC_EACH (const hc_route, route, outgoing(exchange, direction))
+        move_runs(exchange, route, source, target, PACK, direction);
+    if (exchange->request_count > 0)
+        MPI_Startall(exchange->request_count, exchange->requests[direction]);
+    move_runs(exchange, &exchange->local, source, target, WITHIN_RANK, direction);
+}
+
+void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
+                        hc_direction direction) {
+    if (exchange->request_count == 0)
+        return;
+    for (int i = 0; i < exchange->request_count; i++)
+        HC_WAITING(MPI_Wait(&exchange->requests[direction][i], MPI_STATUS_IGNORE));
+    HC_EACH (const hc_route, route, incoming(exchange, direction))
+        move_runs(exchange, route, source, target, UNPACK, direction);
+}
