@@ -33,13 +33,18 @@ const hc_param hc_transfer_layer_params[] = {
     HC_END,
 };
 
+const hc_threshold *hc_threshold_of(const hc_layer *layer) {
+    const hc_binding *binding = hc_find_binding(&layer->object, "VThresh");
+    bool is_transfer = binding && binding->param == hc_find_param(hc_transfer_params, "VThresh");
+    return is_transfer ? &((const hc_transfer_layer *)layer)->given : NULL;
+}
+
 static void resolve_thresholds(hc_transfer_layer *self) {
     hc_threshold rule = hc_with_rising_ramp(self->given);
     // PetaVision prints minus infinity with six digits, which reads back as a little more.
     if (rule.threshold <= -0.999F * HC_INFINITY)
         rule = (hc_threshold){.threshold = -INFINITY, .high = rule.high};
     self->rule = rule;
-    self->layer.threshold = &self->given;
 }
 
 static bool resolve_vertices(hc_transfer_layer *self) {

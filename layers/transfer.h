@@ -16,6 +16,16 @@ typedef struct {
 // The function's own parameters; and those with all that a layer reads up to its InitVType.
 extern const hc_param hc_transfer_params[], hc_transfer_layer_params[];
 
+// A negative width stands for a ramp that ends at the threshold, and so starts lower.
+static inline hc_threshold hc_with_rising_ramp(hc_threshold rule) {
+    rule.threshold += fminf(0, rule.width);
+    rule.width = fabsf(rule.width);
+    return rule;
+}
+
+// The thresholds as they were given, or NULL if the layer's activity is no such function of V.
+const hc_threshold *hc_threshold_of(const hc_layer *layer);
+
 bool hc_transfer_resolve(hc_object *object);
 void hc_transfer_activate(const hc_layer *layer, const hc_row *row);
 

@@ -1,5 +1,7 @@
 #include "probes/norm.h"
 
+#include "layers/transfer.h"
+
 const hc_param hc_norm_params[] = {
     HC_INCLUDE(hc_layer_probe_params),
     {"maskLayerName", HC_FIELD(hc_norm_probe, mask),
@@ -56,14 +58,14 @@ bool hc_norm_resolve(hc_object *object, hc_norm norm) {
 
 bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
     const hc_layer *target = ((const hc_probe *)object)->target;
-    if (!target->threshold)
+    if (!hc_threshold_of(target))
         return hc_fail_at(object, "targetLayer",
                           "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
                           target->object.name);
-    if (target->threshold->width < 0 && object->index < target->object.index)
+    if (hc_threshold_of(target)->width < 0 && object->index < target->object.index)
         hc_note_departure(object, "targetLayer",
                           "overlooks a negative VWidth in a probe that stands before its layer");
-    *rule = hc_with_rising_ramp(*target->threshold);
+    *rule = hc_with_rising_ramp(*hc_threshold_of(target));
     return true;
 }
 

@@ -150,7 +150,7 @@ static void add_use(hc_page *page, const char *name, hc_frames *layer) {
 void hc_report_sparsity(hc_page *page) {
     HC_EACH (const hc_layer, layer, page->column->layers) {
         hc_frames frames;
-        bool is_code = layer->sparse || strstr(layer->object.type->keyword, "LCA");
+        bool is_code = layer->sparse || hc_layer_type_of(layer)->is_sparse_code;
         if (!is_code || !hc_page_open(page, &layer->object, &frames))
             continue;
         add_activity(page, layer->object.name, &frames);

@@ -2,7 +2,7 @@
 #ifndef HC_CONNECTIONS_NORMALIZE_GROUP_H
 #define HC_CONNECTIONS_NORMALIZE_GROUP_H
 
-#include "connections/normalize/normalize.h"
+#include "connections/normalize/units.h"
 
 // Adds a connection to the units of a normaliser.
 bool hc_normalizer_add(hc_normalizer *normalizer, hc_conn *conn);

@@ -1,7 +1,6 @@
 #include "connections/normalize/normalize.h"
 
 #include "connections/normalize/group.h"
-#include "connections/normalize/units.h"
 
 #define FIELD(member) HC_FIELD(hc_normalizer, member)
 
@@ -91,14 +90,4 @@ void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *value
     for (; at < count; at++)
         total += values[at];
     partial->sum += total;
-}
-
-float hc_largest(int64_t count, const float *values, bool of_magnitudes) {
-    float largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (int64_t i = 0; i < count; i++) {
-        float value = of_magnitudes ? fabsf(values[i]) : values[i];
-        largest = value > largest ? value : largest;
-    }
-    return largest;
 }

@@ -1,6 +1,6 @@
 #include "connections/normalize/units.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 typedef struct {
     const hc_normalizer *normalizer;
@@ -206,4 +206,14 @@ bool hc_rescale_units(hc_normalizer *self, const hc_unit_rule *rule, double targ
     else
         hc_parallel_for(job.column, unit_count(self, head->weights), rescale_whole_units, &job);
     return job.left_some;
+}
+
+float hc_largest(int64_t count, const float *values, bool of_magnitudes) {
+    float largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (int64_t i = 0; i < count; i++) {
+        float value = of_magnitudes ? fabsf(values[i]) : values[i];
+        largest = value > largest ? value : largest;
+    }
+    return largest;
 }

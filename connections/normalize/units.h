@@ -1,10 +1,56 @@
-// The walk over the units of a group, on the engine's threads.
+// A normaliser, and its walk over the units of its group. A unit is all that one pre neuron sends:
+// its patch in each connection of the group, over all arbors or over one.
 #ifndef HC_CONNECTIONS_NORMALIZE_UNITS_H
 #define HC_CONNECTIONS_NORMALIZE_UNITS_H
 
-#include "connections/normalize/normalize.h"
+#include "column/interface/conn.h"
 
-// Constrains, measures and rescales each. Says whether this rank left any as it was. Collective.
+typedef struct {
+    hc_conn *conn;
+    float *values; // while the group is being normalised
+} hc_group_member;
+
+typedef struct {
+    hc_method method;
+    float strength;
+    bool each_arbor, at_start, after_learning;
+    float hole_x, hole_y, cutoff;
+    bool nonnegative, per_post_neuron;
+    float tolerance; // a unit no larger than this is left as it is
+
+    hc_list members; // of hc_group_member, its own connection first
+    // Where no rank can measure its units alone: a partial sum for each, of all pre neurons in
+    // `area`.
+    hc_partial_sum *partials;
+    hc_box area;
+    int64_t next_step; // the first in which it has not yet run
+    bool has_warned;
+    enum { HC_NOT_YET_ASKED, HC_SOME_LEARN, HC_NONE_LEARNS } learning; // of the members
+} hc_normalizer;
+
+// Each weight becomes (w - shift) * factor.
+typedef struct {
+    float shift, factor;
+} hc_rescaling;
+
+typedef struct {
+    // Adds some weights to the members of the partial sum that `solve` reads, but for the count.
+    void (*measure)(const hc_kernels *kernels, int64_t count, const float *values,
+                    hc_partial_sum *partial);
+    // False leaves the unit as it is.
+    bool (*solve)(const hc_partial_sum *unit, double target, float tolerance, hc_rescaling *result);
+    bool spans_ranks_in_petavision; // for the patch of a broadcast layer
+} hc_unit_rule;
+
+static inline bool hc_has_hole(const hc_normalizer *normalizer) {
+    return normalizer->hole_x > 0.5F && normalizer->hole_y > 0.5F;
+}
+
+// The largest of 0 and the values, or their magnitudes.
+float hc_largest(int64_t count, const float *values, bool of_magnitudes);
+
+// Constrains, measures and rescales each unit. Says whether this rank left any as it was.
+// Collective.
 bool hc_rescale_units(hc_normalizer *normalizer, const hc_unit_rule *rule, double target);
 
 #endif

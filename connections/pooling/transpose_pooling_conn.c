@@ -1,5 +1,6 @@
 #include "connections/pooling/indices.h"
 #include "connections/pooling/unpool.h"
+#include "layers/transfer.h"
 
 typedef struct {
     hc_conn conn;
@@ -84,7 +85,7 @@ static bool check_index_range(const transpose_pooling_conn *self) {
 }
 
 static bool is_never_negative(const hc_layer *layer) {
-    const hc_threshold *rule = layer->threshold;
+    const hc_threshold *rule = hc_threshold_of(layer);
     return rule && rule->low >= 0 && rule->high >= 0 && rule->shift <= rule->threshold;
 }
 

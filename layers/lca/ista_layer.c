@@ -11,14 +11,14 @@ static const hc_param params[] = {
 static bool resolve(hc_object *object) {
     if (!hc_lca_resolve(object))
         return false;
-    return ((hc_layer *)object)->threshold ||
+    return hc_threshold_of((hc_layer *)object) ||
            hc_fail_at(object, "verticesV",
                       "an ISTALayer shrinks V by VThresh, so it needs that in place of verticesV");
 }
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
     float rate = (float)hc_lca_rate(layer, row);
-    float threshold = hc_with_rising_ramp(*layer->threshold).threshold;
+    float threshold = hc_with_rising_ramp(((const hc_transfer_layer *)layer)->given).threshold;
     for (int64_t i = 0; i < row->count; i++) {
         float sign = (float)((row->previous[i] > 0) - (row->previous[i] < 0));
         row->potential[i] += rate * (row->drive[i] - threshold * sign);
@@ -29,6 +29,7 @@ const hc_layer_type hc_ista_layer = {
     .type = {"ISTALayer", HC_LAYER,
              "Iterative shrinkage: V follows its input, less VThresh where the neuron is active.",
              sizeof(hc_lca_base), params, .resolve = resolve},
+    .is_sparse_code = true,
     .integrate = integrate,
     .activate = hc_transfer_activate,
 };

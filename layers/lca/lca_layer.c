@@ -16,6 +16,7 @@ const hc_layer_type hc_lca_layer = {
     .type = {"HyPerLCALayer", HC_LAYER,
              "The locally competitive algorithm: V relaxes towards its input, and is thresholded.",
              sizeof(hc_lca_base), params, .resolve = hc_lca_resolve},
+    .is_sparse_code = true,
     .integrate = integrate,
     .activate = hc_transfer_activate,
 };

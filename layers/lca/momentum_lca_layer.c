@@ -35,6 +35,7 @@ static void integrate(const hc_layer *layer, const hc_row *row) {
 const hc_layer_type hc_momentum_lca_layer = {
     .type = {"MomentumLCALayer", HC_LAYER, "A HyPerLCALayer whose V has momentum.",
              sizeof(momentum_lca_layer), params, .resolve = hc_lca_resolve, .allocate = allocate},
+    .is_sparse_code = true,
     .integrate = integrate,
     .activate = hc_transfer_activate,
 };

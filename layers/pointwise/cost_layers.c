@@ -1,5 +1,6 @@
 // FirmThresholdCostLayer, and the form that takes its threshold from another layer.
 #include "column/interface/layer.h"
+#include "layers/transfer.h"
 
 typedef struct {
     hc_layer layer;
@@ -46,7 +47,7 @@ static bool inherit(hc_layer *layer, const char *param, float *own, float origin
 
 static bool take_threshold(hc_layer *layer) {
     cost_layer *self = (cost_layer *)layer;
-    const hc_threshold *rule = layer->original->threshold;
+    const hc_threshold *rule = hc_threshold_of(layer->original);
     if (!rule || rule->low != 0 || rule->shift != 0 || rule->high < 0.999F * HC_INFINITY)
         return hc_fail_at(&layer->object, "originalLayerName",
                           "its original, %s, needs a firm threshold: VThresh with AMin = 0, "

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_GUESSES = 100 };
 
@@ -76,4 +77,34 @@ void hc_report_blow_up(const hc_object *object, const char *what, double value,
         hc_warn_and_keep("%s: %s: the run has blown up at t = %g: %s is %g; %s", object->where,
                          object->name, column->time, what, value, advice);
     column->has_blown_up = true;
+}
+
+void hc_note_departure(const hc_object *object, const char *param, const char *reason) {
+    hc_column *column = object->column;
+    HC_EACH (const char, said, column->departures)
+        if (strcmp(said, reason) == 0)
+            return;
+    hc_info("note: %s: %s: the numbers differ from PetaVision's, which %s.",
+            hc_place_of(object, param), object->name, reason);
+    hc_list_add(&column->pool, &column->departures, (void *)reason);
+}
+
+bool hc_note_mistake(hc_object *object) {
+    if (!object->column->mistakes)
+        return false;
+    hc_mistakes_add(object->column->mistakes);
+    object->is_broken = true;
+    return true;
+}
+
+bool hc_fail_after(const hc_object *broken) {
+    broken->column->mistakes->is_follow_on = true;
+    return hc_fail("%s has a mistake", broken->name);
+}
+
+bool hc_has_broken_groups(const hc_column *column) {
+    HC_EACH (const hc_object, object, column->objects)
+        if (object->is_broken)
+            return true;
+    return column->object.is_broken;
 }

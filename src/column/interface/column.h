@@ -7,6 +7,7 @@
 
 #include "base/index.h"
 #include "column/interface/mistakes.h"
+#include "column/interface/object.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
 #include "mpi/reduce.h"
@@ -95,6 +96,16 @@ uint32_t hc_column_take_seeds(hc_column *column, int64_t count);
 double hc_column_length(const hc_column *column);
 // Says, once in a run, that the numbers have become meaningless.
 void hc_report_blow_up(const hc_object *object, const char *what, double value, const char *advice);
+// Says that PetaVision gives other numbers for this group, and why: once in a run for each reason,
+// which continues the sentence "the numbers differ from PetaVision's, which ...".
+void hc_note_departure(const hc_object *object, const char *param, const char *reason);
+
+// Moves the pending error to the column's list of mistakes, and marks the object as broken. False
+// if the column has no such list, and so the caller must stop.
+bool hc_note_mistake(hc_object *object);
+// Fails for the sake of a broken object, with an error that will not be listed.
+bool hc_fail_after(const hc_object *broken);
+bool hc_has_broken_groups(const hc_column *column);
 
 // The stages, in order. All but the first are collective over `grid`, which must be set by then.
 bool hc_column_resolve(hc_column *column);

@@ -252,3 +252,34 @@ void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity) {
     fill_outside(layer, activity);
     hc_halo_exchange(layer->halo_plan, activity);
 }
+
+bool hc_trigger_resolve(const hc_object *owner, hc_trigger trigger) {
+    if (!trigger.layer)
+        return true;
+    hc_object *source = &trigger.layer->object;
+    if (source == owner)
+        return hc_fail_at(owner, "triggerLayerName", "triggerLayerName names the layer itself");
+    if (!hc_resolve(source))
+        return false;
+    if (trigger.layer->period == 0)
+        return hc_fail_at(owner, "triggerLayerName",
+                          "triggerLayerName = \"%s\" names a %s, which never updates", source->name,
+                          source->type->keyword);
+    hc_warn_unless_whole_steps(owner, "triggerOffset", trigger.offset);
+    return true;
+}
+
+bool hc_trigger_fires(hc_trigger trigger, double time) {
+    return hc_layer_is_due(trigger.layer, time + trigger.offset);
+}
+
+hc_row hc_row_at(hc_layer *layer, int64_t index) {
+    hc_shape shape = layer->subdomain.shape;
+    hc_row row = {.kernels = layer->object.column->kernels,
+                  .element = (int)(index / shape.ny / shape.nz),
+                  .z = (int)(index / shape.ny % shape.nz),
+                  .y = (int)(index % shape.ny),
+                  .count = (int64_t)shape.nx * shape.nf};
+    hc_point_row_at_data(layer, &row);
+    return row;
+}

@@ -48,6 +48,7 @@ typedef struct {
     bool takes_input;       // although it has no potential
     bool borrows_potential; // its rows show its original's, which it must leave as it is
     bool starts_silent;     // the activity of time 0 is zero, and `activate` is not asked
+    bool is_sparse_code;    // its activity is a code that it finds for its input
     bool saves_only_delays; // a checkpoint has no NAME_A.pvp
     // After all groups have resolved, when its halo and its inputs are known.
     bool (*check)(hc_layer *layer);
@@ -64,6 +65,12 @@ typedef struct {
     // In their place, for a layer that has no potential: fills the whole activity. Collective.
     bool (*load)(hc_layer *layer, hc_tensor *activity);
 } hc_layer_type;
+
+// An event that fires whenever a layer updates.
+typedef struct {
+    hc_layer *layer;
+    double offset; // how much earlier than the layer's update it fires
+} hc_trigger;
 
 enum { HC_UPDATE_ON_TRIGGER, HC_RESET_ON_TRIGGER, HC_IGNORE_TRIGGER };
 
@@ -83,13 +90,12 @@ struct hc_layer {
     hc_layer *original; // the layer that it follows
 
     // A type may change these when it resolves.
-    double period;                 // between updates: 0 is never, INFINITY is once
-    bool unchanging;               // an update leaves the activity as it is
-    bool fills_border;             // the type sets the halo outside the layer too
-    const hc_threshold *threshold; // if its activity is such a function of its potential
-    bool is_solver; // it converges by iteration, so its input may be rounded a little more
-    int row_group;  // a connection that delivers so many rows at once sets this
-    int tile_rows;  // and one that repeats work at a tile's edges asks for so many
+    double period;     // between updates: 0 is never, INFINITY is once
+    bool unchanging;   // an update leaves the activity as it is
+    bool fills_border; // the type sets the halo outside the layer too
+    bool is_solver;    // it converges by iteration, so its input may be rounded a little more
+    int row_group;     // a connection that delivers so many rows at once sets this
+    int tile_rows;     // and one that repeats work at a tile's edges asks for so many
 
     float channel_scale[HC_CHANNELS];
     hc_trigger pacemaker; // its trigger, followed to the end of the chain
@@ -130,6 +136,23 @@ static inline const hc_tensor *hc_working_activity(const hc_layer *layer) {
     return hc_history_newest(&layer->history);
 }
 
+static inline int64_t hc_row_count(hc_shape shape) {
+    return (int64_t)shape.nb * shape.nz * shape.ny;
+}
+
+// Sets the pointers of a row from its position. Its activity is the working activity.
+static inline void hc_point_row_at_data(hc_layer *layer, hc_row *row) {
+    hc_tensor *activity = hc_history_newest(&layer->history);
+    int64_t offset = hc_row_offset(activity, row);
+    row->activity = hc_tensor_write(activity) + offset;
+    row->previous = hc_tensor_read(hc_published(layer, 0)) + offset;
+    if (layer->potential_owner)
+        row->potential = hc_writable_row_in(&layer->potential_owner->potential, row);
+}
+
+// Row number `index` of this rank's subdomain, counted over batch elements, slices and rows.
+hc_row hc_row_at(hc_layer *layer, int64_t index);
+
 static inline bool hc_layer_takes_input(const hc_layer *layer) {
     return layer->init_v || hc_layer_type_of(layer)->takes_input;
 }
@@ -148,14 +171,11 @@ static inline hc_field hc_field_of(const hc_tensor *tensor, int element) {
                       tensor->stride_y};
 }
 
-// A negative width stands for a ramp that ends at the threshold, and so starts lower.
-static inline hc_threshold hc_with_rising_ramp(hc_threshold rule) {
-    rule.threshold += fminf(0, rule.width);
-    rule.width = fabsf(rule.width);
-    return rule;
-}
-
+// Whether the layer updates in the step that ends at `time`.
 bool hc_layer_is_due(const hc_layer *layer, double time);
+// Resolves the trigger's layer, if it has one, and refuses one that never updates.
+bool hc_trigger_resolve(const hc_object *owner, hc_trigger trigger);
+bool hc_trigger_fires(hc_trigger trigger, double time);
 
 // For types, as they resolve. The other layer, which `param` names, must have this one's pixels,
 // and `features` features unless that is 0. Only its shape is resolved.

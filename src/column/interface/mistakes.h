@@ -4,7 +4,6 @@
 #define HC_COLUMN_INTERFACE_MISTAKES_H
 
 #include "base/index.h"
-#include "column/interface/object.h"
 
 typedef struct {
     hc_pool pool;
@@ -15,13 +14,5 @@ typedef struct {
 
 // Moves the pending error to the list.
 void hc_mistakes_add(hc_mistakes *mistakes);
-// The same for an error of this object, which is then broken. False if its column has no list, and
-// so the caller must stop.
-bool hc_note_mistake(hc_object *object);
-// Fails for the sake of a broken object, with an error that will not be listed.
-bool hc_fail_after(const hc_object *broken);
-bool hc_has_broken_groups(const hc_column *column);
-// After reading: breaks all that name this broken group, directly or through others.
-void hc_spread_breakage(hc_object *broken);
 
 #endif

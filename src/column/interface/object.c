@@ -1,7 +1,7 @@
 #include "column/interface/object.h"
 
 #include "base/log.h"
-#include "column/interface/column.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -39,7 +39,7 @@ const hc_binding *hc_find_binding(const hc_object *object, const char *name) {
     return NULL;
 }
 
-static const char *place_of(const hc_object *object, const char *param) {
+const char *hc_place_of(const hc_object *object, const char *param) {
     const hc_setting *setting = param ? hc_find_setting(object->settings, param) : NULL;
     return setting ? setting->where : object->where;
 }
@@ -50,7 +50,7 @@ void hc_object_error(const hc_object *object, const char *param, const char *for
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hc_error_set("%s: %s: %s", place_of(object, param), object->name, text);
+    hc_error_set("%s: %s: %s", hc_place_of(object, param), object->name, text);
 }
 
 void hc_warn_at(const hc_object *object, const char *param, const char *format, ...) {
@@ -59,22 +59,49 @@ void hc_warn_at(const hc_object *object, const char *param, const char *format, 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hc_warn("%s: %s: %s", place_of(object, param), object->name, text);
-}
-
-void hc_note_departure(const hc_object *object, const char *param, const char *reason) {
-    hc_column *column = object->column;
-    HC_EACH (const char, said, column->departures)
-        if (strcmp(said, reason) == 0)
-            return;
-    hc_info("note: %s: %s: the numbers differ from PetaVision's, which %s.",
-            place_of(object, param), object->name, reason);
-    hc_list_add(&column->pool, &column->departures, (void *)reason);
+    hc_warn("%s: %s: %s", hc_place_of(object, param), object->name, text);
 }
 
 bool hc_blame(const hc_object *object, const char *param) {
     if (param)
         hc_error_prefix("%s: ", param);
-    hc_error_prefix("%s: %s: ", place_of(object, param), object->name);
+    hc_error_prefix("%s: %s: ", hc_place_of(object, param), object->name);
     return false;
+}
+
+const char *hc_bound_text(const hc_binding *binding) {
+    const hc_param *param = binding->param;
+    if (param->choices)
+        return hc_choice_word(param->choices, *(const int *)binding->field);
+    if (param->kind == HC_STRING)
+        return *(const char **)binding->field;
+    if (param->kind == HC_METHOD)
+        return (*(hc_method **)binding->field)->type->type.keyword;
+    if (param->kind != HC_LAYER_NAME && param->kind != HC_CONN_NAME && param->kind != HC_PROBE_NAME)
+        return NULL;
+    const hc_object *object;
+    memcpy(&object, binding->field, sizeof(hc_object *));
+    return object ? object->name : NULL;
+}
+
+double hc_bound_number(const hc_binding *binding) {
+    const void *field = binding->field;
+    switch (binding->param->kind) {
+    case HC_BOOL:
+        return *(const bool *)field;
+    case HC_INT:
+        return *(const int *)field;
+    case HC_LONG:
+        return (double)*(const int64_t *)field;
+    case HC_UNSIGNED:
+        return *(const uint32_t *)field;
+    case HC_FLOAT:
+        return *(const float *)field;
+    case HC_DOUBLE:
+        return *(const double *)field;
+    case HC_ARRAY:
+        return ((const hc_array *)field)->count > 0;
+    default:
+        return !hc_is_empty(hc_bound_text(binding));
+    }
 }

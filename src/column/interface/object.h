@@ -66,18 +66,22 @@ const char *hc_family_name(hc_family family);
 hc_setting *hc_find_setting(hc_list settings, const char *name);
 const hc_binding *hc_find_binding(const hc_object *object, const char *name);
 
+// The value as a number: for a string, a name or an array, whether there is one.
+double hc_bound_number(const hc_binding *binding);
+// The value as a word, or NULL if it is none.
+const char *hc_bound_text(const hc_binding *binding);
+
 static inline bool hc_is_given(const hc_object *object, const char *param) {
     return hc_find_setting(object->settings, param) != NULL;
 }
 
-// Both begin "file:line: Group: ", with the line of the parameter if that was given.
+// The "file:line" of a parameter if that was given, or else of the group.
+const char *hc_place_of(const hc_object *object, const char *param);
+// Both begin "file:line: Group: ", with the place that hc_place_of gives.
 void hc_object_error(const hc_object *object, const char *param, const char *format, ...)
     HC_PRINTF(3, 4);
 void hc_warn_at(const hc_object *object, const char *param, const char *format, ...)
     HC_PRINTF(3, 4);
-// Says that PetaVision gives other numbers for this group, and why: once in a run for each reason,
-// which continues the sentence "the numbers differ from PetaVision's, which ...".
-void hc_note_departure(const hc_object *object, const char *param, const char *reason);
 // Puts the same beginning on an error that is already pending. Returns false.
 bool hc_blame(const hc_object *object, const char *param);
 

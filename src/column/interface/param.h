@@ -144,10 +144,6 @@ typedef bool hc_param_visitor(const hc_param *param, size_t offset, void *contex
 bool hc_visit_params(const hc_param *table, hc_param_visitor *visit, void *context);
 const hc_param *hc_find_param(const hc_param *table, const char *name);
 
-// The value as a number: for a string, a name or an array, whether there is one.
-double hc_bound_number(const hc_binding *binding);
-// The value as a word, or NULL if it is none.
-const char *hc_bound_text(const hc_binding *binding);
 const char *hc_choice_word(const hc_choice *choices, int value);
 
 #endif

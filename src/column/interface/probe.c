@@ -1,6 +1,6 @@
 #include "column/interface/probe.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 bool hc_probe_is_due(const hc_probe *probe) {
     const hc_column *column = probe->object.column;
@@ -60,11 +60,27 @@ bool hc_probe_allocate(hc_probe *probe) {
     return column->probe_partials && probe->row_sums && remember_values(probe);
 }
 
+static void sum_some_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_probe *probe = context;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(probe->target, index);
+        hc_probe_take_row(probe, &row, index);
+    }
+}
+
+static void sum_rows(hc_probe *probe) {
+    hc_charge(&probe->object.column->profile, &probe->object.cost);
+    hc_parallel_for(probe->object.column, hc_row_count(probe->target->subdomain.shape),
+                    sum_some_rows, probe);
+    probe->row_sums_are_current = true;
+}
+
 void hc_sum_due_probes(hc_layer *layer) {
     HC_EACH (hc_probe, probe, layer->probes) {
         probe->awaits_totals = hc_probe_is_due(probe);
         if (probe->awaits_totals && (!probe->row_sums_are_current || probe->reads_other_layers))
-            hc_sum_rows(probe);
+            sum_rows(probe);
     }
 }
 
@@ -126,7 +142,7 @@ void hc_restore_probes(hc_column *column) {
         probe->awaits_totals = probe->target && !hc_probe_type_of(probe)->lacks_value &&
                                !(probe->remembered && probe->remembered->loaded);
         if (probe->awaits_totals)
-            hc_sum_rows(probe);
+            sum_rows(probe);
     }
     reduce_totals(column);
     for (hc_probe_stage stage = HC_AFTER_LAYERS; stage <= HC_AFTER_LEARNING; stage++)

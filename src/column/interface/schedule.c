@@ -1,7 +1,6 @@
 #include "column/interface/schedule.h"
 
 #include "column/interface/column.h"
-#include "column/interface/layer.h"
 
 bool hc_is_on_beat(double time, double last, double period, double dt) {
     if (isinf(period))
@@ -16,26 +15,6 @@ void hc_warn_unless_whole_steps(const hc_object *object, const char *param, doub
         hc_warn_at(object, param,
                    "%s = %g is no multiple of dt = %g, and is rounded to whole steps", param, time,
                    dt);
-}
-
-bool hc_trigger_resolve(const hc_object *owner, hc_trigger trigger) {
-    if (!trigger.layer)
-        return true;
-    hc_object *source = &trigger.layer->object;
-    if (source == owner)
-        return hc_fail_at(owner, "triggerLayerName", "triggerLayerName names the layer itself");
-    if (!hc_resolve(source))
-        return false;
-    if (trigger.layer->period == 0)
-        return hc_fail_at(owner, "triggerLayerName",
-                          "triggerLayerName = \"%s\" names a %s, which never updates", source->name,
-                          source->type->keyword);
-    hc_warn_unless_whole_steps(owner, "triggerOffset", trigger.offset);
-    return true;
-}
-
-bool hc_trigger_fires(hc_trigger trigger, double time) {
-    return hc_layer_is_due(trigger.layer, time + trigger.offset);
 }
 
 const hc_param hc_output_time_params[] = {

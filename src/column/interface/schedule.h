@@ -1,4 +1,4 @@
-// When things happen: periods, triggers and output times.
+// When things happen: periods and output times.
 #ifndef HC_COLUMN_INTERFACE_SCHEDULE_H
 #define HC_COLUMN_INTERFACE_SCHEDULE_H
 
@@ -8,14 +8,6 @@
 bool hc_is_on_beat(double time, double last, double period, double dt);
 // Warns if a period or an offset is no multiple of dt.
 void hc_warn_unless_whole_steps(const hc_object *object, const char *param, double time);
-
-typedef struct {
-    hc_layer *layer;
-    double offset; // how much earlier than the layer's update it fires
-} hc_trigger;
-
-bool hc_trigger_resolve(const hc_object *owner, hc_trigger trigger);
-bool hc_trigger_fires(hc_trigger trigger, double time);
 
 typedef struct {
     double step, first, next;

@@ -1,6 +1,6 @@
 #include "column/interface/weights.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 #include <limits.h>
 #include <string.h>

@@ -24,26 +24,6 @@ int64_t hc_tile_capacity(const hc_layer *layer) {
            shape.nf;
 }
 
-static void point_at_data(hc_layer *layer, hc_row *row) {
-    hc_tensor *activity = hc_history_newest(&layer->history);
-    int64_t offset = hc_row_offset(activity, row);
-    row->activity = hc_tensor_write(activity) + offset;
-    row->previous = hc_tensor_read(hc_published(layer, 0)) + offset;
-    if (layer->potential_owner)
-        row->potential = hc_writable_row_in(&layer->potential_owner->potential, row);
-}
-
-hc_row hc_row_at(hc_layer *layer, int64_t index) {
-    hc_shape shape = layer->subdomain.shape;
-    hc_row row = {.kernels = layer->object.column->kernels,
-                  .element = (int)(index / shape.ny / shape.nz),
-                  .z = (int)(index / shape.ny % shape.nz),
-                  .y = (int)(index % shape.ny),
-                  .count = (int64_t)shape.nx * shape.nf};
-    point_at_data(layer, &row);
-    return row;
-}
-
 static void copy_row(float *to, const float *from, const hc_row *row) {
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only layers with a V get here
     memcpy(to, from, (size_t)row->count * sizeof *to);
@@ -109,7 +89,7 @@ static void finish_row(const hc_layer *layer, const hc_row *row, int64_t index) 
     activate(layer, row);
     HC_EACH (const hc_probe, probe, layer->probes)
         if (probe->row_sums_are_current)
-            probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, row);
+            hc_probe_take_row(probe, row, index);
 }
 
 static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
@@ -123,7 +103,7 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
     int64_t plane = count * row.count;
     receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane);
     for (int i = 0; i < count; i++, row.y++) {
-        point_at_data(layer, &row);
+        hc_point_row_at_data(layer, &row);
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
             row.channel[channel] = drive + channel * plane + i * row.count;
         integrate(job, &row);
@@ -225,20 +205,4 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
         run_update((update){layer, reset, all, inner});
     if (hc_layer_type_of(layer)->pre_pass || !takes_input)
         hc_activate_tiles(layer);
-}
-
-static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    const hc_probe *probe = context;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(probe->target, index);
-        probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, &row);
-    }
-}
-
-void hc_sum_rows(hc_probe *probe) {
-    charge(&probe->object, 0);
-    hc_parallel_for(probe->object.column, hc_row_count(probe->target->subdomain.shape), sum_rows,
-                    probe);
-    probe->row_sums_are_current = true;
 }

@@ -1,4 +1,4 @@
-// The engine's walks over a layer.
+// The update of a layer, tile by tile.
 //
 // A tile is a few rows of one slice of one batch element. All connections deliver to it, the layer
 // updates it and the probes sum it while it is in cache; input channels exist only for that long.
@@ -8,13 +8,6 @@
 #include "column/interface/probe.h"
 #include "column/step/threads.h"
 
-static inline int64_t hc_row_count(hc_shape shape) {
-    return (int64_t)shape.nb * shape.nz * shape.ny;
-}
-
-// Row number `index` of the layer's tile, with its newest activity.
-hc_row hc_row_at(hc_layer *layer, int64_t index);
-
 // The floats that one thread needs for the drive of a tile of the layer.
 int64_t hc_tile_capacity(const hc_layer *layer);
 
@@ -23,6 +16,5 @@ int64_t hc_tile_capacity(const hc_layer *layer);
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset);
 // Sets the activity of time 0. Collective, like the update.
 void hc_activate_tiles(hc_layer *layer);
-void hc_sum_rows(hc_probe *probe);
 
 #endif
