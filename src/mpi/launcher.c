@@ -40,7 +40,7 @@ static void prepare_open_mpi(long processes) {
         // Lone processes would all make and remove one session folder, and fail when they meet.
         setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
         // Within a step of Slurm it would look for other ranks, and abort for want of PMI.
-        setenv("OMPI_MCA_schizo", "^slurm", 0);
+        unsetenv("SLURM_STEP_ID");
     } else if (getenv("SLURM_STEP_ID") && number_in("SLURM_PROCID") == 0) {
         // It aborts without returning, unless it was built with Slurm's own PMI library.
         hc_warn("srun has offered no PMIx; if MPI fails to start, use srun " SRUN_FLAG);
