@@ -20,9 +20,7 @@ static bool end_last_line(void) {
 }
 
 bool hc_mllog_open(const char *path, bool appends) {
-    return hc_file_open(&file, path,
-                        appends && hc_exists(path) ? HC_FILE_UPDATE : HC_FILE_CREATE) &&
-           end_last_line();
+    return hc_file_open(&file, path, appends ? HC_FILE_UPDATE : HC_FILE_CREATE) && end_last_line();
 }
 
 bool hc_mllog_close(void) {

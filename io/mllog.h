@@ -9,6 +9,7 @@
 #define HC_MLLOG_NAME "mllog.txt"
 #define HC_MLLOG_MARK ":::MLLOG "
 
+// With `appends` the file must exist; without, it is created or emptied.
 bool hc_mllog_open(const char *path, bool appends);
 bool hc_mllog_close(void);
 

@@ -13,6 +13,13 @@ static void log_list(const char *key, hc_array array, double scale) {
     hc_mllog_event(hc_seconds(), key, list, NULL);
 }
 
+// The peak rate over the first. A warm-up from 0 has that of its first step as the first.
+static double warmup_factor(const hc_optimizer *optimizer) {
+    double first =
+        optimizer->warmup_from > 0 ? optimizer->warmup_from : hc_learning_rate(optimizer, 1);
+    return first > 0 ? optimizer->rate / first : 1;
+}
+
 // Without a data set there are no epochs to count a schedule in.
 static void log_schedule(const hc_optimizer *optimizer) {
     double epochs_a_step = 1 / optimizer->steps_per_epoch;
@@ -22,8 +29,7 @@ static void log_schedule(const hc_optimizer *optimizer) {
     bool in_steps = optimizer->decay_steps.count > 0;
     hc_array bounds = in_steps ? optimizer->decay_steps : optimizer->decay_epochs;
     hc_mllog_number("opt_learning_rate_warmup_epochs", warmup);
-    hc_mllog_number("opt_learning_rate_warmup_factor",
-                    warmup > 0 ? optimizer->warmup_from / optimizer->rate : 1);
+    hc_mllog_number("opt_learning_rate_warmup_factor", warmup > 0 ? warmup_factor(optimizer) : 1);
     log_list("opt_learning_rate_decay_boundary_epochs", bounds, in_steps ? epochs_a_step : 1);
     log_list("opt_learning_rate_decay_factor", optimizer->decay_factors, 1);
 }
@@ -36,7 +42,8 @@ void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_epochs *ep
     hc_mllog_event(hc_seconds(), "opt_name",
                    json_string(hc_bound_text(hc_find_binding(trainer, "optimizer"))), NULL);
     hc_mllog_number("opt_base_learning_rate", optimizer->rate);
-    hc_mllog_number("opt_weight_decay", optimizer->weight_decay);
+    // The rules mean the l2 of a penalty l2 * w^2, whose gradient is 2 * l2 * w.
+    hc_mllog_number("opt_weight_decay", optimizer->weight_decay / 2);
     if (hc_find_binding(trainer, "momentum"))
         hc_mllog_number("sgd_opt_momentum", optimizer->momentum);
     log_schedule(optimizer);

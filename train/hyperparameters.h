@@ -1,4 +1,5 @@
-// A trainer's settings, under the names that MLPerf's log has for them.
+// Writes a trainer's settings to the MLPerf log, with the names and meanings that the MLPerf HPC
+// rules give them for CosmoFlow.
 #ifndef HC_TRAIN_HYPERPARAMETERS_H
 #define HC_TRAIN_HYPERPARAMETERS_H
 

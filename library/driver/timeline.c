@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "io/mllog.h"
 
+#include <math.h>
 #include <string.h>
 
 static void mark(double when, const char *key) {
@@ -18,18 +19,30 @@ static int64_t count_nodes(hc_comm all) {
     return nodes;
 }
 
-static void describe(const hc_column *column, const hc_options *options, int64_t nodes) {
-    HC_EACH (const char, assignment, options->submission) {
+// The checker wants each key once. The last value counts, so that a flag replaces a config file's.
+static void log_submission(hc_list assignments) {
+    json_t *values = json_object(), *value;
+    HC_EACH (const char, assignment, assignments) {
         int length = (int)strcspn(assignment, "=");
-        hc_mllog_event(hc_seconds(), hc_path_format("submission_%.*s", length, assignment).text,
-                       hc_json_text(assignment + length + 1), NULL);
+        json_object_set_new(values, hc_path_format("submission_%.*s", length, assignment).text,
+                            hc_json_text(assignment + length + 1));
     }
+    const char *key;
+    json_object_foreach(values, key, value)
+        hc_mllog_event(hc_seconds(), key, json_incref(value), NULL);
+    json_decref(values);
+}
+
+static void describe(const hc_column *column, const hc_options *options, int64_t nodes) {
+    log_submission(options->submission);
     hc_mllog_event(hc_seconds(), "cache_clear", json_false(), NULL);
     hc_mllog_number("number_of_nodes", (double)nodes);
     hc_mllog_number("number_of_ranks", column->grid.all.size);
     hc_mllog_number("accelerators_per_node", 0);
     hc_mllog_number("global_batch_size", column->shape.nb);
-    hc_mllog_number("seed", column->seed);
+    // The seed checker compares the seeds that runs have logged from one line of source.
+    hc_mllog_event(hc_seconds(), "seed", json_integer(column->seed),
+                   json_pack("{ss si}", "file", __FILE__, "lineno", __LINE__));
 }
 
 bool hc_timeline_begin(const hc_column *column, const hc_options *options, hc_prelude prelude) {
@@ -38,15 +51,17 @@ bool hc_timeline_begin(const hc_column *column, const hc_options *options, hc_pr
         return true;
     hc_comm all = column->grid.all;
     hc_path path = hc_path_join(hc_path_expand(column->output_path).text, HC_MLLOG_NAME);
-    if (!hc_agree(all, all.rank > 0 || hc_mllog_open(path.text, column->resuming)))
+    bool is_new = !column->resuming || (all.rank == 0 && !hc_exists(path.text));
+    if (!hc_agree(all, all.rank > 0 || hc_mllog_open(path.text, !is_new)))
         return false;
     int64_t nodes = count_nodes(all);
-    mark(prelude.began, "init_start");
     if (prelude.staging_ended > 0) {
         mark(prelude.staging_began, "staging_start");
         mark(prelude.staging_ended, "staging_stop");
     }
-    if (!column->resuming)
+    // The rules allow 30 minutes for initialisation, and staging is no part of it.
+    mark(fmax(prelude.began, prelude.staging_ended), "init_start");
+    if (is_new)
         describe(column, options, nodes);
     mark(hc_seconds(), "init_stop");
     return hc_agree(all, true);

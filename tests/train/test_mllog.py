@@ -1,6 +1,7 @@
 """MLPerf logs, and the throughput that they add up to."""
 
 import json
+import os
 
 from support.campaigns import MARK, events
 from support.program import ProgramTest
@@ -16,6 +17,7 @@ class Logs(TrainingTest):
             "warmupFrom": 0.005,
             "decayEpochs": [1],
             "decayFactors": [0.5],
+            "weightDecay": 0.002,
         }
         flags = """-t 1 --submission division=open --submission 'org=A "B":::MLLOG \\'"""
         folder = self.run_network(regression(6, targetError=1e-9, **schedule), flags=flags)
@@ -33,7 +35,8 @@ class Logs(TrainingTest):
             "opt_name": "sgd",
             "opt_base_learning_rate": 0.01,
             "opt_learning_rate_warmup_epochs": 1,
-            "opt_learning_rate_warmup_factor": 0.5,
+            "opt_learning_rate_warmup_factor": 2,
+            "opt_weight_decay": 0.001,
             "opt_learning_rate_decay_boundary_epochs": [1],
             "opt_learning_rate_decay_factor": [0.5],
         }
@@ -48,6 +51,30 @@ class Logs(TrainingTest):
         errors = [event["value"] for event in found if event["key"] == "eval_error"]
         self.assert_close(errors, logged(folder, "mae", "validation.csv"), 1e-8)
         self.assertEqual(course[-1]["metadata"], {"status": "aborted"})
+
+    def test_a_warm_up_from_zero_counts_from_its_first_step(self):
+        log = self.run_network(regression(1, warmupSteps=4), flags="--mllog") / "output/mllog.txt"
+        self.assertEqual(events(log, "opt_learning_rate_warmup_factor")[0]["value"], 4)
+
+    def test_any_text_makes_one_valid_event_for_its_key(self):
+        latin_1 = os.fsdecode("Universität".encode("latin-1"))
+        flags = f"--submission org=first --submission org={latin_1} --submission platform=größer"
+        log = self.run_network(regression(1), flags=flags) / "output/mllog.txt"
+        self.assertTrue(log.read_bytes().isascii())
+        found = [event["value"] for event in events(log) if "submission" in event["key"]]
+        self.assertEqual(found, ["Universit\ufffdt", "größer"])
+
+    def test_staging_comes_before_initialisation(self):
+        folder = self.run_network(regression(1), flags="--mllog --stage local")
+        first = events(folder / "output/mllog.txt")[:3]
+        self.assertEqual([e["key"] for e in first], ["staging_start", "staging_stop", "init_start"])
+        self.assertAlmostEqual(first[2]["time_ms"], first[1]["time_ms"], delta=1)
+
+    def test_a_log_that_begins_in_a_resumed_run_has_the_seed_and_its_source_line(self):
+        self.run_network(regression(1))
+        folder = self.run_network(regression(2), flags="-t 1 --mllog -r")
+        (seed,) = events(folder / "output/mllog.txt", "seed")
+        self.assertEqual((seed["value"], list(seed["metadata"])), (12345678, ["file", "lineno"]))
 
     def test_a_resumed_run_goes_on_in_the_log_and_succeeds_at_its_target(self):
         self.run_network(regression(2, targetError=10), flags="-t 1 --mllog")
@@ -93,6 +120,14 @@ class Throughput(ProgramTest):
         self.assertIn("4 of 5 reached", said)
         self.assertIn("throughput    0.40 models", said)
         self.assertIn("best cut-off  3 models in 2.00 minutes, 1.50 models a minute", said)
+
+    def test_reads_a_log_with_latin_1_text(self):
+        log = self.log("run", 0, 60)
+        event = '{"time_ms": 0, "key": "submission_org", "value": "Universität"}\n'
+        log.write_bytes((MARK + event).encode("latin-1") + log.read_bytes())
+        said = self.succeed("throughput run")
+        self.assertIn("throughput    1.00 models", said)
+        self.assertNotIn("warning", said)
 
     def test_wrong_calls(self):
         self.refuse("throughput .", "no mllog.txt")
