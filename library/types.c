@@ -4,7 +4,6 @@
 #include "column/interface/conn.h"
 #include "column/interface/probe.h"
 #include "layers/input/input.h"
-#include "layers/samples/layer.h"
 
 #define TYPE(kind, name) extern const kind name;
 #include "library/types/all.def"

@@ -1,6 +1,6 @@
 #include "train/epochs.h"
 
-#include "layers/samples/samples.h"
+#include "layers/input/samples/sample_layer.h"
 
 static bool feeds(const hc_network *network, const hc_loss *loss, const hc_layer *layer) {
     const hc_node *node = hc_find_node(network, layer);
@@ -10,7 +10,7 @@ static bool feeds(const hc_network *network, const hc_loss *loss, const hc_layer
 bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {
     hc_column *column = network->trainer->column;
     HC_EACH (hc_layer, layer, column->layers)
-        if (hc_is_sample_layer(layer) && feeds(network, loss, layer) &&
+        if (hc_as_sample_layer(layer) && feeds(network, loss, layer) &&
             !hc_list_add(&column->pool, &epochs->layers, layer))
             return false;
     return true;
@@ -20,7 +20,7 @@ static bool check_validation(const hc_epochs *epochs, const hc_network *network,
                              const hc_layer *layer) {
     if (layer->period == 0) // a constant
         return true;
-    int64_t count = hc_is_sample_layer(layer) ? hc_sample_count(layer, HC_VALIDATION_SET) : 0;
+    int64_t count = hc_as_sample_layer(layer) ? hc_sample_count(layer, HC_VALIDATION_SET) : 0;
     if (count != epochs->validation_samples)
         return hc_fail_at(
             network->trainer, NULL,

@@ -6,12 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoint/inspect.h"
-#include "layers/input/input.h"
-#include "layers/samples/samples.h"
-
-static bool shows_files(const hc_layer *layer) {
-    return hc_layer_type_of(layer)->load == hc_input_load;
-}
+#include "layers/input/samples/sample_layer.h"
 
 static bool names_a_file(const hc_object *object) {
     static const char *const params[] = {"Vfilename", "initWeightsFile", "initBiasFile"};
@@ -24,50 +19,41 @@ static bool names_a_file(const hc_object *object) {
 }
 
 // A run would meet a missing file only when its turn came, perhaps after days.
-static bool check_listed_files(const hc_input_layer *input) {
-    const char *first = NULL;
+static bool check_listed_files(const hc_input_layer *input, hc_sample_set set) {
+    const hc_source *source = &input->sources[set];
+    const char *first = NULL, *param = hc_path_param(set);
     int missing = 0;
-    HC_EACH (const char, name, input->entries)
-        if (!hc_exists(hc_path_expand(name).text) && missing++ == 0)
+    HC_EACH (const char, name, source->files)
+        if (source->is_listed && !hc_exists(hc_path_expand(name).text) && missing++ == 0)
             first = name;
-    return missing == 0 ||
-           hc_fail_at(&input->layer.object, "inputPath",
-                      "inputPath: %d of the %d files that %s lists cannot be found, such as %s",
-                      missing, input->entries.count, input->path, first);
+    if (missing == 0)
+        return true;
+    hc_error_clear(); // this says more than the layer's failure at the first of them
+    return hc_fail_at(&input->layer.object, param,
+                      "%s: %d of the %d files that %s lists cannot be found, such as %s", param,
+                      missing, source->files.count, source->path, first);
 }
 
-static bool open_frames(hc_input_layer *input) {
+static bool open_input(hc_input_layer *input) {
     hc_object *object = &input->layer.object;
     bool ok = object->type->initialize(object);
-    if (!ok && input->entries.count > 0) {
-        char own[HC_ERROR_SIZE];
-        snprintf(own, sizeof own, "%s", hc_error_message());
-        hc_error_clear();
-        return check_listed_files(input) && hc_fail("%s", own);
-    }
-    if (!ok || !check_listed_files(input))
+    if (!check_listed_files(input, HC_TRAINING_SET) ||
+        !check_listed_files(input, HC_VALIDATION_SET) || !ok)
         return false;
-    hc_info("%s has %d frame%s, in %s", object->name, input->order.frames,
-            input->order.frames == 1 ? "" : "s", input->path);
-    return true;
-}
-
-static bool open_samples(hc_layer *layer) {
-    hc_object *object = &layer->object;
-    if (!object->type->initialize(object))
-        return false;
-    hc_info("%s has %lld samples, and %lld for validation", object->name,
-            (long long)hc_sample_count(layer, HC_TRAINING_SET),
-            (long long)hc_sample_count(layer, HC_VALIDATION_SET));
+    long long count = hc_sample_count(&input->layer, HC_TRAINING_SET);
+    if (hc_as_sample_layer(&input->layer))
+        hc_info("%s has %lld samples, and %lld for validation", object->name, count,
+                (long long)hc_sample_count(&input->layer, HC_VALIDATION_SET));
+    else
+        hc_info("%s has %lld frame%s, in %s", object->name, count, count == 1 ? "" : "s",
+                input->paths[HC_TRAINING_SET]);
     return true;
 }
 
 static bool open_files_of(hc_object *object) {
     hc_layer *layer = object->type->family == HC_LAYER ? (hc_layer *)object : NULL;
-    if (layer && shows_files(layer))
-        return open_frames((hc_input_layer *)layer);
-    if (layer && hc_is_sample_layer(layer))
-        return open_samples(layer);
+    if (layer && hc_as_input(layer))
+        return open_input(hc_as_input(layer));
     if (!names_a_file(object))
         return true;
     return layer ? layer->init_v->type->apply(layer->init_v, object)
@@ -85,9 +71,9 @@ static bool check_initial_state(const hc_column *column) {
 static bool one_sample_will_do(const hc_column *column) {
     bool has_samples = false;
     HC_EACH (const hc_layer, layer, column->layers) {
-        if (shows_files(layer))
+        if (hc_as_input(layer) && !hc_as_sample_layer(layer))
             return false;
-        has_samples |= hc_is_sample_layer(layer);
+        has_samples |= hc_as_sample_layer(layer) != NULL;
     }
     return has_samples;
 }

@@ -4,15 +4,14 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "column/interface/layer.h"
-#include "io/tfrecord/set.h"
-#include "layers/input/list.h"
-#include "layers/samples/shard.h"
+#include "layers/input/input.h"
+#include "layers/input/shard.h"
 
 #include <string.h>
 
 // A path that a layer names, and its files in the catalogue, in the order in which they are read.
 typedef struct {
+    const hc_format *format;
     const char *path;
     int64_t first, count;
 } data_set;
@@ -24,115 +23,97 @@ typedef struct {
 } finder;
 
 // What is missing is left for the layer to report, so that it stops only the runs that need it.
-static bool add_file(hc_catalogue *catalogue, const char *path) {
-    hc_path name = hc_absolute(path);
-    hc_file_stamp stamp;
-    return !hc_stamp_of(name.text, &stamp) || hc_catalogue_add(catalogue, name.text, stamp);
-}
-
-static bool add_folder(hc_catalogue *catalogue, const char *folder) {
-    hc_pool pool = {0};
-    hc_list names = {0};
-    bool ok = hc_folder_list(folder, &pool, &names);
-    HC_EACH (const char, name, names)
-        if (ok && hc_is_record_name(name))
-            ok = add_file(catalogue, hc_path_join(folder, name).text);
-    hc_pool_free(&pool);
-    return ok;
-}
-
-static bool add_listed(hc_catalogue *catalogue, const char *list) {
-    hc_pool pool = {0};
-    hc_list lines = {0};
-    if (!hc_read_list(list, NULL, &pool, &lines, NULL))
+static bool add_files(hc_catalogue *catalogue, const hc_input_layer *input, const char *path) {
+    hc_source source;
+    if (!hc_source_list(&source, hc_input_type_of(input)->format, path, &input->selection))
         hc_error_clear();
     bool ok = true;
-    HC_EACH (const char, line, lines)
-        ok = ok && add_file(catalogue, line);
-    hc_pool_free(&pool);
+    HC_EACH (const char, file, source.files) {
+        hc_path name = hc_absolute(file);
+        hc_file_stamp stamp;
+        ok = ok &&
+             (!hc_stamp_of(name.text, &stamp) || hc_catalogue_add(catalogue, name.text, stamp));
+    }
+    hc_source_close(&source);
     return ok;
 }
 
-static bool add_files_of(hc_catalogue *catalogue, const char *path) {
-    return hc_is_folder(path)               ? add_folder(catalogue, path)
-           : hc_has_extension(path, ".txt") ? add_listed(catalogue, path)
-                                            : add_file(catalogue, path);
-}
-
-static const data_set *find_set(const finder *f, const char *path) {
+static const data_set *find_set(const finder *f, const hc_input_layer *input, hc_sample_set which) {
     HC_EACH (const data_set, set, f->sets)
-        if (strcmp(set->path, path) == 0)
+        if (set->format == hc_input_type_of(input)->format &&
+            strcmp(set->path, input->paths[which]) == 0)
             return set;
     return NULL;
 }
 
 // Rank 0 fills the catalogue, and the others only learn how far it has got.
-static bool list_set(finder *f, const hc_layer *layer, const char *param, const char *path) {
-    (void)layer, (void)param;
-    if (find_set(f, path))
+static bool list_set(finder *f, const hc_input_layer *input, hc_sample_set which) {
+    if (find_set(f, input, which))
         return true;
     hc_comm world = f->job->world;
     hc_catalogue *catalogue = &f->job->staged;
     int64_t range[2] = {hc_catalogue_count(catalogue)};
-    bool ok = world.rank > 0 || add_files_of(catalogue, hc_path_expand(path).text);
+    bool ok = world.rank > 0 || add_files(catalogue, input, input->paths[which]);
     range[1] = hc_catalogue_count(catalogue) - range[0];
     hc_broadcast(world, range, sizeof range);
     data_set *set = hc_list_new(&f->pool, &f->sets, sizeof *set);
     if (set)
-        *set = (data_set){hc_pool_format(&f->pool, "%s", path), range[0], range[1]};
+        *set = (data_set){hc_input_type_of(input)->format,
+                          hc_pool_format(&f->pool, "%s", input->paths[which]), range[0], range[1]};
     return hc_agree(world, ok);
 }
 
-// 0 if the layer opens all its files to count their samples.
-static int64_t samples_per_file(const hc_layer *layer) {
-    const hc_binding *binding = hc_find_binding(&layer->object, "samplesPerFile");
-    return binding ? (int64_t)hc_bound_number(binding)
-                   : strcmp(layer->object.type->keyword, "ImageLayer") == 0;
+// Validation keeps its order, so a block sees the samples that fall on its elements of the batch.
+// The last batch is filled from the start.
+static bool validates_on(hc_shard shard, int64_t samples, int64_t sample) {
+    int64_t batch = (int64_t)shard.elements * shard.shards;
+    for (int64_t at = sample; at - at % batch < samples; at += samples)
+        if (at % batch / shard.elements == shard.index)
+            return true;
+    return false;
 }
 
-static bool is_in_shard(const hc_column *column, bool validates, int64_t samples, int64_t first,
+// Whether this rank's block shows any of the samples from `first` up to `end`.
+static bool is_in_shard(const hc_layer *layer, hc_sample_set which, int64_t samples, int64_t first,
                         int64_t end) {
-    hc_shard shard = hc_shard_of(column, samples);
-    if (!validates)
+    const hc_column *column = layer->object.column;
+    hc_shard shard =
+        hc_shard_of(column, samples, hc_window_of(&column->grid, layer->domain).first_element);
+    if (which == HC_TRAINING_SET)
         return first < shard.first + shard.count && end > shard.first;
-    while (first < end && !hc_shard_validates(shard, samples, first))
+    while (first < end && !validates_on(shard, samples, first))
         first++;
     return first < end;
 }
 
-static bool want_set(finder *f, const hc_layer *layer, const char *param, const char *path) {
+static bool want_set(finder *f, const hc_input_layer *input, hc_sample_set which) {
+    const hc_layer *layer = &input->layer;
     const hc_column *column = layer->object.column;
-    const data_set *set = find_set(f, path);
+    const data_set *set = find_set(f, input, which);
     hc_staged_file *files = hc_catalogue_files(&f->job->staged) + set->first;
-    int64_t each = samples_per_file(layer);
-    bool validates = strcmp(param, "validationPath") == 0;
+    int64_t each = hc_samples_per_file(set->format, &input->selection);
     bool is_whole = !column->reads_shards || each == 0 || set->count == 1;
     if (column->reads_shards && each == 0 && set->count > 1)
-        hc_warn_and_keep(
-            "%s: %s is staged whole, since all its files are opened to count samples%s",
-            layer->object.name, path,
-            hc_find_binding(&layer->object, "samplesPerFile") ? "; set samplesPerFile" : "");
+        hc_warn_and_keep("%s: %s is staged whole, since all its files are opened to count "
+                         "samples; set samplesPerFile",
+                         layer->object.name, set->path);
     bool reads = !column->reads_shards || hc_is_block_root(&column->grid);
     for (int64_t i = 0; reads && i < set->count; i++)
         files[i].is_wanted |=
-            is_whole || is_in_shard(column, validates, set->count * each, i * each, (i + 1) * each);
+            is_whole || is_in_shard(layer, which, set->count * each, i * each, (i + 1) * each);
     return true;
 }
 
-typedef bool input_visitor(finder *f, const hc_layer *layer, const char *param, const char *path);
+typedef bool input_visitor(finder *f, const hc_input_layer *input, hc_sample_set which);
 
 static bool visit_inputs(finder *f, int first, int stride, input_visitor *visit) {
-    static const char *const params[] = {"inputPath", "validationPath"};
     bool ok = true;
     for (int run = first; ok && run < f->job->runs; run += stride) {
         hc_column *column = hc_job_peek(f->job, run);
         for (int i = 0; column && i < column->layers.count; i++) {
-            const hc_layer *layer = column->layers.items[i];
-            for (int p = 0; ok && p < HC_COUNT(params); p++) {
-                const hc_binding *binding = hc_find_binding(&layer->object, params[p]);
-                const char *path = binding ? hc_bound_text(binding) : NULL;
-                ok = hc_is_empty(path) || visit(f, layer, params[p], path);
-            }
+            const hc_input_layer *input = hc_as_input(column->layers.items[i]);
+            for (int set = 0; ok && input && input->reader == input && set < HC_SAMPLE_SETS; set++)
+                ok = hc_is_empty(input->paths[set]) || visit(f, input, (hc_sample_set)set);
         }
         hc_column_free(column);
     }

@@ -1,42 +1,6 @@
 #include "io/tfrecord/set.h"
 
 #include "base/error.h"
-#include "base/text.h"
-
-// macOS leaves a ._NAME beside each file on a foreign disk.
-bool hc_is_record_name(const char *name) {
-    return name[0] != '.' && hc_has_extension(name, ".tfrecord");
-}
-
-static bool add_path(hc_record_set *set, hc_list *paths, hc_path path) {
-    char *kept = hc_pool_format(&set->pool, "%s", path.text);
-    return kept && hc_list_add(&set->pool, paths, kept);
-}
-
-static bool list_folder(hc_record_set *set, const char *folder, hc_list *paths) {
-    hc_pool pool = {0};
-    hc_list names = {0};
-    bool ok = hc_folder_list(folder, &pool, &names);
-    HC_EACH (const char, name, names)
-        if (ok && hc_is_record_name(name))
-            ok = add_path(set, paths, hc_path_join(folder, name));
-    hc_pool_free(&pool);
-    return ok && (paths->count > 0 || hc_fail("%s holds no *.tfrecord files", folder));
-}
-
-static bool list_files(hc_record_set *set, const char *path, hc_list *paths) {
-    if (hc_is_folder(path))
-        return list_folder(set, path, paths);
-    if (!hc_has_extension(path, ".txt"))
-        return add_path(set, paths, hc_path_format("%s", path));
-    hc_buffer text = {0};
-    bool ok = hc_text_read(path, &text);
-    char *cursor = text.data;
-    for (const char *line; ok && (line = hc_next_line(&cursor));)
-        ok = line[0] == '\0' || add_path(set, paths, hc_path_expand(line));
-    hc_buffer_free(&text);
-    return ok;
-}
 
 static bool blame(const hc_record_file *file, int64_t record) {
     hc_error_prefix("%s, record %lld: ", file->path, (long long)record);
@@ -62,7 +26,7 @@ static bool remember_place(hc_record_set *set, hc_record_file *file) {
 
 static bool count_records(hc_record_set *set, hc_record_file *file) {
     hc_record_reader *reader = &set->reader;
-    if (!hc_record_open(reader, file->path))
+    if (!hc_record_open(reader, hc_path_expand(file->path).text))
         return false;
     do {
         file->count = reader->record;
@@ -77,7 +41,7 @@ static bool count_records(hc_record_set *set, hc_record_file *file) {
 static bool count_file(hc_record_set *set, hc_record_file *file, int64_t *size_of_one) {
     hc_record_reader *reader = &set->reader;
     bool is_alone = false;
-    if (!hc_record_open(reader, file->path))
+    if (!hc_record_open(reader, hc_path_expand(file->path).text))
         return false;
     if (reader->file.size < *size_of_one + *size_of_one / 2 &&
         !hc_record_seems_alone(reader, &is_alone))
@@ -92,11 +56,10 @@ static bool count_file(hc_record_set *set, hc_record_file *file, int64_t *size_o
     return true;
 }
 
-bool hc_record_set_open(hc_record_set *set, const char *path, int64_t per_file) {
+bool hc_record_set_open(hc_record_set *set, hc_list paths, int64_t per_file) {
     *set = (hc_record_set){.is_counted = per_file == 0};
-    hc_list paths = {0};
-    if (!list_files(set, path, &paths) ||
-        !(set->files = hc_pool_alloc(&set->pool, paths.count, sizeof *set->files)))
+    set->files = hc_pool_alloc(&set->pool, paths.count, sizeof *set->files);
+    if (!set->files)
         return false;
     int64_t size_of_one = 0;
     HC_EACH (const char, name, paths) {
@@ -189,7 +152,7 @@ bool hc_record_set_read(hc_record_set *set, int64_t index, hc_buffer *memory, hc
     int64_t record = index - file->first;
     bool is_on_the_way = set->current == file && reader->record <= record;
     set->current = NULL;
-    if (!is_on_the_way && !hc_record_open(reader, file->path))
+    if (!is_on_the_way && !hc_record_open(reader, hc_path_expand(file->path).text))
         return false;
     if (!jump_towards(set, file, record) || !walk_and_read(set, file, record, memory, data))
         return blame(file, hc_min64(reader->record, record));

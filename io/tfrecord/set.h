@@ -26,14 +26,12 @@ typedef struct {
     int64_t mark_spacing;
 } hc_record_set;
 
-// The path is a file, a folder of *.tfrecord files or a .txt list. With `per_file` above 0 no file
-// is opened yet, and each is checked as it is read. Close the set even if this fails.
-bool hc_record_set_open(hc_record_set *set, const char *path, int64_t per_file);
+// The paths must outlast the set. With `per_file` above 0 no file is opened yet, and each is
+// checked as it is read. Close the set even if this fails.
+bool hc_record_set_open(hc_record_set *set, hc_list paths, int64_t per_file);
 void hc_record_set_close(hc_record_set *set);
 bool hc_record_set_read(hc_record_set *set, int64_t index, hc_buffer *memory, hc_bytes *data);
 // Puts the file and the record in front of the pending error. Returns false.
 bool hc_record_set_blame(const hc_record_set *set, int64_t index);
-// Whether a file of this name in a folder belongs to the data set.
-bool hc_is_record_name(const char *name);
 
 #endif

@@ -1,216 +1,259 @@
 #include "layers/input/input.h"
 
-#include "column/interface/state.h"
+#include "base/text.h"
 #include "io/output/claims.h"
-#include "layers/input/region.h"
+#include "layers/input/scatter.h"
+#include "layers/input/shard.h"
 
-#include <string.h>
+// A second batch evens out a slow file system, if a block's batch has no more values than this.
+enum { SMALL_BATCH_VALUES = 1 << 23 };
+// Asking a shared disk about each file of a longer list would hold up every resumed run.
+enum { MOST_FILES_CHECKED = 10000 };
 
-enum { DEFAULT_SEED = 123456789 };
-
-#define FIELD(member) HC_FIELD(hc_input_layer, member)
-
-const hc_param hc_input_params[] = {
-    HC_INCLUDE(hc_layer_size_params),
-    HC_INCLUDE(hc_layer_phase_params),
-    {"valueBC", FIELD(unused_border), .when = {"mirrorBCflag", HC_UNSET},
-     .help = "has no effect here: the border gets padValue"},
-    {"triggerLayerName", FIELD(layer.trigger.layer), .flags = HC_FIXED,
-     .help = "an input layer follows its displayPeriod"},
-    {"displayPeriod", FIELD(display_period),
-     .help = "the time for which a frame is shown; 0 keeps the first"},
-    {"inputPath", FIELD(path), .flags = HC_REQUIRED, .help = "the file to read"},
-    HC_INCLUDE_AT(hc_input_layer, framing, hc_placement_params),
-    HC_INCLUDE_AT(hc_input_layer, jitter, hc_jitter_params),
-    HC_INCLUDE_AT(hc_input_layer, framing, hc_framing_params),
-    HC_INCLUDE_AT(hc_input_layer, order, hc_batch_method_params),
-    {"randomSeed", FIELD(seed), .number = DEFAULT_SEED, HC_BETWEEN(INT32_MIN, UINT32_MAX),
-     .when = {"jitterChangeInterval", HC_POSITIVE},
-     .help = "seeds the jitter, and with the column's seed the random order"},
-    HC_INCLUDE_AT(hc_input_layer, order, hc_frame_index_params),
-    {"writeFrameToTimestamp", FIELD(writes_timestamps), .number = true,
-     .when = {"displayPeriod", HC_POSITIVE}, .help = "record each load in timestamps/NAME.txt"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_END,
-};
-
-bool hc_input_resolve(hc_object *object) {
-    hc_input_layer *self = (hc_input_layer *)object;
-    hc_layer *layer = &self->layer;
-    layer->unchanging = self->display_period <= 0;
-    layer->period = layer->unchanging ? (double)INFINITY : self->display_period;
-    layer->fills_border = self->framing.covers_border && !layer->mirror;
-    layer->border_value = self->framing.pad_value;
-    if (self->display_period > object->column->dt)
-        hc_warn_unless_whole_steps(object, "displayPeriod", self->display_period);
-    if (self->jitter.interval <= 0)
-        self->seed = DEFAULT_SEED;
-    if (self->jitter.interval <= 0 && self->order.method == HC_AT_RANDOM &&
-        hc_is_given(object, "randomSeed"))
-        hc_warn_at(object, "randomSeed",
-                   "randomSeed is read only with jitter, so it does not change the random order; "
-                   "the column's randomSeed does");
-    return hc_jitter_resolve(&self->jitter, layer) && hc_order_resolve(&self->order, object);
+static const hc_input_policy *policy_of(const hc_input_layer *input) {
+    return hc_input_type_of(input)->policy;
 }
 
-hc_input_layer *hc_resolve_input(const hc_object *follower, const char *param, hc_layer *layer) {
-    if (hc_layer_type_of(layer)->load == hc_input_load)
-        return hc_resolve(&layer->object) ? (hc_input_layer *)layer : NULL;
-    hc_object_error(follower, param,
-                    "%s = \"%s\" names a %s, but needs an ImageLayer, a PvpLayer or a PvpListLayer",
-                    param, layer->object.name, layer->object.type->keyword);
-    return NULL;
+static hc_spread spread_of(const hc_input_layer *input, hc_tensor *activity) {
+    return (hc_spread){&input->layer.object.column->grid, input->layer.domain, activity,
+                       input->covers_border};
 }
 
-hc_box hc_input_target(const hc_input_layer *input) {
-    hc_box box = {.shape = input->layer.domain.shape};
-    box.shape.nb = 1;
-    return input->framing.covers_border ? hc_box_with_halo(box, input->layer.halo) : box;
+static int request_count(const hc_input_layer *reader) {
+    return reader->depth * reader->window.shape.nb;
 }
 
-static void note_departures(const hc_input_layer *self) {
-    const hc_object *object = &self->layer.object;
-    const hc_column *column = object->column;
-    bool moves = hc_jitter_moves(&self->jitter), changes = !self->layer.unchanging;
-    bool shuffles = changes && self->order.method == HC_AT_RANDOM;
-    if (column->resuming && (shuffles || (moves && changes)))
-        hc_note_departure(object, NULL, "starts the jitter and the random order anew on resuming");
-    if (column->grid.blocks.b > 1 && (shuffles || moves))
-        hc_note_departure(object, NULL, "shuffles and jitters each I/O block of the batch alone");
-    if (column->resuming && hc_layer_has_halo(&self->layer) && !self->layer.mirror &&
-        (self->layer.fills_border || self->layer.border_value != 0))
-        hc_note_departure(object, NULL, "has 0 in an input layer's border after resuming");
+static hc_request *requests_of(const hc_input_layer *reader, int64_t batch) {
+    return reader->requests + batch % reader->depth * reader->window.shape.nb;
 }
 
-bool hc_input_allocate(hc_object *object) {
-    hc_input_layer *self = (hc_input_layer *)object;
-    hc_pool *pool = &object->column->pool;
-    self->valid = hc_pool_alloc(pool, object->column->shape.nb, sizeof *self->valid);
-    return self->valid && hc_order_allocate(&self->order, object) &&
-           hc_jitter_allocate(&self->jitter, (uint32_t)self->seed) &&
-           (!self->writes_timestamps ||
-            hc_stream_declare_text(object, hc_pool_format(pool, "timestamps/%s.txt", object->name),
-                                   hc_pool_format(pool, "%s_TimestampState", object->name), NULL,
-                                   &self->timestamps));
+static bool read_for(hc_input_layer *consumer, hc_sample_set set, const hc_request *request,
+                     hc_sample *sample) {
+    hc_source *source = &consumer->reader->sources[set];
+    const hc_selection *selection = &consumer->selection;
+    const hc_input_policy *policy = policy_of(consumer);
+    if (consumer->reader != consumer)
+        return source->format->read_feature(source, request->index, selection, sample);
+    if (!policy->frame)
+        return hc_source_read(source, request->index, selection, sample);
+    return hc_source_read(source, request->index, selection, &consumer->unframed) &&
+           policy->frame(consumer, request->element, &consumer->unframed, sample);
 }
 
-// Collective over the block. A root that has failed still sends.
-static void scatter(const hc_input_layer *self, hc_spread spread, int element,
-                    const float *values) {
-    hc_box slice = hc_input_target(self);
-    int depth = slice.shape.nz;
-    slice.first_element = element;
-    slice.shape.nz = 1;
-    for (int z = 0; z < depth; z++, slice.origin.z++)
-        hc_scatter_band(spread, slice, values ? values + z * hc_element_size(slice.shape) : NULL);
-}
-
-static void take_note(hc_input_layer *self, int element, const hc_shot *shot) {
-    const hc_object *object = &self->layer.object;
-    if (shot->departure)
-        hc_note_departure(object, "inputPath", shot->departure);
-    if (self->regions.count > 0 && object->column->step > 0 &&
-        memcmp(&self->valid[element], &shot->valid, sizeof shot->valid) != 0)
-        hc_note_departure(self->regions.items[0], NULL, "keeps the input region of time 0");
-    self->valid[element] = shot->valid;
-}
-
-static bool show_frames(hc_input_layer *self, hc_tensor *activity) {
-    hc_object *object = &self->layer.object;
-    const hc_grid *grid = &object->column->grid;
-    hc_spread spread = {grid, self->layer.domain, activity, self->framing.covers_border};
-    hc_box window = hc_spread_window(spread);
-    bool ok = !hc_error_pending();
-    for (int b = window.first_element; b < window.first_element + window.shape.nb; b++) {
-        const hc_shot *shot = NULL;
-        if (ok && hc_is_block_root(grid)) {
-            shot = hc_feed_take(&self->feed, b);
-            ok = shot || hc_blame(object, "inputPath");
-        }
-        scatter(self, spread, b, shot ? shot->values : (const float *)self->feed.values.data);
-        if (shot) {
-            take_note(self, b, shot);
-            hc_feed_give_back(&self->feed, b);
-        }
+static bool decode(hc_input_layer *reader, hc_sample_set set, const hc_request *request) {
+    hc_sample *sample = request->samples;
+    HC_EACH (hc_input_layer, consumer, reader->consumers) {
+        if (!read_for(consumer, set, request, sample) ||
+            !hc_sample_transform(sample, (hc_transform)consumer->transform))
+            return hc_blame(&consumer->layer.object,
+                            consumer == reader ? hc_path_param(set) : NULL);
+        sample++;
     }
-    hc_draw_regions(self);
-    return hc_agree(grid->all, ok);
-}
-
-static bool count_frames(hc_input_layer *self, int *frames) {
-    hc_object *object = &self->layer.object;
-    const hc_grid *grid = &object->column->grid;
-    hc_path path = hc_path_expand(self->path);
-    int seen = 0;
-    bool ok = !hc_is_block_root(grid) ||
-              (hc_check_unclaimed(object->column, path.text) &&
-               hc_input_type_of(self)->open(self, path.text, &seen) &&
-               (seen > 0 || hc_fail("%s is empty: it has no frames to show", path.text))) ||
-              hc_blame(object, "inputPath");
-    if (!hc_agree(grid->all, ok))
-        return false;
-    *frames = seen;
-    hc_broadcast(grid->all, frames, sizeof *frames);
-    return !hc_is_block_root(grid) || seen == *frames ||
-           hc_fail_at(object, "inputPath", "%s has %d frames for one I/O block, and %d for another",
-                      path.text, *frames, seen);
-}
-
-bool hc_input_initialize(hc_object *object) {
-    hc_input_layer *self = (hc_input_layer *)object;
-    int frames;
-    self->reads_ahead = true;
-    note_departures(self);
-    bool ok =
-        count_frames(self, &frames) &&
-        hc_order_start(&self->order, object, frames, object->column->seed + (uint32_t)self->seed) &&
-        (!hc_is_block_root(&object->column->grid) || hc_feed_open(&self->feed, self));
-    return hc_agree(object->column->grid.all, ok) &&
-           show_frames(self, hc_history_newest(&self->layer.history));
-}
-
-// PetaVision's checkpoints lack the border. That of the first frame stays right if it is for ever.
-static void pad_lost_borders(hc_input_layer *self) {
-    hc_layer *layer = &self->layer;
-    if (!layer->stored_border || layer->stored_border->loaded || layer->object.column->step == 0)
-        return;
-    for (int slot = layer->unchanging; slot < layer->history.depth; slot++)
-        hc_halo_fill_outside(layer->halo_plan, hc_history_slot(&layer->history, slot),
-                             layer->border_value);
-}
-
-bool hc_input_restore(hc_object *object) {
-    hc_input_layer *self = (hc_input_layer *)object;
-    pad_lost_borders(self);
-    return hc_order_restore(&self->order, object) &&
-           (!hc_is_block_root(&object->column->grid) || hc_feed_start(&self->feed));
-}
-
-static void write_timestamps(const hc_input_layer *self) {
-    const hc_column *column = self->layer.object.column;
-    hc_box window = hc_window_of(&column->grid, self->layer.domain);
-    for (int b = window.first_element; b < window.first_element + window.shape.nb; b++) {
-        int frame = hc_order_frame(&self->order, b);
-        char line[2 * HC_PATH_SIZE];
-        snprintf(line, sizeof line, "[%s] time: %.15g, batch element: %d, index: %d,%s\n",
-                 self->layer.object.name, column->time, b, frame,
-                 self->entries.count > 0 ? (const char *)self->entries.items[frame] : "");
-        hc_stream_print(self->timestamps, line);
-    }
-}
-
-bool hc_input_load(hc_layer *layer, hc_tensor *activity) {
-    hc_input_layer *self = (hc_input_layer *)layer;
-    if (!show_frames(self, activity))
-        return false;
-    if (self->timestamps)
-        write_timestamps(self);
-    hc_order_advance(&self->order);
     return true;
 }
 
+static bool decode_task(void *context, int64_t task) {
+    hc_input_layer *reader = context;
+    return decode(reader, reader->front.set, &reader->requests[task % request_count(reader)]);
+}
+
+bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t index) {
+    reader->requests->index = index;
+    return decode(reader, set, reader->requests);
+}
+
+// Makes `batch` the front one, and requests `depth` batches from there on. What has been requested
+// before is kept if this is the front batch or the one after it.
+static void request_from(hc_input_layer *reader, hc_batch batch, int depth) {
+    int64_t elements = reader->window.shape.nb, ahead = batch.number - reader->front.number;
+    bool jumps = batch.set != reader->front.set || ahead < 0 || ahead > reader->is_ready;
+    if (jumps && reader->requests) {
+        hc_prefetch_seek(&reader->prefetcher, batch.number * elements);
+        reader->requested = batch.number;
+    }
+    if (jumps)
+        reader->front.set = batch.set; // which the thread reads, unless it is idle
+    reader->front.number = batch.number;
+    reader->is_ready = false;
+    reader->times_shown = 0;
+    for (; reader->requests && reader->requested < batch.number + depth; reader->requested++) {
+        policy_of(reader)->choose_samples(reader, (hc_batch){batch.set, reader->requested},
+                                          requests_of(reader, reader->requested));
+        hc_prefetch_request(&reader->prefetcher, (reader->requested + 1) * elements);
+    }
+}
+
+// Collective. Nothing beyond the first batch is read before the steps begin.
+static bool await_batch(hc_input_layer *reader, hc_batch batch) {
+    const hc_column *column = reader->layer.object.column;
+    if (reader->is_ready && batch.set == reader->front.set && batch.number == reader->front.number)
+        return true;
+    request_from(reader, batch, column->step == 0 ? 1 : reader->depth);
+    int64_t end = (batch.number + 1) * reader->window.shape.nb;
+    bool ok =
+        !hc_error_pending() && (!reader->requests || hc_prefetch_wait(&reader->prefetcher, end));
+    reader->is_ready = hc_agree(column->grid.all, ok);
+    return reader->is_ready;
+}
+
+static bool before_step(hc_column *column, void *context) {
+    hc_input_layer *reader = context;
+    if (column->is_dry_run || !hc_layer_is_due(&reader->layer, column->time + column->dt))
+        return true;
+    hc_cost *charged = hc_charge(&column->profile, &reader->layer.object.cost);
+    hc_batch batch = {HC_TRAINING_SET, policy_of(reader)->batch_at(reader, column->step + 1)};
+    bool ok = await_batch(reader, batch);
+    hc_charge(&column->profile, charged);
+    return ok;
+}
+
+static bool show(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
+    hc_input_layer *reader = input->reader;
+    if (!await_batch(reader, batch))
+        return false;
+    const hc_request *requests = reader->requests ? requests_of(reader, batch.number) : NULL;
+    int own = 0;
+    while (reader->consumers.items[own] != input)
+        own++;
+    for (int b = 0; b < input->window.shape.nb; b++)
+        hc_scatter_sample(input->layer.object.column, spread_of(input, activity),
+                          input->window.first_element + b,
+                          requests ? &requests[b].samples[own] : NULL, input->band);
+    if (policy_of(input)->after_load)
+        policy_of(input)->after_load(input, requests);
+    return true;
+}
+
+// Once all consumers have shown a batch, its memory takes a later one.
+static bool show_and_move_on(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
+    hc_input_layer *reader = input->reader;
+    if (!show(input, batch, activity))
+        return false;
+    if (++reader->times_shown == reader->consumers.count)
+        request_from(reader, (hc_batch){batch.set, batch.number + 1}, reader->depth);
+    return true;
+}
+
+bool hc_show_first_batch(hc_input_layer *input) {
+    return show(input, (hc_batch){HC_TRAINING_SET, 0}, hc_history_newest(&input->layer.history));
+}
+
+bool hc_input_load(hc_layer *layer, hc_tensor *activity) {
+    hc_input_layer *input = (hc_input_layer *)layer;
+    int64_t number = policy_of(input)->batch_at(input->reader, layer->object.column->step);
+    return show_and_move_on(input, (hc_batch){HC_TRAINING_SET, number}, activity);
+}
+
+bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity) {
+    if (hc_sample_count(layer, HC_VALIDATION_SET) == 0)
+        return hc_fail_at(&layer->object, "validationPath", "validation needs validationPath");
+    hc_batch batch = {HC_VALIDATION_SET, first / layer->domain.shape.nb};
+    return show_and_move_on((hc_input_layer *)layer, batch, activity);
+}
+
+bool hc_input_resolve(hc_input_layer *input) {
+    input->layer.unchanging = isinf(input->layer.period);
+    input->selection.shape = input->layer.domain.shape;
+    return hc_list_add(&input->layer.object.column->pool, &input->reader->consumers, input);
+}
+
+bool hc_input_allocate(hc_object *object) {
+    hc_input_layer *input = (hc_input_layer *)object;
+    hc_column *column = object->column;
+    input->window = hc_spread_window(spread_of(input, hc_history_newest(&input->layer.history)));
+    if (!policy_of(input)->frame && input->transform != HC_DIVIDE_BY_MEAN) {
+        input->selection.part_origin = input->window.origin;
+        input->selection.part = input->window.shape;
+    }
+    input->band = hc_pool_alloc(&column->pool, hc_band_capacity(input->window), sizeof(float));
+    return input->band && (input->reader != input || input->layer.unchanging ||
+                           hc_column_attach(column, HC_BEFORE_STEP, before_step, input));
+}
+
+static bool check_not_overwritten(const hc_column *column, const hc_source *source) {
+    bool ok = hc_check_unclaimed(column, hc_path_expand(source->path).text);
+    if (source->files.count <= MOST_FILES_CHECKED || source->format->path_rule == HC_LIST_ONLY)
+        HC_EACH (const char, name, source->files)
+            ok = ok && hc_check_unclaimed(column, hc_path_expand(name).text);
+    return ok;
+}
+
+static bool open_source(hc_input_layer *reader, hc_sample_set set) {
+    const hc_column *column = reader->layer.object.column;
+    const char *path = reader->paths[set], *noun = policy_of(reader)->noun;
+    hc_source *source = &reader->sources[set];
+    if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
+        !check_not_overwritten(column, source) || !hc_source_open(source, &reader->selection))
+        return false;
+    if (source->count == 0)
+        return hc_fail("%s is empty: it has no %ss to show", path, noun);
+    if (source->count > INT32_MAX)
+        return hc_fail("%s has more than %d %ss", path, INT32_MAX, noun);
+    int shards = set == HC_TRAINING_SET ? hc_shard_of(column, source->count, 0).shards : 1;
+    return source->count >= shards ||
+           hc_fail("%lld %ss are too few for %d shards; leave out --shards",
+                   (long long)source->count, noun, shards);
+}
+
+static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
+    const hc_object *object = &reader->layer.object;
+    const hc_grid *grid = &object->column->grid;
+    if (!hc_agree(grid->all, !hc_is_block_root(grid) || open_source(reader, set) ||
+                                 hc_blame(object, hc_path_param(set))))
+        return false;
+    int64_t own = reader->sources[set].count, *count = &reader->counts[set];
+    *count = own;
+    hc_broadcast(grid->all, count, sizeof *count);
+    return hc_agree(grid->all,
+                    !hc_is_block_root(grid) || own == *count ||
+                        hc_fail_at(object, hc_path_param(set),
+                                   "%s has %lld %ss for one I/O block, and %lld for another",
+                                   reader->paths[set], (long long)*count, policy_of(reader)->noun,
+                                   (long long)own));
+}
+
+static bool allocate_requests(hc_input_layer *reader) {
+    hc_pool *pool = &reader->layer.object.column->pool;
+    int elements = reader->window.shape.nb, consumers = reader->consumers.count;
+    bool is_small = elements * hc_element_size(reader->layer.domain.shape) <= SMALL_BATCH_VALUES;
+    reader->depth = policy_of(reader)->may_prefetch_two_batches && is_small ? 2 : 1;
+    reader->prefetcher = hc_prefetcher_of(decode_task, reader);
+    int count = request_count(reader);
+    hc_sample *samples = hc_pool_alloc(pool, (int64_t)count * consumers, sizeof *samples);
+    reader->requests = samples ? hc_pool_alloc(pool, count, sizeof *reader->requests) : NULL;
+    for (int64_t i = 0; reader->requests && i < count; i++)
+        reader->requests[i] = (hc_request){reader->window.first_element + (int)(i % elements),
+                                           .samples = samples + i * consumers};
+    return reader->requests != NULL;
+}
+
+bool hc_input_open(hc_input_layer *reader) {
+    const hc_grid *grid = &reader->layer.object.column->grid;
+    for (int set = 0; set < HC_SAMPLE_SETS; set++)
+        if (!hc_is_empty(reader->paths[set]) && !count_samples(reader, (hc_sample_set)set))
+            return false;
+    return hc_agree(grid->all, !hc_is_block_root(grid) || allocate_requests(reader));
+}
+
+static void free_samples(hc_input_layer *reader) {
+    for (int i = 0; reader->requests && i < request_count(reader); i++)
+        for (int k = 0; k < reader->consumers.count; k++)
+            hc_sample_free(&reader->requests[i].samples[k]);
+    hc_sample_free(&reader->unframed);
+}
+
+bool hc_input_restore(hc_object *object) {
+    hc_input_layer *input = (hc_input_layer *)object;
+    if (input->layer.unchanging)
+        free_samples(input);
+    return !input->requests || input->layer.unchanging ||
+           input->sources[HC_TRAINING_SET].is_quick || hc_prefetch_start(&input->prefetcher);
+}
+
 void hc_input_release(hc_object *object) {
-    hc_input_layer *self = (hc_input_layer *)object;
-    hc_feed_close(&self->feed);
-    hc_buffer_free(&self->framing.resized.memory);
+    hc_input_layer *input = (hc_input_layer *)object;
+    hc_prefetch_stop(&input->prefetcher);
+    free_samples(input);
+    for (int set = 0; set < HC_SAMPLE_SETS; set++)
+        hc_source_close(&input->sources[set]);
 }

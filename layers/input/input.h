@@ -1,58 +1,111 @@
-// What the layers that show files have in common. A type says how to count and read its frames.
-// Only the root of an I/O block does either: it frames the whole layer and scatters its window.
+// The input pipeline, which every layer that shows a data source shares.
+//
+// The root of each I/O block opens the source, and a thread there decodes the block's next batch
+// while the present one is shown. Before a step that loads, all ranks wait until that batch is
+// whole, so a bad file ends the run between two steps. The load then scatters it.
+//
+// A type names a format, and a policy: which samples make a batch, and how they are fitted to the
+// layer. PetaVision's policy is in frames/, and that of epochs and shuffles is in samples/.
 #ifndef HC_LAYERS_INPUT_INPUT_H
 #define HC_LAYERS_INPUT_INPUT_H
 
-#include "io/output/stream.h"
-#include "layers/input/feed.h"
+#include "column/interface/layer.h"
+#include "io/source/formats.h"
+#include "layers/input/prefetch.h"
 
-struct hc_input_layer {
-    hc_layer layer;
-    float unused_border; // valueBC
-    int display_period;
-    const char *path;
-    int64_t seed;
-    bool writes_timestamps;
-    hc_framing framing;
-    hc_jitter jitter;
-    hc_frame_order order;
+typedef enum { HC_TRAINING_SET, HC_VALIDATION_SET, HC_SAMPLE_SETS } hc_sample_set;
 
-    hc_list entries;  // the names in the list, if the input is one
-    bool reads_ahead; // a type clears this as it opens, if reading takes less than waking a thread
-    hc_feed feed;
-    hc_stream *timestamps;
-    hc_list regions;       // its InputRegionLayers
-    hc_frame_reach *valid; // the part of the target that each batch element's frame reaches
-};
+typedef struct {
+    hc_sample_set set;
+    int64_t number;
+} hc_batch;
+
+// One element of a batch that is being prefetched.
+typedef struct {
+    int element;
+    int64_t index;      // in the source
+    hc_sample *samples; // one for each of the reader's consumers
+} hc_request;
+
+typedef struct hc_input_layer hc_input_layer;
+
+typedef struct {
+    const char *noun; // for one sample, in messages
+    bool may_prefetch_two_batches;
+    // The number of the training batch that a load in this step shows. Time 0 shows number 0.
+    int64_t (*batch_at)(const hc_input_layer *input, int64_t step);
+    // Sets the indices of the block's requests. Only on a block's root.
+    void (*choose_samples)(hc_input_layer *input, hc_batch batch, hc_request *requests);
+    // Optional. Fits a sample of any size to the layer, on the prefetch thread.
+    bool (*frame)(hc_input_layer *input, int element, const hc_sample *read, hc_sample *framed);
+    // Optional, and collective. Follows each load of a training batch; the root has the requests.
+    void (*after_load)(hc_input_layer *input, const hc_request *requests);
+} hc_input_policy;
 
 typedef struct {
     hc_layer_type layer;
-    bool (*open)(hc_input_layer *input, const char *path, int *frames);
-    // May run on another thread.
-    bool (*read)(hc_input_layer *input, int index, hc_image *frame);
+    const hc_format *format;
+    const hc_input_policy *policy;
 } hc_input_type;
 
-extern const hc_param hc_input_params[];
+struct hc_input_layer {
+    hc_layer layer;
+    const char *paths[HC_SAMPLE_SETS];
+    int display_period, transform;
+    hc_selection selection;
+    bool covers_border;     // a framed sample fills the layer's halo too
+    hc_input_layer *reader; // itself, or the layer from whose records it takes another feature
+    hc_box window;          // what this rank's block shows
+    float *band;
 
-bool hc_input_resolve(hc_object *object);
+    // The rest is that of a reader.
+    hc_list consumers; // the layers that it reads for, itself first
+    int64_t counts[HC_SAMPLE_SETS];
+    hc_batch front; // the batch that is shown next
+    bool is_ready;  // all ranks know that it is whole
+    int times_shown;
+
+    // And this is on the root of a block alone.
+    hc_source sources[HC_SAMPLE_SETS];
+    hc_prefetcher prefetcher; // its tasks are the requests, numbered through the batches
+    hc_request *requests;     // a ring of `depth` batches
+    int depth;
+    int64_t requested; // the number of the first batch that has not been
+    hc_sample unframed;
+};
+
+// A type's stages, or their common parts. The first needs `reader`, and the layer's period.
+bool hc_input_resolve(hc_input_layer *input);
 bool hc_input_allocate(hc_object *object);
-bool hc_input_initialize(hc_object *object);
+// Collective. Opens a reader's sources, and counts their samples.
+bool hc_input_open(hc_input_layer *reader);
 bool hc_input_restore(hc_object *object);
 void hc_input_release(hc_object *object);
 bool hc_input_load(hc_layer *layer, hc_tensor *activity);
+
+// Both are collective. The second gives element b validation sample (first + b) mod their count.
+bool hc_show_first_batch(hc_input_layer *input);
+bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity);
+// Reads one sample for all of a reader's consumers, and fails as a run would. Only on a block's
+// root, and before hc_input_restore has started the prefetch thread.
+bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t index);
+
+// NULL if the layer shows no data source.
+static inline hc_input_layer *hc_as_input(const hc_layer *layer) {
+    return hc_layer_type_of(layer)->load == hc_input_load ? (hc_input_layer *)layer : NULL;
+}
 
 static inline const hc_input_type *hc_input_type_of(const hc_input_layer *input) {
     return (const hc_input_type *)input->layer.object.type;
 }
 
-// The list's entry, or inputPath if that is no list. Only on a block's root.
-static inline const char *hc_input_file_name(const hc_input_layer *input, int frame) {
-    return input->entries.count > 0 ? input->entries.items[frame] : input->path;
+// Known on all ranks once the layer is initialised; 0 for a validation set that is not given.
+static inline int64_t hc_sample_count(const hc_layer *layer, hc_sample_set set) {
+    return hc_as_input(layer)->reader->counts[set];
 }
 
-// What a frame is fitted to: one element of the whole layer, and perhaps its border.
-hc_box hc_input_target(const hc_input_layer *input);
-// Resolves the layer that `follower` names in `param`. Leaves an error if it shows no files.
-hc_input_layer *hc_resolve_input(const hc_object *follower, const char *param, hc_layer *layer);
+static inline const char *hc_path_param(hc_sample_set set) {
+    return set == HC_TRAINING_SET ? "inputPath" : "validationPath";
+}
 
 #endif

@@ -6,7 +6,7 @@
 #include "io/checkpoint/manifest.h"
 #include "io/crc.h"
 #include "io/lines.h"
-#include "layers/input/list.h"
+#include "io/source/list.h"
 #include "library/types.h"
 #include "params/old_files.h"
 #include "params/overrides.h"

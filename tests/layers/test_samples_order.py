@@ -52,6 +52,17 @@ class OrderTest(SampleTest):
             for name in "xy":
                 self.assertEqual(self.frames(name, folder), self.frames(name, "serial"))
 
+    def test_blocks_of_rows_read_their_own_rows(self):
+        self.succeed(self.shuffled() + " -o serial")
+        self.write(
+            "blocks.ini",
+            "ParamsFile:model.params\nOutputPath:blocks\nNumThreads:1\nNumRows:2\n"
+            "CheckpointCellNumRows:1\n",
+        )
+        self.succeed("blocks.ini", ranks=2)
+        self.succeed("merge blocks merged")
+        self.assertEqual(self.frames("x", "merged"), self.frames("x", "serial"))
+
     def test_a_resumed_run_keeps_its_order_under_another_seed_and_layout(self):
         self.succeed(self.shuffled() + " -o whole")
         self.succeed(self.shuffled(steps=3))

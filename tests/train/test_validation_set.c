@@ -2,7 +2,7 @@
 #include "tests/support/unit.h"
 
 #include "io/npy.h"
-#include "layers/samples/samples.h"
+#include "layers/input/input.h"
 #include "library/types.h"
 #include "params/build.h"
 

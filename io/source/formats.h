@@ -1,0 +1,15 @@
+// The table of data formats. An input layer's type names its format; a subcommand goes by the path.
+#ifndef HC_IO_SOURCE_FORMATS_H
+#define HC_IO_SOURCE_FORMATS_H
+
+#include "io/source/source.h"
+
+#define FORMAT(name) extern const hc_format name;
+#include "io/source/formats.def"
+#undef FORMAT
+
+// By the extension of the file, or of the first one in the folder or list. NULL, with an error, if
+// no format takes the path.
+const hc_format *hc_format_of(const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+// Pictures, one to a file. The selection's nf chooses grey or colour, with or without alpha.
+#include "io/source/source.h"
+
+static bool read_picture(hc_source *source, int64_t index, const hc_selection *selection,
+                         hc_sample *sample) {
+    hc_image image = hc_sample_image(sample);
+    bool ok = hc_image_read(hc_path_expand(hc_sample_name(source, index)).text, selection->shape.nf,
+                            &image);
+    hc_sample_set_image(sample, image);
+    return ok;
+}
+
+static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".ppm",
+                                         ".pgm", ".pnm", ".bmp",  NULL};
+
+const hc_format hc_picture_format = {extensions, HC_FILE_FOLDER_OR_LIST,
+                                     .has_one_sample_per_file = true, .read = read_picture};

@@ -1,0 +1,37 @@
+// A sample of a data set, or a box of it, as it was read. Its numbers keep their stored type until
+// they are wanted as floats, which for 8 and 16 bits saves memory and a pass over it.
+#ifndef HC_IO_SOURCE_SAMPLE_H
+#define HC_IO_SOURCE_SAMPLE_H
+
+#include "base/tensor.h"
+#include "io/image/image.h"
+#include "io/numbers.h"
+
+typedef enum { HC_NO_TRANSFORM, HC_LOG1P, HC_DIVIDE_BY_MEAN } hc_transform;
+
+// Starts as zeros, and keeps its buffers from one read to the next.
+typedef struct {
+    hc_point origin; // with `shape`, the box that `numbers` fill, in the order z, y, x, feature
+    hc_shape shape;
+    hc_numbers numbers;       // they lie in one of the two buffers
+    hc_buffer stored, floats; // bytes as the file has them, and values that were computed
+    const char *departure;    // why PetaVision would read other numbers, if it would
+
+    // The part of a transform that hc_sample_values does.
+    bool awaits_log1p;
+    float divisor; // 0 for none
+} hc_sample;
+
+void hc_sample_free(hc_sample *sample);
+
+// A sample of floats as a picture, with its slices one below the other. The two share memory, so
+// hand a picture that has been changed or resized back with hc_sample_set_image.
+hc_image hc_sample_image(const hc_sample *sample);
+void hc_sample_set_image(hc_sample *sample, hc_image image);
+
+// Does the slow part of a transform. HC_DIVIDE_BY_MEAN needs the whole sample.
+bool hc_sample_transform(hc_sample *sample, hc_transform transform);
+// Writes the transformed values of a box that lies within the sample's own, without gaps.
+void hc_sample_values(const hc_sample *sample, hc_point origin, hc_shape shape, float *values);
+
+#endif

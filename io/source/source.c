@@ -1,0 +1,61 @@
+#include "io/source/source.h"
+
+#include "base/text.h"
+#include "io/source/list.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool hc_format_takes(const hc_format *format, const char *name) {
+    size_t length = strlen(name);
+    for (const char *const *ending = format->extensions; *ending; ending++)
+        if (length >= strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
+            return true;
+    return false;
+}
+
+static bool add_file(hc_source *source, const char *path) {
+    char *kept = hc_pool_format(&source->pool, "%s", path);
+    return kept && hc_list_add(&source->pool, &source->files, kept);
+}
+
+// Hidden files are no samples: macOS leaves a ._NAME beside each file on a foreign disk.
+static bool list_folder(hc_source *source, const char *folder) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = hc_folder_list(folder, &pool, &names);
+    HC_EACH (const char, name, names)
+        if (ok && name[0] != '.' && hc_format_takes(source->format, name))
+            ok = add_file(source, hc_path_join(folder, name).text);
+    hc_pool_free(&pool);
+    return ok && (source->files.count > 0 ||
+                  hc_fail("%s holds no *%s files", folder, source->format->extensions[0]));
+}
+
+bool hc_source_list(hc_source *source, const hc_format *format, const char *path,
+                    const hc_selection *selection) {
+    *source = (hc_source){format, path, .is_listed = true};
+    source->per_file = hc_samples_per_file(format, selection);
+    hc_path place = hc_path_expand(path);
+    if (format->path_rule == HC_LIST_ONLY)
+        return hc_read_list(place.text, "//", &source->pool, &source->files, NULL);
+    if (format->path_rule == HC_FILE_FOLDER_OR_LIST && hc_is_folder(place.text))
+        return list_folder(source, place.text);
+    if (format->path_rule == HC_FILE_FOLDER_OR_LIST && hc_has_extension(place.text, ".txt"))
+        return hc_read_list(place.text, NULL, &source->pool, &source->files, NULL);
+    source->is_listed = false;
+    return add_file(source, path);
+}
+
+bool hc_source_open(hc_source *source, const hc_selection *selection) {
+    source->count = source->files.count * source->per_file;
+    source->state = hc_pool_alloc(&source->pool, 1, source->format->state_size);
+    return source->state && (!source->format->open || source->format->open(source, selection));
+}
+
+void hc_source_close(hc_source *source) {
+    if (source->state && source->format->close)
+        source->format->close(source);
+    hc_pool_free(&source->pool);
+    *source = (hc_source){0};
+}

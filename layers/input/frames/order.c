@@ -1,0 +1,128 @@
+#include "layers/input/frames/order.h"
+
+#include "base/random.h"
+#include "column/interface/state.h"
+#include "layers/input/shard.h"
+
+static const hc_choice methods[] = {{"byFile", HC_BY_FILE},
+                                    {"byList", HC_BY_LIST},
+                                    {"bySpecified", HC_BY_SPECIFIED},
+                                    {"random", HC_AT_RANDOM},
+                                    {"byImage", HC_BY_FILE},
+                                    {"byMovie", HC_BY_LIST},
+                                    {NULL, 0}};
+
+#define IF_SPECIFIED .when = {"batchMethod", HC_EQUAL_TO, "bySpecified"}
+
+const hc_param hc_batch_method_params[] = {
+    {"batchMethod", HC_FIELD(hc_frame_order, method), .choices = methods, .text = "byFile",
+     .help = "how the batch elements share the frames"},
+    HC_END,
+};
+
+const hc_param hc_frame_index_params[] = {
+    {"start_frame_index", HC_FIELD(hc_frame_order, start), HC_BETWEEN(0, INT32_MAX),
+     .derived = "zeros", .help = "added to each batch element's first position"},
+    {"skip_frame_index", HC_FIELD(hc_frame_order, skip), HC_BETWEEN(-INT32_MAX, INT32_MAX),
+     .derived = "zeros", IF_SPECIFIED, .help = "each element's stride, taken as at least 1"},
+    {"resetToStartOnLoop", HC_FIELD(hc_frame_order, reset_on_loop), IF_SPECIFIED,
+     .help = "after the last frame, go back to the first position"},
+    HC_END,
+};
+
+static bool resolve_array(hc_object *owner, const char *param, hc_array *array) {
+    int batch = owner->column->shape.nb;
+    if (array->count == 0)
+        *array = (hc_array){hc_pool_alloc(&owner->column->pool, batch, sizeof(double)), batch};
+    return array->values &&
+           (array->count == batch || hc_fail_at(owner, param, "%s has %d values, but nbatch is %d",
+                                                param, array->count, batch));
+}
+
+bool hc_order_resolve(hc_frame_order *order, hc_object *owner) {
+    order->column = owner->column;
+    order->batch = owner->column->shape.nb;
+    return resolve_array(owner, "start_frame_index", &order->start) &&
+           resolve_array(owner, "skip_frame_index", &order->skip);
+}
+
+bool hc_order_allocate(hc_frame_order *order, hc_object *owner) {
+    order->positions = hc_pool_alloc(&owner->column->pool, order->batch, sizeof *order->positions);
+    return order->positions &&
+           hc_declare_number(owner, "_FrameNumbers", HC_INT32, order->positions,
+                             HC_STATE_PER_ELEMENT | HC_STATE_INITIAL) &&
+           (order->method != HC_AT_RANDOM ||
+            hc_declare_number(owner, "_RandomSeed", HC_UINT32, &order->next_seed, 0));
+}
+
+static hc_shard shard_of(const hc_frame_order *order, int element) {
+    return hc_shard_of(order->column, order->frames, element);
+}
+
+static int32_t first_position(const hc_frame_order *order, int element) {
+    hc_shard own = shard_of(order, element);
+    int64_t spacing = order->method == HC_BY_SPECIFIED ? 0
+                      : order->method == HC_BY_LIST    ? own.count / own.elements
+                                                       : 1;
+    return (int32_t)(((int64_t)order->start.values[element] + element % own.elements * spacing) %
+                     own.count);
+}
+
+static int stride(const hc_frame_order *order, int element) {
+    if (order->method == HC_BY_SPECIFIED)
+        return hc_max(1, (int)order->skip.values[element]);
+    return order->method == HC_BY_LIST ? 1 : shard_of(order, element).elements;
+}
+
+static void make_table(hc_frame_order *order) {
+    for (int b = 0; order->table && b < order->batch; b += shard_of(order, b).elements) {
+        hc_shard own = shard_of(order, b);
+        hc_permutation(order->table + own.first, (int)own.count,
+                       order->next_seed - 1 + (uint32_t)own.first);
+    }
+}
+
+bool hc_order_start(hc_frame_order *order, int frames, uint32_t seed) {
+    order->frames = frames;
+    for (int b = 0; b < order->batch; b++)
+        order->positions[b] = first_position(order, b);
+    if (order->method != HC_AT_RANDOM)
+        return true;
+    order->table = hc_pool_alloc(&order->column->pool, frames, sizeof *order->table);
+    order->next_seed = seed + 1;
+    make_table(order);
+    return order->table != NULL;
+}
+
+bool hc_order_restore(hc_frame_order *order, const hc_object *owner) {
+    for (int b = 0; b < order->batch; b++)
+        if (order->positions[b] < 0 || order->positions[b] >= shard_of(order, b).count)
+            return hc_fail_at(owner, "inputPath",
+                              "the checkpoint's %s_FrameNumbers.bin is at frame %d, but inputPath "
+                              "has only %d frames%s",
+                              owner->name, order->positions[b], (int)shard_of(order, b).count,
+                              shard_of(order, b).shards > 1 ? " in this shard" : "");
+    make_table(order);
+    return true;
+}
+
+int hc_order_frame(const hc_frame_order *order, int element) {
+    int first = (int)shard_of(order, element).first, position = order->positions[element];
+    return first + (order->table ? order->table[first + position] : position);
+}
+
+// Each wrap counts as a shuffle, but only the last table is ever used.
+void hc_order_advance(hc_frame_order *order) {
+    uint32_t wraps = 0;
+    for (int b = 0; b < order->batch; b++) {
+        int64_t next = (int64_t)order->positions[b] + stride(order, b);
+        int frames = (int)shard_of(order, b).count;
+        bool has_wrapped = next >= frames;
+        wraps += has_wrapped;
+        order->positions[b] = has_wrapped && order->reset_on_loop ? first_position(order, b)
+                                                                  : (int32_t)(next % frames);
+    }
+    order->next_seed += wraps;
+    if (wraps > 0)
+        make_table(order);
+}

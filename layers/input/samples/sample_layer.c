@@ -1,0 +1,166 @@
+#include "layers/input/samples/sample_layer.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "layers/input/shard.h"
+
+#include <string.h>
+
+static const hc_choice transforms[] = {
+    {"none", HC_NO_TRANSFORM}, {"log1p", HC_LOG1P}, {"divideByMean", HC_DIVIDE_BY_MEAN}, {NULL, 0}};
+
+#define FIELD(member) HC_FIELD(hc_sample_layer, member)
+
+const hc_param hc_sample_params[] = {
+    HC_INCLUDE(hc_layer_shape_params),
+    {"triggerLayerName", FIELD(input.layer.trigger.layer), .flags = HC_FIXED,
+     .help = "an input layer follows its displayPeriod"},
+    {"inputPath", FIELD(input.paths[HC_TRAINING_SET]), .help = "the samples to show"},
+    {"validationPath", FIELD(input.paths[HC_VALIDATION_SET]),
+     .help = "the samples that a trainer validates on"},
+    {"sameSamplesAs", FIELD(same_samples_as),
+     .help = "the layer whose displayPeriod and order of samples this one follows"},
+    {"displayPeriod", FIELD(input.display_period), .number = 1, HC_AT_LEAST(0),
+     .help = "the steps for which a sample is shown; 0 keeps the first"},
+    {"shuffle", FIELD(shuffles), .help = "give each epoch its own order, from the column's seed"},
+    {"transform", FIELD(input.transform), .choices = transforms, .text = "none",
+     .help = "what is done to each sample"},
+    HC_END,
+};
+
+static bool names_no_other_files(const hc_input_layer *input, const hc_input_layer *reader) {
+    for (int set = 0; set < HC_SAMPLE_SETS; set++)
+        if (!hc_is_empty(input->paths[set]) &&
+            (!reader->paths[set] || strcmp(input->paths[set], reader->paths[set]) != 0))
+            return false;
+    return true;
+}
+
+static bool follow(hc_sample_layer *self, hc_layer *named) {
+    hc_input_layer *input = &self->input;
+    hc_object *object = &input->layer.object;
+    const hc_sample_layer *other = hc_as_sample_layer(named);
+    const char *name = named->object.name;
+    if (!other)
+        return hc_fail_at(object, "sameSamplesAs",
+                          "sameSamplesAs = \"%s\" must name an NpyLayer or a TFRecordLayer", name);
+    if (named->object.resolution == HC_RESOLVING)
+        return hc_fail_at(object, "sameSamplesAs",
+                          "sameSamplesAs = \"%s\" leads back to this layer", name);
+    if (!hc_resolve(&named->object))
+        return false;
+    if (hc_is_given(object, "displayPeriod") &&
+        input->display_period != other->input.display_period)
+        return hc_fail_at(object, "displayPeriod",
+                          "displayPeriod is %d, but that of %s (sameSamplesAs) is %d",
+                          input->display_period, name, other->input.display_period);
+    if (self->shuffles && !other->shuffles)
+        return hc_fail_at(object, "shuffle", "shuffle is set, but not for %s (sameSamplesAs)",
+                          name);
+    input->display_period = other->input.display_period;
+    self->shuffles = other->shuffles;
+    self->leader = other->leader;
+    if (hc_input_type_of(input)->format->read_feature && named->object.type == object->type &&
+        names_no_other_files(input, other->input.reader))
+        input->reader = other->input.reader;
+    return true;
+}
+
+bool hc_sample_layer_resolve(hc_object *object) {
+    hc_sample_layer *self = (hc_sample_layer *)object;
+    hc_input_layer *input = &self->input;
+    self->leader = self;
+    input->reader = input;
+    if (self->same_samples_as && !follow(self, self->same_samples_as))
+        return false;
+    if (hc_is_empty(input->reader->paths[HC_TRAINING_SET]))
+        return hc_fail_at(object, "inputPath", "inputPath is required");
+    input->layer.period =
+        input->display_period > 0 ? input->display_period * object->column->dt : (double)INFINITY;
+    return hc_input_resolve(input);
+}
+
+bool hc_sample_layer_allocate(hc_object *object) {
+    hc_sample_layer *self = (hc_sample_layer *)object;
+    self->seed = object->column->seed;
+    self->permuted_epoch = -1;
+    return hc_input_allocate(object) &&
+           (!self->shuffles || self->leader != self ||
+            hc_declare_number(object, "_ShuffleSeed", HC_UINT32, &self->seed, HC_STATE_OURS));
+}
+
+static bool check_same_count(const hc_sample_layer *self, hc_sample_set set) {
+    const hc_input_layer *input = &self->input, *leader = &self->leader->input;
+    return input->counts[set] == leader->counts[set] || input->counts[set] == 0 ||
+           leader->counts[set] == 0 ||
+           hc_fail_at(&input->layer.object, hc_path_param(set),
+                      "%s has %lld samples, but %s (sameSamplesAs) has %lld", input->paths[set],
+                      (long long)input->counts[set], leader->layer.object.name,
+                      (long long)leader->counts[set]);
+}
+
+static bool allocate_permutation(hc_sample_layer *self) {
+    hc_column *column = self->input.layer.object.column;
+    bool needs_one = self->shuffles && hc_is_block_root(&column->grid);
+    self->permutation = hc_pool_alloc(
+        &column->pool, needs_one ? self->input.counts[HC_TRAINING_SET] : 0, sizeof(int));
+    return hc_agree(column->grid.all, self->permutation != NULL);
+}
+
+// Collective. A layer may stand before those that it depends on. Only `check` goes on after a
+// failure, and the layers that share the samples then share that mistake.
+static bool open_reader(hc_sample_layer *reader) {
+    if (reader->is_open)
+        return !reader->has_failed || hc_fail_after(&reader->input.layer.object);
+    reader->is_open = true;
+    reader->has_failed = !open_reader(reader->leader) || !hc_input_open(&reader->input) ||
+                         !check_same_count(reader, HC_TRAINING_SET) ||
+                         !check_same_count(reader, HC_VALIDATION_SET) ||
+                         !allocate_permutation(reader);
+    return !reader->has_failed;
+}
+
+bool hc_sample_layer_initialize(hc_object *object) {
+    hc_input_layer *input = (hc_input_layer *)object;
+    hc_sample_layer *reader = (hc_sample_layer *)input->reader;
+    if (!open_reader(reader))
+        return false;
+    // A checkpoint brings the activity, and the seed that the first batch depends on.
+    reader->has_failed = !object->column->resuming && !hc_show_first_batch(input);
+    return !reader->has_failed;
+}
+
+// Step 1 shows the batch of time 0 again.
+static int64_t batch_at(const hc_input_layer *input, int64_t step) {
+    return (step - 1) / input->display_period;
+}
+
+static uint32_t epoch_seed(uint32_t seed, int64_t epoch) {
+    return (uint32_t)hc_mix_bits(((uint64_t)seed << 32) + (uint64_t)epoch);
+}
+
+// A shard is gone through like a data set of its own, by its own elements of the batch.
+static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element) {
+    const hc_column *column = self->input.layer.object.column;
+    int64_t count = self->input.counts[batch.set];
+    if (batch.set == HC_VALIDATION_SET)
+        return (batch.number * column->shape.nb + element) % count;
+    hc_shard shard = hc_shard_of(column, count, element);
+    int64_t position = batch.number * shard.elements + element - shard.first_element;
+    int64_t epoch = position / shard.count;
+    if (!self->shuffles)
+        return shard.first + position % shard.count;
+    if (epoch != self->permuted_epoch)
+        hc_permutation(self->permutation, (int)shard.count,
+                       epoch_seed(self->leader->seed, epoch * shard.shards + shard.index));
+    self->permuted_epoch = epoch;
+    return shard.first + self->permutation[position % shard.count];
+}
+
+static void choose_samples(hc_input_layer *input, hc_batch batch, hc_request *requests) {
+    for (int b = 0; b < input->window.shape.nb; b++)
+        requests[b].index = sample_index((hc_sample_layer *)input, batch, requests[b].element);
+}
+
+const hc_input_policy hc_sample_policy = {"sample", .may_prefetch_two_batches = true,
+                                          .batch_at = batch_at, .choose_samples = choose_samples};

@@ -1,0 +1,44 @@
+// Input layers that go through whole samples in epochs, shuffled or not, as training needs them.
+// The step alone decides which batch is shown.
+#ifndef HC_LAYERS_INPUT_SAMPLES_SAMPLE_LAYER_H
+#define HC_LAYERS_INPUT_SAMPLES_SAMPLE_LAYER_H
+
+#include "layers/input/input.h"
+
+typedef struct hc_sample_layer {
+    hc_input_layer input;
+    bool shuffles;
+    hc_layer *same_samples_as;
+
+    struct hc_sample_layer *leader; // itself, or the layer whose order it follows
+    uint32_t seed;
+    bool is_open, has_failed;
+    int *permutation; // of one epoch of this block's shard
+    int64_t permuted_epoch;
+} hc_sample_layer;
+
+extern const hc_param hc_sample_params[];
+extern const hc_input_policy hc_sample_policy;
+
+bool hc_sample_layer_resolve(hc_object *object);
+bool hc_sample_layer_allocate(hc_object *object);
+bool hc_sample_layer_initialize(hc_object *object);
+
+// Defines a type: its keyword, help, parameter table and format.
+#define HC_SAMPLE_LAYER_TYPE(keyword, help, params, source_format)                                 \
+    {                                                                                              \
+        .layer = {.type = {keyword, HC_LAYER, help, sizeof(hc_sample_layer), params,               \
+                           hc_sample_layer_resolve, hc_sample_layer_allocate,                      \
+                           hc_sample_layer_initialize, hc_input_restore, hc_input_release},        \
+                  .load = hc_input_load},                                                          \
+        .format = &(source_format), .policy = &hc_sample_policy                                    \
+    }
+
+// NULL if the layer is of another kind.
+static inline hc_sample_layer *hc_as_sample_layer(const hc_layer *layer) {
+    hc_input_layer *input = hc_as_input(layer);
+    return input && hc_input_type_of(input)->policy == &hc_sample_policy ? (hc_sample_layer *)input
+                                                                         : NULL;
+}
+
+#endif
