@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "connections/hyper_conn.h"
-#include "io/pvp/weights.h"
+#include "connections/init/init.h"
 
 enum { VISCOSITY, SIMPLE };
 
@@ -28,9 +28,10 @@ static const hc_param params[] = {
      .help = "pulls each weight this far to 0"},
     {"weightL2Decay", FIELD(rule.l2_decay), HC_BETWEEN(0, 1),
      .help = "takes this share of each weight"},
-    {"initPrev_dWFile", FIELD(initial_file), .text = "", .help = "a PVP file of initial momentum"},
-    {"prev_dWFrameNumber", HC_FIELD(momentum_conn, initial_frame), HC_AT_LEAST(0),
-     .when = {"initPrev_dWFile", HC_SET}, .help = "the frame of that file"},
+    {"initPrev_dWFile", FIELD(initial_file), .text = "",
+     .help = "a PVP or .npy file of initial momentum"},
+    {"prev_dWFrameNumber", HC_FIELD(momentum_conn, initial_frame),
+     .when = {"initPrev_dWFile", HC_SET}, .help = "its frame; -1 is the last"},
     HC_END,
 };
 
@@ -79,9 +80,8 @@ static bool initialize(hc_object *object) {
         hc_note_departure(object, "writeStep", "writes extra frames of momentum after a resume");
     return hc_hyper_initialize(object) &&
            (hc_is_empty(self->initial_file) ||
-            hc_pvp_load_weights(object->column->grid.all, hc_path_expand(self->initial_file).text,
-                                self->initial_frame, &self->momentum) ||
-            hc_blame(object, "initPrev_dWFile"));
+            hc_read_weight_file((hc_conn *)object, &self->momentum, "initPrev_dWFile",
+                                "prev_dWFrameNumber"));
 }
 
 const hc_conn_type hc_momentum_conn = {

@@ -2,8 +2,7 @@
 
 #include "base/text.h"
 #include "io/checkpoint/origins.h"
-#include "io/npy.h"
-#include "io/pvp/weights.h"
+#include "io/weight_file.h"
 
 const hc_param hc_weight_init_params[] = {
     {"initWeightsFile", HC_FIELD(hc_weight_init, file),
@@ -13,30 +12,26 @@ const hc_param hc_weight_init_params[] = {
     HC_END,
 };
 
-static bool load_npy(hc_comm comm, const char *path, hc_weights *weights) {
-    hc_shape patch = hc_patch_shape(&weights->geometry);
-    int features = weights->geometry.pre_features;
-    if (weights->per_neuron || weights->kernels != features || weights->arbors != 1)
-        return hc_fail("%s cannot be used: a .npy file holds one arbor of shared weights, of a "
-                       "connection whose pre layer is no denser than its post layer",
-                       path);
-    hc_npy_shape shape = {5, {features, patch.nz, patch.ny, patch.nx, patch.nf}};
-    return hc_npy_load(comm, path, shape, hc_weights_write(weights, 0));
+bool hc_read_weight_file(hc_conn *conn, hc_weights *weights, const char *file_param,
+                         const char *frame_param) {
+    hc_object *object = &conn->object;
+    hc_path path = hc_path_expand(hc_bound_text(hc_find_binding(object, file_param)));
+    int frame = frame_param ? (int)hc_bound_number(hc_find_binding(object, frame_param)) : 0;
+    bool has_later_frames;
+    if (!hc_load_weights(object->column->grid.all, path.text, frame, weights, &has_later_frames))
+        return hc_blame(object, file_param);
+    if (has_later_frames && frame_param && !hc_is_given(object, frame_param))
+        hc_warn_at(object, file_param,
+                   "%s has several frames, and the first is taken, which in a run's output is from "
+                   "before any learning; set %s = -1 for the last, or 0 for the first",
+                   path.text, frame_param);
+    return true;
 }
 
 bool hc_initialize_weights(hc_method *method, hc_conn *conn) {
     const hc_weight_init *init = (hc_weight_init *)method;
     if (hc_is_empty(init->file))
         return method->type->apply(method, &conn->object);
-    if (hc_is_superseded(conn->object.column, init->file))
-        return true;
-    hc_comm all = conn->object.column->grid.all;
-    hc_path path = hc_path_expand(init->file);
-    if (hc_ends_with(path.text, ".npy") && init->frame != 0)
-        return hc_fail_at(&conn->object, "frameNumber",
-                          "frameNumber must be 0: a .npy file has no frames");
-    return (hc_ends_with(path.text, ".npy")
-                ? load_npy(all, path.text, conn->weights)
-                : hc_pvp_load_weights(all, path.text, init->frame, conn->weights)) ||
-           hc_blame(&conn->object, "initWeightsFile");
+    return hc_is_superseded(conn->object.column, init->file) ||
+           hc_read_weight_file(conn, conn->weights, "initWeightsFile", "frameNumber");
 }

@@ -14,5 +14,9 @@ extern const hc_param hc_weight_init_params[];
 
 // Collective.
 bool hc_initialize_weights(hc_method *method, hc_conn *conn);
+// Collective. Reads the file and the frame that two of the connection's parameters name.
+// Without a `frame_param` it is the first frame.
+bool hc_read_weight_file(hc_conn *conn, hc_weights *weights, const char *file_param,
+                         const char *frame_param);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "connections/init/init.h"
 #include "io/checkpoint/origins.h"
+#include "io/weight_file.h"
 
 #include <limits.h>
 
@@ -18,9 +19,9 @@ const hc_param hc_trainable_head_params[] = {
 const hc_param hc_trainable_tail_params[] = {
     {"useBias", FIELD(has_bias), .number = true, .help = "add a bias for each post feature"},
     {"initBiasFile", FIELD(bias_file), .when = {"useBias", HC_SET},
-     .help = "a .npy file of the initial bias, which is otherwise 0"},
+     .help = "a .npy or PVP file of the initial bias, which is otherwise 0"},
     {"weightInitType", FIELD(initializer), .family = HC_INIT_WEIGHTS, .text = "GlorotUniformWeight",
-     .help = "how the weights start; a file is a .npy file"},
+     .help = "how the weights start; a file is a .npy file, or a PVP file of a run"},
     {"plasticityFlag", FIELD(base.is_plastic), .number = true,
      .help = "false freezes weights and bias; gradients still pass through"},
     HC_INCLUDE(hc_conn_output_params),
@@ -36,9 +37,6 @@ bool hc_trainable_resolve(hc_trainable *self) {
     if (count > INT_MAX)
         return hc_fail_at(&conn->object, NULL, "it would have %.4g weights; the limit is 2^31",
                           (double)count);
-    if (((hc_weight_init *)self->initializer)->frame != 0)
-        return hc_fail_at(&conn->object, "frameNumber",
-                          "frameNumber must be 0: a .npy file has no frames");
     int features = conn->post->domain.shape.nf;
     hc_axis single = {1, 1, 1, 0};
     conn->arbors = self->weights.values.arbors = 1;
@@ -72,9 +70,9 @@ static void transpose(const float *from, int64_t rows, int64_t columns, float *t
             to[column * rows + row] = from[row * columns + column];
 }
 
-static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {
-    if (hc_is_superseded(conn->object.column, file))
-        return true;
+// Reads an array as hc_export_parameter writes it.
+static bool load_exported(hc_conn *conn, hc_parameter *parameter, const char *param,
+                          const char *path) {
     hc_comm all = conn->object.column->grid.all;
     hc_weights *weights = &parameter->values;
     hc_pool pool = {0};
@@ -82,12 +80,24 @@ static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, cons
     float *read = parameter->npy_is_transposed
                       ? hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *read)
                       : values;
-    bool ok = hc_agree(all, read) &&
-              hc_npy_load(all, hc_path_expand(file).text, parameter->npy_shape, read);
+    bool ok = hc_agree(all, read) && hc_npy_load(all, path, parameter->npy_shape, read);
     if (ok && read && parameter->npy_is_transposed)
         transpose(read, weights->patch_size, weights->kernels, values);
     hc_pool_free(&pool);
     return ok || hc_blame(&conn->object, param);
+}
+
+static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {
+    hc_object *object = &conn->object;
+    hc_path path = hc_path_expand(file);
+    if (hc_is_superseded(object->column, file))
+        return true;
+    if (hc_has_weight_frames(object->column->grid.all, path.text, &parameter->values))
+        return hc_read_weight_file(conn, &parameter->values, param,
+                                   parameter->is_bias ? NULL : "frameNumber");
+    if (!parameter->is_bias && ((hc_weight_init *)((hc_trainable *)conn)->initializer)->frame > 0)
+        return hc_fail_at(object, "frameNumber", "frameNumber must be 0: %s has no frames", file);
+    return load_exported(conn, parameter, param, path.text);
 }
 
 bool hc_trainable_initialize(hc_object *object) {

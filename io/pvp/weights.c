@@ -1,6 +1,5 @@
 #include "io/pvp/weights.h"
 
-#include "io/pvp/patches/read.h"
 #include "io/pvp/patches/write.h"
 
 #include <math.h>
@@ -130,8 +129,6 @@ bool hc_check_kernels(const hc_weight_reader *reader, const hc_weights *weights)
 }
 
 bool hc_pvp_load_weights(hc_comm comm, const char *path, int frame, hc_weights *weights) {
-    if (weights->per_neuron)
-        return hc_pvp_load_patches(path, frame, weights);
     hc_weight_reader reader = {0};
     float *values = hc_weights_write(weights, 0);
     bool ok = comm.rank > 0 ||

@@ -28,7 +28,7 @@ bool hc_check_patch_shape(const hc_weight_reader *reader, hc_shape patch, int ar
 // That the frame has the kernels of the weights' unit cell.
 bool hc_check_kernels(const hc_weight_reader *reader, const hc_weights *weights);
 
-// Collective: rank 0 reads a frame, which must fit the weights, and all ranks get what they hold.
+// Collective: rank 0 reads a frame of shared weights, which must fit, and all ranks get it.
 bool hc_pvp_load_weights(hc_comm comm, const char *path, int frame, hc_weights *weights);
 // Collective over an I/O block.
 void hc_pvp_write_weights(hc_writer *writer, const hc_weights *weights, double time,

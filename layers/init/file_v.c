@@ -2,8 +2,6 @@
 #include "io/checkpoint/origins.h"
 #include "io/pvp/layer.h"
 
-#include <string.h>
-
 typedef struct {
     hc_method method;
     const char *path;
@@ -19,8 +17,8 @@ static const hc_param params[] = {
 };
 
 static bool check(hc_method *method, hc_object *owner) {
-    const char *path = ((file_v *)method)->path, *extension = strrchr(path, '.');
-    return (extension && strcmp(extension, ".pvp") == 0) ||
+    const char *path = ((file_v *)method)->path;
+    return hc_has_extension(path, ".pvp") ||
            hc_fail_at(owner, "Vfilename", "Vfilename = \"%s\" must end in .pvp", path);
 }
 
@@ -81,6 +79,11 @@ static bool apply(hc_method *method, hc_object *owner) {
         band = hc_pool_alloc(&pool, hc_band_capacity(hc_spread_window(spread)), sizeof *band);
         ok = band && open_file(&reader, self->path, layer->domain.shape);
     }
+    if (ok && reader.shape.nb > layer->domain.shape.nb && !hc_is_given(owner, "frameNumber"))
+        hc_warn_at(owner, "Vfilename",
+                   "%s has %d frames, and the first %d are taken; set frameNumber = -1 for the "
+                   "last, or 0 for the first",
+                   self->path, reader.shape.nb, layer->domain.shape.nb);
     ok = hc_agree(grid->all, ok) && hc_agree(grid->all, read_window(self, &reader, spread, band));
     hc_pvp_close(&reader);
     hc_pool_free(&pool);

@@ -67,54 +67,6 @@ typedef struct {
     bool ok;
 } loading;
 
-static bool read_kernels(const loading *job, hc_patch_piece piece) {
-    const hc_patch_window *window = &job->group.window;
-    const hc_weights *weights = window->weights;
-    const hc_weight_reader *reader = &job->sources->reader;
-    int features = window->held.shape.nf;
-    for (int64_t first = piece.first, end; first < piece.end; first = end) {
-        hc_point pixel = hc_pixel_of(window, piece, first);
-        int64_t start = (int64_t)pixel.x * features;
-        int64_t kernel = hc_first_kernel(&weights->geometry, pixel) + first - start;
-        end = hc_min64(piece.end, start + features);
-        if (!hc_weight_file_read_from(
-                reader, (int64_t)piece.arbor * reader->header.patches + kernel, end - first,
-                weights->staging + (first - piece.first) * window->patch_size))
-            return false;
-    }
-    return true;
-}
-
-static void load_piece(hc_patch_piece piece, void *context) {
-    loading *job = context;
-    const hc_patch_window *window = &job->group.window;
-    const hc_weight_reader *reader = &job->sources->reader;
-    if (job->group.comm.rank == 0 && job->ok)
-        job->ok = reader->header.base.file_type == HC_PVP_SHARED
-                      ? read_kernels(job, piece)
-                      : hc_weight_file_read_from(reader, hc_piece_index(piece, window->held),
-                                                 piece.end - piece.first, window->weights->staging);
-    hc_scatter_piece(&job->group, piece, job->values);
-}
-
-static bool check_whole_file(const hc_patch_source *source) {
-    return source->reader.header.base.file_type == HC_PVP_SHARED
-               ? hc_check_kernels(&source->reader, source->window.weights)
-               : hc_check_patch_source(source);
-}
-
-bool hc_pvp_load_patches(const char *path, int frame, hc_weights *weights) {
-    hc_patch_group group = hc_patch_group_of(weights, true);
-    hc_patch_source source = {.window = group.window};
-    loading job = {group, hc_weights_write(weights, 0), .sources = &source};
-    job.ok = hc_agree(group.comm,
-                      group.comm.rank > 0 || (hc_weight_file_open(&source.reader, path, frame) &&
-                                              check_whole_file(&source)));
-    if (job.ok)
-        hc_visit_pieces(&group.window, false, load_piece, &job);
-    return hc_agree(group.comm, hc_file_close(&source.reader.file) && job.ok);
-}
-
 static bool read_rim_run(const loading *job, const hc_patch_source *rim, hc_patch_piece piece,
                          hc_patch_piece run) {
     const hc_patch_window *window = &job->group.window;

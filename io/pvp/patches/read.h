@@ -5,9 +5,6 @@
 #include "io/pvp/patches/window.h"
 #include "io/pvp/weights.h"
 
-// Collective: rank 0 reads a frame that covers the whole column, or one of kernels.
-bool hc_pvp_load_patches(const char *path, int frame, hc_weights *weights);
-
 // The files that the I/O blocks of a checkpoint have for one set of weights.
 typedef struct {
     const char *folder;
