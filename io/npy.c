@@ -34,7 +34,7 @@ static int64_t count_values(hc_npy_shape shape) {
     return count;
 }
 
-hc_npy_shape hc_npy_squeeze(hc_npy_shape shape) {
+static hc_npy_shape squeeze(hc_npy_shape shape) {
     hc_npy_shape squeezed = {0};
     for (int axis = 0; axis < shape.axes; axis++)
         if (shape.size[axis] != 1)
@@ -43,8 +43,8 @@ hc_npy_shape hc_npy_squeeze(hc_npy_shape shape) {
 }
 
 bool hc_npy_has_shape(const hc_npy_reader *reader, hc_npy_shape wanted) {
-    hc_npy_shape found = hc_npy_squeeze(reader->shape);
-    wanted = hc_npy_squeeze(wanted);
+    hc_npy_shape found = squeeze(reader->shape);
+    wanted = squeeze(wanted);
     bool is_open_ended = wanted.axes > 0 && wanted.size[0] == HC_NPY_ANY_SIZE;
     int fixed = wanted.axes - is_open_ended;
     return found.axes >= fixed && found.axes <= wanted.axes &&

@@ -13,9 +13,6 @@ typedef struct {
     int64_t size[HC_NPY_MOST_AXES];
 } hc_npy_shape;
 
-// The shape without its axes of length 1.
-hc_npy_shape hc_npy_squeeze(hc_npy_shape shape);
-
 // Collective: rank 0 reads a file that matches this shape, and all ranks get its values in C order.
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.

@@ -118,7 +118,7 @@ static bool read_line(hc_options *options, const char *where, char *line) {
 }
 
 bool hc_parse_config(hc_options *options, const char *file, char *text) {
-    if (hc_ends_with(file, ".params"))
+    if (hc_has_extension(file, ".params"))
         return hc_fail("a first argument without a flag is a config file; did you mean -p %s?",
                        file);
     int number = 1;

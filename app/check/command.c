@@ -39,7 +39,7 @@ static bool sort_arguments(checker *c, int count, char **arguments) {
         else if (!hc_list_add(&c->options.pool, &c->run_flags, arguments[i]))
             return false;
     }
-    return !c->graph || hc_ends_with(c->graph, ".svg") || hc_ends_with(c->graph, ".dot") ||
+    return !c->graph || hc_has_extension(c->graph, ".svg") || hc_has_extension(c->graph, ".dot") ||
            hc_fail("--graph is \"%s\", but names the .svg or .dot file to write", c->graph);
 }
 
@@ -77,7 +77,7 @@ static bool count_ranks(checker *c) {
 
 static bool write_graph(const hc_column *column, const char *path) {
     hc_buffer text = {0};
-    bool ok = (hc_ends_with(path, ".svg") ? hc_graph_svg : hc_graph_dot)(column, &text) &&
+    bool ok = (hc_has_extension(path, ".svg") ? hc_graph_svg : hc_graph_dot)(column, &text) &&
               hc_file_write_all(path, text.data, text.size);
     hc_buffer_free(&text);
     return ok;

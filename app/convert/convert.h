@@ -4,6 +4,7 @@
 #define HC_APP_CONVERT_CONVERT_H
 
 #include "io/frames/frames.h"
+#include "io/npy.h"
 
 // As in Python: `end` is not included, and negative numbers count from the end.
 typedef struct {
@@ -27,6 +28,8 @@ bool hc_table_to_csv(const hc_conversion *job);
 
 // For the above. The frames that are asked for, out of `count`; asking for none is an error.
 bool hc_choose_frames(const hc_conversion *job, int64_t count, hc_frame_range *chosen);
+// The shape of the array that holds `count` of the frames.
+hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count);
 bool hc_begin_target(const hc_conversion *job, hc_writer *writer);
 // Gives the file its name if all went well, and removes it otherwise.
 bool hc_end_target(const hc_conversion *job, hc_writer *writer, bool ok);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "io/npy.h"
 
-static hc_npy_shape array_shape(const hc_frames *frames, int64_t count) {
+hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count) {
     hc_npy_shape shape = {1, {count}};
     if (frames->holds_weights) {
         shape.size[shape.axes++] = frames->header.base.num_records;
@@ -18,7 +18,7 @@ static hc_npy_shape array_shape(const hc_frames *frames, int64_t count) {
 static bool write_array(hc_frames *frames, hc_frame_range span, hc_writer *writer) {
     float values[HC_RUN_LENGTH];
     hc_path path = writer->file.path;
-    if (!hc_npy_write_header(&writer->file, array_shape(frames, span.end - span.first)) ||
+    if (!hc_npy_write_header(&writer->file, hc_array_shape(frames, span.end - span.first)) ||
         !hc_writer_close(writer) || !hc_writer_continue(writer, path.text, HC_NPY_HEADER_SIZE))
         return false;
     for (int frame = (int)span.first; frame < span.end; frame++)

@@ -4,6 +4,7 @@
 #include "io/npy.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const hc_conversion *job;
@@ -31,11 +32,11 @@ static int64_t take_values(conversion *c, int64_t wanted, float *values) {
     return hc_error_pending() ? 0 : count;
 }
 
-// The last `axes` axes: (nf), (ny, nx), (ny, nx, nf) or (nz, ny, nx, nf).
+// The last `axes` axes: (), (nf), (ny, nx), (ny, nx, nf) or (nz, ny, nx, nf).
 static hc_shape trailing_shape(hc_npy_shape array, int axes) {
     const int64_t *size = array.size + array.axes - axes;
     hc_shape shape = {
-        .nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = axes == 2 ? 1 : (int)size[axes - 1]};
+        .nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = axes == 0 || axes == 2 ? 1 : (int)size[axes - 1]};
     if (axes == 4)
         shape.nz = (int)*size++;
     if (axes > 1) {
@@ -53,11 +54,11 @@ static bool check_rows(const conversion *c, hc_shape shape, int most) {
 
 static bool plan_layer(conversion *c, bool sparse) {
     hc_npy_shape array = c->array.shape;
-    if (array.axes < 2 || array.axes > 5)
-        return hc_fail(
-            "%s has %d axes, but a layer is (frames, nf), (frames, ny, nx), (frames, ny, "
-            "nx, nf) or (frames, nz, ny, nx, nf)",
-            c->job->source, array.axes);
+    if (array.axes < 1 || array.axes > 5)
+        return hc_fail("%s has %d axes, but a layer is (frames,), (frames, nf), (frames, ny, nx), "
+                       "(frames, ny, "
+                       "nx, nf) or (frames, nz, ny, nx, nf)",
+                       c->job->source, array.axes);
     hc_shape shape = trailing_shape(array, array.axes - 1);
     if (!check_rows(c, shape, INT32_MAX) || !hc_pvp_check_shape(shape, sparse))
         return false;
@@ -69,7 +70,7 @@ static bool plan_layer(conversion *c, bool sparse) {
 
 static bool plan_weights(conversion *c) {
     hc_npy_shape array = c->array.shape;
-    if (array.axes < 4 || array.axes > 7)
+    if (array.axes < 2 || array.axes > 7)
         return hc_fail(
             "%s has %d axes, but weights are ([frames, arbors,] kernels, [nzp,] nyp, nxp, "
             "nfp)",
@@ -113,8 +114,17 @@ static bool adopt_header(conversion *c) {
     return true;
 }
 
+// Drops axes of length 1, the last ones first, while there are more than any PVP file has.
+static void drop_spare_axes(hc_npy_shape *shape, int most) {
+    for (int axis = shape->axes - 1; axis >= 0 && shape->axes > most; axis--)
+        if (shape->size[axis] == 1)
+            memmove(shape->size + axis, shape->size + axis + 1,
+                    (size_t)(--shape->axes - axis) * sizeof *shape->size);
+}
+
 static bool plan(conversion *c) {
     const hc_conversion *job = c->job;
+    drop_spare_axes(&c->array.shape, job->as_sparse ? 5 : 7);
     for (int axis = 0; axis < c->array.shape.axes; axis++)
         if (c->array.shape.size[axis] < 1 || c->array.shape.size[axis] > INT32_MAX)
             return hc_fail("%s has an axis of length %lld, which a PVP file cannot have",
@@ -123,7 +133,10 @@ static bool plan(conversion *c) {
         return job->as_weights || (c->array.shape.axes > 5 && !job->as_sparse)
                    ? plan_weights(c)
                    : plan_layer(c, job->as_sparse);
-    return hc_frames_open(&c->like, job->like, false) &&
+    if (!hc_frames_open(&c->like, job->like, false))
+        return false;
+    hc_npy_shape wanted = hc_array_shape(&c->like, HC_NPY_ANY_SIZE);
+    return (!hc_npy_has_shape(&c->array, wanted) || hc_npy_match_shape(&c->array, wanted)) &&
            (c->like.holds_weights ? plan_weights(c)
                                   : plan_layer(c, c->like.header.base.file_type != HC_PVP_DENSE)) &&
            adopt_header(c);

@@ -19,17 +19,41 @@ bool hc_picture_create(hc_picture *picture, int64_t width, int64_t height) {
     return true;
 }
 
-bool hc_picture_encode(const hc_picture *picture, hc_buffer *png) {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)picture->width,
-                       .height = (png_uint_32)picture->height,
-                       .format = PNG_FORMAT_RGB};
-    // Room for pixels that do not compress at all, with the filter bytes and the chunks' frames.
-    png_alloc_size_t size = 2 * picture->pixels.size + 4096;
-    return hc_buffer_resize(png, (int64_t)size, 1) &&
-           (png_image_write_to_memory(&image, png->data, &size, 0, picture->pixels.data, 0, NULL) ||
-            hc_fail("cannot make a PNG: %s", image.message)) &&
-           hc_buffer_resize(png, (int64_t)size, 1);
+static void append_bytes(png_structp png, png_bytep bytes, size_t size) {
+    if (!hc_buffer_append(png_get_io_ptr(png), bytes, size))
+        png_longjmp(png, 1);
+}
+
+static void on_error(png_structp png, png_const_charp message) {
+    hc_error_set("cannot make a PNG: %s", message);
+    png_longjmp(png, 1);
+}
+
+// libpng's simpler interface stops at a million pixels a side.
+static bool write_rows(png_structp png, png_infop info, const hc_picture *picture) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_IHDR(png, info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
+                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_write_info(png, info);
+    for (int64_t y = 0; y < picture->height; y++)
+        png_write_row(png, (png_const_bytep)picture->pixels.data + y * picture->width * COLOURS);
+    png_write_end(png, info);
+    return true;
+}
+
+bool hc_picture_encode(const hc_picture *picture, hc_buffer *file) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
+    png_infop info = png ? png_create_info_struct(png) : NULL;
+    file->size = 0;
+    if (info)
+        png_set_write_fn(png, file, append_bytes, NULL);
+    bool ok = info ? write_rows(png, info, picture) : hc_fail("out of memory");
+    png_destroy_write_struct(&png, &info);
+    return ok;
 }
 
 bool hc_picture_save(const hc_picture *picture, const char *path) {

@@ -13,7 +13,7 @@ typedef struct {
 
 // White.
 bool hc_picture_create(hc_picture *picture, int64_t width, int64_t height);
-bool hc_picture_encode(const hc_picture *picture, hc_buffer *png);
+bool hc_picture_encode(const hc_picture *picture, hc_buffer *file);
 bool hc_picture_save(const hc_picture *picture, const char *path);
 
 // One z slice of a frame or of a patch, with three values for each pixel.

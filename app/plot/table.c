@@ -4,13 +4,15 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_TITLE_LINES = 4 };
+
 bool hc_table_open(hc_table *table, const char *path, bool may_be_growing) {
-    table->may_be_growing = may_be_growing;
-    table->columns = 0;
+    *table = (hc_table){.may_be_growing = may_be_growing, .separator = ','};
     return hc_lines_open(&table->lines, path);
 }
 
@@ -28,25 +30,49 @@ static bool refuse(const hc_table *table) {
         return hc_fail(
             "%s:%lld: expected a probe's line, or a header with commas between the names", path,
             line);
-    return hc_fail("%s:%lld: expected %d plain numbers in the form that the file began with", path,
-                   line, table->columns);
+    return hc_fail("%s:%lld: expected %d plain numbers in the form that the file began with; a "
+                   "missing one may be written as nan",
+                   path, line, table->columns);
+}
+
+typedef struct {
+    int count;
+    char *text[HC_MOST_COLUMNS];
+} cells;
+
+// Cuts a line up in place. The cells lose their quotes, and the empty ones at the end are dropped.
+static cells split(char *line, char separator) {
+    cells row = {0};
+    for (int i = 0; line && i < HC_MOST_COLUMNS; i++) {
+        char *start = line, *to = line;
+        for (bool is_quoted = false; *line && (is_quoted || *line != separator); line++)
+            if (*line == '"')
+                is_quoted = !is_quoted;
+            else
+                *to++ = *line;
+        line = *line ? line + 1 : NULL;
+        *to = '\0';
+        row.text[i] = hc_trim(start);
+        row.count = row.text[i][0] ? i + 1 : row.count;
+    }
+    return row;
 }
 
 // The columns keep the names that they have been given first.
 static void name_columns(hc_table *table, const char *header) {
-    for (bool is_new = table->columns == 0; is_new && table->columns < HC_MOST_COLUMNS; header++) {
-        header += strspn(header, " \"");
-        char *name = table->names[table->columns++];
-        snprintf(name, sizeof table->names[0], "%.*s", (int)strcspn(header, ",\"\r"), header);
-        hc_trim(name);
-        header += strcspn(header, ",");
-        is_new = *header == ',';
-    }
+    if (table->columns > 0)
+        return;
+    hc_path copy = hc_path_format("%s", header);
+    cells row = split(copy.text, strchr(header, table->separator) ? table->separator : ',');
+    for (; table->columns < row.count; table->columns++)
+        snprintf(table->names[table->columns], sizeof table->names[0], "%s",
+                 row.text[table->columns]);
 }
 
+// Skips empty rows, and the line with which Excel names its separator.
 static char *next_line(hc_table *table) {
     char *line = hc_lines_next(&table->lines);
-    while (line && line[0] == '\0')
+    while (line && (line[strspn(line, ",;\t \"")] == '\0' || hc_starts_with(line, "sep=")))
         line = hc_lines_next(&table->lines);
     if (!line || table->lines.is_whole || !table->may_be_growing)
         return line;
@@ -100,21 +126,82 @@ static bool read_time_scales(hc_table *table, const char *line) {
            refuse(table);
 }
 
-// The number of cells, or 0 unless all are numbers. A quotient's line begins with its message.
-static int read_cells(const char *line, double *values) {
-    const char *quote = line[0] == '"' ? strrchr(line, '"') : NULL;
-    if (quote && quote[1] == ',')
-        line = quote + 2;
-    for (int count = 0; count < HC_MOST_COLUMNS; line++) {
-        char *end;
-        values[count++] = strtod(line, &end);
-        if (end == line)
-            return 0;
-        line = end + strspn(end, " \t");
-        if (*line != ',')
-            return *line == '\0' ? count : 0;
+// A comma in a cell is a decimal mark, unless it might group thousands: as in "1,234" in a file
+// with commas between its cells, or in a file that has decimal points too.
+static bool read_number(hc_table *table, const char *cell, double *value) {
+    hc_number_text number;
+    if (snprintf(number.text, sizeof number.text, "%s", cell) >= (int)sizeof number.text)
+        return hc_parse_double(cell, value);
+    char *mark = strpbrk(number.text, ".,"), found = mark ? *mark : '\0';
+    if (mark)
+        *mark = '.';
+    char *end;
+    *value = strtod(number.text, &end);
+    if (end == number.text || *end != '\0')
+        return false;
+    bool may_group = found == ',' && table->separator != ';' && strlen(mark + 1) == 3 &&
+                     fabs(*value) >= 1 && fabs(*value) < 1000;
+    if (found && (table->decimal_mark ? found != table->decimal_mark : may_group))
+        return hc_fail("%s:%lld: cannot tell whether the mark in %s is decimal; save the numbers "
+                       "with decimal points and without marks between thousands",
+                       table->lines.file.path.text, (long long)table->lines.number, cell);
+    if (found)
+        table->decimal_mark = found;
+    return true;
+}
+
+// A column that begins without a number, such as a quotient's message or a remark, is left out.
+static void drop_text_columns(hc_table *table, cells row) {
+    for (int i = table->columns - 1; i >= 0; i--) {
+        const char *cell = i < row.count ? row.text[i] : "";
+        double value;
+        if (read_number(table, cell, &value) || hc_error_pending())
+            continue;
+        if (table->names[i][0] != '\0' && strcmp(table->names[i], "Probe_name") != 0)
+            hc_warn("%s:%lld: \"%s\" is no number, so the column \"%s\" is left out",
+                    table->lines.file.path.text, (long long)table->lines.number, cell,
+                    table->names[i]);
+        table->is_text[i] = true;
+        memmove(table->names + i, table->names + i + 1,
+                (size_t)(--table->columns - i) * sizeof *table->names);
     }
-    return 0;
+}
+
+// The number of values, or 0 if a cell that should hold one does not.
+static int read_cells(hc_table *table, cells row) {
+    int count = 0;
+    for (int i = 0; i < row.count; i++)
+        if (!table->is_text[i] && !read_number(table, row.text[i], &table->values[count++]))
+            return 0;
+    return count;
+}
+
+// Reads what comes before the first row: perhaps a title, and a header.
+static bool read_heading(hc_table *table, const char *line, cells row) {
+    if (hc_error_pending() || (row.count < 2 && table->lines.number > MOST_TITLE_LINES))
+        return refuse(table);
+    table->is_quotient = strcmp(row.text[0], "Probe_name") == 0;
+    if (row.count > 1)
+        name_columns(table, table->is_quotient ? "Probe_name,time,index,value" : line);
+    return hc_table_next(table) || (table->columns == 0 && refuse(table));
+}
+
+static bool read_row(hc_table *table, const char *line) {
+    if (table->columns == 0 && !strstr(line, "Probe_name,"))
+        table->separator = (char)(strchr(line, '\t') ? '\t' : strchr(line, ';') ? ';' : ',');
+    // A quotient does not escape the quotes in its message, so that is cut off at the last one.
+    const char *quote = table->is_quotient ? strrchr(line, '"') : NULL;
+    hc_path copy = hc_path_format("%s", quote && quote[1] == table->separator ? quote + 1 : line);
+    cells row = split(copy.text, table->separator);
+    if (!table->has_rows)
+        drop_text_columns(table, row);
+    int count = read_cells(table, row);
+    if (count == 0 && table->columns == 0 && !table->is_text[0])
+        return read_heading(table, line, row);
+    if (count == 4 || count == 5) // the probes that write no header
+        name_columns(table, count == 4 ? "time,index,neurons,value" : TIME_SCALE_HEADER);
+    table->has_rows = true;
+    return (count > 1 && count == table->columns) || refuse(table);
 }
 
 bool hc_table_next(hc_table *table) {
@@ -123,14 +210,7 @@ bool hc_table_next(hc_table *table) {
         return false;
     if (strstr(line, " nnz=="))
         return read_statistics(table, line);
-    if (hc_starts_with(line, "sim_time"))
+    if (hc_starts_with(line + (line[0] == '"'), "sim_time"))
         return read_time_scales(table, line);
-    int count = read_cells(line, table->values);
-    if (count == 0 && table->columns == 0 && strchr(line, ',')) {
-        name_columns(table, hc_starts_with(line, "Probe_name,") ? "time,index,value" : line);
-        return hc_table_next(table);
-    }
-    if (count == 4 || count == 5) // the probes that write no header
-        name_columns(table, count == 4 ? "time,index,neurons,value" : TIME_SCALE_HEADER);
-    return (count > 0 && count == table->columns) || refuse(table);
+    return read_row(table, line);
 }

@@ -1,4 +1,5 @@
 // The lines of any probe's file, or of a trainer's log, as rows of numbers in named columns.
+// The file may have been saved again by a spreadsheet.
 #ifndef HC_APP_PLOT_TABLE_H
 #define HC_APP_PLOT_TABLE_H
 
@@ -8,8 +9,11 @@ enum { HC_MOST_COLUMNS = 16 };
 
 typedef struct {
     hc_lines lines;
-    bool may_be_growing; // so a last line without its end is not yet one
-    int columns;         // these two are known once there has been a header or a row
+    bool may_be_growing;          // so a last line without its end is not yet one
+    char separator, decimal_mark; // a spreadsheet may have changed them
+    bool has_rows, is_quotient;
+    bool is_text[HC_MOST_COLUMNS]; // the cells of a row that belong to no column
+    int columns;                   // these two are known once there has been a header or a row
     char names[HC_MOST_COLUMNS][64];
     double values[HC_MOST_COLUMNS];
 } hc_table;

@@ -10,19 +10,23 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 // A decoded photograph takes hundreds of megabytes, and each thread holds one.
 enum { COLOURS = 3, MOST_THREADS = 8, LONGEST_NAME = 100, WIDEST_RATIO = 2 };
+enum { MOST_WARNINGS = 20 };
 
-static bool is_picture(const char *name) {
-    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".bmp", ".ppm", ".pgm", ".pnm"};
-    const char *dot = strrchr(name, '.');
-    bool is_hidden = name[0] == '.' || strstr(name, "/.");
-    for (int i = 0; dot && !is_hidden && i < HC_COUNT(endings); i++)
-        if (strcasecmp(dot, endings[i]) == 0)
-            return true;
-    return false;
+// Why a file is not even tried, or NULL if it is.
+static const char *reason_to_skip(const char *name, const char *path) {
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
+                                             ".bmp", ".ppm", ".pgm",  ".pnm"};
+    if (name[0] == '.' || strstr(name, "/."))
+        return "is hidden";
+    if (hc_is_folder(path))
+        return "is a link to a folder";
+    for (int i = 0; i < HC_COUNT(extensions); i++)
+        if (hc_has_extension(name, extensions[i]))
+            return NULL;
+    return "is not named as a PNG, JPEG, BMP or PNM file";
 }
 
 static int by_checksum(const void *a, const void *b) {
@@ -31,20 +35,27 @@ static int by_checksum(const void *a, const void *b) {
     return left != right ? (left < right ? -1 : 1) : strcmp(first, second);
 }
 
-bool hc_find_photos(const char *folder, hc_pool *pool, hc_list *paths) {
+bool hc_find_photos(const char *folder, int most, hc_photos *photos) {
     hc_list names = {0};
     if (!hc_is_folder(folder))
         return hc_fail("%s is not a folder", folder);
-    bool ok = hc_folder_list_files(folder, pool, &names);
+    bool ok = hc_folder_list_files(folder, &photos->pool, &names);
     if (names.count > 0)
         qsort(names.items, (size_t)names.count, sizeof(void *), by_checksum);
     HC_EACH (const char, name, names) {
-        if (!ok || !is_picture(name))
-            continue;
-        char *path = hc_pool_format(pool, "%s", hc_path_join(folder, name).text);
-        ok = path && hc_list_add(pool, paths, path);
+        hc_path path = hc_path_join(folder, name);
+        const char *reason = reason_to_skip(name, path.text);
+        if (!reason && ++photos->found > most)
+            reason = "is beyond the number of pictures that are copied";
+        char *entry = reason ? hc_pool_format(&photos->pool, "%s %s", path.text, reason)
+                             : hc_pool_format(&photos->pool, "%s", path.text);
+        ok = ok && entry &&
+             hc_list_add(&photos->pool, reason ? &photos->skipped : &photos->paths, entry);
     }
-    return ok && (paths->count > 0 || hc_fail("%s holds no PNG, JPEG, BMP or PNM files", folder));
+    return ok && (photos->found > 0 ||
+                  hc_fail("%s holds no PNG, JPEG, BMP or PNM files%s%s", folder,
+                          names.count > 0 ? "; for example, " : "",
+                          names.count > 0 ? (const char *)photos->skipped.items[0] : ""));
 }
 
 // A weighted mean about a point, wide enough that detail too fine for the copy does not alias.
@@ -117,7 +128,25 @@ static bool list_copies(hc_list paths, const outcome *outcomes, hc_buffer *list,
     return *copied > 0 || hc_fail("none of the %d pictures can be read", paths.count);
 }
 
-bool hc_copy_photos(hc_list paths, int side, const char *project, int *copied) {
+// A long list would bury the other messages, so it goes to a file.
+static bool name_skipped(hc_list skipped, const char *project) {
+    for (int i = 0; i < hc_min(skipped.count, MOST_WARNINGS); i++)
+        hc_warn("left out: %s", (const char *)skipped.items[i]);
+    if (skipped.count <= MOST_WARNINGS)
+        return true;
+    hc_path path = hc_path_join(project, "left-out.txt");
+    hc_buffer text = {0};
+    bool ok = true;
+    HC_EACH (const char, line, skipped)
+        ok = ok && hc_buffer_format(&text, "%s\n", line);
+    hc_warn("left out: %d more files; %s names all", skipped.count - MOST_WARNINGS, path.text);
+    ok = ok && hc_file_write_all(path.text, text.data, text.size);
+    hc_buffer_free(&text);
+    return ok;
+}
+
+bool hc_copy_photos(const hc_photos *photos, int side, const char *project, int *copied) {
+    hc_list paths = photos->paths;
     hc_pool pool = {0};
     hc_buffer list = {0};
     outcome *outcomes = hc_pool_alloc(&pool, paths.count, sizeof *outcomes);
@@ -128,6 +157,7 @@ bool hc_copy_photos(hc_list paths, int side, const char *project, int *copied) {
         copy_photo(paths.items[i], side,
                    hc_path_join(project, name_copy(paths.items[i], i).text).text, &outcomes[i]);
     ok = ok && list_copies(paths, outcomes, &list, copied) &&
+         name_skipped(photos->skipped, project) &&
          hc_file_write_all(hc_path_join(project, "photos.txt").text, list.data, list.size);
     hc_buffer_free(&list);
     hc_pool_free(&pool);

@@ -4,11 +4,18 @@
 
 #include "base/memory.h"
 
-// The files at any depth whose endings are those of pictures, in a mixed order that is always the
-// same. Finding none is an error.
-bool hc_find_photos(const char *folder, hc_pool *pool, hc_list *paths);
+// Starts as zeros; free its pool.
+typedef struct {
+    hc_pool pool;
+    int found;       // files whose extensions are those of pictures
+    hc_list paths;   // of those that will be copied, in a mixed order that is always the same
+    hc_list skipped; // for each other file, its path and the reason
+} hc_photos;
+
+// Chooses up to `most` pictures, at any depth. Finding none is an error.
+bool hc_find_photos(const char *folder, int most, hc_photos *photos);
 // Writes project/photos/*.png, with `side` pixels along the shorter edge, and project/photos.txt,
-// which lists them. Warns of each that cannot be read, and fails only if none can.
-bool hc_copy_photos(hc_list paths, int side, const char *project, int *copied);
+// which lists them. Names each file that is left out, and fails only if none can be read.
+bool hc_copy_photos(const hc_photos *photos, int side, const char *project, int *copied);
 
 #endif

@@ -167,7 +167,8 @@ static bool compare_binary(pair *p) {
     if (!compare_bytes(p, &same) || same)
         return !hc_error_pending();
     hc_path a = with_ending(p->a, ".txt"), b = with_ending(p->b, ".txt");
-    bool has_twins = hc_ends_with(p->a, ".bin") && hc_exists(hc_path_in_first_block(a.text).text) &&
+    bool has_twins = hc_has_extension(p->a, ".bin") &&
+                     hc_exists(hc_path_in_first_block(a.text).text) &&
                      hc_exists(hc_path_in_first_block(b.text).text);
     return (!has_twins || compare_text(p, a.text, b.text)) &&
            (p->finding.size > 0 || (has_twins && !is_exact) ||
@@ -176,9 +177,9 @@ static bool compare_binary(pair *p) {
 
 static bool compare_content(pair *p) {
     hc_pvp_header header;
-    if (hc_ends_with(p->a, ".bin") || hc_ends_with(p->a, ".npy"))
+    if (hc_has_extension(p->a, ".bin") || hc_has_extension(p->a, ".npy"))
         return compare_binary(p);
-    if (!hc_ends_with(p->a, ".pvp"))
+    if (!hc_has_extension(p->a, ".pvp"))
         return compare_text(p, p->a, p->b);
     return hc_pvp_peek(hc_path_in_first_block(p->a).text, &header) &&
            (hc_holds_generators(&header) ? compare_binary(p) : compare_pvp(p));
@@ -201,16 +202,16 @@ static bool is_compared(const char *folder, const char *name) {
     if (name[0] == '.' || strstr(name, "/.") || strstr(base, "_filepos_FileStream") ||
         strcmp(base, "timers.txt") == 0)
         return false;
-    if (hc_ends_with(base, ".txt"))
+    if (hc_has_extension(base, ".txt"))
         return !hc_exists(hc_path_join(folder, with_ending(name, ".bin").text).text);
-    return hc_ends_with(base, ".pvp") || hc_ends_with(base, ".bin") || hc_ends_with(base, ".csv") ||
-           hc_ends_with(base, ".npy");
+    return hc_has_extension(base, ".pvp") || hc_has_extension(base, ".bin") ||
+           hc_has_extension(base, ".csv") || hc_has_extension(base, ".npy");
 }
 
 // Whether a file means the same in one block as in many, or can be read as if it did.
 static bool spans_blocks(const char *folder, const char *name) {
     hc_pvp_header header;
-    if (strchr(name, '/') || !hc_ends_with(name, ".pvp") || strstr(name, "_DelaysWithBorder"))
+    if (strchr(name, '/') || !hc_has_extension(name, ".pvp") || strstr(name, "_DelaysWithBorder"))
         return strcmp(name, HC_TIME_NAME) == 0;
     return hc_pvp_peek(hc_path_join(folder, name).text, &header) && !hc_holds_generators(&header) &&
            header.file_type != HC_PVP_NONSHARED;

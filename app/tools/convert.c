@@ -11,13 +11,13 @@
 typedef bool converter(const hc_conversion *job);
 
 static converter *choose_converter(const char *source, const char *target) {
-    if (hc_ends_with(source, ".pvp"))
-        return hc_ends_with(target, ".npy")   ? hc_pvp_to_npy
-               : hc_ends_with(target, ".png") ? hc_pvp_to_png
-                                              : NULL;
-    if (hc_ends_with(source, ".npy"))
-        return hc_ends_with(target, ".pvp") ? hc_npy_to_pvp : NULL;
-    return hc_ends_with(target, ".csv") ? hc_table_to_csv : NULL;
+    if (hc_has_extension(source, ".pvp"))
+        return hc_has_extension(target, ".npy")   ? hc_pvp_to_npy
+               : hc_has_extension(target, ".png") ? hc_pvp_to_png
+                                                  : NULL;
+    if (hc_has_extension(source, ".npy"))
+        return hc_has_extension(target, ".pvp") ? hc_npy_to_pvp : NULL;
+    return hc_has_extension(target, ".csv") ? hc_table_to_csv : NULL;
 }
 
 static bool parse_bound(const char *text, int64_t *bound) {

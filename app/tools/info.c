@@ -4,7 +4,6 @@
 #include "app/tools/facts.h"
 #include "app/tools/flags.h"
 #include "app/tools/statistics.h"
-#include "base/text.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/inspect.h"
@@ -98,7 +97,7 @@ static bool tell_entries(hc_facts *facts, const hc_checkpoint *checkpoint, hc_po
     hc_fact_begin(facts, "entries");
     hc_buffer_format(&facts->text, "%s", facts->is_json ? "[" : "");
     HC_EACH (const char, name, names) {
-        if (!hc_ends_with(name, ".pvp"))
+        if (!hc_has_extension(name, ".pvp"))
             continue;
         hc_buffer_format(&facts->text, "%s", listed++ ? ", " : "");
         if (facts->is_json)

@@ -29,17 +29,15 @@ static bool write_text(const char *project, const char *name, const char *text) 
 }
 
 static bool write_lca(const char *project, const char *images) {
-    hc_pool pool = {0};
-    hc_list photos = {0};
-    bool ok = hc_find_photos(hc_path_expand(images).text, &pool, &photos);
-    int found = photos.count, copied = 0;
-    photos.count = hc_min(found, MOST_PHOTOS);
-    ok = ok && hc_copy_photos(photos, PHOTO_SIDE, project, &copied) &&
-         write_text(project, "lca.params", hc_lca_example);
+    hc_photos photos = {0};
+    int copied = 0;
+    bool ok = hc_find_photos(hc_path_expand(images).text, MOST_PHOTOS, &photos) &&
+              hc_copy_photos(&photos, PHOTO_SIDE, project, &copied) &&
+              write_text(project, "lca.params", hc_lca_example);
     if (ok)
         hc_info("Copied %d of %d pictures, scaled to %d pixels along the shorter edge.", copied,
-                found, PHOTO_SIDE);
-    hc_pool_free(&pool);
+                photos.found, PHOTO_SIDE);
+    hc_pool_free(&photos.pool);
     return ok;
 }
 

@@ -4,7 +4,6 @@
 #include "app/plot/sheet.h"
 #include "app/tools/flags.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "column/interface/conn.h"
 #include "io/output/printed.h"
 #include "library/types.h"
@@ -24,7 +23,7 @@ typedef struct {
 } request;
 
 static bool draws_curves(const request *r) {
-    return !hc_ends_with(r->files[0], ".pvp");
+    return !hc_has_extension(r->files[0], ".pvp");
 }
 
 static bool check_request(const request *r) {
@@ -33,7 +32,7 @@ static bool check_request(const request *r) {
     if (r->count > most)
         return hc_fail("a picture holds at most %d files of this kind", most);
     // This also saves a run's output from `-o *.pvp` with the picture's name forgotten.
-    if (r->output && !hc_ends_with(r->output, curves ? ".svg" : ".png"))
+    if (r->output && !hc_has_extension(r->output, curves ? ".svg" : ".png"))
         return hc_fail("-o is \"%s\", but names the %s to write", r->output,
                        curves ? "SVG" : "PNG");
     if (r->style.slice < HC_SPREAD_SLICES)
