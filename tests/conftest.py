@@ -12,18 +12,31 @@ from support import c_programs, processes  # noqa: E402
 from support.conformance import CHECK  # noqa: E402
 from support.program import Program  # noqa: E402
 
+# Runs sync each file of a checkpoint, which on a disk takes longer than all else that they do.
+MEMORY = "/dev/shm"
+
+
+def suits_all_tests(folder):
+    """A container's /dev/shm is often small, and may hold no programs."""
+    if not os.access(folder, os.W_OK):
+        return False
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize >= 4 << 30 and not disk.f_flag & os.ST_NOEXEC
+
 
 def pytest_addoption(parser):
     parser.addoption("--only", action="append", help="tests with this in their path or name")
-    parser.addoption("--serial", action="store_true", help="unit tests and runs of one rank")
+    parser.addoption("--serial", action="store_true", help="skip conformance runs of several ranks")
 
 
 def pytest_configure():
     os.environ.update({**CHECK["MPI_ENVIRONMENT"], **os.environ})
+    if "TMPDIR" not in os.environ and suits_all_tests(MEMORY):
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
 
 
 def pytest_xdist_auto_num_workers():
-    """A test waits for the disk or for MPI to start about a quarter of its time."""
+    """A test spends part of its time waiting, for MPI to start above all."""
     cores = len(os.sched_getaffinity(0))
     return cores + (cores + 1) // 2
 
@@ -36,9 +49,7 @@ def pytest_collect_file(file_path, parent):
 
 def is_chosen(item, options):
     # A C program is chosen by its path alone, since that is how make chooses what to build.
-    name = item.parent.nodeid if item.path.suffix == ".c" else item.nodeid
-    if options.serial and not item.get_closest_marker("serial"):
-        return False
+    name = f"{item.parent.nodeid}::" if item.path.suffix == ".c" else item.nodeid
     return any(word in name for word in options.only or [""])
 
 

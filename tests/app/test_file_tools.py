@@ -14,11 +14,10 @@ from support.pvp_files import (
     SPARSE,
     header,
     layer,
-    npy,
-    read_npy,
     sparse,
     weights,
 )
+from support.sample_files import npy, read_npy
 
 LONG = [float(i % 251) for i in range(3 * 35000)]  # more than is read at once
 SCATTERED = {i: i + 1 for i in range(0, len(LONG), 7)}
@@ -224,7 +223,7 @@ class Runs(ToolTest):
 class Convert(ToolTest):
     def test_ranges_of_frames(self):
         self.write("a.pvp", layer((1, 1, 1), *[[[t]] for t in range(5)]))
-        self.write("a.npy", npy((5, 1), range(5)))
+        self.write("a.npy", npy(range(5), (5, 1), "<f8"))
         for span, values in {"1:3": [1, 2], "-2:": [3, 4], ":1": [0], "2": [2], "-1": [4]}.items():
             self.succeed(f"convert a.pvp b.npy --force --frames {span}")
             self.assertEqual(read_npy(self.folder / "b.npy")[1], values)
@@ -235,7 +234,7 @@ class Convert(ToolTest):
         self.refuse("convert a.npy a.pvp", "--force")
 
     def test_what_an_array_becomes(self):
-        self.write("a.npy", npy((2, 1, 2, 1), [1, 0, 0, 4]))
+        self.write("a.npy", npy([1, 0, 0, 4], (2, 1, 2, 1), "<f8"))
         expected = {
             "": layer((2, 1, 1), [[1, 0]], [[0, 4]]),
             "--batch 2": layer((2, 1, 1), [[1, 0], [0, 4]]),

@@ -130,7 +130,7 @@ class LimitsTest(ProgramTest):
             ("ImageLayer", "a.ppm", b"P6 20000 20000 255 abc"),
             ("PvpLayer", "a.pvp", pvp_files.header(pvp_files.DENSE, (30_000, 30_000, 1), 1)),
             ("PvpLayer", "b.pvp", pvp_files.header(pvp_files.SPARSE, (4, 4, 1), 2**31 - 1)),
-            ("NpyLayer", "a.npy", pvp_files.npy((10**9, 4, 4, 1), [])),
+            ("NpyLayer", "a.npy", sample_files.npy_header((10**9, 4, 4, 1), "<f8")),
             ("TFRecordLayer", "a.tfrecord", record),
             ("TFRecordLayer", "b.tfrecord", gzip.compress(record)),
         ]:

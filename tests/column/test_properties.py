@@ -3,9 +3,9 @@
 import math
 import random
 
-from support import pvp_files
 from support.checkpointing import FAULTY
 from support.program import dense_frames, printed_settings
+from support.sample_files import npy, read_npy
 from support.training import Network, TrainingTest, noise
 
 SHRINKS = (1, 2, 4)
@@ -117,11 +117,11 @@ class Properties(TrainingTest):
             draw = random.Random(seed)
             shape = tuple(draw.randint(2, 5) for _ in range(4))
             values = [value * (value > -0.2) for value in noise(seed, math.prod(shape))]
-            self.write(f"{seed}.npy", pvp_files.npy(shape, values))
+            self.write(f"{seed}.npy", npy(values, shape, "<f8"))
             self.succeed(f"convert {seed}.npy {seed}.pvp {flags}")
             self.succeed(f"convert {seed}.pvp {seed}-back.npy")
             self.succeed(f"convert {seed}-back.npy {seed}-back.pvp {flags}")
-            found_shape, found = pvp_files.read_npy(self.folder / f"{seed}-back.npy")
+            found_shape, found = read_npy(self.folder / f"{seed}-back.npy")
             self.assertEqual((found_shape[-3:], found), (shape[-3:], values))
             first, second = (self.folder / f"{seed}{end}.pvp" for end in ("", "-back"))
             self.assertEqual(first.read_bytes(), second.read_bytes())

@@ -1,10 +1,10 @@
 """Clones in the cases that PetaVision gets wrong."""
 
 import statistics
-import struct
 
 from support.groups import column, conn, group
 from support.program import ProgramTest, dense_frames, printed_settings
+from support.pvp_files import read_weights
 
 UNIT = {"nxp": 1, "nyp": 1, "weightInitType": "UniformWeight", "normalizeMethod": "none"}
 LAYERS = "".join(
@@ -31,8 +31,8 @@ class BorrowedWeights(ProgramTest):
         network += conn("PlasticCloneConn", "One", "One", originalConnName="Own")
         self.write("p.params", column(3) + network)
         self.assertIn("too little of a PlasticCloneConn", self.succeed("-p p.params -t 1"))
-        data = (self.folder / "output/Own.pvp").read_bytes()
-        self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2])
+        frames = read_weights(self.folder / "output/Own.pvp")
+        self.assertEqual([frame.values.item() for frame in frames], [0, 0, 1, 2])
 
     def test_a_checkpoint_may_lack_the_history_that_only_a_plastic_clone_needs(self):
         learning = {"dWMax": 1, "weightUpdatePeriod": 1, "delay": 2}
@@ -44,8 +44,8 @@ class BorrowedWeights(ProgramTest):
         self.write("last/One_Delays.pvp", (self.folder / "last/One_A.pvp").read_bytes())
         resume = "-p p.params -t 1 -c last --set column.stopTime=4"
         self.assertIn("has 1 of 3 delay levels", self.succeed(resume))
-        data = (self.folder / "output/Own.pvp").read_bytes()
-        self.assertEqual([w for (w,) in struct.iter_unpack("<112xf", data)], [0, 0, 1, 2, 3])
+        frames = read_weights(self.folder / "output/Own.pvp")
+        self.assertEqual([frame.values.item() for frame in frames], [0, 0, 1, 2, 3])
 
     def test_an_endless_write_step_is_printed_as_a_number(self):
         network = conn("HyPerConn", "Zero", "One", "Own", plasticityFlag=False, **UNIT)

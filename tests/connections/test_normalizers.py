@@ -2,12 +2,13 @@
 
 import math
 import statistics
-import struct
+
+import numpy as np
 
 from support.groups import BROADCAST, column, conn, group, shaped
 from support.program import ProgramTest, snapshot
+from support.pvp_files import read_weights
 
-PATCH_HEADER = 8
 LAYERS = "".join(
     group("ConstantLayer", name, InitVType="UniformRandomV", writeStep=-1, **shaped(scale, nf))
     for name, scale, nf in (("Whole", BROADCAST, 3), ("Code", 0.5, 3), ("Image", 1, 2))
@@ -34,12 +35,8 @@ def member(name, pre, post, head, **settings):
 class Normalizers(ProgramTest):
     def units(self, name):
         """Each pre neuron's weights over all arbors, in the last frame."""
-        data = (self.folder / f"output/{name}.pvp").read_bytes()
-        (arbors,) = struct.unpack_from("<i", data, 24)
-        *sides, _, _, count = struct.unpack_from("<3i2fi", data, 80)
-        layout = struct.Struct(f"<{PATCH_HEADER}x{math.prod(sides)}f")
-        patches = list(layout.iter_unpack(data[-arbors * count * layout.size :]))
-        return [sum(patches[index::count], ()) for index in range(count)]
+        arbors = read_weights(self.folder / f"output/{name}.pvp")[-1].values
+        return list(map(tuple, np.hstack(arbors).tolist()))
 
     def run_on_layouts(self, network, names):
         self.write("p.params", column(randomSeed=12345678) + LAYERS + network)

@@ -1,9 +1,9 @@
 """Weights that are not shared, those of broadcast layers, and stochastic release."""
 
-import math
-import struct
+import numpy as np
 
-from support.program import ProgramTest, dense_frames, snapshot
+from support.program import ProgramTest, snapshot
+from support.pvp_files import WEIGHT_HEADER_SIZE, read_layer, read_weights
 
 RANDOM = 'weightInitType = "UniformRandomWeight"; wMinInit = -0.1; wMaxInit = 0.1;'
 LEARNS = "dWMax = 0.005; weightUpdatePeriod = 1;"
@@ -89,22 +89,12 @@ def blocks(columns, rows, batch, cell):
     )
 
 
-def weight_frames(data):
-    """For each frame: the header without its extremes, then the extremes and the weights."""
-    while data:
-        arbors, patches = (struct.unpack_from("<i", data, at)[0] for at in (24, 100))
-        patch = f"8x{math.prod(struct.unpack_from('<3i', data, 80))}f"
-        end = 104 + arbors * patches * struct.calcsize(f"<{patch}")
-        values = [value for row in struct.iter_unpack(f"<{patch}", data[104:end]) for value in row]
-        yield data[:92], [*struct.unpack_from("<2f", data, 92), *values]
-        data = data[end:]
-
-
 def frames(path):
-    data = path.read_bytes()
-    if data[0] == 104:
-        return list(weight_frames(data))
-    return [(data[:68], frame) for frame in dense_frames(path)]
+    """For each frame: the header without its extremes, then the extremes and the values."""
+    start = path.read_bytes()[:68]
+    if start[0] == WEIGHT_HEADER_SIZE:
+        return [(it.header, np.append(it.extremes, it.values)) for it in read_weights(path)]
+    return [(start, frame) for frame in read_layer(path)]
 
 
 class PatchTest(ProgramTest):
@@ -118,8 +108,8 @@ class PatchTest(ProgramTest):
             found = found[-count:] if count else found
             self.assertEqual([h for h, _ in found], [h for h, _ in wanted], path.name)
             for (_, these), (_, those) in zip(found, wanted, strict=True):
-                worst = max(abs(a - b) for a, b in zip(these, those, strict=True))
-                self.assertLess(worst, 1e-5, path.name)
+                assert these.shape == those.shape, path.name
+                assert np.abs(these - those).max() < 1e-5, path.name
 
     def check_blocks(self, volume):
         self.write("net.params", network(volume))

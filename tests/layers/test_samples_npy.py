@@ -1,9 +1,9 @@
 """NpyLayer: data types, byte and axis orders, transforms, and files that are refused."""
 
 import math
-import struct
 
 from support.sample_files import CODES, NF, NX, NY, NZ, SIZE, SampleTest, layer, npy, volume
+from support.training import as_floats
 
 SHAPE = (NZ, NY, NX, NF)
 
@@ -19,10 +19,6 @@ def extremes(code):
     return [0, 2**bits - 1, 1, 2] if code[0] == "u" else [-(2 ** (bits - 1)), -1, 1, 2]
 
 
-def rounded(values):
-    return [struct.unpack("f", struct.pack("f", value))[0] for value in values]
-
-
 class NpyLayerTest(SampleTest):
     def test_every_type_in_both_byte_and_axis_orders(self):
         expected = {}
@@ -32,7 +28,7 @@ class NpyLayerTest(SampleTest):
                 name = f"{code}_{ord(order)}_{fortran}"
                 content = npy(values, (3, *SHAPE), order + code, fortran, number % 3 + 1)
                 self.write(f"{name}.npy", content)
-                expected[name] = [rounded(values[i * SIZE :][:SIZE]) for i in (0, 1, 2, 0)]
+                expected[name] = [as_floats(values[i * SIZE :][:SIZE]) for i in (0, 1, 2, 0)]
         self.succeed(self.model(*map(npy_layer, expected)))
         for name, frames in expected.items():
             self.assertEqual(self.frames(name), frames, name)

@@ -1,8 +1,7 @@
 """Volumes in PvpLayer, ImageLayer, merge and FileWeight."""
 
-import struct
-
 from support.program import snapshot
+from support.pvp_files import read_weights
 from support.sample_files import NF, NX, NY, NZ, SampleTest, dense_pvp, layer, npy, volume
 
 FRAMES = [volume(index) for index in range(4)]
@@ -60,7 +59,7 @@ class VolumeTest(SampleTest):
         values = list(range(NF * 9))
         self.write("w.npy", npy(values, (NF, 3, 1, 3, 1), ">f8", fortran=True))
         self.succeed(self.dictionary("nf = 1;"))
-        patches = (self.folder / "output/w.pvp").read_bytes()[104:][: NF * (8 + 9 * 4)]
-        self.assertEqual(list(sum(struct.iter_unpack("<8x9f", patches), ())), values)
+        first = read_weights(self.folder / "output/w.pvp")[0]
+        self.assertEqual(first.values.ravel().tolist(), values)
         self.refuse(self.dictionary("nf = 2;"), "w.npy", "(2, 3, 1, 3, 1)", "(2, 3, 1, 3, 2)")
         self.refuse(self.dictionary("nf = 1; nxScale = 0.5;"), "w.npy", "no denser")

@@ -1,16 +1,7 @@
 """What the conformance cases cannot show of probes, since PetaVision gets it wrong or crashes."""
 
-import struct
-
 from support.program import ProgramTest, snapshot
-
-
-def dense_file(frames, nx, ny=1):
-    header = struct.pack(
-        "<18id", 80, 20, 4, nx, ny, 1, 1, 0, 4, 3, 1, 1, nx, ny, 0, 0, 1, len(frames), 0
-    )
-    return header + b"".join(struct.pack(f"<d{nx * ny}f", 0, *frame) for frame in frames)
-
+from support.pvp_files import layer
 
 COLUMN = """\
 HyPerCol "column" = {
@@ -23,7 +14,7 @@ ZEROS = [0, 0, 0, 0]
 
 class ProbeTest(ProgramTest):
     def prepare(self, frames, groups):
-        self.write("input.pvp", dense_file(frames, 4))
+        self.write("input.pvp", layer((4, 1, 1), frames))
         self.write("case.params", COLUMN + groups)
 
     def lines(self, name):
@@ -87,7 +78,7 @@ class ProbeTest(ProgramTest):
             PvpLayer "Late" = { phase = 1; inputPath = "mask.pvp"; displayPeriod = 1; };
             """,
         )
-        self.write("mask.pvp", dense_file([[1, 1, 1, 1], [1, 0, 0, 1], [1, 0, 0, 0]], 4))
+        self.write("mask.pvp", layer((4, 1, 1), [[1, 1, 1, 1], [1, 0, 0, 1], [1, 0, 0, 0]]))
         self.succeed("-p case.params -t 1")
         self.assertEqual(
             self.lines("ratio")[:2], ["Probe_name,time,index,Ratio", '"Ratio",1,0,2.75']

@@ -4,10 +4,10 @@ import os
 import random
 import re
 import shutil
-import struct
 import tempfile
 from pathlib import Path
 
+from support import pvp_files
 from support.program import BUILD, ProgramTest, snapshot
 
 FAULTY = BUILD / "tests" / "hypercol-faulty"
@@ -68,12 +68,8 @@ AdaptiveTimeScaleProbe "Steps" = { targetName = "Energy"; probeOutputFile = "ste
 def input_file(size=12, frames=7):
     """A dense PVP file of seeded noise."""
     numbers = random.Random(1)
-    area = size * size
-    header = (80, 20, 4, size, size, 1, 1, area, 4, 3, 1, 1, size, size, 0, 0, 1, frames, 0)
-    content = struct.pack("<18id", *header)
-    for frame in range(frames):
-        content += struct.pack(f"<d{area}f", frame, *(numbers.random() for _ in range(area)))
-    return content
+    writes = ([[numbers.random() for _ in range(size * size)]] for _ in range(frames))
+    return pvp_files.layer((size, size, 1), *writes)
 
 
 def column(**settings):

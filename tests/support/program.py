@@ -1,14 +1,16 @@
 """What the tests of the program share: a scratch folder, and ways to start the program in it."""
 
+import fnmatch
 import os
 import random
 import re
 import shlex
-import struct
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+
+from support import pvp_files
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HYPERCOL_BUILD", ROOT / "build")).resolve()
@@ -23,8 +25,16 @@ def command(arguments, ranks=1, program=HYPERCOL):
 
 def snapshot(folder, patterns=("*",)):
     """The files at any depth whose names match, by their relative paths."""
-    paths = {path for pattern in patterns for path in folder.rglob(pattern) if path.is_file()}
-    return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(paths)}
+    is_wanted = re.compile("|".join(map(fnmatch.translate, patterns))).match
+    files = {}
+    # Some tests take thousands of snapshots, and pathlib would be most of their time.
+    for parent, _, names in os.walk(folder):
+        for name in filter(is_wanted, names):
+            path = os.path.join(parent, name)
+            if os.path.isfile(path):
+                with open(path, "rb", buffering=0) as file:
+                    files[path[len(str(folder)) + 1 :]] = file.read()
+    return dict(sorted(files.items()))
 
 
 class Program:
@@ -143,7 +153,4 @@ def printed_settings(path):
 
 def dense_frames(path):
     """The values of each frame of a dense activity file."""
-    data = path.read_bytes()
-    header_size, _, _, nx, ny, nf = struct.unpack_from("<6i", data)
-    frames = struct.iter_unpack(f"<d{nx * ny * nf}f", data[header_size:])
-    return [list(frame[1:]) for frame in frames]
+    return pvp_files.read_layer(path).tolist()

@@ -1,32 +1,44 @@
-"""Writes .npy, TFRecord and PVP files and reads layer output, without the program's own code."""
+"""Makes .npy and TFRecord files, and columns that show their samples."""
 
-import itertools
-import math
+import io
 import struct
 
-from support.program import ProgramTest
+import numpy as np
 
-# NumPy's type codes, and the struct module's.
-CODES = {
-    "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I", "i8": "q", "u8": "Q",
-    "f2": "e", "f4": "f", "f8": "d",
-}  # fmt: skip
+from support import pvp_files
+from support.program import ProgramTest, dense_frames
+
+CODES = "i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split()
 NX, NY, NZ, NF = 4, 2, 3, 2
 SIZE = NX * NY * NZ * NF
 
 
 def pack(values, descr):
-    return struct.pack(f"{descr[0].replace('|', '<')}{len(values)}{CODES[descr[1:]]}", *values)
+    return np.asarray(values, descr).tobytes()
 
 
 def npy(values, shape, descr="<f4", fortran=False, version=1):
-    if fortran:
-        strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        steps = [range(0, n * stride, stride) for n, stride in zip(shape, strides, strict=True)]
-        values = [values[sum(place)] for place in itertools.product(*reversed(steps))]
-    header = repr({"descr": descr, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
-    length = struct.pack("<H" if version == 1 else "<I", len(header))
-    return b"\x93NUMPY" + bytes([version, 0]) + length + header + pack(values, descr)
+    array = np.asarray(np.reshape(np.asarray(values, descr), shape), order="F" if fortran else "C")
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, (version, 0))
+    # NumPy gives single bytes no order, but other writers do.
+    return file.getvalue().replace(array.dtype.str.encode(), descr.encode(), 1)
+
+
+def npy_header(shape, descr="<f4"):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": descr, "fortran_order": False, "shape": shape}
+    )
+    return file.getvalue()
+
+
+def read_npy(path):
+    """The shape and the values of a float32 file."""
+    array = np.load(path, mmap_mode="r")
+    assert (array.dtype.str, array.flags.c_contiguous) == ("<f4", True)
+    assert path.stat().st_size == array.offset + array.nbytes
+    return array.shape, array.ravel().tolist()
 
 
 def checksum(data):
@@ -84,10 +96,7 @@ def record(index):
 
 
 def dense_pvp(frames, nx, rows, nf, depth=0):
-    size = nx * rows * nf
-    header = (80, 20, 4, nx, rows, nf, 1, size, 4, 3, 1, 1, nx, rows, 0, depth, 1, len(frames))
-    body = b"".join(struct.pack("<d", 0) + pack(frame, "<f4") for frame in frames)
-    return struct.pack("<18id", *header, 0) + body
+    return pvp_files.layer((nx, rows, nf), frames, depth=depth)
 
 
 def layer(name, kind, settings):
@@ -105,9 +114,7 @@ class SampleTest(ProgramTest):
         return "-p model.params -t 1"
 
     def frames(self, name, folder="output"):
-        data = (self.folder / folder / f"{name}.pvp").read_bytes()
-        frame = struct.Struct(f"<8x{math.prod(struct.unpack_from('<3i', data, 12))}f")
-        return [list(values) for values in frame.iter_unpack(data[80:])]
+        return dense_frames(self.folder / folder / f"{name}.pvp")
 
     def indices(self, name, folder="output"):
         return [int(frame[0]) for frame in self.frames(name, folder)]

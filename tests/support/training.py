@@ -1,14 +1,14 @@
 """Builds small networks for the tests of training, and reads what their runs leave."""
 
-import ast
 import csv
 import json
 import math
 import random
-import struct
+
+import numpy as np
 
 from support.program import ProgramTest, dense_frames
-from support.sample_files import npy
+from support.sample_files import npy, read_npy
 
 CHECKPOINTS = {
     "checkpointWrite": True,
@@ -25,17 +25,7 @@ def noise(seed, count, size=1):
 
 
 def as_floats(values):
-    layout = f"{len(values)}f"
-    return list(struct.unpack(layout, struct.pack(layout, *values)))
-
-
-def read_npy(path):
-    """The shape and the values of a float32 file."""
-    data = path.read_bytes()
-    start = 10 + struct.unpack_from("<H", data, 8)[0]
-    header = ast.literal_eval(data[10:start].decode())
-    assert (header["descr"], header["fortran_order"]) == ("<f4", False), header
-    return header["shape"], list(struct.unpack(f"<{math.prod(header['shape'])}f", data[start:]))
+    return np.asarray(values, np.float32).tolist()
 
 
 class Network:
@@ -161,9 +151,9 @@ class TrainingTest(ProgramTest):
 
     def assert_close(self, found, expected, tolerance=1e-5):
         """Relative to the largest expected value."""
-        worst = max(abs(a - b) for a, b in zip(found, expected, strict=True))
-        self.assertTrue(all(map(math.isfinite, found)))
-        self.assertLessEqual(worst, tolerance * max(map(abs, expected)))
+        assert len(found) == len(expected)
+        assert np.isfinite(found).all()
+        assert np.abs(np.subtract(found, expected)).max() <= tolerance * np.abs(expected).max()
 
 
 def logged(folder, column, name="training.csv"):
