@@ -25,15 +25,12 @@ static size_t character_size(const char *text) {
     return size;
 }
 
-static void escape(hc_buffer *out, const char *text, bool is_json) {
+static void escape(hc_buffer *out, const char *text) {
     for (size_t size; *text; text += size ? size : 1) {
         size = character_size(text);
-        bool is_control = (uint8_t)*text < ' ';
-        if (is_json && (is_control || *text == '"' || *text == '\\'))
-            hc_buffer_format(out, "\\u%04x", *text);
-        else if (!is_json && strchr("<>&\"'\n\t", *text))
+        if (strchr("<>&\"'\n\t", *text))
             hc_buffer_format(out, "&#%d;", *text);
-        else if (size == 0 || is_control)
+        else if (size == 0 || (uint8_t)*text < ' ')
             hc_buffer_format(out, REPLACEMENT_CHARACTER);
         else
             hc_buffer_append(out, text, size);
@@ -48,7 +45,7 @@ void hc_markup(hc_buffer *page, const char *format, ...) {
         int precision = mark[1] == '.' ? mark[2] - '0' : 6;
         mark += mark[1] == '.' ? 3 : 1;
         if (*mark == 's')
-            escape(page, va_arg(arguments, const char *), false);
+            escape(page, va_arg(arguments, const char *));
         else if (*mark == 'd')
             hc_buffer_format(page, "%d", va_arg(arguments, int));
         else if (*mark == '%')
@@ -60,12 +57,6 @@ void hc_markup(hc_buffer *page, const char *format, ...) {
     }
     va_end(arguments);
     hc_buffer_append(page, format, strlen(format));
-}
-
-void hc_json_string(hc_buffer *json, const char *text) {
-    hc_buffer_format(json, "\"");
-    escape(json, text, true);
-    hc_buffer_format(json, "\"");
 }
 
 void hc_base64(hc_buffer *page, const hc_buffer *bytes) {

@@ -1,4 +1,4 @@
-// Puts other people's text into HTML, SVG and JSON so that it stays text.
+// Puts other people's text into HTML and SVG so that it stays text.
 // A failure to grow the buffer leaves its error pending.
 #ifndef HC_APP_PLOT_MARKUP_H
 #define HC_APP_PLOT_MARKUP_H
@@ -8,8 +8,6 @@
 // Like hc_buffer_format, but escapes whatever `%s` brings. Knows %s, %d, %%, and %f and %g with a
 // precision.
 void hc_markup(hc_buffer *page, const char *format, ...) HC_PRINTF(2, 3);
-// With its quotes.
-void hc_json_string(hc_buffer *json, const char *text);
 void hc_base64(hc_buffer *page, const hc_buffer *bytes);
 // The characters in UTF-8 text.
 int hc_text_width(const char *text);
