@@ -48,6 +48,8 @@ class Source(pytest.File):
             result = subprocess.run(
                 words,
                 cwd=TESTS,
+                # Without a launcher, Open MPI would start a daemon.
+                env={**os.environ, "OMPI_MCA_ess_singleton_isolated": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
