@@ -4,11 +4,13 @@
 
 #include "base/common.h"
 
+// What the user says that one column may use.
 typedef struct {
     int ranks, threads;
     double memory, bandwidth; // of one rank, in GB and GB/s
 } hc_machine;
 
+// Not collective: it measures each grid of `machine.ranks` ranks in a dry run.
 bool hc_compare_layouts(const char *params_file, hc_machine machine);
 
 #endif

@@ -29,8 +29,8 @@ bool hc_find_disks(hc_comm world, const char *folder, hc_disks *disks) {
         return false;
     hc_broadcast(world, &ranks, sizeof ranks);
     disks->node = ranks > 0 ? hc_comm_split(world, world.rank / (int)ranks) : hc_comm_node(world);
-    disks->keepers = hc_comm_split(world, disks->node.rank == 0 ? 0 : -1);
-    int place[] = {disks->keepers.rank, disks->keepers.size};
+    disks->leaders = hc_comm_split(world, disks->node.rank == 0 ? 0 : -1);
+    int place[] = {disks->leaders.rank, disks->leaders.size};
     hc_broadcast(disks->node, place, sizeof place);
     disks->index = place[0];
     disks->count = place[1];
@@ -39,6 +39,6 @@ bool hc_find_disks(hc_comm world, const char *folder, hc_disks *disks) {
 }
 
 void hc_disks_free(hc_disks *disks) {
-    hc_comm_free(&disks->keepers);
+    hc_comm_free(&disks->leaders);
     hc_comm_free(&disks->node);
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     hc_comm world, node;
-    hc_comm keepers; // the first rank of each node; of size 0 on the others
+    hc_comm leaders; // the first rank of each node; of size 0 on the others
     int index, count;
     hc_path folder;
 } hc_disks;

@@ -8,16 +8,16 @@
 enum { HC_STAGE_CHUNK = 4 << 20 };
 
 typedef struct {
-    hc_comm keepers;
+    hc_comm leaders;
     const char *root, *folder;
-    hc_path draft; // a copy gets its own name only once it is whole and verified
+    hc_path temporary; // a copy gets its own name only once it is whole and verified
     char *chunk;
     int64_t bytes_read, bytes_written;
     void (*on_chunk)(void *context);
     void *context;
 } hc_relay;
 
-// Collective over `nodes`, the ascending ranks of the keepers that need the file. A node that fails
+// Collective over `nodes`, the ascending ranks of the leaders that need the file. A node that fails
 // leaves its error pending, and goes on taking part.
 void hc_relay_file(hc_relay *relay, const hc_staged_file *file, const int *nodes, int count);
 

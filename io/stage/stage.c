@@ -47,7 +47,7 @@ static void show_progress(void *context) {
         hc_log_is_terminal(false) ? TERMINAL_PAUSE : fmin(LONGEST_PAUSE, fmax(1, 2 * s->pause));
 }
 
-static bool remove_drafts(stager *s, const char *stem) {
+static bool remove_temporaries(stager *s, const char *stem) {
     hc_list names = {0};
     bool ok = hc_folder_list(s->relay.folder, &s->pool, &names);
     HC_EACH (const char, name, names)
@@ -56,14 +56,14 @@ static bool remove_drafts(stager *s, const char *stem) {
     return ok;
 }
 
-// Jobs may stage to one disk at once, so a draft is named after its process, and each holds a
+// Jobs may stage to one disk at once, so a temporary is named after its process, and each holds a
 // shared lock. Drafts that a job finds while it is alone are those of killed ones.
-static bool choose_draft(stager *s) {
+static bool choose_temporary(stager *s) {
     hc_path stem = hc_path_format(".staging-%s-", hc_host_name().text);
-    s->relay.draft =
+    s->relay.temporary =
         hc_path_join(s->relay.folder, hc_path_format("%s%d", stem.text, (int)getpid()).text);
     s->lock = hc_system.open(s->relay.folder, O_RDONLY);
-    bool ok = flock(s->lock, LOCK_EX | LOCK_NB) != 0 || remove_drafts(s, stem.text);
+    bool ok = flock(s->lock, LOCK_EX | LOCK_NB) != 0 || remove_temporaries(s, stem.text);
     flock(s->lock, LOCK_SH);
     return ok;
 }
@@ -95,26 +95,26 @@ static bool find_needs(stager *s) {
 }
 
 static bool prepare(stager *s) {
-    int nodes = s->relay.keepers.size;
+    int nodes = s->relay.leaders.size;
     s->relay.chunk = hc_pool_alloc(&s->pool, HC_STAGE_CHUNK, 1);
     s->is_needed = hc_pool_alloc(&s->pool, s->count, sizeof *s->is_needed);
     s->needs = hc_pool_alloc(&s->pool, nodes, ROUND_BYTES);
     s->nodes = hc_pool_alloc(&s->pool, nodes, sizeof *s->nodes);
     return s->relay.chunk && s->is_needed && s->needs && s->nodes &&
-           hc_folder_create(s->relay.folder) && choose_draft(s) && find_needs(s);
+           hc_folder_create(s->relay.folder) && choose_temporary(s) && find_needs(s);
 }
 
 // A round takes files from all over the list, so that nodes with different shards all have work.
 // All nodes take them in one order, so none waits for another that waits for it.
 static void run_round(stager *s, int64_t round, int64_t rounds) {
-    hc_comm keepers = s->relay.keepers;
+    hc_comm leaders = s->relay.leaders;
     uint8_t mine[ROUND_BYTES] = {0};
     for (int64_t i = round, bit = 0; i < s->count; i += rounds, bit++)
         mine[bit / 8] |= (uint8_t)(s->is_needed[i] << bit % 8);
-    hc_gather_to_all(keepers, mine, sizeof mine, s->needs);
+    hc_gather_to_all(leaders, mine, sizeof mine, s->needs);
     for (int64_t i = round, bit = 0; i < s->count; i += rounds, bit++) {
         int count = 0;
-        for (int node = 0; s->is_needed[i] && node < keepers.size; node++)
+        for (int node = 0; s->is_needed[i] && node < leaders.size; node++)
             if (s->needs[(int64_t)node * ROUND_BYTES + bit / 8] >> bit % 8 & 1)
                 s->nodes[count++] = node;
         if (count > 0)
@@ -122,16 +122,16 @@ static void run_round(stager *s, int64_t round, int64_t rounds) {
     }
 }
 
-static bool all_are_well(hc_comm keepers) {
+static bool all_are_well(hc_comm leaders) {
     if (hc_error_pending())
         hc_error_prefix("staging on %s: ", hc_host_name().text);
-    return hc_agree(keepers, true);
+    return hc_agree(leaders, true);
 }
 
 static void report(const stager *s) {
     int64_t totals[TOTALS] = {s->relay.bytes_read, s->relay.bytes_written, s->present};
-    int nodes = s->relay.keepers.size;
-    hc_sum_integers(s->relay.keepers, totals, TOTALS);
+    int nodes = s->relay.leaders.size;
+    hc_sum_integers(s->relay.leaders, totals, TOTALS);
     hc_info("Staged %lld file%s on %d node%s in %s: read %s, wrote %s; %lld copies were there "
             "already.",
             (long long)s->count, s->count == 1 ? "" : "s", nodes, nodes == 1 ? "" : "s",
@@ -143,13 +143,13 @@ static void report(const stager *s) {
 static bool fill_disk(const hc_disks *disks, const hc_catalogue *catalogue) {
     stager s = {hc_catalogue_files(catalogue), hc_catalogue_count(catalogue), .lock = -1,
                 .started = hc_seconds()};
-    s.relay = (hc_relay){disks->keepers, catalogue->root.text, disks->folder.text,
+    s.relay = (hc_relay){disks->leaders, catalogue->root.text, disks->folder.text,
                          .on_chunk = show_progress, .context = &s};
-    bool is_prepared = prepare(&s), ok = all_are_well(disks->keepers) && is_prepared;
+    bool is_prepared = prepare(&s), ok = all_are_well(disks->leaders) && is_prepared;
     int64_t rounds = (s.count + ROUND_FILES - 1) / ROUND_FILES;
     for (int64_t round = 0; ok && round < rounds; round++) {
         run_round(&s, round, rounds);
-        ok = all_are_well(disks->keepers);
+        ok = all_are_well(disks->leaders);
     }
     if (ok)
         report(&s);
@@ -175,7 +175,7 @@ static bool join_wishes(const hc_disks *disks, hc_catalogue *catalogue) {
 
 bool hc_stage(const hc_disks *disks, hc_catalogue *catalogue) {
     bool ok =
-        join_wishes(disks, catalogue) && (disks->keepers.size == 0 || fill_disk(disks, catalogue));
+        join_wishes(disks, catalogue) && (disks->leaders.size == 0 || fill_disk(disks, catalogue));
     hc_wait_idly(disks->world);
     return hc_agree(disks->world, ok);
 }
