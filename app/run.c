@@ -34,26 +34,42 @@ static void wait_for_return(void) {
         c = getchar();
 }
 
-static bool open_log(const hc_options *options) {
-    hc_path path = hc_path_expand(options->log_file);
-    const char *const read[] = {options->params_file, options->config_file};
-    for (int i = 0; i < HC_COUNT(read); i++)
-        if (read[i] && hc_is_same_file(path.text, hc_path_expand(read[i]).text))
-            return hc_fail("the log %s would overwrite %s; give it another name", options->log_file,
-                           read[i]);
-    return hc_log_to_file(path.text);
+static bool open_log(const hc_job *j) {
+    return !j->options.log_file || hc_log_to_file(j->log_file.text, hc_job_appends_to_log(j));
+}
+
+static bool read_params(hc_job *j) {
+    int instances = j->options.instances;
+    int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
+    j->team = hc_comm_split(j->world, instance);
+    if (!hc_read_shared_params(j->world, j->options.params_file, &j->params))
+        return false;
+    j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
+                            .default_seed = (uint32_t)time(NULL), .instance = instance};
+    hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
+    return hc_agree(j->world, hc_parse_recipe(&j->recipe, &j->options.pool));
+}
+
+// A log that would replace a file waits until the params have shown that file to be no input.
+static bool read_params_and_open_log(hc_job *j) {
+    bool leads = j->world.rank == 0, waits = leads && hc_job_log_would_replace(j), knows_inputs;
+    return hc_agree(j->world, hc_start_note_files(&j->start, &j->options) &&
+                                  (!leads || waits || open_log(j))) &&
+           read_params(j) &&
+           hc_agree(j->world, !leads || (hc_job_check_harmless(j, waits, &knows_inputs) &&
+                                         (!waits || !knows_inputs || open_log(j))));
 }
 
 static bool set_up(hc_job *j) {
     const hc_options *options = &j->options;
+    j->start.options = options;
     if (options->require_return && j->world.rank == 0)
         wait_for_return();
     if (options->log_file)
         j->log_file = hc_absolute(options->log_file);
-    if (!hc_agree(j->world, !options->log_file || j->world.rank > 0 || open_log(options)))
+    if (!read_params_and_open_log(j))
         return false;
     int cores = hc_core_share(j->world);
-    j->start.options = options;
     j->start.threads = options->threads > 0 ? options->threads : cores;
     if (j->start.threads > cores)
         hc_info("Each rank has %d threads for %d core%s. That is slow; mpiexec may need --bind-to "
@@ -64,7 +80,7 @@ static bool set_up(hc_job *j) {
     if (options->shards)
         hc_info("Each I/O block along the batch shows only its own shard of the data, and shuffles "
                 "within it, so the order of the samples depends on the layout.");
-    return hc_read_shared_params(j->world, options->params_file, &j->params);
+    return true;
 }
 
 static void set_gate(hc_job *j) {
@@ -84,29 +100,24 @@ static bool run_in_turn(hc_job *j) {
 }
 
 static bool run_all(hc_job *j) {
-    int instances = j->options.instances;
-    int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
-    j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
-                            .default_seed = (uint32_t)time(NULL), .instance = instance};
-    if (!hc_agree(j->world, hc_parse_recipe(&j->recipe, &j->options.pool)))
-        return false;
-    hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
     set_gate(j);
-    j->team = hc_comm_split(j->world, instance);
-    bool ok = instances > 0 ? hc_run_instances(j) : run_in_turn(j);
-    hc_comm_free(&j->team);
+    bool ok = j->options.instances > 0 ? hc_run_instances(j) : run_in_turn(j);
     hc_end_redirection();
     hc_catalogue_free(&j->staged);
     return ok;
 }
 
 static int run_job(hc_comm world, double started, int count, char **arguments) {
-    hc_job j = {.world = world, .start = {.time = started, .prelude.began = started}, .runs = 1};
+    hc_job j = {.world = world,
+                .team = hc_comm_serial(),
+                .start = {.time = started, .prelude.began = started},
+                .runs = 1};
     int status = !read_options(&j, count, arguments) ? HC_MISUSE
                  : set_up(&j) && run_all(&j)         ? HC_SUCCESS
                                                      : HC_FAILURE;
     if (status == HC_SUCCESS && !j.options.dry_run)
         hc_log_repeat_warnings();
+    hc_comm_free(&j.team);
     hc_buffer_free(&j.params);
     hc_pool_free(&j.options.pool);
     return status;

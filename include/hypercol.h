@@ -26,8 +26,10 @@ const char *hypercol_version(void);
 const char *hypercol_error(void);
 /* Rank 0 of a column prints its warnings and notes, unless this is set. */
 void hypercol_set_quiet(int quiet);
-/* From now on, SIGUSR1 asks for a checkpoint, and SIGUSR2, SIGTERM and SIGINT for a checkpoint and
- * the end of the run. Without this call the library leaves all signals alone. */
+/* From now on, SIGUSR1 asks every open column for a checkpoint, and SIGUSR2, SIGTERM and SIGINT for
+ * a checkpoint and the end of the run. So do SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGALRM and SIGPWR,
+ * unless you ignore or handle them. A column answers at its next step, or when it is closed.
+ * Without this call the library leaves all signals alone. */
 void hypercol_catch_signals(void);
 
 /* ---- Running ---- */
@@ -48,7 +50,7 @@ int hypercol_close(hypercol_column *column);
  * many it took, which is fewer once the run is over, or -1. A column whose step has failed can
  * still be read, but neither stepped nor saved. */
 int64_t hypercol_step(hypercol_column *column, int64_t steps);
-/* Not collective. */
+/* Not collective. NaN for NULL, which the other functions refuse. */
 double hypercol_time(const hypercol_column *column);
 /* Writes a checkpoint now, in checkpointWriteDir or lastCheckpointDir, where -r will find it. */
 int hypercol_checkpoint(hypercol_column *column);

@@ -85,8 +85,9 @@ static bool start(hypercol_column *self) {
     if (!hc_agree(self->comm, self->column && choose_layout(self, runs, &layout)) || !self->column)
         return false;
     self->column->grid = hc_grid_create(self->comm, layout.size, layout.cell);
-    self->driver = hc_driver_open(
-        self->column, (hc_start){options, options->threads > 0 ? options->threads : cores, now});
+    hc_start start = {options, options->threads > 0 ? options->threads : cores, now};
+    if (hc_agree(self->comm, hc_start_note_files(&start, options)))
+        self->driver = hc_driver_open(self->column, start);
     return self->driver != NULL;
 }
 
@@ -129,7 +130,9 @@ int hypercol_close(hypercol_column *column) {
     if (!column)
         return 0;
     locale_t locale = hc_enter_library(column->comm);
-    bool ok = column->has_failed || hc_driver_flush(column->driver, true);
+    bool ok = column->has_failed ||
+              hc_driver_flush(column->driver,
+                              column->has_finished || hc_driver_answer_signals(column->driver));
     release(column);
     return hc_leave_library(locale, ok);
 }
@@ -150,6 +153,8 @@ static bool advance(hypercol_column *self, int64_t steps) {
 }
 
 int64_t hypercol_step(hypercol_column *column, int64_t steps) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     int64_t before = column->column->step;
     bool ok = is_sound(column) &&
@@ -159,10 +164,12 @@ int64_t hypercol_step(hypercol_column *column, int64_t steps) {
 }
 
 double hypercol_time(const hypercol_column *column) {
-    return column->column->time;
+    return hc_is_null(column) ? NAN : column->column->time;
 }
 
 int hypercol_checkpoint(hypercol_column *column) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     return hc_leave_library(locale, is_sound(column) && hc_driver_checkpoint(column->driver));
 }

@@ -7,6 +7,7 @@
 #include "io/checkpoint/signals.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local char latest_error[HC_ERROR_SIZE];
 static bool is_quiet;
@@ -24,6 +25,18 @@ int hc_leave_library(locale_t callers, bool ok) {
     hc_log_end_part();
     hc_leave_c_locale(&callers);
     return ok ? 0 : -1;
+}
+
+// The failure that took the column away is most likely the latest, so its message is kept.
+bool hc_is_null(const hypercol_column *column) {
+    static const char words[] = "the column is NULL";
+    if (!column && !strstr(latest_error, words)) {
+        hc_error_set("%s%s%s", words, latest_error[0] ? ", after this failure: " : "",
+                     latest_error);
+        snprintf(latest_error, sizeof latest_error, "%s", hc_error_message());
+        hc_error_clear();
+    }
+    return !column;
 }
 
 const char *hypercol_version(void) {

@@ -21,6 +21,9 @@ struct hypercol_column {
 locale_t hc_enter_library(hc_comm comm);
 int hc_leave_library(locale_t callers, bool ok);
 
+// If the caller has passed no column, says so in hypercol_error.
+bool hc_is_null(const hypercol_column *column);
+
 // The built-in types and the caller's, which can no longer be changed afterwards.
 hc_registry hc_seal_types(hc_pool *home);
 

@@ -30,7 +30,7 @@ static bool check_array(const char *name, const int64_t *shape, int axes, const 
 }
 
 static bool measure_layer(const hc_layer *layer, int64_t shape[LAYER_AXES]) {
-    if (!layer)
+    if (!layer || (!shape && !hc_fail("the array for the shape is NULL")))
         return false;
     hc_shape s = layer->domain.shape;
     memcpy(shape, (int64_t[]){s.nb, s.nz, s.ny, s.nx, s.nf}, LAYER_AXES * sizeof *shape);
@@ -65,6 +65,8 @@ static void copy_activity(hc_layer *layer, float *to, const float *from) {
 }
 
 int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t shape[5]) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     return hc_leave_library(locale,
                             measure_layer((hc_layer *)find(column, layer, HC_LAYER), shape));
@@ -72,6 +74,8 @@ int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t 
 
 int hypercol_get_activity(hypercol_column *column, const char *layer, float *values,
                           int64_t count) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_layer *found = layer_for(column, layer, values, count);
     if (found) {
@@ -85,6 +89,8 @@ int hypercol_get_activity(hypercol_column *column, const char *layer, float *val
 
 int hypercol_set_activity(hypercol_column *column, const char *layer, const float *values,
                           int64_t count) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_layer *found = layer_for(column, layer, values, count);
     if (found) {
@@ -98,7 +104,7 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
 }
 
 static bool measure_weights(const hc_conn *conn, int64_t shape[WEIGHT_AXES]) {
-    if (!conn)
+    if (!conn || (!shape && !hc_fail("the array for the shape is NULL")))
         return false;
     const hc_weights *weights = conn->weights;
     int64_t patches = hc_element_size(hc_weights_held_by(weights, WHOLE, FIRST).shape);
@@ -154,6 +160,8 @@ static void copy_weights(hc_weights *weights, const hc_grid *grid, float *to, co
 }
 
 int hypercol_weights_shape(hypercol_column *column, const char *connection, int64_t shape[6]) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     return hc_leave_library(
         locale, measure_weights((hc_conn *)find(column, connection, HC_CONNECTION), shape));
@@ -161,6 +169,8 @@ int hypercol_weights_shape(hypercol_column *column, const char *connection, int6
 
 int hypercol_get_weights(hypercol_column *column, const char *connection, float *values,
                          int64_t count) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_conn *conn = conn_for(column, connection, values, count);
     if (conn) {
@@ -186,6 +196,8 @@ static bool may_be_set(const hc_conn *conn) {
 
 int hypercol_set_weights(hypercol_column *column, const char *connection, const float *values,
                          int64_t count) {
+    if (hc_is_null(column))
+        return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_conn *conn = conn_for(column, connection, values, count);
     bool ok = conn && may_be_set(conn);

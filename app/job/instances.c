@@ -66,10 +66,10 @@ static void work_through_share(hc_job *job, int64_t *outcomes) {
 static bool run_side_by_side(hc_job *job, int64_t *outcomes) {
     hc_path name = hc_path_format(HC_INSTANCE_NAME, job->recipe.instance);
     hc_log_begin_part(job->team.rank == 0, name.text);
-    bool ok =
-        hc_agree(job->world,
-                 !job->options.log_file ||
-                     hc_log_to_file(hc_path_format("%s.%s", job->log_file.text, name.text).text));
+    bool ok = hc_agree(
+        job->world, !job->options.log_file ||
+                        hc_log_to_file(hc_path_format("%s.%s", job->log_file.text, name.text).text,
+                                       hc_job_appends_to_log(job)));
     if (ok)
         work_through_share(job, outcomes);
     if (ok && !job->options.dry_run)

@@ -53,8 +53,9 @@ static bool set_aside(hc_job *job, int run) {
     hc_column *column = build(job, run);
     bool ok = put_on_grid(job, column);
     if (ok && !is_spare(column)) {
-        hc_shelf shelf = hc_shelf_of(column);
-        ok = hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf);
+        hc_shelf shelf;
+        ok = hc_shelf_of_run(column, job->start, &shelf) &&
+             (hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf));
     }
     hc_column_free(column);
     return hc_agree(job->team, ok);

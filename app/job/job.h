@@ -32,6 +32,16 @@ hc_column *hc_job_peek(hc_job *job, int run);
 // Only ranks that touch files need it, and each moves once, however many runs there are.
 bool hc_job_enter_working_folder(hc_job *job);
 
+// Whether the log is a file that has something in it already.
+bool hc_job_log_would_replace(const hc_job *job);
+// On rank 0: fails if that file is an input, or if the job would disturb a live run. If no run's
+// params can be read, the inputs stay unknown.
+bool hc_job_check_harmless(hc_job *job, bool has_old_log, bool *knows_inputs);
+// A resumed job goes on with its log, and a dry run adds to that of a real one.
+static inline bool hc_job_appends_to_log(const hc_job *job) {
+    return job->options.restart || job->options.checkpoint || job->options.dry_run;
+}
+
 // Both are collective over the world.
 bool hc_stage_inputs(hc_job *job);
 bool hc_run_instances(hc_job *job);

@@ -9,9 +9,9 @@
 #include "io/checkpoint/manifest.h"
 #include "io/checkpoint/save.h"
 #include "io/checkpoint/signals.h"
+#include "io/output/stream.h"
 #include "io/output/timers.h"
 
-#include <signal.h>
 #include <string.h>
 
 // Until a checkpoint has been timed, --max-time reckons with a slow disk.
@@ -26,16 +26,13 @@ struct hc_checkpointer {
     int64_t present_at; // the step whose checkpoint this run was resumed from, or -1
 
     int64_t *kept; // the steps of those that may be deleted, oldest first
-    int kept_count, written;
+    int kept_count, written, seen_requests;
+    bool has_failed; // no further checkpoint is tried
     double last_seen, longest_step, longest_write, write_seconds;
 };
 
-static bool write_checkpoint(hc_checkpointer *c) {
+static bool save_to(hc_checkpointer *c, hc_path path) {
     hc_column *column = c->column;
-    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
-    if (path.text[0] == '\0' || column->step == c->present_at)
-        return true;
-    double start = hc_seconds();
     const char *name = hc_path_name(column->params_name);
     hc_path lua_name = hc_path_format("%s.lua", name);
     hc_buffer timers = {0};
@@ -47,10 +44,43 @@ static bool write_checkpoint(hc_checkpointer *c) {
     ok = ok && hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes));
     hc_buffer_free(&timers);
     hc_charge(&column->profile, &column->profile.checkpoints);
-    if (!ok) {
+    c->has_failed = !ok;
+    if (!ok)
         hc_error_prefix("the checkpoint %s failed, and earlier ones are intact: ", path.text);
+    return ok;
+}
+
+// Saves the state, and adds to the pending error what has come of that.
+static void save_after_error(hc_checkpointer *c, hc_path path, const char *advice) {
+    char cause[HC_ERROR_SIZE];
+    snprintf(cause, sizeof cause, "%s", hc_error_message());
+    hc_error_clear();
+    if (save_to(c, path))
+        hc_error_set("%s. The state at t = %g is in the checkpoint %s; %s", cause, c->column->time,
+                     path.text, advice);
+    else
+        hc_error_prefix("%s. Then ", cause);
+    c->has_failed = true;
+}
+
+// If the output has failed, the state goes where -r does not look, since that promises whole files.
+static bool sync_output(hc_checkpointer *c) {
+    if (hc_agree(c->column->grid.all, hc_sync_streams(c->column)))
+        return true;
+    c->has_failed = true;
+    if (c->setup.shelf->folder.text[0] != '\0' && c->column->step > 0)
+        save_after_error(c, hc_shelf_rescue_path(c->setup.shelf),
+                         "name it with -c to go on, with a gap in that file");
+    return false;
+}
+
+static bool write_checkpoint(hc_checkpointer *c) {
+    hc_path path = hc_shelf_path(c->setup.shelf, c->column->step);
+    if (path.text[0] == '\0' || c->column->step == c->present_at)
+        return true;
+    double start = hc_seconds();
+    if (!sync_output(c) || !save_to(c, path))
         return false;
-    }
     double seconds = hc_seconds() - start;
     c->longest_write = fmax(c->longest_write, seconds);
     c->write_seconds += seconds;
@@ -111,11 +141,9 @@ static bool write_on_request(hc_checkpointer *c, int64_t stop_signal) {
     if (!write_checkpoint(c))
         return false;
     hc_path path = hc_shelf_path(c->setup.shelf, column->step);
-    const char *cause = stop_signal == SIGUSR2   ? "SIGUSR2"
-                        : stop_signal == SIGTERM ? "SIGTERM"
-                        : stop_signal == SIGINT  ? "SIGINT"
-                        : column->stopping       ? "--max-time"
-                                                 : "SIGUSR1";
+    const char *cause = stop_signal        ? hc_signal_name((int)stop_signal)
+                        : column->stopping ? "--max-time"
+                                           : "SIGUSR1";
     if (path.text[0] == '\0')
         hc_warn("%s at t = %g: no checkpoint is written, since lastCheckpointDir is empty", cause,
                 column->time);
@@ -128,15 +156,27 @@ static bool write_on_request(hc_checkpointer *c, int64_t stop_signal) {
 }
 
 static bool before_step(hc_column *column, void *context) {
-    enum { STOP_SIGNAL, REQUEST, TIME_IS_UP, BY_CLOCK, REASONS };
+    enum { STOP_SIGNAL, REQUEST, TIME_IS_UP, BY_CLOCK, OUTPUT_FAILED, LOCK_LOST, REASONS };
     hc_checkpointer *c = context;
     double now = hc_seconds();
     if (c->last_seen > 0)
         c->longest_step = fmax(c->longest_step, now - c->last_seen);
     bool leads = column->grid.all.rank == 0;
-    int64_t reasons[REASONS] = {hc_stop_signal(), hc_take_checkpoint_request(),
-                                leads && time_is_up(c, now), leads && clock_is_due(c, now)};
+    int64_t reasons[REASONS] = {hc_stop_signal(),
+                                hc_take_checkpoint_request(&c->seen_requests),
+                                leads && time_is_up(c, now),
+                                leads && clock_is_due(c, now),
+                                hc_output_failure(column) != NULL,
+                                hc_lock_is_lost(c->setup.locks->output) ||
+                                    hc_lock_is_lost(c->setup.locks->checkpoints)};
     hc_max_integers(column->grid.all, reasons, REASONS);
+    c->has_failed = reasons[LOCK_LOST];
+    if (reasons[LOCK_LOST])
+        return hc_fail(
+            "another run has taken over %s or its checkpoints while this one was suspended",
+            column->output_path);
+    if (reasons[OUTPUT_FAILED])
+        return sync_output(c);
     bool is_due = take_turn(c, reasons[BY_CLOCK], now);
     column->stopping = reasons[STOP_SIGNAL] || reasons[TIME_IS_UP];
     bool ok = column->stopping || reasons[REQUEST] ? write_on_request(c, reasons[STOP_SIGNAL])
@@ -190,8 +230,11 @@ hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
     hc_checkpointer *c = hc_pool_alloc(&column->pool, 1, sizeof *c);
     if (!c)
         return NULL;
-    *c = (hc_checkpointer){
-        .setup = setup, .column = column, .last_by_clock = -INFINITY, .present_at = -1};
+    *c = (hc_checkpointer){.setup = setup,
+                           .column = column,
+                           .last_by_clock = -INFINITY,
+                           .present_at = -1,
+                           .seen_requests = hc_answered_requests()};
     if (column->checkpoints.delete_older)
         c->kept =
             hc_pool_alloc(&column->pool, (int64_t)column->checkpoints.kept + 1, sizeof *c->kept);
@@ -223,6 +266,29 @@ bool hc_write_extra_checkpoint(hc_checkpointer *c) {
                           "lastCheckpointDir is empty, so a checkpoint has nowhere to go");
     c->present_at = -1; // the state may have been changed since it was loaded
     return write_checkpoint(c);
+}
+
+bool hc_answer_signals(hc_checkpointer *c) {
+    int64_t reasons[] = {hc_stop_signal(), hc_take_checkpoint_request(&c->seen_requests)};
+    hc_max_integers(c->column->grid.all, reasons, HC_COUNT(reasons));
+    c->column->stopping = reasons[0];
+    return !(reasons[0] || reasons[1]) || write_on_request(c, reasons[0]);
+}
+
+void hc_checkpoint_after_failure(hc_checkpointer *c) {
+    hc_column *column = c->column;
+    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    if (c->has_failed || path.text[0] == '\0' || column->step == c->present_at)
+        return;
+    char cause[HC_ERROR_SIZE];
+    snprintf(cause, sizeof cause, "%s", hc_error_message());
+    hc_error_clear();
+    if (!sync_output(c)) {
+        hc_error_prefix("%s. Also, ", cause);
+        return;
+    }
+    hc_error_set("%s", cause);
+    save_after_error(c, path, "once that is mended, add -r to go on");
 }
 
 double hc_checkpoint_seconds(const hc_checkpointer *c) {

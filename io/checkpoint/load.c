@@ -233,7 +233,8 @@ static bool load_state(loader *l, hc_state *state) {
     hc_path path = entry_path(l, nearest_block(l), state->name,
                               state->kind == HC_STATE_NUMBERS ? ".bin" : ".pvp");
     bool may_be_zero = (state->flags & HC_STATE_ZERO_IF_LEAN) && l->column->checkpoints.lean;
-    if ((may_be_zero || (state->flags & (HC_STATE_OPTIONAL | HC_STATE_OURS))) &&
+    bool may_be_new = state->owner->type->family == HC_PROBE && l->checkpoint->is_verified;
+    if ((may_be_zero || may_be_new || (state->flags & (HC_STATE_OPTIONAL | HC_STATE_OURS))) &&
         hc_any(all, l->is_root && !hc_exists(path.text))) {
         if (may_be_zero) {
             hc_weights *weights = state->data;

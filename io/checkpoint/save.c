@@ -174,8 +174,7 @@ static bool write_draft(saver *s, const char *folder, const hc_note *notes, int 
     hc_column *column = s->column;
     if (s->is_root)
         s->band = hc_pool_alloc(&s->manifest.pool, hc_state_band_capacity(column), sizeof(float));
-    if (!hc_agree(column->grid.all,
-                  !s->is_root || (s->band && hc_sync_streams(column) && hc_draft_begin(folder))))
+    if (!hc_agree(column->grid.all, !s->is_root || (s->band && hc_draft_begin(folder))))
         return false;
     HC_EACH (const hc_state, state, column->states)
         save_state(s, state);

@@ -9,6 +9,7 @@ typedef struct {
     const char *name, *text;
 } hc_note;
 
+// The output files must have been synced (hc_sync_streams).
 // Collective. If it fails, what the folder held before is still there, or else the new checkpoint.
 bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
                         int note_count);

@@ -1,11 +1,13 @@
 #include "io/checkpoint/shelf.h"
 
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/load.h"
+#include "io/output/earlier.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static bool holds_other_things(const hc_column *column, const char *folder) {
 hc_shelf hc_shelf_of(hc_column *column) {
     const hc_checkpoint_settings *settings = &column->checkpoints;
     const char *folder = settings->periodic ? settings->folder : settings->last_folder;
-    hc_shelf shelf = {.column = column};
+    hc_shelf shelf = {.column = column, .is_periodic = settings->periodic};
     if (hc_is_empty(folder))
         return shelf;
     shelf.folder = hc_path_expand(folder);
@@ -46,7 +48,7 @@ hc_shelf hc_shelf_of(hc_column *column) {
 
 hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step) {
     const hc_column *column = shelf->column;
-    if (!column->checkpoints.periodic)
+    if (!shelf->is_periodic)
         return shelf->folder;
     int width = column->checkpoints.index_width;
     double length = hc_column_length(column);
@@ -69,7 +71,7 @@ static int64_t step_in_name(const char *name) {
 static bool is_checkpoint_folder(const hc_shelf *shelf, const char *path) {
     const char *folder = shelf->folder.text, *name = hc_path_name(path);
     hc_path parent = hc_path_parent(path);
-    if (shelf->column->checkpoints.periodic)
+    if (shelf->is_periodic)
         return step_in_name(name) >= 0 && hc_is_same_file(parent.text, folder);
     return strcmp(name, hc_path_name(folder)) == 0 &&
            hc_is_same_file(parent.text, hc_path_parent(folder).text);
@@ -105,9 +107,9 @@ static bool list_checkpoints(const hc_shelf *shelf, hc_pool *pool, hc_list *foun
         return true;
     bool ok = hc_folder_list(shelf->folder.text, pool, &names);
     HC_EACH (char, name, names) {
-        if (!shelf->column->checkpoints.periodic && is_part_of_checkpoint(name))
+        if (!shelf->is_periodic && is_part_of_checkpoint(name))
             return hc_list_add(pool, found, itself);
-        if (shelf->column->checkpoints.periodic && step_in_name(name) >= 0)
+        if (shelf->is_periodic && step_in_name(name) >= 0)
             ok = ok && hc_list_add(pool, found, name);
     }
     if (found->count > 0)
@@ -115,9 +117,14 @@ static bool list_checkpoints(const hc_shelf *shelf, hc_pool *pool, hc_list *foun
     return ok;
 }
 
-static hc_path aside_path(const hc_shelf *shelf, int64_t number) {
-    return hc_path_format("%s%searlier-run-%lld", shelf->folder.text,
-                          shelf->column->checkpoints.periodic ? "/" : ".", (long long)number);
+static hc_path unused_sibling(const hc_shelf *shelf, const char *name) {
+    return hc_unused_path(
+        &shelf->column->grid,
+        hc_path_format("%s%s%s", shelf->folder.text, shelf->is_periodic ? "/" : ".", name).text);
+}
+
+hc_path hc_shelf_rescue_path(const hc_shelf *shelf) {
+    return unused_sibling(shelf, "rescued");
 }
 
 // Roots that share a disk all make the same moves, and whichever is first does the work. The newest
@@ -126,7 +133,7 @@ static bool move_aside(const hc_shelf *shelf, hc_list names, const char *aside) 
     const char *folder = shelf->folder.text;
     if (names.count == 0)
         return true;
-    if (!shelf->column->checkpoints.periodic)
+    if (!shelf->is_periodic)
         return hc_move(folder, aside) && hc_sync(hc_path_parent(folder).text);
     bool ok = hc_folder_create(aside);
     HC_EACH (const char, name, names)
@@ -134,25 +141,35 @@ static bool move_aside(const hc_shelf *shelf, hc_list names, const char *aside) 
     return ok && hc_sync(aside) && hc_sync(folder);
 }
 
-bool hc_shelf_set_aside(const hc_shelf *shelf) {
-    const hc_grid *grid = &shelf->column->grid;
+// Sets aside all but the checkpoints before `first_step`, and the one at `kept`.
+static bool set_aside(const hc_shelf *shelf, int64_t first_step, const char *kept,
+                      const char *what) {
+    hc_comm all = shelf->column->grid.all;
     hc_pool pool = {0};
-    hc_list names = {0};
-    bool ok = hc_agree(grid->all, list_checkpoints(shelf, &pool, &names));
-    if (ok && hc_any(grid->all, names.count > 0)) {
-        int64_t number = 1;
-        while (
-            hc_any(grid->all, hc_is_block_root(grid) && hc_exists(aside_path(shelf, number).text)))
-            number++;
-        hc_path aside = aside_path(shelf, number);
-        ok = hc_agree(grid->all, move_aside(shelf, names, aside.text));
+    hc_list names = {0}, moved = {0};
+    bool ok = list_checkpoints(shelf, &pool, &names);
+    HC_EACH (char, name, names)
+        if ((!shelf->is_periodic || step_in_name(name) >= first_step) &&
+            !hc_is_within(kept, hc_path_join(shelf->folder.text, name).text))
+            ok = ok && hc_list_add(&pool, &moved, name);
+    ok = hc_agree(all, ok);
+    if (ok && hc_any(all, moved.count > 0)) {
+        hc_path aside = unused_sibling(shelf, "earlier-run");
+        ok = hc_agree(all, move_aside(shelf, moved, aside.text));
         if (ok)
-            hc_info(
-                "This is a fresh run, so an earlier run's checkpoints in %s were set aside in %s",
-                shelf->folder.text, aside.text);
+            hc_info("%s in %s were set aside in %s", what, shelf->folder.text, aside.text);
     }
     hc_pool_free(&pool);
     return ok;
+}
+
+bool hc_shelf_set_aside(const hc_shelf *shelf) {
+    return set_aside(shelf, 0, "", "This is a fresh run, so an earlier run's checkpoints");
+}
+
+bool hc_shelf_set_branch_aside(const hc_shelf *shelf, const hc_checkpoint *source) {
+    return set_aside(shelf, source->step, source->path.text,
+                     "The run branches off here, so the other branch's checkpoints");
 }
 
 bool hc_shelf_prepare(const hc_shelf *shelf) {
@@ -189,7 +206,7 @@ static bool has_installed_files(const hc_shelf *shelf, const char *path) {
     bool found =
         hc_is_block_root(&shelf->column->grid) && !hc_folder_list_files(path, &pool, &names);
     HC_EACH (const char, name, names)
-        found |= !strstr(name, HC_DRAFT_NAME "/");
+        found |= !strstr(name, HC_DRAFT_NAME "/") && strcmp(name, HC_LOCK_NAME) != 0;
     hc_pool_free(&pool);
     return hc_any(shelf->column->grid.all, found);
 }
@@ -225,9 +242,11 @@ static bool load_first_sound(const hc_shelf *shelf, const hc_buffer *candidates,
         hc_warn_and_keep("passing over the checkpoint %s: %s", path.text, hc_error_message());
         hc_error_clear();
     }
-    return hc_fail("-r finds no sound checkpoint in %s; leave it out to start afresh",
-                   shelf->folder.text[0] ? shelf->folder.text
-                                         : "lastCheckpointDir, which is empty");
+    return hc_fail(
+        "-r finds no sound checkpoint in %s; name one elsewhere with -c DIR. A run without either "
+        "starts at time 0 and empties the output in %s, so give that one another folder (-o DIR)",
+        shelf->folder.text[0] ? shelf->folder.text : "lastCheckpointDir, which is empty",
+        shelf->column->output_path);
 }
 
 bool hc_shelf_load_newest(const hc_shelf *shelf, hc_checkpoint *checkpoint) {

@@ -6,7 +6,8 @@
 
 typedef struct {
     hc_column *column;
-    hc_path folder; // empty if the run keeps none
+    hc_path folder;   // empty if the run keeps none
+    bool is_periodic; // it holds numbered checkpoints, and is not one itself
 } hc_shelf;
 
 hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step);
@@ -17,6 +18,11 @@ hc_shelf hc_shelf_of(hc_column *column);
 bool hc_shelf_holds(const hc_shelf *shelf, const char *path);
 // For a fresh run: moves an earlier run's checkpoints where -r will not look, and says so.
 bool hc_shelf_set_aside(const hc_shelf *shelf);
+// For a resumed run: does the same with the checkpoints that would outrank or be overwritten by
+// those of the branch that starts at `source`.
+bool hc_shelf_set_branch_aside(const hc_shelf *shelf, const hc_checkpoint *source);
+// A new folder for a checkpoint that -r must not take, since the output before it has a gap.
+hc_path hc_shelf_rescue_path(const hc_shelf *shelf);
 // Creates the folder, so that one that cannot be written is found before the first step.
 bool hc_shelf_prepare(const hc_shelf *shelf);
 bool hc_shelf_remove(const hc_shelf *shelf, int64_t step);

@@ -5,33 +5,59 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+static const struct {
+    const char *name;
+    int number;
+    bool only_if_fatal; // what nohup ignores, or the library's caller handles, is left alone
+    int flags;
+} caught[] = {
+    {"SIGUSR1", SIGUSR1},       {"SIGUSR2", SIGUSR2},
+    {"SIGTERM", SIGTERM},       {"SIGINT", SIGINT, false, SA_RESETHAND},
+    {"SIGHUP", SIGHUP, true},   {"SIGQUIT", SIGQUIT, true, SA_RESETHAND},
+    {"SIGPIPE", SIGPIPE, true}, {"SIGXCPU", SIGXCPU, true},
+    {"SIGALRM", SIGALRM, true}, {"SIGPWR", SIGPWR, true},
+};
+
 // Any thread may be the one that a signal interrupts.
-static atomic_int stop_signal, checkpoint_request;
+static atomic_int stop_signal, requests, answered;
 
 static void note_signal(int number) {
     if (number == SIGUSR1)
-        atomic_store(&checkpoint_request, 1);
+        requests++;
     else
-        atomic_store(&stop_signal, number);
+        stop_signal = number;
 }
 
 void hc_catch_signals(void) {
-    static const int numbers[] = {SIGUSR1, SIGUSR2, SIGTERM, SIGINT};
-    for (int i = 0; i < HC_COUNT(numbers); i++) {
-        struct sigaction action = {.sa_flags =
-                                       SA_RESTART | (numbers[i] == SIGINT ? SA_RESETHAND : 0)};
+    for (int i = 0; i < HC_COUNT(caught); i++) {
+        struct sigaction old, action = {.sa_flags = SA_RESTART | caught[i].flags};
         action.sa_handler = note_signal;
         sigemptyset(&action.sa_mask);
-        sigaction(numbers[i], &action, NULL);
+        sigaction(caught[i].number, NULL, &old);
+        if (!caught[i].only_if_fatal || old.sa_handler == SIG_DFL)
+            sigaction(caught[i].number, &action, NULL);
     }
     // A file above its size limit is then a failed write with a message, like a full disk.
     signal(SIGXFSZ, SIG_IGN);
 }
 
 int hc_stop_signal(void) {
-    return atomic_load(&stop_signal);
+    return stop_signal;
 }
 
-int hc_take_checkpoint_request(void) {
-    return atomic_exchange(&checkpoint_request, 0);
+const char *hc_signal_name(int number) {
+    int i = HC_COUNT(caught) - 1;
+    while (i > 0 && caught[i].number != number)
+        i--;
+    return caught[i].name;
+}
+
+int hc_answered_requests(void) {
+    return answered;
+}
+
+int hc_take_checkpoint_request(int *seen) {
+    int before = *seen;
+    *seen = answered = requests;
+    return *seen != before;
 }

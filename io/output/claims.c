@@ -1,17 +1,30 @@
 #include "io/output/claims.h"
 
+#include "base/text.h"
+#include "io/blocks.h"
+#include "io/lines.h"
 #include "io/mllog.h"
 #include "io/output/label.h"
 
 #include <string.h>
 
-// The prefixes keep the three kinds of key apart in one index.
-static hc_path key_of_file(const char *path) {
+// The prefixes keep the kinds of key apart in one index.
+static hc_path key_of_file(const char *kind, const char *path) {
     hc_file_identity file;
     return hc_identity_of(path, &file)
-               ? hc_path_format("file %llx %llx", (unsigned long long)file.device,
+               ? hc_path_format("%s %llx %llx", kind, (unsigned long long)file.device,
                                 (unsigned long long)file.node)
                : hc_path_format("%s", "");
+}
+
+static hc_path key_of_extension(const char *path) {
+    const char *dot = strrchr(hc_path_name(path), '.');
+    return hc_path_format("extension %s", dot ? dot : "");
+}
+
+static bool add_key(hc_column *column, hc_path key, const void *value) {
+    const char *kept = hc_pool_format(&column->pool, "%s", key.text);
+    return kept && value && hc_index_add(&column->pool, &column->claims, kept, (void *)value);
 }
 
 static bool claim(const hc_stream *stream, hc_path key) {
@@ -20,8 +33,26 @@ static bool claim(const hc_stream *stream, hc_path key) {
     if (other)
         return hc_fail_at(stream->owner, NULL, "its file %s clashes with %s of %s; rename one",
                           stream->name, other->name, other->owner->name);
-    const char *kept = hc_pool_format(&column->pool, "%s", key.text);
-    return kept && hc_index_add(&column->pool, &column->claims, kept, (void *)stream);
+    return add_key(column, key, stream);
+}
+
+bool hc_claim_old_file(hc_column *column, const char *path, const char *role) {
+    hc_path file = key_of_file("old", path);
+    if (file.text[0] == '\0')
+        return true;
+    column->claims_old_files = true;
+    bool has_other_names = hc_is_link(path) || hc_has_hard_links(path);
+    return add_key(column, file, hc_pool_format(&column->pool, "%s", role)) &&
+           add_key(column, has_other_names ? hc_path_format("links") : key_of_extension(path),
+                   role);
+}
+
+static bool claim_old_output(const hc_object *owner, const char *path) {
+    return hc_claim_old_file(owner->column, path,
+                             hc_path_format("the output of %s, and would be overwritten; choose "
+                                            "another outputPath, or copy the file elsewhere",
+                                            owner->name)
+                                 .text);
 }
 
 static bool is_the_columns_own(const hc_column *column, const char *name) {
@@ -33,22 +64,86 @@ static bool is_the_columns_own(const hc_column *column, const char *name) {
 
 bool hc_claim_stream(const hc_stream *stream) {
     hc_column *column = stream->owner->column;
-    hc_path name = hc_path_plain(stream->name), file = key_of_file(stream->path);
+    hc_path name = hc_path_plain(stream->name), file = key_of_file("file", stream->path);
     if (is_the_columns_own(column, name.text))
         return hc_fail_at(stream->owner, NULL,
                           "its file %s clashes with one that the column writes; rename it",
                           stream->name);
-    column->claims_old_files |= file.text[0] != '\0';
     return claim(stream, hc_path_format("name %s", name.text)) &&
            claim(stream, hc_path_format("entry %s", hc_path_plain(stream->entry).text)) &&
-           (file.text[0] == '\0' || claim(stream, file));
+           (file.text[0] == '\0' ||
+            (claim(stream, file) && claim_old_output(stream->owner, stream->path)));
+}
+
+// Exported weights are named after their connection: CONN_W.npy and the like.
+static bool claim_exports(const hc_object *trainer, const char *folder) {
+    hc_pool pool = {0};
+    hc_list names = {0};
+    bool ok = hc_folder_list(folder, &pool, &names);
+    HC_EACH (const char, name, names) {
+        const char *suffix = strrchr(name, '_');
+        hc_path owner = hc_path_format("%.*s", suffix ? (int)(suffix - name) : 0, name);
+        const hc_object *conn = hc_index_find(&trainer->column->objects_by_name, owner.text);
+        if (conn && conn->type->family == HC_CONNECTION && hc_ends_with(name, ".npy"))
+            ok = ok && claim_old_output(trainer, hc_path_join(folder, name).text);
+    }
+    hc_pool_free(&pool);
+    return ok;
+}
+
+bool hc_claim_other_output(hc_column *column) {
+    hc_path top = hc_path_expand(column->output_path),
+            own = hc_own_block_folder(&column->grid, top.text);
+    bool ok = claim_old_output(&column->object, hc_path_join(top.text, HC_MLLOG_NAME).text);
+    HC_EACH (const hc_object, object, column->objects) {
+        const hc_binding *exports = hc_find_binding(object, "exportWeightsDir");
+        if (exports && !hc_is_empty(hc_bound_text(exports)))
+            ok = ok && claim_exports(object, hc_path_join(own.text, hc_bound_text(exports)).text);
+    }
+    return ok;
 }
 
 bool hc_check_unclaimed(const hc_column *column, const char *path) {
     if (!column->claims_old_files) // spares a shared disk a question for each file of a list
         return true;
-    const hc_stream *stream = hc_index_find(&column->claims, key_of_file(path).text);
-    return !stream || hc_fail("%s is also the output of %s, and would be overwritten; choose "
-                              "another outputPath",
-                              path, stream->owner->name);
+    const char *role = hc_index_find(&column->claims, key_of_file("old", path).text);
+    return !role || hc_fail("%s is also %s", path, role);
+}
+
+// A list may name millions of files, so the disk is asked only about those that could be claimed.
+static bool check_member(const hc_column *column, const char *path) {
+    return (!hc_index_find(&column->claims, "links") &&
+            !hc_index_find(&column->claims, key_of_extension(path).text)) ||
+           hc_check_unclaimed(column, hc_path_expand(path).text);
+}
+
+static bool check_list(const hc_column *column, const char *path) {
+    hc_lines lines;
+    bool ok = hc_lines_open(&lines, path);
+    for (const char *line; ok && (line = hc_lines_next(&lines));)
+        ok = check_member(column, line);
+    return hc_file_close(&lines.file) && ok && !hc_error_pending();
+}
+
+static bool check_input(const hc_column *column, const char *path) {
+    hc_file_stamp stamp;
+    return hc_check_unclaimed(column, path) &&
+           (!hc_has_extension(path, ".txt") || !hc_stamp_of(path, &stamp) ||
+            check_list(column, path));
+}
+
+static bool names_an_input(const hc_binding *binding) {
+    const char *name = binding->param->name;
+    return binding->param->kind == HC_STRING && !(binding->param->flags & HC_IN_OUTPUT) &&
+           (hc_ends_with(name, "Path") || strcasestr(name, "file")) &&
+           !hc_is_empty(hc_bound_text(binding));
+}
+
+bool hc_check_inputs_unclaimed(const hc_column *column) {
+    HC_EACH (const hc_object, object, column->objects)
+        HC_EACH (const hc_binding, binding, object->bindings)
+            if (column->claims_old_files && names_an_input(binding) &&
+                !check_input(column, hc_path_expand(hc_bound_text(binding)).text))
+                return hc_blame(object, binding->param->name);
+    return true;
 }

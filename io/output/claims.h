@@ -1,5 +1,5 @@
 // Who writes which file of the output folder, so that no file has two writers and none is an input.
-// Only the root of an I/O block has claims.
+// Only the root of an I/O block has claims. Files are compared by identity, whatever their paths.
 #ifndef HC_IO_OUTPUT_CLAIMS_H
 #define HC_IO_OUTPUT_CLAIMS_H
 
@@ -7,7 +7,15 @@
 
 // Fails if its name, or that of its entry in a checkpoint, is taken.
 bool hc_claim_stream(const hc_stream *stream);
-// For a file that is read as the run goes. Fails if the run would write to it, by whatever path.
+// Notes that the run will replace this file, if it exists. `role` continues the sentence
+// "FILE is also ...", with which such an input is refused.
+bool hc_claim_old_file(hc_column *column, const char *path, const char *role);
+// The same for the MLPerf log and for exported weights, which are written but are no streams.
+bool hc_claim_other_output(hc_column *column);
+
+// Fails if the run would replace this file.
 bool hc_check_unclaimed(const hc_column *column, const char *path);
+// The same for each file that a parameter names, and each file that such a list names.
+bool hc_check_inputs_unclaimed(const hc_column *column);
 
 #endif

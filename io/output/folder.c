@@ -7,6 +7,7 @@
 #include "io/pvp/layer.h"
 
 #define ADVICE "resume into another outputPath (-o DIR)"
+#define fail_as_unlike(stream, ...) ((stream)->is_unlike_checkpoint = true, hc_fail(__VA_ARGS__))
 
 hc_output_folder *hc_output_folder_create(hc_column *column) {
     hc_output_folder *output = hc_pool_alloc(&column->pool, 1, sizeof *output);
@@ -36,7 +37,7 @@ bool hc_output_begin(const hc_output_folder *output) {
     return hc_agree(column->grid.all,
                     !hc_is_block_root(&column->grid) ||
                         (hc_folder_create(folder.text) &&
-                         hc_label_write(column, folder.text, output->begun_after) &&
+                         hc_label_write(column, folder.text, output->begun_after, "") &&
                          hc_for_each_stream(column, begin_file)));
 }
 
@@ -88,21 +89,24 @@ static bool check_header(const hc_stream *stream) {
                wanted->nf, wanted->file_type);
 }
 
-static bool check_tail(const hc_stream *stream) {
+static bool check_tail(hc_stream *stream) {
     uint32_t tail;
     return !stream->has_tail ||
            (hc_stream_sum_tail(stream, &tail) &&
             (tail == stream->tail ||
-             hc_fail("%s is not the file that this checkpoint continues: it has been begun afresh "
-                     "or changed since; move that file away, or " ADVICE,
-                     stream->path)));
+             fail_as_unlike(
+                 stream,
+                 "%s is not the file that this checkpoint continues: it has been begun afresh "
+                 "or changed since; move that file away, or " ADVICE,
+                 stream->path)));
 }
 
 static bool check_continuable(hc_stream *stream) {
     if (is_absent(stream))
         return true;
     if (!stream->has_position)
-        return hc_fail(
+        return fail_as_unlike(
+            stream,
             "the checkpoint lacks %s_FileStreamWrite.bin, so %s cannot be continued; move "
             "that file away, or " ADVICE,
             stream->entry, stream->path);
@@ -119,27 +123,66 @@ static bool check_continuable(hc_stream *stream) {
     if (!hc_file_open(&file, stream->path, HC_FILE_UPDATE) || !hc_file_close(&file))
         return false;
     if (file.size < stream->length)
-        return hc_fail("%s has %lld bytes, but had %lld at the checkpoint; resume from an earlier "
-                       "one (-c DIR), move that file away, or " ADVICE,
-                       stream->path, (long long)file.size, (long long)stream->length);
+        return fail_as_unlike(
+            stream,
+            "%s has %lld bytes, but had %lld at the checkpoint; resume from an earlier "
+            "one (-c DIR), move that file away, or " ADVICE,
+            stream->path, (long long)file.size, (long long)stream->length);
     return stream->length == 0 ||
            ((!stream->frames_entry || check_header(stream)) && check_tail(stream));
 }
 
+// A file that an earlier resume began holds only what follows the checkpoint, and is begun again.
+static bool check_all_continuable(hc_column *column, const hc_label *label) {
+    HC_EACH (const hc_state, state, column->states) {
+        hc_stream *stream = state->data;
+        if (state->kind != HC_STATE_STREAM)
+            continue;
+        bool is_later = hc_label_says_begun_since(label, stream->name, column->step);
+        if (!check_continuable(stream)) {
+            if (!is_later || !stream->is_unlike_checkpoint)
+                return false;
+            hc_error_clear();
+            stream->has_position = false;
+        }
+    }
+    return true;
+}
+
+static bool must_be_begun(hc_stream *stream) {
+    return is_absent(stream) || !stream->has_position;
+}
+
+// The label must tell of a file before it exists.
+static bool label_files_to_begin(const hc_output_folder *output, hc_label *label) {
+    hc_column *column = output->column;
+    size_t size = label->text.size;
+    bool ok = true;
+    HC_EACH (const hc_state, state, column->states)
+        if (state->kind == HC_STATE_STREAM && must_be_begun(state->data))
+            ok = ok && hc_buffer_format(&label->text, "\nbegun %lld %s", (long long)column->step,
+                                        ((const hc_stream *)state->data)->name);
+    hc_path folder = folder_of(column);
+    return ok && (label->text.size == size ||
+                  (hc_folder_create(folder.text) &&
+                   hc_label_write(column, folder.text, output->begun_after, label->text.data)));
+}
+
 static bool cut_back(hc_stream *stream) {
-    if (is_absent(stream))
+    if (must_be_begun(stream))
         hc_warn("%s is begun afresh, with what follows t = %g", stream->path,
                 stream->owner->column->time);
-    if (is_absent(stream) || (stream->frames_entry && stream->length == 0))
+    if (must_be_begun(stream) || (stream->frames_entry && stream->length == 0))
         return begin_file(stream);
     hc_writer writer;
-    hc_stream_begin(stream, &writer);
-    if (stream->frames_entry)
+    if (!hc_file_unshare(stream->path))
+        return false;
+    if (hc_writer_continue(&writer, stream->path, stream->length) && stream->frames_entry)
         hc_pvp_set_frame_count(&writer, stream->frames);
     if (!hc_error_pending())
         hc_file_truncate(&writer.file, stream->length);
-    hc_stream_end(stream, &writer);
-    return !hc_error_pending();
+    stream->is_dirty = true;
+    return hc_writer_close(&writer);
 }
 
 // Whether the checkpoint's positions are positions in the files that the label is on.
@@ -154,27 +197,24 @@ static bool is_described(const hc_output_folder *output, const hc_label *label, 
                                   : label->begun_after < column->step);
 }
 
-bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
+static bool resume_files(hc_output_folder *output, hc_label *label, hc_place checkpoint_blocks) {
     hc_column *column = output->column;
     hc_comm all = column->grid.all;
-    hc_label label = {0};
-    bool ok = !hc_is_block_root(&column->grid) || hc_label_read(folder_of(column).text, &label);
-    hc_buffer_free(&label.text);
     // An earlier start from this same checkpoint began these files, and left none of its own.
     // The frames are looked at too, since a user may have copied earlier output back.
-    bool is_retry = label.exists && hc_same_place(label.blocks, column->grid.blocks) &&
-                    label.begun_after == column->step &&
+    bool is_retry = label->exists && hc_same_place(label->blocks, column->grid.blocks) &&
+                    label->begun_after == column->step &&
                     hc_for_each_stream(column, has_no_earlier_frames);
-    ok = ok &&
-         (is_retry || hc_for_each_stream(column, is_described(output, &label, checkpoint_blocks)
-                                                     ? check_continuable
-                                                     : refuse_foreign));
-    if (!hc_agree(all, ok))
+    if (!hc_agree(all, is_retry || (is_described(output, label, checkpoint_blocks)
+                                        ? check_all_continuable(column, label)
+                                        : hc_for_each_stream(column, refuse_foreign))))
         return false;
     if (hc_any(all, !is_retry && !hc_for_each_stream(column, is_absent))) {
-        if (!output->state->loaded && label.exists)
-            output->begun_after = label.begun_after;
-        return hc_agree(all, hc_for_each_stream(column, is_retry ? begin_file : cut_back));
+        if (!output->state->loaded && label->exists)
+            output->begun_after = label->begun_after;
+        return hc_agree(all, is_retry ? hc_for_each_stream(column, begin_file)
+                                      : label_files_to_begin(output, label) &&
+                                            hc_for_each_stream(column, cut_back));
     }
     if (hc_any(all, is_retry || !hc_for_each_stream(column, is_present)))
         hc_warn("the output files in %s are begun afresh, with what follows t = %g; earlier output "
@@ -182,4 +222,14 @@ bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
                 hc_path_expand(column->output_path).text, column->time);
     output->begun_after = column->step;
     return hc_output_begin(output);
+}
+
+bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
+    const hc_grid *grid = &output->column->grid;
+    hc_label label = {0};
+    bool ok = hc_agree(grid->all, !hc_is_block_root(grid) ||
+                                      hc_label_read(folder_of(output->column).text, &label)) &&
+              resume_files(output, &label, checkpoint_blocks);
+    hc_buffer_free(&label.text);
+    return ok;
 }

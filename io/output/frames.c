@@ -35,11 +35,11 @@ static void write_layer(const layer_file *file, float *band) {
     hc_writer writer;
     hc_stream_begin(file->stream, &writer);
     hc_pvp_write_frames(&writer, spread, column->time, layer->sparse, band);
-    if (file->stream) {
-        file->stream->frames += hc_spread_window(spread).shape.nb;
-        hc_pvp_set_frame_count(&writer, file->stream->frames);
-    }
-    hc_stream_end(file->stream, &writer);
+    int frames = hc_spread_window(spread).shape.nb;
+    if (file->stream)
+        hc_pvp_set_frame_count(&writer, file->stream->frames + frames);
+    if (hc_stream_end(file->stream, &writer))
+        file->stream->frames += frames;
 }
 
 static void write_conn(const conn_files *files) {

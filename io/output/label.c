@@ -1,11 +1,15 @@
 #include "io/output/label.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "column/interface/state.h"
 #include "io/output/stream.h"
 #include "io/record.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define BEGUN "\nbegun "
 
 bool hc_label_read(const char *folder, hc_label *label) {
     hc_path path = hc_path_join(folder, HC_LABEL_NAME);
@@ -29,7 +33,18 @@ bool hc_label_says_cut(const hc_label *label, const char *file) {
     return label->exists && strstr(label->text.data, hc_path_format("\ncut %s\n", file).text);
 }
 
-bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after) {
+bool hc_label_says_begun_since(const hc_label *label, const char *file, int64_t step) {
+    hc_path ending = hc_path_format(" %s\n", file);
+    int64_t latest = HC_FROM_THE_START;
+    for (char *line = label->text.data; line && (line = strstr(line, BEGUN));) {
+        int64_t begun = strtoll(line + strlen(BEGUN), &line, 10);
+        latest = hc_starts_with(line, ending.text) ? begun : latest;
+    }
+    return latest >= step;
+}
+
+bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after,
+                    const char *begun) {
     hc_place blocks = column->grid.blocks;
     hc_buffer text = {0};
     bool ok = hc_buffer_format(&text, "blocks %d %d %d\nbegun-after-step %lld\n", blocks.x,
@@ -40,6 +55,8 @@ bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_a
             ok = ok && hc_buffer_format(&text, "%s %s\n", stream->is_cut ? "cut" : "replicated",
                                         stream->name);
     }
+    for (const char *line = begun; (line = strstr(line, BEGUN)); line++)
+        ok = ok && hc_buffer_format(&text, "%.*s\n", (int)strcspn(line + 1, "\n"), line + 1);
     hc_path path = hc_path_join(folder, HC_LABEL_NAME), draft = hc_path_format("%s.new", path.text);
     ok = ok && hc_file_write_all(draft.text, text.data, text.size) && hc_sync(draft.text) &&
          hc_move(draft.text, path.text) && hc_sync(folder);

@@ -20,6 +20,10 @@ typedef struct {
 bool hc_label_read(const char *folder, hc_label *label);
 bool hc_label_says_replicated(const hc_label *label, const char *file);
 bool hc_label_says_cut(const hc_label *label, const char *file);
-bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after);
+// Whether a resumed run began the file by itself, from the checkpoint of this step or a later one.
+bool hc_label_says_begun_since(const hc_label *label, const char *file, int64_t step);
+// Of `begun`, it keeps the lines "begun STEP FILE", from which the function above answers.
+bool hc_label_write(const hc_column *column, const char *folder, int64_t begun_after,
+                    const char *begun);
 
 #endif

@@ -8,8 +8,13 @@
 
 static hc_path find_in(const char *folder, hc_pool *pool) {
     hc_path path = hc_path_join(folder, "pv.params");
+    hc_path in_effect = hc_path_format("%s" HC_IN_EFFECT_ENDING, path.text);
+    hc_file_stamp plain = {0}, other;
     hc_list names = {0};
-    if (hc_exists(path.text))
+    bool exists = hc_stamp_of(path.text, &plain);
+    if (hc_stamp_of(in_effect.text, &other) && other.modified >= plain.modified)
+        return in_effect;
+    if (exists)
         return path;
     hc_folder_list(folder, pool, &names);
     HC_EACH (const char, name, names) {

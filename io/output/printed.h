@@ -5,6 +5,9 @@
 #include "base/path.h"
 #include "column/interface/column.h"
 
+// The settings in effect go to pv.params with this ending if pv.params itself is an input.
+#define HC_IN_EFFECT_ENDING ".in-effect"
+
 // In an output folder or a checkpoint, or in its first block: pv.params, or else a file with a
 // .lua twin. Empty if there is none.
 hc_path hc_find_printed_params(const char *folder);

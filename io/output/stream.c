@@ -39,18 +39,44 @@ bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entr
     return !*stream || (*stream)->text;
 }
 
-void hc_stream_begin(const hc_stream *stream, hc_writer *writer) {
-    if (stream)
-        hc_writer_continue(writer, stream->path, stream->length);
-    else
-        hc_writer_clear(writer);
+static void note_failure(hc_stream *stream) {
+    if (!stream->failure)
+        stream->failure = hc_pool_format(&stream->owner->column->pool, "%s", hc_error_message());
+    if (stream->failure)
+        hc_error_clear();
 }
 
-void hc_stream_end(hc_stream *stream, hc_writer *writer) {
-    if (hc_writer_close(writer) && stream) {
+void hc_stream_begin(hc_stream *stream, hc_writer *writer) {
+    hc_writer_clear(writer);
+    if (!stream || stream->failure || hc_error_pending())
+        return;
+    stream->is_writing = true;
+    hc_writer_continue(writer, stream->path, stream->length);
+}
+
+bool hc_stream_end(hc_stream *stream, hc_writer *writer) {
+    bool ok = hc_writer_close(writer);
+    if (!stream || !stream->is_writing)
+        return false;
+    stream->is_writing = false;
+    stream->is_dirty = true;
+    if (ok)
         stream->length = writer->length;
-        stream->is_dirty = true;
-    }
+    else
+        note_failure(stream);
+    return ok;
+}
+
+const char *hc_output_failure(const hc_column *column) {
+    HC_EACH (const hc_state, state, column->states)
+        if (state->kind == HC_STATE_STREAM && ((const hc_stream *)state->data)->failure)
+            return ((const hc_stream *)state->data)->failure;
+    return NULL;
+}
+
+static bool check_written(const hc_column *column) {
+    const char *failure = hc_output_failure(column);
+    return !failure || hc_fail("%s", failure);
 }
 
 static void append(hc_stream *stream, const char *text, size_t size) {
@@ -97,7 +123,7 @@ bool hc_salvage_streams(hc_column *column) {
     char cause[HC_ERROR_SIZE];
     snprintf(cause, sizeof cause, "%s", hc_error_message());
     hc_error_clear();
-    bool ok = hc_flush_streams(column);
+    bool ok = hc_flush_streams(column) && check_written(column);
     if (cause[0] == '\0')
         return ok;
     hc_error_clear();
@@ -121,12 +147,15 @@ bool hc_stream_sum_tail(const hc_stream *stream, uint32_t *tail) {
 
 static bool sync_stream(hc_stream *stream) {
     bool ok = (!stream->is_dirty ||
-               (hc_sync(stream->path) && hc_stream_sum_tail(stream, &stream->tail))) &&
+               (hc_stream_sum_tail(stream, &stream->tail) && hc_sync(stream->path))) &&
               (!stream->is_new || hc_sync(hc_path_parent(stream->path).text));
     stream->is_dirty = stream->is_new = false;
-    return ok;
+    if (!ok)
+        note_failure(stream);
+    return !hc_error_pending();
 }
 
 bool hc_sync_streams(hc_column *column) {
-    return hc_flush_streams(column) && hc_for_each_stream(column, sync_stream);
+    return hc_flush_streams(column) && hc_for_each_stream(column, sync_stream) &&
+           check_written(column);
 }

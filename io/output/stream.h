@@ -23,11 +23,14 @@ typedef struct {
     const char *path;
     int64_t length;
     int32_t frames;
-    bool has_position; // length and frames have come from a checkpoint
-    uint32_t tail;     // the checksum of its last bytes at the newest checkpoint
-    bool has_tail;     // a checkpoint has given that too
+    bool has_position;         // length and frames have come from a checkpoint
+    uint32_t tail;             // the checksum of its last bytes at the newest checkpoint
+    bool has_tail;             // a checkpoint has given that too
+    bool is_unlike_checkpoint; // the file on the disk is not the one that these describe
     bool is_new, is_dirty;
-    char *text; // lines that wait to be written
+    bool is_writing;     // an error that arises now is this stream's
+    const char *failure; // of a write, after which nothing more is written
+    char *text;          // lines that wait to be written
     size_t text_size;
 } hc_stream;
 
@@ -37,11 +40,15 @@ bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stre
 bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,
                             const char *header, hc_stream **stream);
 
-// A failure of any of these leaves its error pending.
-void hc_stream_begin(const hc_stream *stream, hc_writer *writer);
-void hc_stream_end(hc_stream *stream, hc_writer *writer);
+// A write that fails does not disturb the step, so that the state can still be saved after it.
+// hc_sync_streams and hc_salvage_streams report the failure.
+void hc_stream_begin(hc_stream *stream, hc_writer *writer);
+// False if nothing was written.
+bool hc_stream_end(hc_stream *stream, hc_writer *writer);
 void hc_stream_print(hc_stream *stream, const char *line);
 bool hc_stream_flush(hc_stream *stream);
+// The message of the first write on this rank that has failed, or NULL.
+const char *hc_output_failure(const hc_column *column);
 
 // The checksum of the last bytes before `length`, which tells the file from one that replaced it.
 bool hc_stream_sum_tail(const hc_stream *stream, uint32_t *tail);

@@ -32,6 +32,8 @@ bool hc_file_open(hc_file *file, const char *path, hc_file_mode mode) {
                                 [HC_FILE_UPDATE] = O_RDWR,
                                 [HC_FILE_CREATE] = O_RDWR | O_CREAT | O_TRUNC};
     *file = (hc_file){.path = hc_path_format("%s", path)};
+    if (mode == HC_FILE_CREATE && hc_has_hard_links(path) && !hc_remove(path))
+        return false;
     file->descriptor = hc_system.open(path, flags[mode]);
     if (file->descriptor < 0)
         return cannot(mode == HC_FILE_CREATE ? "create" : "open", path);
@@ -133,8 +135,25 @@ bool hc_file_write_all(const char *path, const void *bytes, size_t size) {
     return hc_file_close(&file) && ok;
 }
 
-FILE *hc_file_create_stream(const char *path) {
-    FILE *stream = fopen(path, "w");
+bool hc_file_unshare(const char *path) {
+    if (!hc_has_hard_links(path))
+        return true;
+    char chunk[1 << 16];
+    hc_file old, copy = {0};
+    bool ok = hc_file_open(&old, path, HC_FILE_READ) &&
+              hc_file_open(&copy, hc_path_format("%s.partial", path).text, HC_FILE_CREATE);
+    for (int64_t at = 0; ok && at < old.size; at += (int64_t)sizeof chunk) {
+        size_t size = (size_t)hc_min64(sizeof chunk, old.size - at);
+        ok = hc_file_read(&old, at, chunk, size) && hc_file_write(&copy, at, chunk, size);
+    }
+    ok = hc_file_close(&old) && ok;
+    return hc_file_close(&copy) && ok && hc_sync(copy.path.text) && hc_move(copy.path.text, path);
+}
+
+FILE *hc_file_create_stream(const char *path, bool appends) {
+    if (!hc_file_unshare(path))
+        return NULL;
+    FILE *stream = fopen(path, appends ? "a" : "w");
     if (!stream)
         cannot("create", path);
     return stream;
@@ -193,6 +212,11 @@ bool hc_is_link(const char *path) {
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+bool hc_has_hard_links(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 1;
+}
+
 bool hc_check_writable(const char *path) {
     return access(path, W_OK) == 0 || cannot("write to", path);
 }
@@ -207,7 +231,9 @@ bool hc_is_within(const char *path, const char *folder) {
 }
 
 bool hc_is_same_file(const char *a, const char *b) {
-    return hc_is_within(a, b) && hc_is_within(b, a);
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool hc_sync(const char *path) {

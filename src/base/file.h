@@ -23,6 +23,7 @@ typedef struct {
 
 extern hc_system_calls hc_system;
 
+// Creating a file leaves the content of its hard links alone.
 typedef enum { HC_FILE_READ, HC_FILE_UPDATE, HC_FILE_CREATE } hc_file_mode;
 
 typedef struct {
@@ -47,7 +48,9 @@ bool hc_file_read_up_to(const char *path, int64_t limit, hc_buffer *content);
 // The same for one that is open.
 bool hc_file_read_whole(hc_file *file, int64_t limit, hc_buffer *content);
 bool hc_file_write_all(const char *path, const void *bytes, size_t size);
-FILE *hc_file_create_stream(const char *path);
+FILE *hc_file_create_stream(const char *path, bool appends);
+// Gives a file that has hard links a copy of its own, so that changing it leaves the others alone.
+bool hc_file_unshare(const char *path);
 
 // What tells one version of a file from the next.
 typedef struct {
@@ -71,6 +74,7 @@ bool hc_identity_of(const char *path, hc_file_identity *identity);
 bool hc_exists(const char *path);
 bool hc_is_folder(const char *path);
 bool hc_is_link(const char *path);
+bool hc_has_hard_links(const char *path);
 bool hc_check_writable(const char *path);
 // Whether `path` is `folder` or lies below it, links resolved. False if either does not exist.
 bool hc_is_within(const char *path, const char *folder);

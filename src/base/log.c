@@ -60,10 +60,10 @@ void hc_log_set_speaker(bool speaks) {
     sink.silent = !speaks;
 }
 
-bool hc_log_to_file(const char *path) {
+bool hc_log_to_file(const char *path, bool appends) {
     if (sink.silent)
         return true;
-    sink.file = hc_file_create_stream(path);
+    sink.file = hc_file_create_stream(path, appends);
     return sink.file != NULL;
 }
 

@@ -5,8 +5,8 @@
 #include "base/common.h"
 
 void hc_log_set_speaker(bool speaks);
-// Sends everything to a file, which is emptied. Errors still reach standard error too.
-bool hc_log_to_file(const char *path);
+// Sends everything to a file. Errors still reach standard error too.
+bool hc_log_to_file(const char *path, bool appends);
 void hc_log_close(void);
 // Between these two the log is that of one of several parts of the job, each with its own speaker.
 // Its lines carry the name, unless it is sent to a file. A part may have one inside it.

@@ -142,7 +142,8 @@ class BadDisks(CheckpointTest):
                 full = {"call": "pwrite", "errno": errno.ENOSPC, "lasts": 1, "rank": 2}
                 result = self.attempt(folder, flags, layout, path=path, at=number, **full)
                 self.assert_failed(result, path, "elem1", os.strerror(errno.ENOSPC))
-                self.assertEqual(os.listdir(folder / "checkpoints"), ["Checkpoint04"])
+                left = ["Checkpoint04"] + ["rescued-1"] * path.endswith(".pvp")
+                self.assertEqual(sorted(os.listdir(folder / "checkpoints")), left)
                 self.assertEqual(self.recover(folder, flags, 4, layout), 4)
                 self.assert_same_files(results(folder), expected)
 

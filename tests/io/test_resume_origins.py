@@ -83,15 +83,23 @@ class Origins(CheckpointTest):
         log = self.finish(folder, "--set Input.inputPath=output/Last/input.pvp")
         self.assertIn("inputPath lies among this run's checkpoints", log)
 
-    def test_a_text_file_that_was_begun_afresh_is_not_cut(self):
+    def test_a_text_file_that_was_replaced_is_not_cut(self):
         folder = self.earlier_run("")
         shutil.copytree(folder / "output/Last", folder / "start")
         (probe,) = folder.glob("output/norm*.txt")
-        probe.unlink()
-        self.assertIn("is begun afresh", self.finish(folder, "-c start"))
+        probe.write_text("someone else's lines\n" * 99)
         before = snapshot(folder)
         self.assert_failed(self.attempt(folder, "-c start"), probe.name, "not the file")
         self.assert_same_files(snapshot(folder), before)
+
+    def test_a_text_file_that_was_begun_afresh_can_be_begun_again(self):
+        folder = self.earlier_run("")
+        shutil.copytree(folder / "output/Last", folder / "start")
+        next(folder.glob("output/norm*.txt")).unlink()
+        self.assertIn("is begun afresh", self.finish(folder, "-c start"))
+        expected = results(folder)
+        self.finish(folder, "-c start")
+        self.assert_same_files(results(folder), expected)
 
     def test_the_output_of_another_run_is_not_continued(self):
         folder = self.earlier_run("")

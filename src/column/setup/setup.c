@@ -81,7 +81,7 @@ bool hc_column_prepare(hc_column *column) {
     if (!hc_agree(column->grid.all, ok))
         return false;
     HC_EACH (hc_conn, conn, column->conns)
-        if (column->step == 0 && hc_conn_type_of(conn)->normalize)
+        if (!column->resuming && hc_conn_type_of(conn)->normalize)
             hc_conn_type_of(conn)->normalize(conn);
     HC_EACH (hc_conn, conn, column->conns)
         if (conn->weights)

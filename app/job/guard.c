@@ -1,0 +1,62 @@
+// Checks what a job could harm before its first run has locked anything: with its log, and by
+// setting aside the checkpoints of a sweep's later runs.
+#include "app/job/job.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "io/checkpoint/locks.h"
+#include "io/output/claims.h"
+#include "params/overrides.h"
+
+static const char LOG_ROLE[] = "the log, which would overwrite it; give -l another name";
+
+bool hc_job_log_would_replace(const hc_job *job) {
+    hc_file_stamp stamp;
+    return job->options.log_file && hc_stamp_of(job->log_file.text, &stamp) && stamp.size > 0;
+}
+
+// The modules of a Lua script, the records of a data folder and the files of other runs are known
+// only by their names.
+static bool check_log_name(const hc_job *job) {
+    static const char *const extensions[] = {".lua", ".params",   ".pvp",      ".npy",
+                                             ".bin", ".manifest", ".tfrecord", ".gz"};
+    const char *log = job->log_file.text;
+    bool is_data = false;
+    for (int i = 0; i < HC_COUNT(extensions); i++)
+        is_data |= hc_has_extension(log, extensions[i]);
+    const char *const read[] = {job->start.params_file, job->start.config_file};
+    for (int i = 0; i < HC_COUNT(read); i++)
+        is_data |= read[i] && hc_is_same_file(log, read[i]);
+    return !is_data ||
+           hc_fail("the log would overwrite %s; give -l another name", job->options.log_file);
+}
+
+static bool check_run(const hc_job *job, hc_column *column, bool has_old_log) {
+    hc_place one = {1, 1, 1};
+    column->grid = hc_grid_create(hc_comm_serial(), one, one);
+    hc_run_locks locks = {0};
+    hc_shelf shelf;
+    hc_log_begin_part(false, "");
+    bool ok = (!has_old_log || (hc_claim_old_file(column, job->log_file.text, LOG_ROLE) &&
+                                hc_check_inputs_unclaimed(column))) &&
+              hc_shelf_of_run(column, job->start, &shelf) &&
+              ((job->options.dry_run && !has_old_log) || hc_lock_run(&locks, &shelf));
+    hc_log_end_part();
+    hc_unlock_run(&locks);
+    return ok;
+}
+
+bool hc_job_check_harmless(hc_job *job, bool has_old_log, bool *knows_inputs) {
+    int runs = hc_count_runs(job->recipe.parsed);
+    *knows_inputs = false;
+    if (!has_old_log && runs == 1)
+        return true;
+    bool ok = (!has_old_log || check_log_name(job)) && hc_job_enter_working_folder(job);
+    for (int run = 0; ok && run < runs; run++) {
+        hc_column *column = hc_job_peek(job, run);
+        *knows_inputs |= column != NULL;
+        ok = !column || check_run(job, column, has_old_log);
+        hc_column_free(column);
+    }
+    return ok;
+}

@@ -1,0 +1,19 @@
+// The locks by which a live run owns its output folder and its checkpoint directory.
+#ifndef HC_IO_CHECKPOINT_LOCKS_H
+#define HC_IO_CHECKPOINT_LOCKS_H
+
+#include "base/lock.h"
+#include "io/checkpoint/shelf.h"
+
+// Rank 0 holds them for all ranks.
+typedef struct {
+    hc_lock *output, *checkpoints;
+} hc_run_locks;
+
+// Locks those of the two folders that exist and are not locked yet. Collective.
+bool hc_lock_run(hc_run_locks *locks, const hc_shelf *shelf);
+// Creates them first. Collective.
+bool hc_create_and_lock_run(hc_run_locks *locks, const hc_shelf *shelf);
+void hc_unlock_run(hc_run_locks *locks);
+
+#endif

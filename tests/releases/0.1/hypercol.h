@@ -1,0 +1,116 @@
+/* hypercol as a library: runs a params file step by step inside your own program.
+ *
+ * A function that returns int gives 0, or -1 if it has failed; one that returns a pointer gives
+ * NULL then. hypercol_error says why. Unless it says otherwise, a function that takes a column is
+ * collective: all ranks call it with the same arguments, and all get the same answer. Call the
+ * library from the thread that started MPI. It never starts or ends MPI, and never exits.
+ *
+ * Later releases with the same soname only add functions, and members at the end of hypercol_row.
+ */
+#ifndef HYPERCOL_H
+#define HYPERCOL_H
+
+#include <mpi.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+/* The version of the library that is running. */
+const char *hypercol_version(void);
+/* The message of this thread's latest failure. */
+const char *hypercol_error(void);
+/* Rank 0 of a column prints its warnings and notes, unless this is set. */
+void hypercol_set_quiet(int quiet);
+/* From now on, SIGUSR1 asks for a checkpoint, and SIGUSR2, SIGTERM and SIGINT for a checkpoint and
+ * the end of the run. Without this call the library leaves all signals alone. */
+void hypercol_catch_signals(void);
+
+/* ---- Running ---- */
+
+typedef struct hypercol_column hypercol_column;
+
+/* Brings a column to time 0, or with -r or -c to its checkpoint, on a duplicate of `comm`. With
+ * MPI_COMM_NULL it runs in this process alone, and MPI need not be started.
+ *
+ * `flags` is NULL, or words of the program's command line that NULL ends: perhaps a config file,
+ * and then any of --set, -o, -s, -t, -columns, -rows, -batchwidth, -r, -c, --max-time, --shards. */
+hypercol_column *hypercol_open(MPI_Comm comm, const char *params_file, const char *const *flags);
+hypercol_column *hypercol_open_text(MPI_Comm comm, const char *params, const char *const *flags);
+/* Writes the output that is still in memory, and frees the column in any case. Takes NULL. */
+int hypercol_close(hypercol_column *column);
+
+/* Takes up to so many steps, with the output and checkpoints that the params ask for. Returns how
+ * many it took, which is fewer once the run is over, or -1. A column whose step has failed can
+ * still be read, but neither stepped nor saved. */
+int64_t hypercol_step(hypercol_column *column, int64_t steps);
+/* Not collective. */
+double hypercol_time(const hypercol_column *column);
+/* Writes a checkpoint now, in checkpointWriteDir or lastCheckpointDir, where -r will find it. */
+int hypercol_checkpoint(hypercol_column *column);
+
+/* ---- Values ----
+ *
+ * Arrays are whole, the same on every rank, and in C order, whatever the layout of ranks. `count`
+ * is the length of the array, which must be the product of the shape. */
+
+/* batch, nz, ny, nx, nf */
+int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t shape[5]);
+int hypercol_get_activity(hypercol_column *column, const char *layer, float *values, int64_t count);
+/* The values stay until the layer next updates, which a ConstantLayer never does. */
+int hypercol_set_activity(hypercol_column *column, const char *layer, const float *values,
+                          int64_t count);
+
+/* arbors, patches, nzp, nyp, nxp, nfp: the order of the connection's PVP file */
+int hypercol_weights_shape(hypercol_column *column, const char *connection, int64_t shape[6]);
+int hypercol_get_weights(hypercol_column *column, const char *connection, float *values,
+                         int64_t count);
+/* Clones, transposes and copies follow. The values are normalised only when they next learn. */
+int hypercol_set_weights(hypercol_column *column, const char *connection, const float *values,
+                         int64_t count);
+
+/* ---- Layer types of your own ---- */
+
+/* One row of a rank's part of a layer. Each array has `count` values, features fastest. */
+typedef struct hypercol_row {
+    int64_t count;
+    int features;
+    int element, z, y, x; /* where the row starts in the whole layer */
+    double time, dt;
+    const double *params; /* in the order in which they were added */
+    void *context;
+    const float *input; /* the sum of the channels; only for `integrate` */
+    float *potential;
+    float *activity;     /* only for `activate`, which must set all of it */
+    float *const *state; /* in the order in which it was added */
+} hypercol_row;
+
+/* Runs on many threads at once, each with other rows, and must not call the library. */
+typedef void hypercol_row_function(const hypercol_row *row);
+
+typedef struct hypercol_layer_type hypercol_layer_type;
+
+/* Adds a type for the params that are opened from now on; each rank must add the same. It has the
+ * parameters of a HyPerLayer. An update calls `integrate` and then `activate`, which is also called
+ * at time 0. If the first is NULL, the potential is the input; if the second, the activity is the
+ * potential. The library copies the strings that these three functions get. */
+hypercol_layer_type *hypercol_add_layer_type(const char *keyword, hypercol_row_function *integrate,
+                                             hypercol_row_function *activate, void *context);
+/* A number that the params may give, from `least` to `greatest`. */
+int hypercol_add_param(hypercol_layer_type *type, const char *name, double default_value,
+                       double least, double greatest);
+/* A value for each neuron, at first 0, that checkpoints keep as LAYER_NAME.pvp. */
+int hypercol_add_state(hypercol_layer_type *type, const char *name);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif
