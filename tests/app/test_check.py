@@ -3,6 +3,8 @@
 import re
 import xml.etree.ElementTree as ET
 
+from pytest import approx
+
 from support.program import LCA, ProgramTest, snapshot, write_lca
 
 UNITS = {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
@@ -20,11 +22,11 @@ class CheckTest(ProgramTest):
 
     def assert_mistakes(self, arguments, *expected):
         result = self.start(f"check lca.params {arguments}")
-        self.assertEqual(result.returncode, 1, result.stdout)
+        assert result.returncode == 1, result.stdout
         found = re.findall(r"^error: (?!\d+ mistakes)(.*)", result.stdout, re.M)
-        self.assertEqual(len(found), len(expected), result.stdout)
+        assert len(found) == len(expected), result.stdout
         for message, words in zip(found, expected, strict=True):
-            self.assertIn(words, message)
+            assert words in message
         return result.stdout
 
     def test_it_writes_nothing_and_foretells_the_sizes(self):
@@ -36,20 +38,20 @@ class CheckTest(ProgramTest):
         before = snapshot(self.folder)
         text = self.succeed(f"check lca.params {flags}")
         self.assert_same_files(snapshot(self.folder), before)
-        self.assertFalse((self.folder / "output").exists())
-        self.assertRegex(text, r"V1 +HyPerLCALayer +16 x 12 x 19")
-        self.assertIn("19 patches of 6 x 6 x 3", text)
-        self.assertIn("Input has 6 frames", text)
+        assert not (self.folder / "output").exists()
+        assert re.search(r"V1 +HyPerLCALayer +16 x 12 x 19", text)
+        assert "19 patches of 6 x 6 x 3" in text
+        assert "Input has 6 frames" in text
 
         log = self.succeed(f"-p lca.params {flags}")
         for name in ("Input.pvp", "Error.pvp", "Recon.pvp", "Dictionary.pvp"):
             written = (self.folder / "output" / name).stat().st_size
-            self.assertAlmostEqual(size_of(name, text) / written, 1, delta=0.006, msg=name)
-        self.assertGreater(size_of("V1.pvp", text), (self.folder / "output/V1.pvp").stat().st_size)
+            assert size_of(name, text) / written == approx(1, abs=0.006), name
+        assert size_of("V1.pvp", text) > (self.folder / "output/V1.pvp").stat().st_size
         kept = sum(map(len, snapshot(self.folder / "kept", ["*.pvp"]).values()))
-        self.assertAlmostEqual(size_of("checkpoints", text) / kept, 1, delta=0.006)
+        assert size_of("checkpoints", text) / kept == approx(1, abs=0.006)
         foretold = size_of("Memory:", text) / 1e6
-        self.assertAlmostEqual(foretold, float(re.search(r"([\d.]+) MB;", log)[1]), delta=0.1)
+        assert foretold == approx(float(re.search(r"([\d.]+) MB;", log)[1]), abs=0.1)
 
     def test_mistakes_of_reading_and_of_resolving_come_together(self):
         text = self.assert_mistakes(
@@ -61,7 +63,7 @@ class CheckTest(ProgramTest):
             'no layer "Eror"',
             "Recon: nxScale",
         )
-        self.assertEqual(re.findall(r'unknown parameter "(\w+)"', text), ["VThrsh"])
+        assert re.findall(r'unknown parameter "(\w+)"', text) == ["VThrsh"]
 
     def test_what_follows_from_a_mistake_is_not_listed(self):
         for old, new, words in [
@@ -74,10 +76,10 @@ class CheckTest(ProgramTest):
         ]:
             with self.subTest(new):
                 self.write("lca.params", LCA.replace(old, new))
-                self.assertNotIn("warning", self.assert_mistakes("", words))
+                assert "warning" not in self.assert_mistakes("", words)
 
     def test_layout_and_inputs(self):
-        self.assertIn("-columns 2 -rows 2", self.succeed("check lca.params --ranks 4"))
+        assert "-columns 2 -rows 2" in self.succeed("check lca.params --ranks 4")
         (self.folder / "5.ppm").unlink()
         self.assert_mistakes(
             "-rows 5 --set Dictionary.initWeightsFile=atoms.pvp "
@@ -100,7 +102,7 @@ class CheckTest(ProgramTest):
 
     def test_a_config_file_and_every_run_of_a_sweep(self):
         self.write("run.ini", "ParamsFile = lca.params\nNumRows = 2\n")
-        self.assertIn("-rows 2", self.succeed("check --config run.ini"))
+        assert "-rows 2" in self.succeed("check --config run.ini")
         self.write("lca.params", LCA + 'ParameterSweep "V1":nf = { 4; 0; 8; -1; };')
         self.assert_mistakes("", "nf is 0", "nf is -1")
 
@@ -110,19 +112,19 @@ class CheckTest(ProgramTest):
             'HyPerCol "column" = { nx = 4096; ny = 4096; nbatch = 64; stopTime = 9; };\n'
             'HyPerLayer "A" = { nf = 32; InitVType = "ZeroV"; };\n',
         )
-        self.assertRegex(self.succeed("check huge.params"), r"A\.pvp +1\.37 TB +written 10 times")
+        assert re.search(r"A\.pvp +1\.37 TB +written 10 times", self.succeed("check huge.params"))
 
     def test_graphs(self):
         self.succeed("check lca.params --graph net.svg")
         texts = ["".join(node.itertext()) for node in ET.parse(self.folder / "net.svg").iter()]
-        self.assertIn("Recon", texts)
+        assert "Recon" in texts
         self.succeed("check lca.params --graph net.dot")
         dot = (self.folder / "net.dot").read_text()
         label = r'\[label="((?:[^"\\]|\\.)*?)\\n'
         names = dict(re.findall(rf"^  (\w+) {label}", dot, re.M))
         edges = re.findall(rf"^  (\w+) -> (\w+) {label}", dot, re.M)
-        self.assertEqual(len(edges), 5)
-        self.assertIn(("V1", "Recon", "V1ToRecon"), [(names[a], names[b], c) for a, b, c in edges])
+        assert len(edges) == 5
+        assert ("V1", "Recon", "V1ToRecon") in [(names[a], names[b], c) for a, b, c in edges]
 
     def test_flags_that_it_would_ignore_are_refused(self):
         self.refuse("check lca.params -r", "does not take -r")

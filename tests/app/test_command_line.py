@@ -1,6 +1,7 @@
 """Flags, and the commands that only print."""
 
 import os
+import re
 
 from support.program import ProgramTest, printed_settings, write_lca
 
@@ -9,18 +10,18 @@ class CommandLineTest(ProgramTest):
     def test_help_lists_flags_keys_and_commands(self):
         words = self.succeed("--help").split()
         for word in "-p -columns -rows -batchwidth --set NumRows plot describe".split():
-            self.assertIn(word, words)
-        self.assertIn("usage: hypercol describe", self.succeed("describe --help"))
+            assert word in words
+        assert "usage: hypercol describe" in self.succeed("describe --help")
 
     def test_version(self):
-        self.assertRegex(self.succeed("--version"), r"^hypercol \d+\.\d+\S*\n$")
+        assert re.search(r"^hypercol \d+\.\d+\S*\n$", self.succeed("--version"))
 
     def test_every_listed_type_is_described(self):
         types = [line.split()[0] for line in self.succeed("describe").splitlines()]
-        self.assertIn("HyPerLCALayer", types)
+        assert "HyPerLCALayer" in types
         for name in types:
-            self.assertIn(f"## {name} (", self.succeed(f"describe {name}"))
-        self.assertIn("timeConstantTau", self.succeed("describe HyPerLCALayer"))
+            assert f"## {name} (" in self.succeed(f"describe {name}")
+        assert "timeConstantTau" in self.succeed("describe HyPerLCALayer")
         self.refuse("describe HyperLcaLayer", 'did you mean "HyPerLCALayer"?')
 
     def test_set_replaces_and_adds_parameters(self):
@@ -31,12 +32,12 @@ class CommandLineTest(ProgramTest):
             "--set Input.start_frame_index=[3,4]"
         )
         settings = printed_settings(self.folder / "output/pv.params")
-        self.assertEqual(settings["V1.VThresh"], "0.25")
-        self.assertEqual(settings["V1.mirrorBCflag"], "true")
-        self.assertEqual(settings["Input.batchMethod"], "byList")
-        self.assertEqual(settings["Input.offsetAnchor"], "cc")
+        assert settings["V1.VThresh"] == "0.25"
+        assert settings["V1.mirrorBCflag"] == "true"
+        assert settings["Input.batchMethod"] == "byList"
+        assert settings["Input.offsetAnchor"] == "cc"
         frames = settings["Input.start_frame_index"].strip("[]").split(",")
-        self.assertEqual([float(frame) for frame in frames], [3, 4])
+        assert [float(frame) for frame in frames] == [3, 4]
 
     def test_runs_without_mpiexec_share_no_temporary_folder(self):
         write_lca(self)
@@ -44,7 +45,7 @@ class CommandLineTest(ProgramTest):
         scratch.mkdir()
         os.utime(scratch, (0, 0))
         self.succeed("-p lca.params -t 1", TMPDIR=str(scratch))
-        self.assertEqual(scratch.stat().st_mtime, 0, "runs that start together would collide here")
+        assert scratch.stat().st_mtime == 0, "runs that start together would collide here"
 
     def test_mistakes_in_set(self):
         write_lca(self)

@@ -64,13 +64,13 @@ class ToolTest(ProgramTest):
 
     def assert_facts(self, arguments, **facts):
         found = self.info(arguments)
-        self.assertEqual({name: found[name] for name in facts}, facts)
+        assert {name: found[name] for name in facts} == facts
 
     def differ(self, arguments, *words):
         result = self.start(f"diff {arguments}")
-        self.assertEqual(result.returncode, 1, result.stdout)
+        assert result.returncode == 1, result.stdout
         for word in words:
-            self.assertIn(word, result.stdout)
+            assert word in result.stdout
 
 
 class EveryKind(ToolTest):
@@ -79,7 +79,7 @@ class EveryKind(ToolTest):
             with self.subTest(name):
                 self.write(f"{name}.pvp", content)
                 self.succeed(f"convert {name}.pvp {name}.npy")
-                self.assertTrue(read_npy(self.folder / f"{name}.npy") == (shape, values))
+                assert read_npy(self.folder / f"{name}.npy") == (shape, values)
                 self.assert_facts(
                     f"{name}.pvp",
                     frames=shape[0],
@@ -90,7 +90,7 @@ class EveryKind(ToolTest):
                 self.succeed(f"convert {name}.npy back.pvp --like {name}.pvp --force")
                 self.succeed(f"diff {name}.pvp back.pvp")
                 if name not in ("binary", "unsorted", "bytes"):
-                    self.assertTrue((self.folder / "back.pvp").read_bytes() == content)
+                    assert (self.folder / "back.pvp").read_bytes() == content
 
     def test_a_file_that_holds_less_than_it_promises(self):
         huge = (2**31 - 1,) * 3
@@ -102,12 +102,12 @@ class EveryKind(ToolTest):
             for call in ("info {}", "convert {} out.npy", "diff {0} {0}", "plot {}"):
                 with self.subTest(number=number, call=call):
                     self.refuse(call.format("cut.pvp"), "cut.pvp")
-        self.assertEqual([path.name for path in self.folder.iterdir()], ["cut.pvp"])
+        assert [path.name for path in self.folder.iterdir()] == ["cut.pvp"]
 
     def test_an_index_beyond_the_layer_leaves_no_output(self):
         self.write("a.pvp", sparse((2, 1, 1), {0: 1}, {2: 1}))
         self.refuse("convert a.pvp a.npy", "frame 1", "index 2")
-        self.assertEqual([path.name for path in self.folder.iterdir()], ["a.pvp"])
+        assert [path.name for path in self.folder.iterdir()] == ["a.pvp"]
 
 
 class Info(ToolTest):
@@ -127,7 +127,7 @@ class Info(ToolTest):
             nonzero=5 / 8,
             not_finite=2,
         )
-        self.assertRegex(self.succeed(f"info '{name}'"), r"\nframes +4\n")
+        assert re.search(r"\nframes +4\n", self.succeed(f"info '{name}'"))
 
     def test_files_that_have_had_no_write(self):
         for content in (b"", layer((1, 1, 1))):
@@ -142,7 +142,7 @@ class Diff(ToolTest):
         self.differ("a.pvp b.pvp", "2 of 4", "100 against 101", "y 0, x 1")
         self.differ("a.pvp b.pvp --tolerance 0.5", "1 of 4")
         self.differ("a.pvp b.pvp --relative 0.01", "0 against 0.25", "y 1, x 0")
-        self.assertIn("is 1\n", self.succeed("diff a.pvp b.pvp --tolerance=0.25 --relative 0.01"))
+        assert "is 1\n" in self.succeed("diff a.pvp b.pvp --tolerance=0.25 --relative 0.01")
 
     def test_what_no_tolerance_forgives(self):
         self.write("a.pvp", layer((2, 1, 1), [[0, 1]]))
@@ -156,7 +156,7 @@ class Diff(ToolTest):
         for word, content in others.items():
             self.write("b.pvp", content)
             self.differ("a.pvp b.pvp --tolerance 9 --relative 9", word)
-        self.assertEqual(self.start("diff a.pvp absent.pvp").returncode, 2)
+        assert self.start("diff a.pvp absent.pvp").returncode == 2
 
     def test_probe_files(self):
         self.write("a.txt", "time,energy\n 1.0,  9.99\n")
@@ -175,7 +175,7 @@ class Runs(ToolTest):
 
     def test_a_checkpoint_is_verified_and_left_alone(self):
         self.assert_facts("last", kind="checkpoint", step=40, checksums="verified")
-        self.assertIn("V1_V.pvp", self.info("last")["entries"])
+        assert "V1_V.pvp" in self.info("last")["entries"]
         content = (self.folder / "last/V1_V.pvp").read_bytes()
         self.write("last/V1_V.pvp", content[:-1] + bytes([content[-1] ^ 1]))
         before = snapshot(self.folder / "last")
@@ -215,7 +215,7 @@ class Runs(ToolTest):
             self.succeed(f"report {folder}")
             page = (self.folder / folder / "report.html").read_text()
             pictures.append(re.findall(r"base64,[^']*|<polyline[^>]*", page))
-        self.assertTrue(pictures[0] == pictures[1] and len(pictures[0]) > 10)
+        assert pictures[0] == pictures[1] and len(pictures[0]) > 10
         (self.folder / "pieces/block_col1row1elem1").rename(self.folder / "lost")
         self.refuse("info pieces", "block_col1row1elem1")
 
@@ -226,7 +226,7 @@ class Convert(ToolTest):
         self.write("a.npy", npy(range(5), (5, 1), "<f8"))
         for span, values in {"1:3": [1, 2], "-2:": [3, 4], ":1": [0], "2": [2], "-1": [4]}.items():
             self.succeed(f"convert a.pvp b.npy --force --frames {span}")
-            self.assertEqual(read_npy(self.folder / "b.npy")[1], values)
+            assert read_npy(self.folder / "b.npy")[1] == values
             self.succeed(f"convert a.npy b.pvp --force --frames {span}")
             self.assert_facts("b.pvp", frames=len(values), min=values[0], first_time=values[0])
         self.refuse("convert a.pvp c.npy --frames 5:", "5 frames")
@@ -243,7 +243,7 @@ class Convert(ToolTest):
         }
         for flags, content in expected.items():
             self.succeed(f"convert a.npy a.pvp --force {flags}")
-            self.assertEqual((self.folder / "a.pvp").read_bytes(), content, flags)
+            assert (self.folder / "a.pvp").read_bytes() == content, flags
         self.write("other.pvp", layer((1, 2, 1)))
         self.refuse("convert a.npy b.pvp --like other.pvp", "another shape")
 
@@ -252,7 +252,7 @@ class Convert(ToolTest):
         self.succeed("convert a.pvp film/a.png --frames 1:")
         film = {name: Picture(png, 1, 1) for name, png in snapshot(self.folder / "film").items()}
         greys = {name: [png.pixel(x, 0)[0] for x in range(png.width)] for name, png in film.items()}
-        self.assertEqual(greys, {"a-000001.png": [0, 51], "a-000002.png": [102, 255]})
+        assert greys == {"a-000001.png": [0, 51], "a-000002.png": [102, 255]}
 
     def test_every_form_of_probe_line(self):
         scales = "time,index,timeScale,timeScaleTrue,timeScaleMax\n1,0,0.5,-1,2\n"
@@ -271,7 +271,7 @@ class Convert(ToolTest):
         for text, table in forms.items():
             self.write("probe.txt", text)
             self.succeed("convert probe.txt out.csv --force")
-            self.assertEqual((self.folder / "out.csv").read_text(), table)
+            assert (self.folder / "out.csv").read_text() == table
         self.write("probe.txt", "1,0,4,2\n2,0,4\n")
         self.refuse("convert probe.txt bad.csv", "probe.txt:2")
 
@@ -280,7 +280,7 @@ class Calls(ProgramTest):
     def test_every_subcommand_has_an_example_and_refuses_a_wrong_call_in_one_line(self):
         listed = self.succeed("--help").split("Commands:\n")[1].split("\n\n")[0]
         commands = re.findall(r"^  (\w+)", listed, re.M)
-        self.assertLessEqual({"new", "report", "plot", "info", "diff", "convert"}, set(commands))
+        assert {"new", "report", "plot", "info", "diff", "convert"} <= set(commands)
         wrong = [f"{name} --no-such-flag" for name in commands]
         wrong += [
             "new lca x",
@@ -297,7 +297,7 @@ class Calls(ProgramTest):
             "plot a.pvp --log",
         ]
         for name in commands:
-            self.assertRegex(self.succeed(f"{name} --help"), rf"Example: .*hypercol {name}")
+            assert re.search(rf"Example: .*hypercol {name}", self.succeed(f"{name} --help"))
         for call in wrong:
             result = self.start(call)
-            self.assertEqual((result.returncode, result.stdout.count("\n")), (2, 1), call)
+            assert (result.returncode, result.stdout.count("\n")) == (2, 1), call

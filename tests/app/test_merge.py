@@ -20,7 +20,7 @@ class Merge(CheckpointTest):
             self.finish(whole, "", Layout(ranks))
             expected = output_files(whole / "output")
             kinds = {"Error.pvp", "V1.pvp", "Label.pvp", "V1ToError.pvp", "timestamps/Input.txt"}
-            self.assertLessEqual(kinds | {"energy_batchElement_3.txt"}, expected.keys())
+            assert kinds | {"energy_batchElement_3.txt"} <= expected.keys()
             for cell in cells:
                 with self.subTest(ranks=ranks, cell=cell):
                     folder = self.place("run")
@@ -34,7 +34,7 @@ class Merge(CheckpointTest):
         self.in_blocks()
         self.write("merged/V1.pvp", "precious")
         self.refuse("merge blocks merged", "merged/V1.pvp", "exists")
-        self.assertEqual(snapshot(self.folder / "merged"), {"V1.pvp": b"precious"})
+        assert snapshot(self.folder / "merged") == {"V1.pvp": b"precious"}
 
     def test_names_a_missing_block(self):
         shutil.rmtree(self.in_blocks() / "block_col1row0elem0")
@@ -56,6 +56,6 @@ class Merge(CheckpointTest):
         for name in (f"block_col1row0elem0/{name}" for name in names):
             # Part of a further frame, which the header does not count yet.
             (blocks / name).write_bytes((behind / "output" / name).read_bytes() + bytes(20))
-        self.assertIn("more frames than others", self.succeed("merge blocks merged"))
+        assert "more frames than others" in self.succeed("merge blocks merged")
         merged, expected = (snapshot(f, names) for f in (self.folder / "merged", whole / "output"))
         self.assert_same_files(merged, expected)

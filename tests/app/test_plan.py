@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 
+from pytest import approx
+
 from support.program import HYPERCOL, LCA, write_lca
 from support.training import TrainingTest, regression
 
@@ -40,11 +42,11 @@ class Counts(TrainingTest):
         last = self.folder / "last{}{}{}".format(*layout)
         flags = f"-p {params} -t 1 --set column.lastCheckpointDir={last.name}"
         said = self.succeed(f"run.ini {flags}", ranks=ranks)
-        self.assertIn(f"sent {halo:.0f} bytes of halos and put {reduction:.0f} into", said)
-        self.assertGreater(min(halo, reduction), 0)
-        self.assertEqual(sum(path.is_file() for path in last.rglob("*")), files[by_slice])
+        assert f"sent {halo:.0f} bytes of halos and put {reduction:.0f} into" in said
+        assert min(halo, reduction) > 0
+        assert sum(path.is_file() for path in last.rglob("*")) == files[by_slice]
         taken = float(re.search(r"and ([\d.]+) MB", said)[1])
-        self.assertAlmostEqual(memory, taken, delta=0.11)
+        assert memory == approx(taken, abs=0.11)
 
     def test_an_lca_that_learns_every_tenth_step(self):
         write_lca(self, LCA.replace("nx = 32; ny = 24;", "nx = 192; ny = 96;") + NOT_SHARED)
@@ -57,7 +59,7 @@ class Counts(TrainingTest):
         self.write("one.params", ONE_PATCH)
         _, halo, reduction, *_ = self.planned("one.params", 3)[3, 1, 1]
         # Two edges of A, of 4 pixels for 2 elements, in floats; and 45 weights as doubles.
-        self.assertEqual((halo, reduction), (2 * 4 * 2 * 5 * 4, 45 * 8))
+        assert (halo, reduction) == (2 * 4 * 2 * 5 * 4, 45 * 8)
 
     def test_a_network_that_trains(self):
         self.lay_out(regression(4, validation=0))
@@ -67,8 +69,8 @@ class Counts(TrainingTest):
         huge = LCA.replace("nx = 32; ny = 24;", "nx = 65536; ny = 65536;")
         self.write("huge.params", huge.replace("sparseLayer = true;", ""))
         said = self.succeed("plan huge.params --ranks 2")
-        self.assertIn("Recommended: -columns 1 -rows 1 -batchwidth 2", said)
-        self.assertIn("prediction", said)
+        assert "Recommended: -columns 1 -rows 1 -batchwidth 2" in said
+        assert "prediction" in said
         self.refuse("plan huge.params --ranks 2 --memory 64", "no layout fits", "GB a rank")
         self.refuse("plan huge.params --ranks 3", "No layout of 3 ranks fits")
 
@@ -77,27 +79,27 @@ class Torus(TrainingTest):
     def rings(self, nodes):
         lines = (self.folder / "ranks.txt").read_text().splitlines()
         places = [tuple(map(int, line.strip("()").split(","))) for line in lines]
-        self.assertEqual(len(set(places)), len(places))
+        assert len(set(places)) == len(places)
         return [places[first : first + nodes] for first in range(0, len(places), nodes)]
 
     def check_ring(self, ring, torus, box, longest=1):
         for axis, values in enumerate(zip(*ring, strict=True)):
-            self.assertEqual(max(values) - min(values) + 1, box[axis])
-            self.assertTrue(min(values) >= 0 and max(values) < torus[axis])
+            assert max(values) - min(values) + 1 == box[axis]
+            assert min(values) >= 0 and max(values) < torus[axis]
         hops = [
             sum(min(abs(a - b), n - abs(a - b)) for a, b, n in zip(p, q, torus, strict=True))
             for p, q in zip(ring, ring[1:] + ring[:1], strict=True)
         ]
-        self.assertEqual(max(hops), longest)
+        assert max(hops) == longest
 
     def test_places_648_boxes_within_a_second(self):
         call = [HYPERCOL, "plan", "--torus", "48x36x48", "--box", "8x2x8"]
         before = os.times()
         subprocess.run(call, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
         # Its own time on a core, which a busy machine does not stretch.
-        self.assertLess(sum(os.times()[2:4]) - sum(before[2:4]), 1)
+        assert sum(os.times()[2:4]) - sum(before[2:4]) < 1
         rings = self.rings(128)
-        self.assertEqual(len(rings), 648)
+        assert len(rings) == 648
         for ring in rings:
             self.check_ring(ring, (48, 36, 48), (8, 2, 8))
 
@@ -105,14 +107,14 @@ class Torus(TrainingTest):
         shapes = {(3, 4, 3): 1, (2, 1, 3): 1, (1, 1, 7): 1, (5, 1, 1): 2, (3, 3, 1): 2}
         for box, longest in shapes.items():
             said = self.succeed("plan --torus 7x8x7 --box {}x{}x{}".format(*box))
-            self.assertIn(f"ring is {longest} link", said)
+            assert f"ring is {longest} link" in said
             for ring in self.rings(math.prod(box)):
                 self.check_ring(ring, (7, 8, 7), box, longest)
 
     def test_writes_host_names_for_several_ranks_a_node(self):
         self.write("hosts", "\n".join("abcdefgh"))
         self.succeed("plan --torus 4x2 --box 2x2 --ranks 8 --hosts hosts --rank-file out")
-        self.assertEqual("".join((self.folder / "out").read_text().split()), "bbffeeaaddhhggcc")
+        assert "".join((self.folder / "out").read_text().split()) == "bbffeeaaddhhggcc"
         self.refuse("plan --torus 4x4 --box 2x2 --hosts hosts", "names 8 hosts")
 
     def test_wrong_calls(self):
@@ -126,4 +128,4 @@ class Torus(TrainingTest):
             f"{torus} 2 --ranks 3",
         ):
             result = self.start(f"plan {call}")
-            self.assertEqual((result.returncode, result.stdout.count("\n")), (2, 1), result.stdout)
+            assert (result.returncode, result.stdout.count("\n")) == (2, 1), result.stdout

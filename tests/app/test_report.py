@@ -57,14 +57,14 @@ class Report(ReportTest):
         self.write("last/timers.txt", f"{TIMERS}row {HOSTILE},,1,0,0\n")
         self.write(f"{HOSTILE}/Error.pvp", "damaged, so that its path is in a message")
         page = self.report(HOSTILE)
-        self.assertEqual(page.values("id", "section"), SECTIONS)
+        assert page.values("id", "section") == SECTIONS
         for name in ("", "row "):
-            self.assertIn(name + HOSTILE, page.texts)
-        self.assertIn("problem", page.values("class"))
-        self.assertIn("Input and Recon", page.texts)
-        self.assertEqual(page.values("onerror"), [])
-        self.assertEqual({source[:22] for source in page.values("src")}, {"data:image/png;base64,"})
-        self.assertEqual({link[0] for link in page.values("href")}, {"#"})
+            assert name + HOSTILE in page.texts
+        assert "problem" in page.values("class")
+        assert "Input and Recon" in page.texts
+        assert page.values("onerror") == []
+        assert {source[:22] for source in page.values("src")} == {"data:image/png;base64,"}
+        assert {link[0] for link in page.values("href")} == {"#"}
 
     def test_a_run_in_the_middle_of_writing(self):
         self.run_lca()
@@ -73,9 +73,9 @@ class Report(ReportTest):
                 path.write_bytes(path.read_bytes()[:-5])
         (self.folder / "last/timers.txt").unlink()
         page = self.report()
-        self.assertEqual(page.values("id", "section"), SECTIONS)
-        self.assertNotIn("problem", page.values("class"))
-        self.assertEqual(page.values("alt")[:4], ["t = 30", "t = 0", "t = 10", "t = 20"])
+        assert page.values("id", "section") == SECTIONS
+        assert "problem" not in page.values("class")
+        assert page.values("alt")[:4] == ["t = 30", "t = 0", "t = 10", "t = 20"]
 
     def test_a_long_run_shows_where_the_energy_settles(self):
         self.run_lca()
@@ -84,15 +84,15 @@ class Report(ReportTest):
             self.write(f"output/Energy_batchElement_{element}.txt", "time,index,energy\n" + lines)
         page = self.report()
         settled, latest = (line.split() for line in page.values("points", "polyline")[:2])
-        self.assertEqual((len(settled), len(latest)), (10, 30))
-        self.assertEqual(len({point.split(",")[1] for point in settled}), 1)
+        assert (len(settled), len(latest)) == (10, 30)
+        assert len({point.split(",")[1] for point in settled}) == 1
 
     def test_a_damaged_file_costs_only_its_figure(self):
         self.run_lca()
         self.write("output/Recon.pvp", "nonsense" * 20)
         page = self.report()
-        self.assertTrue(any("Recon.pvp is not a PVP file" in text for text in page.texts))
-        self.assertIn("t = 40", page.values("alt"))
+        assert any("Recon.pvp is not a PVP file" in text for text in page.texts)
+        assert "t = 40" in page.values("alt")
         self.refuse("report .", "pv.params")
 
     def test_where_the_time_went(self):
@@ -100,9 +100,9 @@ class Report(ReportTest):
         rows = 'output,,1,0,0\n"a, ""b""",HyPerConn,3,0.5,12\n'
         self.write("last/timers.txt", TIMERS + rows)
         cells = "|".join(filter(None, self.report().texts))
-        self.assertIn('a, "b"|HyPerConn|3.000|75.0%|0.500|4.0|output|1.000|25.0%', cells)
+        assert 'a, "b"|HyPerConn|3.000|75.0%|0.500|4.0|output|1.000|25.0%' in cells
         self.write("last/timers.txt", "V1: total time in layer update\n" + rows)
-        self.assertNotIn("time", self.report().values("id", "section"))
+        assert "time" not in self.report().values("id", "section")
 
     def test_in_chromium(self):
         if not BROWSER:
@@ -119,9 +119,7 @@ class Report(ReportTest):
             check=True,
         ).stdout
         found = json.loads(re.search(r"<body>(.*)</body>", shown)[1])
-        self.assertEqual(
-            found, {"broken": 0, "images": images, "charts": 3, "cut": 0, "overflows": False}
-        )
+        assert found == {"broken": 0, "images": images, "charts": 3, "cut": 0, "overflows": False}
 
 
 class New(ReportTest):
@@ -133,16 +131,17 @@ class New(ReportTest):
         self.write("été 1/notes.txt", "no picture")
         said = self.succeed("new lca --images 'été 1' 'my run'")
         for words in ("broken.jpg", "3 of 4", "cd 'my run'"):
-            self.assertIn(words, said)
+            assert words in said
         project = self.folder / "my run"
         listed = (project / "photos.txt").read_text(encoding="utf-8").splitlines()
         sizes = {name[12:]: tuple((project / name).read_bytes()[16:24]) for name in listed}
-        self.assertEqual(
-            {name: (size[2] * 256 + size[3], size[7]) for name, size in sizes.items()},
-            {"a b.png": (128, 128), "small é.png": (128, 192), "stripes.png": (256, 128)},
-        )
+        assert {name: (size[2] * 256 + size[3], size[7]) for name, size in sizes.items()} == {
+            "a b.png": (128, 128),
+            "small é.png": (128, 192),
+            "stripes.png": (256, 128),
+        }
         self.succeed("-p lca.params -t 1 --set column.stopTime=130", folder=project)
-        self.assertIn("energy", self.report("my run/output").values("id", "section"))
+        assert "energy" in self.report("my run/output").values("id", "section")
         before = snapshot(project)
         self.refuse("new lca --images 'été 1' 'my run'", "exists already")
         self.assert_same_files(snapshot(project), before)
@@ -156,12 +155,12 @@ class New(ReportTest):
             "broken": "none",
         }.items():
             self.refuse(f"new lca --images {folder} project", words)
-            self.assertFalse((self.folder / "project").exists())
+            assert not (self.folder / "project").exists()
 
     def test_cosmoflow_brings_its_data_and_learns(self):
         self.succeed("new cosmoflow .")
         self.succeed("-p small.params -t 1 --set Trainer.maxEpochs=1")
         self.succeed("-p infer.params -t 1 --set column.stopTime=1")
         last = (self.folder / "output/validation.csv").read_text().split(",")[-1]
-        self.assertLess(float(last), 0.45)  # guessing the mean gives 0.5
-        self.assertIn(f"The latest in validation: {float(last):.4g}.", self.report().texts)
+        assert float(last) < 0.45  # guessing the mean gives 0.5
+        assert f"The latest in validation: {float(last):.4g}." in self.report().texts

@@ -25,12 +25,12 @@ class StartFlag(ProgramTest):
 
     def test_jobs_start_together_and_their_flag_releases_no_later_job(self):
         jobs = [self.ready_job("a"), self.ready_job("b"), self.ready_job("c", "-instances 2", 2)]
-        self.assertIn("Released 3 jobs", self.succeed("release go --jobs 3"))
-        self.assertEqual([job.finish()[0] for job in jobs], [0, 0, 0])
+        assert "Released 3 jobs" in self.succeed("release go --jobs 3")
+        assert [job.finish()[0] for job in jobs] == [0, 0, 0]
         logs = list(self.folder.glob("**/mllog.txt"))
         starts = [event["time_ms"] for log in logs for event in events(log, "run_start")]
-        self.assertEqual(len(starts), 4)
-        self.assertLess(max(starts) - min(starts), 200)
+        assert len(starts) == 4
+        assert max(starts) - min(starts) < 200
         self.refuse(f"{RUN} --start-timeout 0.3s", "has not released this job")
 
     def test_a_dead_job_does_not_count_as_ready(self):
@@ -38,20 +38,20 @@ class StartFlag(ProgramTest):
         dead.signal_rank(0, signal.SIGKILL)
         dead.finish()
         self.refuse("release go --jobs 2 --timeout 1s", "of 2 jobs are ready", "none is released")
-        self.assertFalse((self.folder / "go").exists())
-        self.assertIn("Released 1 job,", self.succeed("release go --jobs 1 --delay 0.1s"))
-        self.assertEqual(living.finish()[0], 0)
+        assert not (self.folder / "go").exists()
+        assert "Released 1 job," in self.succeed("release go --jobs 1 --delay 0.1s")
+        assert living.finish()[0] == 0
 
     def test_a_broken_instance_and_a_spare_rank_hold_nobody_up(self):
         self.write("a/instance_0", "a file where its folder belongs")
         job = self.ready_job("a", "-instances 2 -rows 1 -columns 1", 4)
         self.write("go", "")
         status, said = job.finish()
-        self.assertEqual(status, 1)
-        self.assertIn("1 of 2 instances have finished; failed: instance_0", said)
+        assert status == 1
+        assert "1 of 2 instances have finished; failed: instance_0" in said
 
     def test_wrong_calls(self):
         self.refuse("release lca.params --jobs 1", "is no start flag")
         for call in ("release go", "release go --jobs 1 --timeout soon", "release --jobs 2"):
             result = self.start(call)
-            self.assertEqual((result.returncode, result.stdout.count("\n")), (2, 1), result.stdout)
+            assert (result.returncode, result.stdout.count("\n")) == (2, 1), result.stdout

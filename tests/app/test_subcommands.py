@@ -9,15 +9,15 @@ class SubcommandTest(ProgramTest):
     def subcommands(self):
         listed = self.succeed("--help").partition("\nCommands")[2]
         names = re.findall(r"^  (\w+) ", listed, re.M)
-        self.assertLessEqual({"new", "check", "describe", "plan", "throughput"}, set(names))
+        assert {"new", "check", "describe", "plan", "throughput"} <= set(names)
         return names
 
     def test_help_has_an_example(self):
         for name in self.subcommands():
             with self.subTest(name):
                 text = self.succeed(f"{name} --help")
-                self.assertTrue(text.startswith(f"usage: hypercol {name} "), text)
-                self.assertRegex(text, rf"\nExamples?: .*hypercol {name} ")
+                assert text.startswith(f"usage: hypercol {name} "), text
+                assert re.search(rf"\nExamples?: .*hypercol {name} ", text)
 
     def test_a_wrong_call_gets_one_line_and_status_2(self):
         calls = ["chekc lca.params", "--no-such-flag", ""]
@@ -27,9 +27,9 @@ class SubcommandTest(ProgramTest):
         for call in calls:
             with self.subTest(call):
                 result = self.start(call)
-                self.assertEqual(result.returncode, 2, result.stdout)
-                self.assertRegex(result.stdout, r"\Aerror: .+\n\Z")
-        self.assertEqual(list(self.folder.iterdir()), [])
+                assert result.returncode == 2, result.stdout
+                assert re.search(r"\Aerror: .+\n\Z", result.stdout)
+        assert list(self.folder.iterdir()) == []
 
     def test_a_misspelt_subcommand_gets_a_hint(self):
         self.refuse("chekc lca.params", 'did you mean "check"')

@@ -31,7 +31,7 @@ class AllTypes(ProgramTest):
     def assert_close(self, output):
         expected = self.folder / "serial/output"
         patterns = ("*.pvp", "*.txt")
-        self.assertEqual(snapshot(output, patterns).keys(), snapshot(expected, patterns).keys())
+        assert snapshot(output, patterns).keys() == snapshot(expected, patterns).keys()
         self.succeed(f"diff {expected} {output} --tolerance 1e-4 --relative 1e-4")
 
     def check(self, depth, flat_only, layouts, other_layout):
@@ -65,7 +65,7 @@ class AllTypes(ProgramTest):
         text = params(1, FLAT_ONLY)
         used = set(re.findall(r'^(\w+) "', text, re.M))
         used |= set(re.findall(r'(?:InitVType|weightInitType|normalizeMethod) = "(\w+)"', text))
-        self.assertEqual(used, registered)
+        assert used == registered
 
     def test_flat(self):
         layouts = ("-rows 2 -columns 2", "-rows 1 -columns 2 -batchwidth 2")

@@ -42,7 +42,7 @@ class LimitsTest(ProgramTest):
     def refuse_cheaply(self, arguments, *words):
         self.write("watch.py", WATCH)
         output = self.refuse(f"watch.py {HYPERCOL} {arguments}", *words, program=sys.executable)
-        self.assertLess(int(re.search(r"peak (\d+)", output)[1]), 200_000)
+        assert int(re.search(r"peak (\d+)", output)[1]) < 200000
 
     def refuse_groups(self, groups, *words, flags=""):
         self.write("a.params", COLUMN + groups)
@@ -98,14 +98,14 @@ class LimitsTest(ProgramTest):
             layer = f'{kind} "A" = {{ {settings} {param} = "../a.txt"; }};'
             self.refuse_groups(layer, param, "stays in outputPath")
         self.refuse_groups(f'HyPerLayer "{"A" * 201}" = {{}};', "200 characters")
-        self.assertEqual(sorted(os.listdir(self.folder)), ["a.params", "watch.py"])
+        assert sorted(os.listdir(self.folder)) == ["a.params", "watch.py"]
 
     def test_the_longest_names_reach_a_checkpoint(self):
         name, file = "A" * 200, "p" * 200
         probe = f'L2NormProbe "P" = {{ targetLayer = "{name}"; probeOutputFile = "{file}"; }};'
         self.write("a.params", f'{COLUMN}HyPerLayer "{name}" = {{}};{probe}')
         self.succeed("-p a.params -t 1")
-        self.assertTrue((self.folder / "output" / "Last" / f"{name}_A.pvp").exists())
+        assert (self.folder / "output" / "Last" / f"{name}_A.pvp").exists()
 
     def test_a_column_too_big_says_what_it_needs(self):
         # V and the activity of 2^40 neurons, in floats: 8.8 TB.
@@ -118,7 +118,7 @@ class LimitsTest(ProgramTest):
             normalizeMethod = "none"; plasticityFlag = false;
         };"""
         self.refuse_groups(weights, "at least 4.08 TB")
-        self.assertFalse((self.folder / "output").exists())
+        assert not (self.folder / "output").exists()
 
     def test_headers_that_promise_too_much(self):
         length = struct.pack("<Q", 10**9)
@@ -148,7 +148,7 @@ class LimitsTest(ProgramTest):
         os.truncate(self.write("a.pgm", b"P5 6000 6000 255 \xff"), 17 + 6000**2)
         self.write("a.params", COLUMN + 'ImageLayer "A" = { inputPath = "a.pgm"; };')
         self.succeed("-p a.params -t 1")
-        self.assertEqual(dense_frames(self.folder / "output/A.pvp")[0][:2], [1, 0])
+        assert dense_frames(self.folder / "output/A.pvp")[0][:2] == [1, 0]
 
     def test_a_long_picture_is_resized_only_where_the_layer_shows_it(self):
         self.write("a.pgm", b"P5 60000 2 255 " + (bytes(59_000) + b"\xff" * 1000) * 2)
@@ -159,12 +159,12 @@ class LimitsTest(ProgramTest):
         self.write("a.params", COLUMN + layer)
         self.write("watch.py", WATCH)
         output = self.succeed(f"watch.py {HYPERCOL} -p a.params -t 1", program=sys.executable)
-        self.assertLess(int(re.search(r"peak (\d+)", output)[1]), 200_000)
-        self.assertEqual(set(dense_frames(self.folder / "output/A.pvp")[0]), {1})
+        assert int(re.search(r"peak (\d+)", output)[1]) < 200000
+        assert set(dense_frames(self.folder / "output/A.pvp")[0]) == {1}
 
     def test_sides_beyond_a_floats_precision(self):
         self.write("a.params", COLUMN + 'HyPerLayer "A" = { writeStep = -1; };')
-        self.assertIn("16777217 x 4", self.succeed("check a.params --set column.nx=16777217"))
+        assert "16777217 x 4" in self.succeed("check a.params --set column.nx=16777217")
         self.refuse_cheaply("-p a.params -t 1 --set column.nx=268435457", "268435456")
         self.refuse("check a.params --set column.nx=16777217 --set A.nxScale=0.5", "8388608.5")
 

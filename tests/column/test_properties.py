@@ -76,9 +76,11 @@ class Properties(TrainingTest):
                 first = (folder / "output").rename(folder / "first")
                 self.succeed("-p first/pv.params -t 1", program=FAULTY, folder=folder)
                 again = folder / "output"
-                self.assertEqual(*(printed_settings(at / "pv.params") for at in (first, again)))
+                assert printed_settings(first / "pv.params") == printed_settings(
+                    again / "pv.params"
+                )
                 for name in network.shapes:
-                    self.assertEqual(self.activity(again, name), self.activity(first, name))
+                    assert self.activity(again, name) == self.activity(first, name)
 
     def test_a_layout_changes_only_the_rounding(self):
         for seed, grid in enumerate(GRIDS):
@@ -110,7 +112,7 @@ class Properties(TrainingTest):
                 for pair in (("forth", "y"), ("x", "back"))
             )
             size = sum(map(abs, left))
-            self.assertLess(abs(sum(left) - sum(right)), 1e-5 * size, network.text())
+            assert abs(sum(left) - sum(right)) < 1e-05 * size, network.text()
 
     def test_arrays_survive_the_way_through_a_pvp_file(self):
         for seed, flags in enumerate(("", "--sparse") * 3):
@@ -122,6 +124,6 @@ class Properties(TrainingTest):
             self.succeed(f"convert {seed}.pvp {seed}-back.npy")
             self.succeed(f"convert {seed}-back.npy {seed}-back.pvp {flags}")
             found_shape, found = read_npy(self.folder / f"{seed}-back.npy")
-            self.assertEqual((found_shape[-3:], found), (shape[-3:], values))
+            assert (found_shape[-3:], found) == (shape[-3:], values)
             first, second = (self.folder / f"{seed}{end}.pvp" for end in ("", "-back"))
-            self.assertEqual(first.read_bytes(), second.read_bytes())
+            assert first.read_bytes() == second.read_bytes()

@@ -37,8 +37,8 @@ class ScaleTest(ProgramTest):
     def test_ten_thousand_groups(self):
         write_chain(self, 2000)
         log = self.succeed("-p a.params -t 1 --set L2000.writeStep=1")
-        self.assertEqual(dense_frames(self.folder / "output" / "L2000.pvp"), [[0], [7], [7]])
-        self.assertEqual(log.count('unknown parameter "unheardOf"'), 2 * 2000)
+        assert dense_frames(self.folder / "output" / "L2000.pvp") == [[0], [7], [7]]
+        assert log.count('unknown parameter "unheardOf"') == 2 * 2000
 
     def test_a_trainer_of_ten_thousand_groups(self):
         stages = "".join(
@@ -57,8 +57,8 @@ class ScaleTest(ProgramTest):
         self.write("a.params", column('stopTime = 150; lastCheckpointDir = "";') + ends + stages)
         self.succeed("-p a.params -t 1")
         losses = logged(self.folder, "loss")
-        self.assertEqual(losses[0], 1)
-        self.assertLess(losses[-1], 1e-4)
+        assert losses[0] == 1
+        assert losses[-1] < 0.0001
 
     def test_check_lists_thousands_of_mistakes(self):
         groups = "".join(
@@ -72,8 +72,8 @@ class ScaleTest(ProgramTest):
         )
         self.write("a.params", column("stopTime = 1;") + groups)
         result = self.start("check a.params")
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("6600 mistakes in all", result.stdout)
+        assert result.returncode == 1
+        assert "6600 mistakes in all" in result.stdout
 
     def test_check_follows_a_mistake_along_a_chain_of_any_length(self):
         clones = "".join(
@@ -87,7 +87,7 @@ class ScaleTest(ProgramTest):
         layer = 'ConstantLayer "A" = { writeStep = -1; };'
         sweep = f'ParameterSweep "A":valueV = {{ {values} }};'
         self.write("a.params", column('stopTime = 1; outputPath = "o";') + layer + sweep)
-        self.assertIn("all 10000 runs", self.succeed("check a.params"))
+        assert "all 10000 runs" in self.succeed("check a.params")
 
     def test_a_chain_of_triggers(self):
         self.write("a.pgm", b"P5 1 1 255 \0")
@@ -103,7 +103,7 @@ class ScaleTest(ProgramTest):
         self.write("a.params", column(settings) + first + chain + probe)
         self.succeed("-p a.params -t 1 --set P.probeOutputFile=p.txt")
         lines = (self.folder / "output/p_batchElement_0.txt").read_text().splitlines()
-        self.assertEqual([float(line.split(",")[0]) for line in lines], [*range(6, 301, 7)])
+        assert [float(line.split(",")[0]) for line in lines] == [*range(6, 301, 7)]
 
     def test_a_graph_of_thousands_of_inputs_to_one_layer(self):
         inputs = "".join(
@@ -112,7 +112,7 @@ class ScaleTest(ProgramTest):
         )
         self.write("a.params", column("stopTime = 1;") + inputs + 'HyPerLayer "Sum" = {};')
         self.succeed("check a.params --graph g.svg")
-        self.assertEqual((self.folder / "g.svg").read_text().count("ToSum"), 5000)
+        assert (self.folder / "g.svg").read_text().count("ToSum") == 5000
 
     def test_more_input_files_than_the_soft_limit_on_open_ones(self):
         self.write("in.pvp", pvp_files.layer((1, 1, 1), [[5]]))
@@ -120,7 +120,7 @@ class ScaleTest(ProgramTest):
         self.write("a.params", column('stopTime = 1; lastCheckpointDir = "";') + layers)
         self.write("run.sh", f"ulimit -S -n 200; exec {HYPERCOL} -p a.params -t 1")
         self.succeed("run.sh", program="sh")
-        self.assertEqual(dense_frames(self.folder / "output/A299.pvp")[-1], [5])
+        assert dense_frames(self.folder / "output/A299.pvp")[-1] == [5]
 
     def show(self, layer, batch):
         """The first value of each element in the second step."""
@@ -135,8 +135,8 @@ class ScaleTest(ProgramTest):
         self.write("list.txt", "dark.pgm\n" * 999_999 + "light.pgm\n")
         layer = 'ImageLayer "A" = { inputPath = "list.txt"; displayPeriod = 1; %s };'
         starts = 'batchMethod = "bySpecified"; start_frame_index = [0, 999998];'
-        self.assertEqual(self.show(layer % f"{starts} skip_frame_index = [1, 1];", 2), [0, 1])
-        self.assertEqual(self.show(layer % 'batchMethod = "random";', 2), [0, 0])
+        assert self.show(layer % f"{starts} skip_frame_index = [1, 1];", 2) == [0, 1]
+        assert self.show(layer % 'batchMethod = "random";', 2) == [0, 0]
 
     def test_a_sparse_file_of_a_million_frames(self):
         frames = b"".join(struct.pack("<diIf", n, 1, 0, n) for n in range(10**6))
@@ -145,5 +145,5 @@ class ScaleTest(ProgramTest):
             inputPath = "in.pvp"; displayPeriod = 1; batchMethod = "bySpecified";
             start_frame_index = [0, 999998]; skip_frame_index = [1, 1];
         };"""
-        self.assertEqual(self.show(layer, 2), [1, 999_999])
-        self.assertIn("1000000", self.succeed("info in.pvp").replace(",", ""))
+        assert self.show(layer, 2) == [1, 999999]
+        assert "1000000" in self.succeed("info in.pvp").replace(",", "")

@@ -46,11 +46,11 @@ class Soak(CheckpointTest):
                 if (self.folder / "checkpoints").exists():
                     samples.append(usage(process))
                 time.sleep(0.005)
-        self.assertEqual(process.returncode, 0)
-        self.assertTrue((self.folder / f"checkpoints/Checkpoint{STEPS}/timeinfo.bin").exists())
+        assert process.returncode == 0
+        assert (self.folder / f"checkpoints/Checkpoint{STEPS}/timeinfo.bin").exists()
         memory, files = zip(*filter(None, samples), strict=True)
         third = len(memory) // 3
-        self.assertLess(max(memory[-third:]) - max(memory[:third]), MOST_GROWTH_KB)
+        assert max(memory[-third:]) - max(memory[:third]) < MOST_GROWTH_KB
         # A sample may fall on a moment of writing, or after the input has been closed.
-        self.assertLessEqual(min(files[third : 2 * third]), min(files[:third]))
-        self.assertLessEqual(max(files), min(files[:third]) + MOST_FILES_AT_ONCE)
+        assert min(files[third : 2 * third]) <= min(files[:third])
+        assert max(files) <= min(files[:third]) + MOST_FILES_AT_ONCE

@@ -13,9 +13,9 @@ class ThreadsTest(ProgramTest):
         )
         if kernels != "portable" and "this CPU runs only" in result.stdout:
             self.skipTest(f"this CPU lacks {kernels}")
-        self.assertEqual(result.returncode, 0, result.stdout)
-        self.assertIn(f"of {threads} thread", result.stdout)
-        self.assertIn(f"{kernels} kernels", result.stdout)
+        assert result.returncode == 0, result.stdout
+        assert f"of {threads} thread" in result.stdout
+        assert f"{kernels} kernels" in result.stdout
         return snapshot(self.folder / f"t{threads}", ["*.pvp", "Energy*.txt"])
 
     def check(self, kernels, flags="", ranks=1):
@@ -23,7 +23,7 @@ class ThreadsTest(ProgramTest):
         alone = self.learn(kernels, 1, flags, ranks)
         weights = alone["output/Dictionary.pvp"]
         frame = len(weights) // 5
-        self.assertNotEqual(weights[frame - 64 : frame], weights[-64:], "nothing was learnt")
+        assert weights[frame - 64 : frame] != weights[-64:], "nothing was learnt"
         for threads in (2, 3):
             self.assert_same_files(self.learn(kernels, threads, flags, ranks), alone)
 

@@ -4,6 +4,7 @@ import math
 import statistics
 
 import numpy as np
+from pytest import approx
 
 from support.groups import BROADCAST, column, conn, group, shaped
 from support.program import ProgramTest, snapshot
@@ -44,10 +45,10 @@ class Normalizers(ProgramTest):
         for flags, ranks in (("-t 1", 1), ("-t 3", 1), ("-t 1 -rows 2 -columns 2", 4)):
             self.succeed(f"-p p.params {flags}", ranks=ranks)
             found.append({name: self.units(name) for name in names})
-        self.assertEqual(found[1], found[0])
+        assert found[1] == found[0]
         for name in names:
             for one, many in zip(found[0][name], found[2][name], strict=True):
-                self.assertLess(math.dist(one, many), 1e-5, name)
+                assert math.dist(one, many) < 1e-05, name
         return found[0]
 
     def test_a_broadcast_patch_spans_ranks_and_members(self):
@@ -60,11 +61,11 @@ class Normalizers(ProgramTest):
         found = self.run_on_layouts(network, ["Hole", *SIZES, *(f"{m}Flat" for m in SIZES)])
         for method, size in SIZES.items():
             for cut, whole in zip(found[method], found[f"{method}Flat"], strict=True):
-                self.assertAlmostEqual(size(cut + whole), 3, 4, method)
+                assert size(cut + whole) == approx(3, abs=5e-5), method
         for unit in found["Hole"]:
             centre = [unit[(y * 16 + x) * 2] for y in (3, 4) for x in range(6, 10)]
-            self.assertEqual(centre, [0] * 8)
-            self.assertAlmostEqual(sum(unit), 3, 4)
+            assert centre == [0] * 8
+            assert sum(unit) == approx(3, abs=5e-5)
 
     def test_members_with_halos_of_different_widths(self):
         network = member("Wide", "Code", "Code", "Head", nxp=5, nyp=3)
@@ -72,7 +73,7 @@ class Normalizers(ProgramTest):
         found = self.run_on_layouts(network, ["Wide", "Head"])
         for y, x in ((1, 2), (1, 3), (2, 4), (2, 5)):  # whose patches lie inside the layers
             unit = found["Head"][(y * 8 + x) * 3] + found["Wide"][((y + 1) * 12 + x + 2) * 3]
-            self.assertAlmostEqual(math.hypot(*unit), 3, 5)
+            assert math.hypot(*unit) == approx(3, abs=5e-6)
 
     def test_a_fixed_head_follows_a_member_that_learns_also_across_a_resume(self):
         shared = {"sharedWeights": True, "nxp": 2, "nyp": 2}
@@ -85,9 +86,9 @@ class Normalizers(ProgramTest):
         self.succeed("-p p.params -t 1")
         head, learner = self.units("Head"), self.units("Learner")
         for fixed, learned in zip(head, learner, strict=True):
-            self.assertAlmostEqual(math.hypot(*fixed, *learned), 3, 5)
+            assert math.hypot(*fixed, *learned) == approx(3, abs=5e-6)
         self.succeed("-p p.params -t 1 -c saved/Checkpoint2")
-        self.assertEqual((self.units("Head"), self.units("Learner")), (head, learner))
+        assert (self.units("Head"), self.units("Learner")) == (head, learner)
 
     def test_fixed_weights_that_a_checkpoint_leaves_out_are_normalised_again(self):
         network = LAYERS + weights("Head", "Code", "Image", "normalizeL2", nxp=2, nyp=2)
@@ -100,7 +101,7 @@ class Normalizers(ProgramTest):
         self.succeed("-p p.params -t 1")
         unbroken = snapshot(self.folder / "output", ["*.pvp"])
         log = self.succeed("-p p.params -t 1 -c saved/Checkpoint2")
-        self.assertIn("resumes with raw weights", log)
+        assert "resumes with raw weights" in log
         self.assert_same_files(snapshot(self.folder / "output", ["*.pvp"]), unbroken)
 
     def test_a_copy_that_is_not_normalised_at_the_start_stays_raw(self):
@@ -113,8 +114,8 @@ class Normalizers(ProgramTest):
         }
         network += conn("CopyConn", "Code", "Image", "Copy", originalConnName="Head", **late)
         self.write("p.params", column(2) + network)
-        self.assertIn("copies again in step 1", self.succeed("-p p.params -t 1"))
-        self.assertEqual({weight for unit in self.units("Copy") for weight in unit}, {2})
+        assert "copies again in step 1" in self.succeed("-p p.params -t 1")
+        assert {weight for unit in self.units("Copy") for weight in unit} == {2}
 
     def test_refusals(self):
         patch = {"nxp": 1, "nyp": 1}

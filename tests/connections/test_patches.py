@@ -101,12 +101,12 @@ class PatchTest(ProgramTest):
     def assert_close(self, folder, expected, count=None):
         """Compares all frames of all files, or the last `count` of them."""
         paths = sorted((self.folder / expected).glob("*.pvp"))
-        self.assertTrue(paths)
+        assert paths
         for path in paths:
             found, wanted = frames(self.folder / folder / path.name), frames(path)
             wanted = wanted[-count:] if count else wanted
             found = found[-count:] if count else found
-            self.assertEqual([h for h, _ in found], [h for h, _ in wanted], path.name)
+            assert [h for h, _ in found] == [h for h, _ in wanted], path.name
             for (_, these), (_, those) in zip(found, wanted, strict=True):
                 assert these.shape == those.shape, path.name
                 assert np.abs(these - those).max() < 1e-5, path.name

@@ -4,6 +4,8 @@ import itertools
 import math
 import random
 
+from pytest import approx
+
 from support.groups import BATCH, BROADCAST, NX, NY, column, conn, group, shaped
 from support.program import ProgramTest, dense_frames, printed_settings
 from support.sample_files import dense_pvp
@@ -129,7 +131,7 @@ class Definitions(ProgramTest):
             for (layer, element), values in expected.items():
                 found = dense_frames(self.folder / f"output/{layer}.pvp")[BATCH + element]
                 error = max(abs(a - b) for a, b in zip(found, values, strict=True))
-                self.assertLess(error, 1e-6, f"{layer}[{element}] with {flags}")
+                assert error < 1e-06, f"{layer}[{element}] with {flags}"
 
 
 def small_network(post=None, index=None, **pool):
@@ -154,30 +156,30 @@ class Settings(ProgramTest):
         out, _ = self.run_network(small_network())
         added, _ = self.run_network(conn("IdentConn", "Other", "Out") + small_network() + other)
         for alone, both in zip(out, added, strict=True):
-            self.assertAlmostEqual(both, alone + 8, 5)
+            assert both == approx(alone + 8, abs=5e-6)
 
     def test_indices_come_from_a_channel_that_the_layer_ignores(self):
         _, indices = self.run_network(small_network())
-        self.assertEqual(self.run_network(small_network(channelCode=2)), [[0] * 64, indices])
+        assert self.run_network(small_network(channelCode=2)) == [[0] * 64, indices]
 
     def test_a_resume_keeps_the_indices_of_a_resting_layer(self):
         self.write("clock.pvp", dense_pvp([[0] * NX * NY] * 4, NX, NY, 1))
         network = group("PvpLayer", "Clock", inputPath="clock.pvp", displayPeriod=3)
         network += small_network(post={"triggerLayerName": "Clock"})
         before = self.run_network(network, 4)
-        self.assertGreaterEqual(min(before[1]), 0)
-        self.assertEqual(self.run_network(network, 5, "-c last"), before)
+        assert min(before[1]) >= 0
+        assert self.run_network(network, 5, "-c last") == before
 
     def test_there_is_no_winner_before_the_first_pooling(self):
         late = "--set Out.phase=2"
-        self.assertEqual(self.run_network(small_network(), flags=late)[1], [-1] * 64)
-        self.assertIn("has the index 0", self.succeed(f"-p p.params -t 1 {late}"))
-        self.assertNotIn("has the index 0", self.succeed("-p p.params -t 1"))
+        assert self.run_network(small_network(), flags=late)[1] == [-1] * 64
+        assert "has the index 0" in self.succeed(f"-p p.params -t 1 {late}")
+        assert "has the index 0" not in self.succeed("-p p.params -t 1")
 
     def test_the_kind_is_printed_as_given(self):
         self.run_network(small_network(pvpatchAccumulateType="Max_Pooling"))
         printed = printed_settings(self.folder / "output/pv.params")
-        self.assertEqual(printed["Pool.pvpatchAccumulateType"], "Max_Pooling")
+        assert printed["Pool.pvpatchAccumulateType"] == "Max_Pooling"
 
     def test_refusals(self):
         back = group("HyPerLayer", "Back", nf=2)

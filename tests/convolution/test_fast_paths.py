@@ -4,6 +4,8 @@ import csv
 import re
 import struct
 
+from pytest import approx
+
 from support.program import dense_frames, snapshot
 from support.training import Network, TrainingTest, exported, logged
 
@@ -43,7 +45,7 @@ class SparseCoding(TrainingTest):
         # With no memory and no feedback, V is the drive.
         output = self.run_lca(".", "--set Code.timeConstantTau=1e-9 --set Code.selfInteract=false")
         found, expected = dense_frames(output / "V.pvp"), dense_frames(output / "Plain.pvp")
-        self.assertNotEqual(found, expected, "both took the same way")
+        assert found != expected, "both took the same way"
         for one, other in zip(found[2:], expected[2:], strict=True):
             self.assert_close(one, other)
 
@@ -63,13 +65,13 @@ class SparseCoding(TrainingTest):
         text = (output.parent / "last/timers.txt").read_text()
         rows = {row["object"]: row for row in csv.DictReader(text.splitlines())}
         products = 6 * 2 * 28 * 27 * 19 * 8 * 8 * 3
-        self.assertAlmostEqual(float(rows["ErrorToCode"]["gflop"]), 2 * products / 1e9, places=5)
-        self.assertGreater(float(rows["Code"]["waiting_seconds"]), 0)
+        assert float(rows["ErrorToCode"]["gflop"]) == approx(2 * products / 1e9, abs=5e-6)
+        assert float(rows["Code"]["waiting_seconds"]) > 0
         for name in ("Code", "ErrorToCode", "output", "checkpoints"):
-            self.assertGreater(float(rows[name]["seconds"]), 0)
+            assert float(rows[name]["seconds"]) > 0
         shares = re.findall(r"^\w+ .* ([\d.]+)% ", self.said, re.M)
-        self.assertEqual(len(shares), len(rows))
-        self.assertAlmostEqual(sum(map(float, shares)), 100, delta=1)
+        assert len(shares) == len(rows)
+        assert sum(map(float, shares)) == approx(100, abs=1)
 
     def test_a_decaying_potential_skips_the_denormals(self):
         self.write(
@@ -83,8 +85,8 @@ class SparseCoding(TrainingTest):
             value for frame in dense_frames(self.folder / "output/Leak.pvp") for value in frame
         }
         (smallest_normal,) = struct.unpack("<f", struct.pack("<I", 1 << 23))
-        self.assertIn(0, values)
-        self.assertTrue(smallest_normal <= min(values - {0}) < 3 * smallest_normal)
+        assert 0 in values
+        assert smallest_normal <= min(values - {0}) < 3 * smallest_normal
 
 
 NARROW = """\
@@ -110,8 +112,8 @@ class FewFeatures(TrainingTest):
         together, alone = (
             dense_frames(self.folder / f"{run}/Out.pvp") for run in ("together", "alone")
         )
-        self.assertGreater(min(together[-1]), 0)
-        self.assertEqual(together, alone)
+        assert min(together[-1]) > 0
+        assert together == alone
 
 
 def convolutions(depth):
@@ -147,7 +149,7 @@ class Convolution(TrainingTest):
             network["column"]["stopTime"] = 1
             runs.append(self.run_network(network, str(depth)))
         found, expected = (dense_frames(run / "output/block.pvp")[0] for run in runs)
-        self.assertNotEqual(found, expected, "both took the same way")
+        assert found != expected, "both took the same way"
         self.assert_close(found, expected)
         found, expected = map(exported, runs)
         for name in ("input_wide", "wide_block"):

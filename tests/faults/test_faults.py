@@ -57,7 +57,7 @@ class Errors(FaultTest):
     def check_failure(self, folder, result, call, path):
         if call == "close" and path.endswith("input.pvp") and result.returncode == 0:
             # The input is closed when all results are on the disk, and nothing is lost.
-            self.assertIn("Finished at t = 4", result.stdout)
+            assert "Finished at t = 4" in result.stdout
         else:
             self.assert_failed(result, path, os.strerror(errno.EIO))
         progress = Progress(self.completed)
@@ -92,7 +92,7 @@ class Errors(FaultTest):
         def share(first):
             return sum(takewhile(bool, map(self.fail_once, count(first, WORKERS))))
 
-        self.assertGreater(sum(in_parallel(share, range(1, WORKERS + 1))), 500)
+        assert sum(in_parallel(share, range(1, WORKERS + 1))) > 500
 
     def test_numbered_checkpoints(self):
         self.fail_each(None, NUMBERED, None)
@@ -117,10 +117,10 @@ class PowerCuts(FaultTest):
                     remains = disk.remains(names, "synced")
                     cause, _ = cuts.get(remains, (operation, None))
                     cuts[remains] = (cause, progress.completed)
-        self.assertEqual(progress.completed, 4)
+        assert progress.completed == 4
         real = Disk(folder).remains("seen", "seen")
-        self.assertEqual(disk.remains("seen", "seen"), real, "the journal misses operations")
-        self.assertGreater(len(cuts), 100)
+        assert disk.remains("seen", "seen") == real, "the journal misses operations"
+        assert len(cuts) > 100
         return list(cuts.items())
 
     def survive(self, cuts, check):

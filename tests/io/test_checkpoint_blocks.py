@@ -50,8 +50,8 @@ class Roots(CheckpointTest):
             # The kernel's files, which say how many cores there are, hold no data.
             journal = read_journal(folder / "journal")
             operations = [op for op in journal if not op.path.startswith(("/sys/", "/proc/"))]
-            self.assertEqual({op.rank for op in operations}, roots)
-            self.assertEqual({op.rank for op in operations if "input.pvp" in op.path}, roots)
+            assert {op.rank for op in operations} == roots
+            assert {op.rank for op in operations if "input.pvp" in op.path} == roots
 
     def run_apart(self, disks, flags):
         """Each rank works in a folder of its own, and so sees no other's files."""
@@ -61,16 +61,16 @@ class Roots(CheckpointTest):
             line += ["-n", "1", "-wdir", str(disk), str(HYPERCOL), *arguments, ":"]
         options = {"stdin": subprocess.DEVNULL, "timeout": TIMEOUT}
         result = subprocess.run(line[:-1], capture_output=True, text=True, check=False, **options)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        assert result.returncode == 0, result.stdout + result.stderr
 
     def test_block_roots_may_have_separate_disks(self):
         for flags in (every(5, deleteOlderCheckpoints="true"), ""):
             disks = [self.place(f"disk{rank}") for rank in range(4)]
             self.run_apart(disks, flags + column(stopTime=10))
             self.run_apart(disks, f"{flags} -r")
-            self.assertEqual(snapshot(disks[1]) | snapshot(disks[3]), {})
+            assert snapshot(disks[1]) | snapshot(disks[3]) == {}
             first, second = results(disks[0]), results(disks[2])
-            self.assertEqual(first.keys() & second.keys(), set())
+            assert first.keys() & second.keys() == set()
             self.assert_same_files(first | second, self.unbroken(flags, TWO_BLOCKS_OF_TWO))
 
 
@@ -95,13 +95,13 @@ class Elastic(CheckpointTest):
         folder = self.place("run")
         self.finish(folder, FLAGS + column(stopTime=10), QUARTERS)
         earlier = output_files(folder / "output")
-        self.assertIn("begun afresh", self.finish(folder, f"{FLAGS} -r", Layout((2, 2, 1))))
+        assert "begun afresh" in self.finish(folder, f"{FLAGS} -r", Layout((2, 2, 1)))
         last = "checkpoints/Checkpoint12"
         self.assert_same_files(network_state(folder / last), network_state(whole / last))
         found, complete = output_files(folder / "output"), output_files(whole / "output")
         self.assert_same_files({name: found[name] for name in earlier}, earlier)
         frames = 2 * 4 * (8 + 4 * 8 * 8)
-        self.assertEqual(found["Echo.pvp"][80:], complete["Echo.pvp"][-frames:])
+        assert found["Echo.pvp"][80:] == complete["Echo.pvp"][-frames:]
 
     def test_output_of_other_blocks_that_is_in_the_way_is_refused(self):
         folder = self.place("run")
@@ -121,7 +121,7 @@ class Elastic(CheckpointTest):
             fresh = self.place("fresh")
             self.finish(fresh, flags, layout)
             found, expected = (snapshot(f / "output/Last").keys() for f in (folder, fresh))
-            self.assertEqual(found, expected)
+            assert found == expected
 
 
 class ElasticRetry(CheckpointTest):
@@ -142,7 +142,7 @@ class ElasticRetry(CheckpointTest):
                     folder = self.place("run", origin)
                     kill = {"at": number, "signal": int(signal.SIGKILL)}
                     result = self.attempt(folder, f"{flags} -r", **kill)
-                    self.assertEqual(result.returncode, -signal.SIGKILL)
+                    assert result.returncode == -signal.SIGKILL
                     self.recover(folder, flags, 10)
                     self.assert_same_files(results(folder), expected)
 
@@ -163,7 +163,7 @@ class Sweeps(CheckpointTest):
                         folder = self.place("run")
                         cue = {"call": "pwrite", "path": "/InputToV1.pvp", "at": frame}
                         log = self.attempt(folder, flags, signal=int(number), **cue).stdout
-                        self.assertIn("fault: ", log)
+                        assert "fault: " in log
                         self.finish(folder, f"{flags} -r")
                         self.assert_same_files(sweep_results(folder), expected)
 
@@ -176,7 +176,7 @@ class Sweeps(CheckpointTest):
                 killed = self.attempt(
                     folder, flags, layout, at=9, signal=int(signal.SIGKILL), **cue
                 )
-                self.assertIn("fault: ", killed.stdout)
+                assert "fault: " in killed.stdout
                 self.finish(folder, f"{flags} -r", layout)
                 self.assert_same_files(sweep_results(folder), sweep_results(whole))
 

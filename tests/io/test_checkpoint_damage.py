@@ -49,19 +49,19 @@ class Damage(CheckpointTest):
                     folder = self.place("run", origin)
                     harm(folder / "checkpoints/Checkpoint08" / name)
                     log = self.finish(folder, f"{FLAGS} -r")
-                    self.assertIn(f"Checkpoint08/{name}", log)
-                    self.assertEqual(resumed_time(log), 4)
+                    assert f"Checkpoint08/{name}" in log
+                    assert resumed_time(log) == 4
                     self.assert_same_files(results(folder), self.expected)
                     log = self.finish(folder, f"{FLAGS} -c checkpoints/Checkpoint08")
-                    self.assertNotIn("no checksums", log)
+                    assert "no checksums" not in log
 
     def test_all_blocks_pass_over_what_is_damaged_in_one(self):
         folder = self.stopped_at_8(TWO_BLOCKS_OF_TWO)
         name = "Checkpoint08/block_col0row0elem1/V1_V.pvp"
         flip_a_bit(folder / "checkpoints" / name)
         log = self.finish(folder, f"{FLAGS} -r", TWO_BLOCKS_OF_TWO)
-        self.assertIn(name, log)
-        self.assertEqual(resumed_time(log), 4)
+        assert name in log
+        assert resumed_time(log) == 4
         self.assert_same_files(results(folder), self.expected)
 
     def test_a_named_damaged_checkpoint_is_refused_and_nothing_changes(self):
@@ -96,8 +96,8 @@ class Damage(CheckpointTest):
                 if name:
                     cut_short(folder / "checkpoints/Checkpoint08" / name)
                 log = self.finish(folder, f"{FLAGS} -r")
-                self.assertIn(words, log)
-                self.assertEqual(resumed_time(log), step)
+                assert words in log
+                assert resumed_time(log) == step
                 self.assert_same_files(results(folder), self.expected)
 
     def test_an_output_file_that_lost_its_end_is_refused_before_any_is_cut(self):
@@ -118,7 +118,7 @@ class MissingOutput(CheckpointTest):
         """By then it is longer than the file that the checkpoint knows."""
         for name in ("V1.pvp", "Error.pvp", "V1ToError.pvp"):
             (self.folder / "output" / name).unlink()
-        self.assertIn("V1.pvp is begun afresh", self.finish(self.folder, "-c start"))
+        assert "V1.pvp is begun afresh" in self.finish(self.folder, "-c start")
         expected = results(self.folder)
         self.finish(self.folder, "-c start")
         self.assert_same_files(results(self.folder), expected)
@@ -143,8 +143,8 @@ class BadDisks(CheckpointTest):
                 result = self.attempt(folder, flags, layout, path=path, at=number, **full)
                 self.assert_failed(result, path, "elem1", os.strerror(errno.ENOSPC))
                 left = ["Checkpoint04"] + ["rescued-1"] * path.endswith(".pvp")
-                self.assertEqual(sorted(os.listdir(folder / "checkpoints")), left)
-                self.assertEqual(self.recover(folder, flags, 4, layout), 4)
+                assert sorted(os.listdir(folder / "checkpoints")) == left
+                assert self.recover(folder, flags, 4, layout) == 4
                 self.assert_same_files(results(folder), expected)
 
     def test_a_folder_that_cannot_be_made_is_found_before_the_first_step(self):
@@ -152,7 +152,7 @@ class BadDisks(CheckpointTest):
         (folder / "file").write_text("")
         result = self.attempt(folder, column(lastCheckpointDir="file/Last"), TWO_BLOCKS)
         self.assert_failed(result, "cannot create the folder file")
-        self.assertEqual(snapshot(folder, ("*.pvp",)), {})
+        assert snapshot(folder, ("*.pvp",)) == {}
 
     def test_a_folder_that_turns_unwritable_keeps_its_checkpoint(self):
         folder = self.place("run")
@@ -170,8 +170,8 @@ class EarlierRuns(CheckpointTest):
             self.finish(folder, f"{FLAGS} -s 87654321", layout)
             earlier = snapshot(folder / "checkpoints")
             log = self.finish(folder, FLAGS + column(stopTime=10), layout)
-            self.assertEqual(log.count("set aside in checkpoints/earlier-run-1"), 1, log)
-            self.assertEqual(self.recover(folder, FLAGS, 10, layout), 10)
+            assert log.count("set aside in checkpoints/earlier-run-1") == 1, log
+            assert self.recover(folder, FLAGS, 10, layout) == 10
             self.assert_same_files(snapshot(folder / "checkpoints/earlier-run-1"), earlier)
             self.assert_same_files(results(folder), self.unbroken(FLAGS, layout))
 
@@ -181,7 +181,7 @@ class EarlierRuns(CheckpointTest):
             self.finish(folder, column(stopTime=stop))
             earlier.append(snapshot(folder / "output/Last"))
         result = self.attempt(folder, "", path="Echo.pvp", at=20, signal=int(signal.SIGKILL))
-        self.assertEqual(result.returncode, -signal.SIGKILL)
+        assert result.returncode == -signal.SIGKILL
         self.assert_failed(self.attempt(folder, "-r"), "no sound checkpoint in output/Last")
         for number, files in enumerate(earlier, 1):
             self.assert_same_files(snapshot(folder / f"output/Last.earlier-run-{number}"), files)
@@ -190,7 +190,7 @@ class EarlierRuns(CheckpointTest):
         folder = self.place("run")
         for _ in range(2):
             log = self.finish(folder, column(lastCheckpointDir="final/"))
-        self.assertIn("set aside in final.earlier-run-1", log)
+        assert "set aside in final.earlier-run-1" in log
 
     def test_a_fresh_run_that_cannot_start_leaves_the_earlier_one_alone(self):
         folder = self.place("run")
@@ -207,9 +207,9 @@ class EarlierRuns(CheckpointTest):
         flags += " --set V1.initializeFromCheckpointFlag=true"
         self.finish(folder, flags + every(4))
         start = (folder / "checkpoints/Checkpoint00/V1_V.pvp").read_bytes()
-        self.assertEqual(start[-100:], learned[-100:])
+        assert start[-100:] == learned[-100:]
         self.finish(folder, flags + column(stopTime=5))
-        self.assertEqual(self.recover(folder, flags, 5), 5)
+        assert self.recover(folder, flags, 5) == 5
 
 
 class InitialFolder(CheckpointTest):

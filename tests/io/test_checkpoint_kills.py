@@ -32,9 +32,9 @@ class Kills(CheckpointTest):
             for rank in chance.sample(range(layout.ranks), layout.ranks):
                 job.signal_rank(rank, signal.SIGKILL)
             status, log = job.finish()
-        self.assertIn(status, (-signal.SIGKILL, 128 + signal.SIGKILL), log)
-        self.assertNotIn("error: ", log)
-        self.assertNotIn("is damaged", log)
+        assert status in (-signal.SIGKILL, 128 + signal.SIGKILL), log
+        assert "error: " not in log
+        assert "is damaged" not in log
 
     def survive_kills(self, layout):
         folder, chance = self.place("killed"), random.Random(layout.ranks)
@@ -42,7 +42,7 @@ class Kills(CheckpointTest):
         for _ in range(KILLS):
             self.kill_once(folder, layout, chance)
         reached = max(int(path.name[-9:]) for path in folder.glob("checkpoints/Checkpoint*"))
-        self.assertGreater(reached, KILLS, "the runs were killed before they did any work")
+        assert reached > KILLS, "the runs were killed before they did any work"
         flags = FLAGS + column(stopTime=reached + 4)
         self.recover(folder, flags, reached - 3, layout)
         self.assert_same_files(results(folder), self.unbroken(flags, layout))

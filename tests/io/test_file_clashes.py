@@ -34,7 +34,7 @@ class Clashes(ProgramTest):
         ):
             with self.subTest(groups):
                 self.refuse_both_ways('HyPerLayer "A" = {};' + groups, "clashes")
-        self.assertFalse((self.folder / "output").exists())
+        assert not (self.folder / "output").exists()
 
     def test_printed_params_with_the_name_of_a_checkpoints_file(self):
         flags = "--set column.printParamsFilename=timeinfo.txt"
@@ -51,10 +51,10 @@ class Clashes(ProgramTest):
         ):
             layer = f'{kind} "A" = {{ inputPath = "{path}"; displayPeriod = 1; }};'
             self.refuse_both_ways(layer, "also the output of A", flags="-o data")
-        self.assertEqual(data.read_bytes(), FRAMES)
+        assert data.read_bytes() == FRAMES
 
     def test_a_log_that_is_the_params_or_the_config(self):
         params, config = self.write("a.params", COLUMN), self.write("a.txt", "ParamsFile:a.params")
         self.refuse("-p a.params -l ./a.params", "would overwrite")
         self.refuse("a.txt -l a.txt", "would overwrite")
-        self.assertEqual((params.read_text(), config.read_text()), (COLUMN, "ParamsFile:a.params"))
+        assert (params.read_text(), config.read_text()) == (COLUMN, "ParamsFile:a.params")

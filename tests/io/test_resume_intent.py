@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import signal
 import subprocess
 
@@ -34,15 +35,15 @@ class Ends(CheckpointTest):
             inherited = signal.signal(number, lambda *_: None)  # the default, in a child
             log = self.finish(folder, "", signal=int(number), **IN_STEP_2)
             signal.signal(number, inherited)
-            self.assertIn(f"Stopped by {name} at t = 2", log)
-            self.assertEqual(self.recover(folder, "", 2), 2)
+            assert f"Stopped by {name} at t = 2" in log
+            assert self.recover(folder, "", 2) == 2
             self.assert_same_files(results(folder), expected)
 
     def test_a_hangup_that_nohup_ignores(self):
         inherited = signal.signal(signal.SIGHUP, signal.SIG_IGN)
         self.addCleanup(signal.signal, signal.SIGHUP, inherited)
         log = self.finish(self.folder, "", signal=int(signal.SIGHUP), **IN_STEP_2)
-        self.assertIn("Finished at t = 4", log)
+        assert "Finished at t = 4" in log
 
     def test_a_closed_pipe(self):
         reader, writer = os.pipe()
@@ -61,8 +62,8 @@ class Ends(CheckpointTest):
         self.finish(self.folder, "-c output/Last.rescued-1")
         found, expected = results(self.folder), self.unbroken("")
         for name in ("V1.pvp", "norm_batchElement_0.txt", "Last/InputToV1_W.pvp"):
-            self.assertEqual(found[name], expected[name])
-        self.assertEqual(len(found["InputToV1.pvp"]) * 5, len(expected["InputToV1.pvp"]) * 4)
+            assert found[name] == expected[name]
+        assert len(found["InputToV1.pvp"]) * 5 == len(expected["InputToV1.pvp"]) * 4
 
 
 class Resuming(CheckpointTest):
@@ -78,8 +79,8 @@ class Resuming(CheckpointTest):
         abandoned = snapshot(self.folder / "checkpoints/Checkpoint12")
         branch = every(3, checkpointIndexWidth=2) + " --set V1.VThresh=0.1"
         log = self.finish(self.folder, f"{branch} -c checkpoints/Checkpoint03 {column(stopTime=5)}")
-        self.assertIn("V1.VThresh was 0.05, and is 0.1", log)
-        self.assertEqual(resumed_time(self.finish(self.folder, f"{branch} -r")), 5)
+        assert "V1.VThresh was 0.05, and is 0.1" in log
+        assert resumed_time(self.finish(self.folder, f"{branch} -r")) == 5
         kept = snapshot(self.folder / "checkpoints/earlier-run-1/Checkpoint12")
         self.assert_same_files(kept, abandoned)
 
@@ -87,8 +88,8 @@ class Resuming(CheckpointTest):
         self.finish(self.folder, column(stopTime=3, lastCheckpointDir="third"))
         self.finish(self.folder, "-c third")
         kill = {"call": "pwrite", "path": "output/Echo.pvp", "at": 5, "signal": int(signal.SIGKILL)}
-        self.assertEqual(self.attempt(self.folder, "-c third", **kill).returncode, -signal.SIGKILL)
-        self.assertEqual(self.recover(self.folder, "", 3), 3)
+        assert self.attempt(self.folder, "-c third", **kill).returncode == -signal.SIGKILL
+        assert self.recover(self.folder, "", 3) == 3
 
     def test_after_each_change_of_the_checkpoint_settings(self):
         elsewhere = every(5) + column(checkpointWriteDir="moved")
@@ -96,8 +97,8 @@ class Resuming(CheckpointTest):
         changes = (every(3), elsewhere, "", column(lastCheckpointDir="final"), every(3))
         for step, flags in zip(range(2, 12, 2), changes, strict=True):
             log = self.finish(self.folder, f"{flags} -r {column(stopTime=step + 2)}")
-            self.assertEqual(resumed_time(log), step)
-            self.assertRegex(log, r"Changed since the checkpoint: column.\w*heckpoint")
+            assert resumed_time(log) == step
+            assert re.search(r"Changed since the checkpoint: column.\w*heckpoint", log)
         whole = self.place("whole")
         self.finish(whole, "")
         self.assert_same_files(*(output_files(run / "output") for run in (self.folder, whole)))
@@ -105,11 +106,11 @@ class Resuming(CheckpointTest):
     def test_twice_with_a_new_probe(self):
         self.finish(self.folder, every(4) + column(stopTime=4))
         self.write("net.params", RICH + NEW_PROBE)
-        self.assertIn('L1NormProbe "New" is new', self.finish(self.folder, f"{every(4)} -r"))
+        assert 'L1NormProbe "New" is new' in self.finish(self.folder, f"{every(4)} -r")
         expected = results(self.folder)
         for name in ("Checkpoint08", "Checkpoint4"):
             self.finish(self.folder, f"{every(4)} -c checkpoints/{name}")
-            self.assertEqual(output_files(self.folder / "output").items() - expected.items(), set())
+            assert output_files(self.folder / "output").items() - expected.items() == set()
 
     def test_a_refusal_says_what_changed(self):
         self.finish(self.folder, "")

@@ -52,8 +52,8 @@ class Origins(CheckpointTest):
 
     def test_weights_that_are_left_out_are_normalised_again(self):
         for layout in (SERIAL, TWO_BLOCKS):
-            self.assertIn("resumes with raw weights", self.assert_resumes(LEAN, layout=layout))
-            self.assertEqual(list(self.folder.glob("broken/checkpoints/**/Fixed_W.pvp")), [])
+            assert "resumes with raw weights" in self.assert_resumes(LEAN, layout=layout)
+            assert list(self.folder.glob("broken/checkpoints/**/Fixed_W.pvp")) == []
 
     def test_weights_that_are_left_out_may_come_from_the_initial_checkpoint(self):
         flags = " --set Fixed.initializeFromCheckpointFlag=true"
@@ -81,7 +81,7 @@ class Origins(CheckpointTest):
         folder = self.earlier_run("")
         shutil.copy(self.folder / "input.pvp", folder / "output/Last")
         log = self.finish(folder, "--set Input.inputPath=output/Last/input.pvp")
-        self.assertIn("inputPath lies among this run's checkpoints", log)
+        assert "inputPath lies among this run's checkpoints" in log
 
     def test_a_text_file_that_was_replaced_is_not_cut(self):
         folder = self.earlier_run("")
@@ -96,7 +96,7 @@ class Origins(CheckpointTest):
         folder = self.earlier_run("")
         shutil.copytree(folder / "output/Last", folder / "start")
         next(folder.glob("output/norm*.txt")).unlink()
-        self.assertIn("is begun afresh", self.finish(folder, "-c start"))
+        assert "is begun afresh" in self.finish(folder, "-c start")
         expected = results(folder)
         self.finish(folder, "-c start")
         self.assert_same_files(results(folder), expected)
@@ -118,4 +118,4 @@ class TrainedOrigins(TrainingTest):
             network["hidden_output"][param] = f"last/{name}"
         self.run_network(network)
         self.run_network(network, flags="-t 1 -r --set column.stopTime=3")
-        self.assertIn("Finished at t = 3", self.said)
+        assert "Finished at t = 3" in self.said

@@ -3,6 +3,7 @@
 import collections
 import os
 import random
+import re
 import shutil
 import signal
 
@@ -42,37 +43,37 @@ class Command(StageTest):
 
     def test_reads_each_byte_once_and_then_only_what_has_changed(self):
         said, read = self.journalled("stage shared node%n", 4, "/shared/")
-        self.assertEqual(read, self.sizes)
-        self.assertIn("Staged 11 files on 4 nodes", said)
-        self.assertTrue(self.disks(4) == [self.source] * 4)
+        assert read == self.sizes
+        assert "Staged 11 files on 4 nodes" in said
+        assert self.disks(4) == [self.source] * 4
         self.write("node2/set/3", b"x" * 103)
         (self.folder / "node3/set/4").unlink()
         said, read = self.journalled("stage shared node%n", 4, "/shared/")
-        self.assertEqual(read, {"set/3": 103, "set/4": 104})
-        self.assertIn("42 copies were there already", said)
-        self.assertTrue(self.disks(4) == [self.source] * 4)
+        assert read == {"set/3": 103, "set/4": 104}
+        assert "42 copies were there already" in said
+        assert self.disks(4) == [self.source] * 4
 
     def test_completes_after_being_killed_half_way(self):
         kill = {"FAULT_SIGNAL": str(int(signal.SIGKILL)), "FAULT_CALL": "pwrite", "FAULT_RANK": "1"}
         killed = self.start("stage shared node%n", 4, FAULTY, FAULT_AT="6", **kill, **NODES)
-        self.assertNotEqual(killed.returncode, 0)
-        self.assertEqual(len([name for name in self.disks(2)[1] if name in self.source]), 5)
+        assert killed.returncode != 0
+        assert len([name for name in self.disks(2)[1] if name in self.source]) == 5
         for disk in self.disks(4):
             whole = {name: data for name, data in disk.items() if not name.startswith(".staging")}
-            self.assertTrue(whole.items() <= self.source.items())
+            assert whole.items() <= self.source.items()
         _, read = self.journalled("stage shared node%n", 4, "/shared/")
-        self.assertNotIn("big.gz", read)
-        self.assertTrue(self.disks(4) == [self.source] * 4)
+        assert "big.gz" not in read
+        assert self.disks(4) == [self.source] * 4
 
     def test_shards_share_out_each_folder_among_nodes_of_two_ranks(self):
         said, read = self.journalled(
             "stage shared node%n --shards 3", 6, "/shared/", HYPERCOL_RANKS_PER_NODE="2"
         )
-        self.assertEqual(read, self.sizes)
-        self.assertIn("depends on the layout", said)
+        assert read == self.sizes
+        assert "depends on the layout" in said
         for node, disk in enumerate(self.disks(3)):
             own = [f"set/{3 * node + i}" for i in range(3)]
-            self.assertEqual(sorted(disk), ["big.gz", "empty", *own])
+            assert sorted(disk) == ["big.gz", "empty", *own]
 
     def test_a_failed_read_or_write_ends_all_ranks_and_leaves_no_half_file(self):
         for rank, call in (("0", "pread"), ("1", "pwrite")):
@@ -80,25 +81,25 @@ class Command(StageTest):
             path = "big.gz" if call == "pread" else ".staging"
             options = {"ranks": 2, "program": FAULTY, "FAULT_PATH": path, **fault}
             self.refuse("stage shared node%n", "Input/output error", **options)
-            self.assertEqual(self.disks(2)[int(rank)], {})
+            assert self.disks(2)[int(rank)] == {}
 
     def test_a_copy_that_the_disk_has_garbled_is_not_kept(self):
         fault = {"FAULT_GARBLES": "1", "FAULT_RANK": "1", "FAULT_PATH": ".staging", **NODES}
         options = {"ranks": 2, "program": FAULTY, "FAULT_CALL": "pwrite", "FAULT_AT": "1", **fault}
         self.refuse("stage shared node%n", "big.gz", "does not match its checksum", **options)
-        self.assertEqual(self.disks(2)[1], {})
+        assert self.disks(2)[1] == {}
 
     def test_checks_free_space_first(self):
         os.truncate(self.write("shared/sparse", ""), 2 * shutil.disk_usage(self.folder).free)
         self.refuse("stage shared node0", "node0 needs", "free")
-        self.assertEqual(self.disks(1), [{}])
+        assert self.disks(1) == [{}]
 
     def test_wrong_calls(self):
         self.refuse("stage nothing node0", "no file or folder")
         self.refuse("stage shared shared/copy", "lies in SOURCE")
         for call in ("stage shared", "stage shared node0 --shards 2"):
-            self.assertEqual(self.start(call).returncode, 2)
-        self.assertIn("Example: ", self.succeed("stage --help"))
+            assert self.start(call).returncode == 2
+        assert "Example: " in self.succeed("stage --help")
 
 
 SAMPLES = """\
@@ -123,12 +124,12 @@ class OwnInputs(StageTest):
         flags = "-p lca.params -t 1 -instances 2"
         self.succeed(f"{flags} -o plain", ranks=2)
         self.journalled(f"{flags} --stage node%n", 2, "nothing")
-        self.assertEqual(len(list(self.folder.glob("node?/**/*.ppm"))), 12)
+        assert len(list(self.folder.glob("node?/**/*.ppm"))) == 12
         plain, staged = (
             snapshot(self.folder / name, ("*.pvp", "Input.txt")) for name in ("plain", "output")
         )
         self.assert_same_files(staged, plain)
-        self.assertRegex(self.succeed("throughput output"), r"staging +\d")
+        assert re.search(r"staging +\d", self.succeed("throughput output"))
         # A copy of the right size and time is trusted, so the output shows which was read.
         for copy in self.folder.glob("node?/**/*.ppm"):
             stamp = copy.stat()
@@ -137,7 +138,7 @@ class OwnInputs(StageTest):
         self.succeed(f"{flags} --stage node%n", ranks=2, **NODES)
         for number in range(2):
             frames = dense_frames(self.folder / f"output/instance_{number}/Input.pvp")
-            self.assertTrue(all(frame == frames[0] for frame in frames))
+            assert all(frame == frames[0] for frame in frames)
 
     def test_each_block_gets_its_shard_and_shuffles_within_it(self):
         for i in range(12):
@@ -145,15 +146,15 @@ class OwnInputs(StageTest):
         self.write("set.params", SAMPLES)
         self.write("run.ini", f"ParamsFile = set.params\nStageShards = true\n{BLOCKS}")
         said = self.succeed("run.ini", ranks=2, **NODES)
-        self.assertIn("depends on the layout", said)
+        assert "depends on the layout" in said
         for node in range(2):
             shard = list(range(6 * node, 6 * node + 6))
             copies = self.folder.glob(f"node{node}/**/*.tfrecord")
-            self.assertEqual(sorted(int(copy.stem) for copy in copies), shard)
+            assert sorted(int(copy.stem) for copy in copies) == shard
             frames = dense_frames(self.folder / f"output/block_col0row0elem{node}/Input.pvp")
             shown = [value for (value,) in frames]
-            self.assertEqual([sorted(shown[:6]), sorted(shown[6:])], [shard, shard])
-            self.assertNotEqual(shown[:6], shown[6:])
+            assert [sorted(shown[:6]), sorted(shown[6:])] == [shard, shard]
+            assert shown[:6] != shown[6:]
 
     def test_an_image_layer_keeps_to_its_shard_too(self):
         write_lca(self)
@@ -163,9 +164,9 @@ class OwnInputs(StageTest):
         for node in range(2):
             shard = [f"{3 * node + i}.ppm" for i in range(3)]
             copies = self.folder.glob(f"node{node}/**/*.ppm")
-            self.assertEqual(sorted(copy.name for copy in copies), shard)
+            assert sorted(copy.name for copy in copies) == shard
             loads = self.folder / f"output/block_col0row0elem{node}/timestamps/Input.txt"
-            self.assertEqual(sorted(line[-5:] for line in loads.read_text().splitlines()), shard)
+            assert sorted(line[-5:] for line in loads.read_text().splitlines()) == shard
 
     def test_a_block_gets_the_validation_samples_that_fall_on_its_elements(self):
         for i in range(5):
@@ -177,4 +178,4 @@ class OwnInputs(StageTest):
         # The two batches are 0 1 | 2 3 and 4 0 | 1 2.
         for node, expected in enumerate(("014", "123")):
             copies = self.folder.glob(f"node{node}/**/check/*.tfrecord")
-            self.assertEqual("".join(sorted(copy.stem for copy in copies)), expected)
+            assert "".join(sorted(copy.stem for copy in copies)) == expected

@@ -47,12 +47,12 @@ class InputTest(ProgramTest):
 
     def test_region_and_class_follow_every_load(self):
         self.write("case.params", COLUMN % JITTER + FOLLOWERS)
-        self.assertIn("keeps the input region of time 0", self.succeed("-p case.params -t 1"))
+        assert "keeps the input region of time 0" in self.succeed("-p case.params -t 1")
         regions = [[float(value != -1) for value in frame] for frame in self.frames("Input")]
-        self.assertEqual(self.frames("Region"), regions)
+        assert self.frames("Region") == regions
         lines = (self.folder / "output/timestamps/Input.txt").read_text().splitlines()
         classes = [[1 if name in line else -1 for name in ("cat", "dog")] for line in lines]
-        self.assertEqual(self.frames("Class"), [[0, 0], [0, 0], *classes])
+        assert self.frames("Class") == [[0, 0], [0, 0], *classes]
 
     def test_a_resumed_run_on_another_layout_shows_the_same(self):
         self.write("case.params", COLUMN % JITTER + FOLLOWERS)
@@ -69,7 +69,7 @@ class InputTest(ProgramTest):
         self.write("case.params", COLUMN % "")
         self.succeed("-p case.params -t 1 --set column.stopTime=2")
         self.refuse("-p case.params -t 1", "Input", "catdog5")
-        self.assertEqual(len(self.frames("Input")), 2 * 3)
+        assert len(self.frames("Input")) == 2 * 3
 
     def test_a_file_may_appear_after_it_was_first_looked_for(self):
         # The log is a pipe, and the run waits for its reader long before the second load.
@@ -81,13 +81,13 @@ class InputTest(ProgramTest):
             next(line for line in run.stdout if b"t== 100.0" in line)
             self.write("cat3", picture(4, 2, 255))
             run.communicate(timeout=TIMEOUT)
-        self.assertEqual(run.returncode, 0)
-        self.assertEqual(self.frames("Input")[-2], [1] * 8)
+        assert run.returncode == 0
+        assert self.frames("Input")[-2] == [1] * 8
 
     def test_value_bc_is_printed_as_given(self):
         self.write("case.params", COLUMN % "valueBC = 3;")
         self.succeed("-p case.params -n")
-        self.assertEqual(printed_settings(self.folder / "output/pv.params")["Input.valueBC"], "3")
+        assert printed_settings(self.folder / "output/pv.params")["Input.valueBC"] == "3"
 
     def test_mistakes_are_refused_by_name(self):
         self.write("case.params", COLUMN % "" + FOLLOWERS)

@@ -1,6 +1,9 @@
 """What the recorded cases of layers cannot show, since PetaVision gets it wrong."""
 
 import math
+import re
+
+from pytest import approx
 
 from support.program import ProgramTest, dense_frames, snapshot
 
@@ -69,7 +72,7 @@ class LayerTypes(ProgramTest):
             + ident("Weak", "Cell")
         )
         for step, frame in enumerate(self.frames("V")[::2]):
-            self.assertAlmostEqual(frame[0], -70 + 10 * math.exp(-step / 20), delta=1e-4)
+            assert frame[0] == approx(-70 + 10 * math.exp(-step / 20), abs=1e-4)
 
     def test_gap_strength_counts_all_arbors_and_the_border(self):
         self.run_groups(
@@ -80,13 +83,13 @@ class LayerTypes(ProgramTest):
             + ident("Cell", "Cell", 1)
         )
         for frame in dense_frames(self.folder / "last" / "Cell_gapStrength.pvp"):
-            self.assertEqual(set(frame), {2 * 3 * 3 * 2 + 1})
+            assert set(frame) == {2 * 3 * 3 * 2 + 1}
 
     def test_stochastic_gap_junctions_are_noted(self):
         chancy = box("In", "Cell", 3, 'pvpatchAccumulateType = "stochastic";')
         for keyword, is_noted in (("LIFGap", True), ("HyPerLayer", False)):
             log = self.run_groups(keyword + ' "Cell" = { nf = 2; };' + chancy)
-            self.assertEqual("stochastic gap junctions" in log, is_noted)
+            assert ("stochastic gap junctions" in log) == is_noted
 
     def test_a_scaled_layer_computes_its_border(self):
         self.run_groups(
@@ -96,7 +99,7 @@ class LayerTypes(ProgramTest):
             + ident("One", "Wide")
             + box("Wide", "Sum")
         )
-        self.assertEqual(list(self.frames("Sum")[-1]), [6] * 8 + [9] * 48 + [6] * 8)
+        assert list(self.frames("Sum")[-1]) == [6] * 8 + [9] * 48 + [6] * 8
 
     def test_gaussian_bins_lie_between_their_bounds(self):
         log = self.run_groups(
@@ -104,27 +107,27 @@ class LayerTypes(ProgramTest):
             BinningLayer "Bins" = {
                 nf = 2; originalLayerName = "One"; binMin = 10; binMax = 12; binSigma = 1; };"""
         )
-        self.assertAlmostEqual(self.frames("Bins")[-1][0], math.exp(-0.5), places=6)
-        self.assertEqual(self.frames("Bins")[-1][1], 1)
-        self.assertIn("leaves binMin out", log)
+        assert self.frames("Bins")[-1][0] == approx(math.exp(-0.5), abs=5e-7)
+        assert self.frames("Bins")[-1][1] == 1
+        assert "leaves binMin out" in log
 
     def test_a_border_value_is_noted_only_where_there_is_a_border(self):
         groups = 'HyPerLayer "A" = { valueBC = 1; }; HyPerLayer "B" = { phase = 0; };'
-        self.assertNotIn("valueBC", self.run_groups(groups + ident("A", "B")))
-        self.assertIn("leaves the border at 0", self.run_groups(groups + box("A", "B")))
+        assert "valueBC" not in self.run_groups(groups + ident("A", "B"))
+        assert "leaves the border at 0" in self.run_groups(groups + box("A", "B"))
 
     def test_a_sparse_layer_at_rest_goes_on_delivering_with_a_delay(self):
         groups = """ConstantLayer "Still" = { sparseLayer = true; valueV = 2; };
         HyPerLayer "Late" = { phase = 1; InitVType = "ZeroV"; };
         IdentConn "StillToLate" = { channelCode = 0; delay = 2; };"""
-        self.assertIn("an older step's active neurons", self.run_groups(groups))
-        self.assertEqual([frame[0] for frame in self.frames("Late")[::2]], [0, 0, 2, 2, 2, 2, 2])
-        self.assertNotIn("note: ", self.run_groups(groups.replace("delay = 2;", "")))
+        assert "an older step's active neurons" in self.run_groups(groups)
+        assert [frame[0] for frame in self.frames("Late")[::2]] == [0, 0, 2, 2, 2, 2, 2]
+        assert "note: " not in self.run_groups(groups.replace("delay = 2;", ""))
 
     def test_a_constant_layer_waits_for_its_first_write(self):
         log = self.run_groups('ConstantLayer "Still" = { initialWriteTime = 5; };')
-        self.assertEqual(len(self.frames("Still")), 4)
-        self.assertIn("ignores the initialWriteTime", log)
+        assert len(self.frames("Still")) == 4
+        assert "ignores the initialWriteTime" in log
 
     def test_a_time_scale_stays_finite_when_its_target_is_not(self):
         log = self.run_groups(
@@ -133,9 +136,9 @@ class LayerTypes(ProgramTest):
             QuotientProbe "Ratio" = { numerator = "Size"; denominator = "Size"; };
             AdaptiveTimeScaleProbe "Pace" = { targetName = "Ratio"; };"""
         )
-        self.assertIn("timeScaleTrue =", log)
-        self.assertNotRegex(log, r"timeScale = +-?nan")
-        self.assertIn("makes the time scale NaN", log)
+        assert "timeScaleTrue =" in log
+        assert not re.search(r"timeScale = +-?nan", log)
+        assert "makes the time scale NaN" in log
 
     def test_a_probe_before_its_layer_takes_the_start_of_the_ramp(self):
         log = self.run_groups(
@@ -143,15 +146,15 @@ class LayerTypes(ProgramTest):
             ANNLayer "Ramp" = { valueV = 0.5; VThresh = 1; VWidth = -0.75; AMin = 0; };"""
         )
         first = (self.folder / "output/count_batchElement_0.txt").read_text().splitlines()[0]
-        self.assertEqual(float(first.split(",")[-1]), 64)
-        self.assertIn("overlooks a negative VWidth", log)
+        assert float(first.split(",")[-1]) == 64
+        assert "overlooks a negative VWidth" in log
 
     def test_sigma_wins_over_the_old_name_for_the_width(self):
         self.run_groups(
             """ConstantLayer "Flat" = {
                 InitVType = "GaussianRandomV"; meanV = 3; maxV = 2; sigmaV = 0; };"""
         )
-        self.assertEqual(set(self.frames("Flat")[0]), {3})
+        assert set(self.frames("Flat")[0]) == {3}
 
     def test_refusals(self):
         clone = 'CloneVLayer "{}" = {{ nf = 2; originalLayerName = "{}"; {} }};'.format

@@ -27,16 +27,16 @@ class OrderTest(SampleTest):
     def test_the_period_counts_steps(self):
         group = 'NpyLayer "x" = { nf = 2; inputPath = "x.npy"; displayPeriod = 2; };'
         self.succeed(self.model(group, column=f"nx = {NX}; ny = {NY}; nz = {NZ}; dt = 0.5;"))
-        self.assertEqual(self.indices("x"), [0, 1, 0, 1, 0, 1, 2, 3, 2, 3])
+        assert self.indices("x") == [0, 1, 0, 1, 0, 1, 2, 3, 2, 3]
 
     def test_each_epoch_has_its_own_order_from_the_seed(self):
         self.succeed(self.shuffled())
         order = self.indices("x")
         epochs = {tuple(order[first : first + COUNT]) for first in range(0, len(order), COUNT)}
-        self.assertEqual([sorted(epoch) for epoch in epochs], [list(range(COUNT))] * 4)
-        self.assertEqual(self.indices("y"), order)
+        assert [sorted(epoch) for epoch in epochs] == [list(range(COUNT))] * 4
+        assert self.indices("y") == order
         self.succeed(self.shuffled() + " -s 87654321")
-        self.assertNotEqual(self.indices("x"), order)
+        assert self.indices("x") != order
 
     def test_the_layout_does_not_matter(self):
         self.succeed(self.shuffled() + " -o serial")
@@ -50,7 +50,7 @@ class OrderTest(SampleTest):
         self.succeed("merge blocks merged")
         for folder in ("split", "merged"):
             for name in "xy":
-                self.assertEqual(self.frames(name, folder), self.frames(name, "serial"))
+                assert self.frames(name, folder) == self.frames(name, "serial")
 
     def test_blocks_of_rows_read_their_own_rows(self):
         self.succeed(self.shuffled() + " -o serial")
@@ -61,7 +61,7 @@ class OrderTest(SampleTest):
         )
         self.succeed("blocks.ini", ranks=2)
         self.succeed("merge blocks merged")
-        self.assertEqual(self.frames("x", "merged"), self.frames("x", "serial"))
+        assert self.frames("x", "merged") == self.frames("x", "serial")
 
     def test_a_resumed_run_keeps_its_order_under_another_seed_and_layout(self):
         self.succeed(self.shuffled() + " -o whole")
@@ -69,7 +69,7 @@ class OrderTest(SampleTest):
         (self.folder / "last").rename(self.folder / "third")
         self.succeed(self.shuffled() + " -c third -s 87654321 -batchwidth 2", ranks=2)
         for name in "xy":
-            self.assertEqual(self.frames(name), self.frames(name, "whole"))
+            assert self.frames(name) == self.frames(name, "whole")
 
     def test_a_follower_that_cannot_keep_pace_is_refused(self):
         self.refuse(self.model(samples(""), labels("displayPeriod = 2;")), "displayPeriod")

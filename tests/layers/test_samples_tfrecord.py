@@ -50,7 +50,7 @@ class ReadingTest(SampleTest):
         groups = (labels(key, 3, 'inputPath = "a.tfrecord";') for key in features)
         self.succeed(self.model(*groups, steps=1, batch=1))
         for key in features:
-            self.assertEqual(self.frames(key), [values], key)
+            assert self.frames(key) == [values], key
 
     def test_a_folder_of_unlike_files(self):
         files = [
@@ -67,7 +67,7 @@ class ReadingTest(SampleTest):
         self.write("set/notes.txt", "no records")
         self.write("set/._0.tfrecord", "what macOS keeps beside a file")
         self.succeed(self.model(volumes("set"), steps=6))
-        self.assertEqual(self.frames("x"), [volume(p % 10) for p in range(12)])
+        assert self.frames("x") == [volume(p % 10) for p in range(12)]
 
     def test_large_files_are_shuffled_alike_in_any_form(self):
         count, groups = 1300, []
@@ -78,9 +78,9 @@ class ReadingTest(SampleTest):
             groups.append(volumes(form, "shuffle = true;", form))
         self.succeed(self.model(*groups, steps=26, batch=100))
         order = self.indices("plain")
-        self.assertEqual(sorted(order[count:]), list(range(count)))
+        assert sorted(order[count:]) == list(range(count))
         for form in PACKERS:
-            self.assertTrue(self.frames(form) == [volume(index) for index in order], form)
+            assert self.frames(form) == [volume(index) for index in order], form
 
     def test_labels_keep_to_their_samples_whichever_comes_first(self):
         self.write("a.tfrecord", records(*range(7)))
@@ -88,15 +88,15 @@ class ReadingTest(SampleTest):
             source = volumes("a.tfrecord", "shuffle = true; displayPeriod = 2; phase = 1;")
             follower = labels("y", settings=f'sameSamplesAs = "x"; phase = {phase};')
             self.succeed(self.model(follower, source, steps=9, batch=3))
-            self.assertEqual(self.indices("y"), self.indices("x"))
-            self.assertEqual(set(self.indices("y")), set(range(7)))
+            assert self.indices("y") == self.indices("x")
+            assert set(self.indices("y")) == set(range(7))
 
     def test_samples_per_file_opens_no_file_before_it_is_due(self):
         self.write("a.tfrecord", gzip.compress(records(0, 1)))
         self.write("set.txt", "a.tfrecord\nabsent.tfrecord\n")
         group = volumes("set.txt", "samplesPerFile = 2;")
         self.succeed(self.model(group, steps=1))
-        self.assertEqual(self.indices("x"), [0, 1])
+        assert self.indices("x") == [0, 1]
         self.refuse(self.model(group, steps=2), "absent.tfrecord")
 
 

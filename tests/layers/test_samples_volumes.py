@@ -18,10 +18,10 @@ class VolumeTest(SampleTest):
 
     def test_a_pvp_layer_shows_all_slices(self):
         self.succeed(self.model(pvp_layer()) + " -rows 2", ranks=2)
-        self.assertEqual(self.frames("x"), FRAMES)
+        assert self.frames("x") == FRAMES
         self.write("x.pvp", dense_pvp(FRAMES[::-1], NX, NY * NZ, NF))
         self.succeed(self.model(pvp_layer()))
-        self.assertEqual(self.frames("x"), FRAMES[::-1])
+        assert self.frames("x") == FRAMES[::-1]
 
     def test_what_is_for_flat_layers_is_refused(self):
         for name in "offsetX offsetY autoResizeFlag jitterChangeInterval useInputBCflag".split():
@@ -60,6 +60,6 @@ class VolumeTest(SampleTest):
         self.write("w.npy", npy(values, (NF, 3, 1, 3, 1), ">f8", fortran=True))
         self.succeed(self.dictionary("nf = 1;"))
         first = read_weights(self.folder / "output/w.pvp")[0]
-        self.assertEqual(first.values.ravel().tolist(), values)
+        assert first.values.ravel().tolist() == values
         self.refuse(self.dictionary("nf = 2;"), "w.npy", "(2, 3, 1, 3, 1)", "(2, 3, 1, 3, 2)")
         self.refuse(self.dictionary("nf = 1; nxScale = 0.5;"), "w.npy", "no denser")

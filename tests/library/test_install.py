@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import tarfile
 
+from pytest import approx
+
 from support.program import (
     BUILD,
     ROOT,
@@ -39,7 +41,7 @@ class InstallTest(ProgramTest):
             timeout=TIMEOUT,
             check=False,
         )
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
     def install(self):
@@ -55,32 +57,30 @@ class InstallTest(ProgramTest):
 
     def test_installing_builds_nothing_again_whatever_the_flags(self):
         said = self.call(*MAKE, "-n", "install", "CFLAGS=-O0")
-        self.assertIn("install -m", said)
-        self.assertNotIn("-O0", said)
+        assert "install -m" in said
+        assert "-O0" not in said
 
     def test_destdir_exports_and_uninstall(self):
         stage = self.folder / "stage"
         self.call(*MAKE, "install", f"DESTDIR={stage}", "PREFIX=/opt/hc")
         root = stage / "opt/hc"
-        self.assertIn("libdir=/opt/hc/lib\n", (root / "lib/pkgconfig/hypercol.pc").read_text())
-        self.assertIn("hypercol", self.succeed("--version", program=root / "bin/hypercol"))
+        assert "libdir=/opt/hc/lib\n" in (root / "lib/pkgconfig/hypercol.pc").read_text()
+        assert "hypercol" in self.succeed("--version", program=root / "bin/hypercol")
         library = root / "lib/libhypercol.so"
-        self.assertIn("[libhypercol.so.0]", self.call("readelf", "-d", library))
+        assert "[libhypercol.so.0]" in self.call("readelf", "-d", library)
         symbols = self.call("nm", "-D", "--defined-only", library)
         declared = re.findall(r"\b(hypercol_\w+)\(", (root / "include/hypercol.h").read_text())
-        self.assertEqual(
-            set(re.findall(r" [^A] (\w+)", symbols)), set(declared) - {"hypercol_row_function"}
-        )
+        assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared) - {"hypercol_row_function"}
         wanted = set(re.findall(r" U (\w+)", self.call("nm", "-D", library)))
-        self.assertFalse(wanted & {"exit", "abort", "MPI_Abort", "MPI_Init_thread", "MPI_Finalize"})
+        assert not wanted & {"exit", "abort", "MPI_Abort", "MPI_Init_thread", "MPI_Finalize"}
         self.call(*MAKE, "uninstall", f"DESTDIR={stage}", "PREFIX=/opt/hc")
-        self.assertEqual([path for path in stage.rglob("*") if not path.is_dir()], [])
+        assert [path for path in stage.rglob("*") if not path.is_dir()] == []
 
     def test_man_page_and_completion_follow_the_help(self):
         self.install()
         page = (self.prefix / "share/man/man1/hypercol.1").read_text().replace("\\-", "-")
         for words in (".SS check", ".SS throughput", "--max-time TIME", "--sort-by FILE"):
-            self.assertIn(words, page)
+            assert words in page
         script = self.prefix / "share/bash-completion/completions/hypercol"
         ask = '. "$0"; COMP_WORDS=(hypercol "$@"); COMP_CWORD=$#; _hypercol; echo "${COMPREPLY[@]}"'
         for line, offered in [
@@ -91,15 +91,17 @@ class InstallTest(ProgramTest):
             ("describe HyPerLC", "HyPerLCALayer"),
             ("info out", ""),
         ]:
-            self.assertEqual(self.call("bash", "-c", ask, script, *line.split()).strip(), offered)
+            assert self.call("bash", "-c", ask, script, *line.split()).strip() == offered
 
     def test_the_tarball_holds_the_sources(self):
+        if not (ROOT / ".git").exists() and not (ROOT / "MANIFEST").exists():
+            self.skipTest("this copy of the sources has no list of its files")
         self.call(*MAKE[:3], "dist", f"BUILD={self.folder}")
         (tarball,) = self.folder.glob("hypercol-*.tar.gz")
         with tarfile.open(tarball) as archive:
             names = {name.partition("/")[2] for name in archive.getnames()}
-        self.assertLessEqual({"Makefile", "include/hypercol.h", "sandbox/lca/lca.params"}, names)
-        self.assertFalse(names & {"build", ".git"})
+        assert {"Makefile", "include/hypercol.h", "sandbox/lca/lca.params"} <= names
+        assert not names & {"build", ".git"}
 
     def test_the_custom_layer_adapts_and_resumes_on_another_layout(self):
         self.install()
@@ -107,19 +109,19 @@ class InstallTest(ProgramTest):
         shutil.copy(ROOT / "sandbox/custom-layer/adapting.params", self.folder)
         self.succeed("adapting.params -t 2", program=program)
         frames = dense_frames(self.folder / "output/Eye.pvp")
-        self.assertEqual(len(frames), 41)
+        assert len(frames) == 41
         for step, frame in enumerate(frames[1:]):
-            self.assertAlmostEqual(frame[37], 0.25 + 0.75 * 0.8**step, places=6)
+            assert frame[37] == approx(0.25 + 0.75 * 0.8**step, abs=5e-7)
         self.succeed("adapting.params -o again --set column.stopTime=7", program=program)
         self.succeed("adapting.params -o again -r -rows 2", program=program, ranks=2)
-        self.assertEqual(dense_frames(self.folder / "again/Eye.pvp"), frames)
+        assert dense_frames(self.folder / "again/Eye.pvp") == frames
         self.refuse("adapting.params --set Eye.tau=0", "at least 1", program=program)
 
     def test_the_manuals_example(self):
         self.install()
         page = (ROOT / "docs/library.md").read_text()
         program = self.build(self.write("encode.c", re.search(r"```c\n(.*?)```", page, re.S)[1]))
-        self.assertEqual(self.succeed("", program=program), "2 4 6 8\n")
+        assert self.succeed("", program=program) == "2 4 6 8\n"
 
     def test_values_on_every_layout(self):
         self.install()
@@ -150,5 +152,5 @@ class InstallTest(ProgramTest):
         self.call(compiler, "-Wall", "-Werror", "-x", "c++", source, *flags, "-o", "program")
         write_lca(self)
         printed = self.succeed("alone", program=self.folder / "program")
-        self.assertEqual(printed, self.call("pkg-config", "--modversion", "hypercol"))
-        self.assertIn("time = 3\n", (self.folder / "last/timeinfo.txt").read_text())
+        assert printed == self.call("pkg-config", "--modversion", "hypercol")
+        assert "time = 3\n" in (self.folder / "last/timeinfo.txt").read_text()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import subprocess
 
 from support.program import TIMEOUT, ProgramTest, command
@@ -34,14 +35,14 @@ class ProgressTest(ProgramTest):
             with contextlib.suppress(OSError):  # how a closed terminal ends on Linux
                 while chunk := os.read(screen, 4096):
                     shown += chunk
-            self.assertEqual(process.wait(TIMEOUT), 0, shown)
+            assert process.wait(TIMEOUT) == 0, shown
         return shown.decode()
 
     def test_a_terminal_gets_a_line_that_is_replaced(self):
-        self.assertRegex(self.on_a_terminal(1), r"\rt = 1 of 5, [^\n]*left\x1b\[K")
+        assert re.search(r"\rt = 1 of 5, [^\n]*left\x1b\[K", self.on_a_terminal(1))
 
     def test_a_pipe_gets_plain_lines_with_and_without_mpiexec(self):
         for ranks in (1, 2):
             output = self.succeed("-p run.params -t 1", ranks=ranks)
-            self.assertRegex(output, r"(?m)^t = 1 of 5, [\d.]+ steps/s, .* left$")
-            self.assertNotIn(ERASE_TO_END, output)
+            assert re.search(r"(?m)^t = 1 of 5, [\d.]+ steps/s, .* left$", output)
+            assert ERASE_TO_END not in output

@@ -37,8 +37,8 @@ class Signals(CheckpointTest):
         flags = every(5, deleteOlderCheckpoints="true")
         folder = self.place("run")
         log = self.finish(folder, flags, signal=int(signal.SIGUSR1), **DURING_STEP_2)
-        self.assertIn("SIGUSR1 at t = 2", log)
-        self.assertEqual(checkpoint_names(folder), ["Checkpoint02", "Checkpoint12"])
+        assert "SIGUSR1 at t = 2" in log
+        assert checkpoint_names(folder) == ["Checkpoint02", "Checkpoint12"]
         expected = self.unbroken(flags)
         self.assert_same_files(results(folder), expected)
         self.finish(folder, f"{flags} -c checkpoints/Checkpoint02")
@@ -51,29 +51,29 @@ class Signals(CheckpointTest):
                 with self.subTest(flags=flags, signal=number.name):
                     folder = self.place("run")
                     log = self.finish(folder, flags, signal=int(number), **DURING_STEP_2)
-                    self.assertIn(f"Stopped by {number.name} at t = 2", log)
-                    self.assertEqual(self.recover(folder, flags, 2), 2)
+                    assert f"Stopped by {number.name} at t = 2" in log
+                    assert self.recover(folder, flags, 2) == 2
                     self.assert_same_files(results(folder), expected)
 
     def test_a_signal_during_a_checkpoint_does_not_spoil_it(self):
         folder = self.place("run")
         cue = {"call": "rename", "path": "Checkpoint05", "at": 9}
         log = self.finish(folder, every(5), signal=int(signal.SIGTERM), **cue)
-        self.assertIn("Stopped by SIGTERM at t = 6", log)
+        assert "Stopped by SIGTERM at t = 6" in log
         self.finish(folder, every(5) + " -c checkpoints/Checkpoint05")
         self.assert_same_files(results(folder), self.unbroken(every(5)))
 
     def test_a_stop_without_a_checkpoint_folder_warns(self):
         flags = column(lastCheckpointDir="'\"\"'")
         log = self.finish(self.place("run"), flags, signal=int(signal.SIGTERM), **DURING_STEP_2)
-        self.assertIn("no checkpoint is written", log)
+        assert "no checkpoint is written" in log
 
     def go_on_a_little(self, folder, flags, layout):
         """Resumes a run that was stopped at some step, and compares it with an unbroken one."""
         times = (path.read_bytes() for path in folder.rglob("timeinfo.bin"))
         step = max(int.from_bytes(time[8:], "little") for time in times)
         flags += column(stopTime=step + 5)
-        self.assertGreater(self.recover(folder, flags, 0, layout), 0)
+        assert self.recover(folder, flags, 0, layout) > 0
         self.assert_same_files(results(folder), self.unbroken(flags, layout))
 
     def test_a_stop_signal_to_any_one_rank_stops_all(self):
@@ -84,8 +84,8 @@ class Signals(CheckpointTest):
                 wait_for_steps(folder, before)
                 job.signal_rank(rank, number)
                 status, log = job.finish()
-            self.assertEqual(status, 0, log)
-            self.assertEqual(log.count(f"Stopped by {number.name}"), 1, log)
+            assert status == 0, log
+            assert log.count(f"Stopped by {number.name}") == 1, log
             flags = " -r"
         self.go_on_a_little(folder, "", layout)
 
@@ -105,10 +105,10 @@ class Signals(CheckpointTest):
             folder = self.place("run")
             self.finish(folder, column(stopTime=1), layout)
             log = self.finish(folder, f"{ENDLESS} -r --max-time 1s", layout)
-            self.assertEqual(log.count("Stopped by --max-time"), 1, log)
+            assert log.count("Stopped by --max-time") == 1, log
             self.go_on_a_little(folder, "", layout)
 
     def test_max_time_leaves_a_shorter_run_alone(self):
         folder = self.place("run")
-        self.assertNotIn("Stopped", self.finish(folder, "--max-time 1:00:00"))
+        assert "Stopped" not in self.finish(folder, "--max-time 1:00:00")
         self.assert_same_files(results(folder), self.unbroken(""))

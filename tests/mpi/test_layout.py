@@ -1,5 +1,7 @@
 """The choice of a grid of ranks, and halos on it."""
 
+from pytest import approx
+
 from support.program import ProgramTest, dense_frames, write_lca
 
 # Each output is the sum of a window, so that it can be worked out here.
@@ -31,7 +33,7 @@ class LayoutTest(ProgramTest):
         for nx, ny, grid in ((8, 8, "2, rows 2"), (8, 5, "4, rows 1"), (5, 8, "1, rows 4")):
             with self.subTest(nx=nx, ny=ny):
                 self.write_window_sum(nx, ny)
-                self.assertIn(f"columns {grid}", self.succeed("-p sum.params -t 1", ranks=4))
+                assert f"columns {grid}" in self.succeed("-p sum.params -t 1", ranks=4)
 
     def test_an_indivisible_layer_names_layouts_that_work(self):
         write_lca(self)
@@ -41,7 +43,7 @@ class LayoutTest(ProgramTest):
             ranks=4,
         )
         layouts = [line for line in output.splitlines() if line.startswith("  -columns")]
-        self.assertEqual(len(layouts), 4, output)
+        assert len(layouts) == 4, output
         for layout in layouts:
             self.succeed(f"-p lca.params -t 1 --set column.ny=12 {layout}", ranks=4)
 
@@ -67,7 +69,7 @@ class LayoutTest(ProgramTest):
                 self.succeed(f"-p sum.params -t 1 {grid}", ranks=ranks)
                 found = dense_frames(self.folder / "output/Sum.pvp")[-1]
                 for value, wanted in zip(found, expected, strict=True):
-                    self.assertAlmostEqual(value, wanted, delta=1e-4)
+                    assert value == approx(wanted, abs=1e-4)
 
     def test_a_mirror_halo_wider_than_a_tile(self):
         def mirror(at):

@@ -24,15 +24,15 @@ class RankFailures(CheckpointTest, TrainingTest):
         log = (run / "log").read_text()
         statuses = re.findall(r"(?m)^status: (\d+)$", log)
         context = f"place {run.name}: " + "\n".join(re.findall(r"(?m)^(?:fault|error).*", log))
-        self.assertEqual(statuses, statuses[:1] * 4, context)
+        assert statuses == statuses[:1] * 4, context
         if statuses[0] == "0":
             # Such as closing an input, or reading ahead what is never shown.
-            self.assertNotIn("error: ", log, context)
-            self.assertTrue(output_files(run / "output") == sound, context)
+            assert "error: " not in log, context
+            assert output_files(run / "output") == sound, context
             return False
         (message,) = re.findall(r"(?m)^error: .*", log)
         cause = "out of memory" if "fault: allocate" in log else "Input/output error"
-        self.assertIn(cause, message, context)
+        assert cause in message, context
         return True
 
     def survey(self, flags, layout, rank):
@@ -40,19 +40,19 @@ class RankFailures(CheckpointTest, TrainingTest):
         plan = {"FAULT_SURVEY": STRIDE, "FAULT_RANK": rank, "FAULT_FIRST": rank % STRIDE}
         plan = {name: str(value) for name, value in plan.items()}
         result = self.run_faulty(folder, f"{flags} -t 1", layout, **plan)
-        self.assertEqual(result.returncode, 0, result.stdout)
+        assert result.returncode == 0, result.stdout
         log = (folder / "sound/log").read_text()
-        self.assertEqual(log.count("status: 0"), 4, log)
+        assert log.count("status: 0") == 4, log
         sound, failures = output_files(folder / "sound/output"), 0
         for run in folder.glob("[0-9]*"):
             with self.subTest(rank=rank):
                 failures += self.check_run(run, sound)
-        self.assertGreater(failures, 50 // STRIDE)
+        assert failures > 50 // STRIDE
 
     def survey_resumed(self, params, layout, rank):
         origin = self.place("origin")
         flags = f"-p {params} -t 1 --set column.stopTime=1 --set column.lastCheckpointDir=last"
-        self.assertEqual(self.run_faulty(origin, flags, layout).returncode, 0)
+        assert self.run_faulty(origin, flags, layout).returncode == 0
         self.survey(f"-p {params} -c {origin}/last", layout, rank)
 
     def test_every_type_on_the_first_rank(self):
@@ -77,21 +77,21 @@ class RankFailures(CheckpointTest, TrainingTest):
         params = menagerie.write_layers(self), menagerie.write_training(self)
         used = set(re.findall(r'(?m)^(\w+) "', "".join(path.read_text() for path in params)))
         listed = re.findall(r"(?m)^(\w+) +(?:layer|connection|probe) ", self.succeed("describe"))
-        self.assertGreater(len(listed), 50)
-        self.assertEqual(set(listed) - used, set())
+        assert len(listed) > 50
+        assert set(listed) - used == set()
 
     def test_the_job_ends_when_one_block_misses_an_image(self):
         params = menagerie.write_layers(self)
         (self.folder / "dog3.pgm").unlink()
         flags = f"-p {params} -t 1 --set Image.batchMethod=byFile"
         self.assert_failed(self.run_faulty(self.folder, flags, TWO_BLOCKS_OF_TWO), "dog3.pgm")
-        self.assertTrue(list(self.folder.glob("output/*/Image.pvp")))
+        assert list(self.folder.glob("output/*/Image.pvp"))
 
     def test_an_mpi_without_threads_gets_none(self):
         flags = "-p net.params -t 2"
         result = self.run_faulty(self.folder, flags, SIDE_BY_SIDE, FAULT_NO_THREADS="1")
-        self.assertEqual(result.returncode, 0, result.stdout)
-        self.assertIn("each rank has one thread", result.stdout)
+        assert result.returncode == 0, result.stdout
+        assert "each rank has one thread" in result.stdout
         flags = f"-p {menagerie.write_layers(self)} -t 1"
         result = self.run_faulty(self.folder, flags, SIDE_BY_SIDE, FAULT_NO_THREADS="1")
         self.assert_failed(result, "input is read by a thread")

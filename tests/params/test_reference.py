@@ -9,13 +9,13 @@ class Reference(ProgramTest):
     def test_the_page_is_up_to_date(self):
         page = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
         is_current = page == self.succeed("describe --all")
-        self.assertTrue(is_current, "docs/reference.md is stale; run `make reference`")
+        assert is_current, "docs/reference.md is stale; run `make reference`"
 
     def test_every_type_has_all_its_parameters_there(self):
         sections = self.succeed("describe --all").split("\n## ")[1:]
         entries = dict(section.split("\n", 1) for section in sections)
         types = [line.split()[0] for line in self.succeed("describe").splitlines()]
-        self.assertEqual(list(entries), types)
+        assert list(entries) == types
         for name in types:
             own = re.findall(r"^\| (`\w+`)", self.succeed(f"describe {name}"), re.M)
-            self.assertEqual([param for param in own if param not in entries[name]], [], name)
+            assert [param for param in own if param not in entries[name]] == [], name

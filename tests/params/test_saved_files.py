@@ -53,7 +53,7 @@ class SavedFiles(CheckpointTest):
         return self.start(f"run.ini {script} {flags}", program=FAULTY)
 
     def outcome(self, result):
-        self.assertEqual(result.returncode, 0, result.stdout)
+        assert result.returncode == 0, result.stdout
         return output_files(self.folder / "output")
 
     def test_the_habits_of_editors_change_nothing(self):
@@ -99,9 +99,9 @@ class SavedFiles(CheckpointTest):
             with self.subTest(wrong=wrong):
                 text = FILES[name].replace(right, wrong).replace("0.25; };", "0.25;\n};")
                 result = self.run_with(name, text)
-                self.assertEqual(result.returncode, 0, result.stdout)
-                self.assertEqual("warning" in result.stdout, bool(warning), result.stdout)
-                self.assertIn(warning or "", result.stdout)
+                assert result.returncode == 0, result.stdout
+                assert ("warning" in result.stdout) == bool(warning), result.stdout
+                assert (warning or "") in result.stdout
 
     def test_slips_in_flags_are_named(self):
         for flags, cause in (
@@ -147,4 +147,4 @@ class DecimalComma(CheckpointTest, TrainingTest):
 
         layers, training = menagerie.write_layers(self), menagerie.write_training(self)
         for params in (training, layers, self.folder / "pv.params.lua"):
-            self.assertEqual(run(params), run(params, FAULT_LOCALE="comma", **self.locale))
+            assert run(params) == run(params, FAULT_LOCALE="comma", **self.locale)

@@ -34,19 +34,19 @@ class ProbeTest(ProgramTest):
         )
         self.succeed("-p case.params -t 1 -columns 2", ranks=2)
         _, first, second, *_ = self.lines("deep/stats")
-        self.assertEqual(
-            first,
-            "t==   1.0 b==0 N==4 Total==-16.000000 Min==-7.000000 Avg==-4.000000 Max==-2.000000 "
-            "sigma==1.870829 nnz==4",
+        assert (
+            first
+            == "t==   1.0 b==0 N==4 Total==-16.000000 Min==-7.000000 Avg==-4.000000 Max==-2.000000 "
+            "sigma==1.870829 nnz==4"
         )
-        self.assertIn("sigma==0.000000", second)
+        assert "sigma==0.000000" in second
         self.succeed("-p case.params -t 1 -c last --set column.stopTime=7")
-        self.assertEqual(len(self.lines("deep/stats")), 8)
+        assert len(self.lines("deep/stats")) == 8
 
     def test_a_failed_check_stops_the_run_with_its_line_written(self):
         self.check([ZEROS, ZEROS, [0, 0, 0, float("nan")]])
         self.refuse("-p case.params -t 1", "Check", "t = 3", "batch element 0", "NaN")
-        self.assertEqual(len(self.lines("check")), 4)
+        assert len(self.lines("check")) == 4
 
     def test_a_patient_check_runs_on_and_fails_even_after_a_resume(self):
         for settings, saves in (
@@ -56,10 +56,10 @@ class ProbeTest(ProgramTest):
             with self.subTest(settings):
                 self.check([ZEROS, [0, -1, 2, 0]] + 6 * [ZEROS], settings)
                 result = self.start("-p case.params -t 1")
-                self.assertEqual(result.returncode, 1, result.stdout)
-                self.assertIn("2 beyond it, minimum -1, maximum 2", result.stdout)
-                self.assertEqual(len(self.lines("check")), 7)
-                self.assertEqual((self.folder / "last/timeinfo.bin").exists(), saves)
+                assert result.returncode == 1, result.stdout
+                assert "2 beyond it, minimum -1, maximum 2" in result.stdout
+                assert len(self.lines("check")) == 7
+                assert (self.folder / "last/timeinfo.bin").exists() == saves
         self.refuse("-p case.params -t 1 -c last --set column.stopTime=7", "Check", "failed 1 time")
 
     def test_a_quotient_may_precede_its_operands_and_steer_a_time_scale(self):
@@ -80,9 +80,7 @@ class ProbeTest(ProgramTest):
         )
         self.write("mask.pvp", layer((4, 1, 1), [[1, 1, 1, 1], [1, 0, 0, 1], [1, 0, 0, 0]]))
         self.succeed("-p case.params -t 1")
-        self.assertEqual(
-            self.lines("ratio")[:2], ["Probe_name,time,index,Ratio", '"Ratio",1,0,2.75']
-        )
+        assert self.lines("ratio")[:2] == ["Probe_name,time,index,Ratio", '"Ratio",1,0,2.75']
         unbroken = snapshot(self.folder / "output", ["*batchElement*"])
         self.succeed("-p case.params -t 1 --set column.stopTime=3")
         self.succeed("-p case.params -t 1 -c last")
@@ -99,7 +97,7 @@ class ProbeTest(ProgramTest):
             """,
         )
         self.succeed("-p case.params -t 1")
-        self.assertEqual(self.lines("energy")[1], "  1.000000, 0, 1.500000000")
+        assert self.lines("energy")[1] == "  1.000000, 0, 1.500000000"
 
     def test_mistakes_are_refused_by_name(self):
         stats = 'StatsProbe "Stats" = { targetLayer = "Input"; };'

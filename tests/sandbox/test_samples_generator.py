@@ -5,6 +5,8 @@ import math
 import statistics
 import struct
 
+from pytest import approx
+
 from support.program import BUILD, ROOT, snapshot
 from support.sample_files import SampleTest, byte_string, example, float_list, framed, layer
 
@@ -46,11 +48,11 @@ class GeneratorTest(SampleTest):
     def test_files_are_gzip_records_in_the_schema_of_cosmoflow(self):
         samples, targets = self.show(3, 4)
         files = snapshot(self.folder / "set")
-        self.assertEqual(list(files), [f"synthetic-000000{i}.tfrecord" for i in range(3)])
+        assert list(files) == [f"synthetic-000000{i}.tfrecord" for i in range(3)]
         for content, x, y in zip(files.values(), samples, targets, strict=True):
             counts = byte_string(struct.pack(f"<{len(x)}h", *map(int, x)))
-            self.assertEqual(gzip.decompress(content), framed(example(x=counts, y=float_list(y))))
-            self.assertTrue(min(x) >= 0 and max(map(abs, y)) < 1)
+            assert gzip.decompress(content) == framed(example(x=counts, y=float_list(y)))
+            assert min(x) >= 0 and max(map(abs, y)) < 1
 
     def test_files_depend_on_the_seed_and_not_on_threads(self):
         for folder, seed, threads in (("a", 5, "1"), ("b", 5, "3"), ("c", 6, "1")):
@@ -58,11 +60,11 @@ class GeneratorTest(SampleTest):
             self.generate(flags, OMP_NUM_THREADS=threads)
         a, b, c = (snapshot(self.folder / folder) for folder in "abc")
         self.assert_same_files(b, a)
-        self.assertEqual(len({*a.values(), *c.values()}), 8)
+        assert len({*a.values(), *c.values()}) == 8
 
     def test_each_parameter_leaves_its_mark(self):
         samples, targets = self.show(60, SIDE)
-        self.assertAlmostEqual(statistics.fmean(map(statistics.fmean, samples)), 20, delta=0.5)
+        assert statistics.fmean(map(statistics.fmean, samples)) == approx(20, abs=0.5)
         marks = []
         for sample in samples:
             now, before, early = ([math.log1p(v) for v in sample[c::CHANNELS]] for c in (0, 1, 3))
@@ -70,10 +72,10 @@ class GeneratorTest(SampleTest):
             marks.append((spread(now), roughness, fineness(now, before), -spread(early)))
         for parameter in range(4):
             columns = ([row[parameter] for row in table] for table in (marks, targets))
-            self.assertGreater(statistics.correlation(*columns), 0.5, parameter)
+            assert statistics.correlation(*columns) > 0.5, parameter
 
     def test_bad_flags_are_named(self):
-        self.assertIn("synthetic", self.succeed("--help", program=GENERATOR))
+        assert "synthetic" in self.succeed("--help", program=GENERATOR)
         self.write("file", "")
         for flags, words in (
             ("", "--folder"),
@@ -87,7 +89,7 @@ class GeneratorTest(SampleTest):
     def test_the_sparse_coding_example_lowers_its_error(self):
         self.generate("--folder universes --count 2 --side 16")
         self.write("lca.params", (ROOT / "sandbox/volume-lca/volume-lca.params").read_text())
-        self.assertNotIn("warning", self.succeed("-p lca.params -t 1 --set column.stopTime=500"))
+        assert "warning" not in self.succeed("-p lca.params -t 1 --set column.stopTime=500")
         lines = (self.folder / "output/error_batchElement_0.txt").read_text().splitlines()
         errors = [float(line.split()[-1]) for line in lines]
-        self.assertLess(errors[-1], errors[1] / 2)
+        assert errors[-1] < errors[1] / 2

@@ -33,13 +33,13 @@ class TutorialTest(ProgramTest):
             timeout=TIMEOUT,
             check=False,
         )
-        self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
+        assert (result.returncode, result.stderr) == (0, ""), result.stdout
 
         project = self.folder / "first"
-        self.assertIn("Input has 5 frames", result.stdout)
-        self.assertIn("Resuming at t = 240", result.stdout)
-        self.assertEqual((project / "dictionary.png").read_bytes()[:4], b"\x89PNG")
-        self.assertIn("data:image/png", (project / "output/report.html").read_text())
-        self.assertIn(b"(1, 1, 64, 12, 12, 3)", (project / "atoms.npy").read_bytes()[:128])
+        assert "Input has 5 frames" in result.stdout
+        assert "Resuming at t = 240" in result.stdout
+        assert (project / "dictionary.png").read_bytes()[:4] == b"\x89PNG"
+        assert "data:image/png" in (project / "output/report.html").read_text()
+        assert b"(1, 1, 64, 12, 12, 3)" in (project / "atoms.npy").read_bytes()[:128]
         usual, sparser = map(float, re.findall(r"nonzero\W+([\d.e-]+)", result.stdout))
-        self.assertLess(sparser, usual)
+        assert sparser < usual

@@ -159,7 +159,7 @@ class CheckpointTest(ProgramTest):
 
     def finish(self, folder, flags, layout=SERIAL, **faults):
         result = self.attempt(folder, flags, layout, **faults)
-        self.assertEqual(result.returncode, 0, result.stdout)
+        assert result.returncode == 0, result.stdout
         return result.stdout
 
     def unbroken(self, flags, layout=SERIAL):
@@ -169,11 +169,11 @@ class CheckpointTest(ProgramTest):
         return results(folder)
 
     def assert_failed(self, result, *words):
-        self.assertIn(result.returncode, (1, 2), result.stdout)
-        self.assertEqual(result.stdout.count("error: "), 1, result.stdout)
+        assert result.returncode in (1, 2), result.stdout
+        assert result.stdout.count("error: ") == 1, result.stdout
         said = re.sub(r"(?m)^fault: .*$", "", result.stdout)
         for word in words:
-            self.assertIn(word, said)
+            assert word in said
 
     def recover(self, folder, flags, completed, layout=SERIAL):
         """Resumes from step `completed` or later, and says which. None allows a fresh start."""
@@ -182,7 +182,7 @@ class CheckpointTest(ProgramTest):
             self.assert_failed(result, "-r finds no sound checkpoint")
             self.finish(folder, flags, layout)
             return None
-        self.assertEqual(result.returncode, 0, result.stdout)
+        assert result.returncode == 0, result.stdout
         step = resumed_time(result.stdout)
-        self.assertGreaterEqual(step, completed or 0, result.stdout)
+        assert step >= (completed or 0), result.stdout
         return step

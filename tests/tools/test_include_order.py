@@ -14,5 +14,5 @@ class IncludeOrderTest(ProgramTest):
 
         self.write("src/base/text.c", '#include "text.h"\n#include "io/writer.h"\n')
         result = self.start(check, program=sys.executable)
-        self.assertEqual(result.returncode, 1)
-        self.assertEqual(result.stdout, "src/base/text.c:2: src/base may not include from io\n")
+        assert result.returncode == 1
+        assert result.stdout == "src/base/text.c:2: src/base may not include from io\n"

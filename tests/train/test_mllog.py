@@ -3,6 +3,8 @@
 import json
 import os
 
+from pytest import approx
+
 from support.campaigns import MARK, events
 from support.program import ProgramTest
 from support.training import TrainingTest, logged, regression
@@ -40,48 +42,52 @@ class Logs(TrainingTest):
             "opt_learning_rate_decay_boundary_epochs": [1],
             "opt_learning_rate_decay_factor": [0.5],
         }
-        self.assertEqual({e["key"]: e["value"] for e in found if e["key"] in expected}, expected)
+        assert {e["key"]: e["value"] for e in found if e["key"] in expected} == expected
         epoch = ["epoch_start", "epoch_stop", "eval_start", "eval_stop"]
         course = [event for event in found if event["event_type"] != "POINT_IN_TIME"]
-        self.assertEqual(
-            [event["key"] for event in course],
-            ["init_start", "init_stop", "run_start", *epoch, *epoch, "run_stop"],
-        )
-        self.assertEqual([e["metadata"]["epoch_num"] for e in course[3:-1]], [1] * 4 + [2] * 4)
+        assert [event["key"] for event in course] == [
+            "init_start",
+            "init_stop",
+            "run_start",
+            *epoch,
+            *epoch,
+            "run_stop",
+        ]
+        assert [e["metadata"]["epoch_num"] for e in course[3:-1]] == [1] * 4 + [2] * 4
         errors = [event["value"] for event in found if event["key"] == "eval_error"]
         self.assert_close(errors, logged(folder, "mae", "validation.csv"), 1e-8)
-        self.assertEqual(course[-1]["metadata"], {"status": "aborted"})
+        assert course[-1]["metadata"] == {"status": "aborted"}
 
     def test_a_warm_up_from_zero_counts_from_its_first_step(self):
         log = self.run_network(regression(1, warmupSteps=4), flags="--mllog") / "output/mllog.txt"
-        self.assertEqual(events(log, "opt_learning_rate_warmup_factor")[0]["value"], 4)
+        assert events(log, "opt_learning_rate_warmup_factor")[0]["value"] == 4
 
     def test_any_text_makes_one_valid_event_for_its_key(self):
         latin_1 = os.fsdecode("Universität".encode("latin-1"))
         flags = f"--submission org=first --submission org={latin_1} --submission platform=größer"
         log = self.run_network(regression(1), flags=flags) / "output/mllog.txt"
-        self.assertTrue(log.read_bytes().isascii())
+        assert log.read_bytes().isascii()
         found = [event["value"] for event in events(log) if "submission" in event["key"]]
-        self.assertEqual(found, ["Universit\ufffdt", "größer"])
+        assert found == ["Universit�t", "größer"]
 
     def test_staging_comes_before_initialisation(self):
         folder = self.run_network(regression(1), flags="--mllog --stage local")
         first = events(folder / "output/mllog.txt")[:3]
-        self.assertEqual([e["key"] for e in first], ["staging_start", "staging_stop", "init_start"])
-        self.assertAlmostEqual(first[2]["time_ms"], first[1]["time_ms"], delta=1)
+        assert [e["key"] for e in first] == ["staging_start", "staging_stop", "init_start"]
+        assert first[2]["time_ms"] == approx(first[1]["time_ms"], abs=1)
 
     def test_a_log_that_begins_in_a_resumed_run_has_the_seed_and_its_source_line(self):
         self.run_network(regression(1))
         folder = self.run_network(regression(2), flags="-t 1 --mllog -r")
         (seed,) = events(folder / "output/mllog.txt", "seed")
-        self.assertEqual((seed["value"], list(seed["metadata"])), (12345678, ["file", "lineno"]))
+        assert (seed["value"], list(seed["metadata"])) == (12345678, ["file", "lineno"])
 
     def test_a_resumed_run_goes_on_in_the_log_and_succeeds_at_its_target(self):
         self.run_network(regression(2, targetError=10), flags="-t 1 --mllog")
         folder = self.run_network(regression(9, targetError=10), flags="-t 1 --mllog -r")
         stops = events(folder / "output/mllog.txt", "run_stop")
-        self.assertEqual([stop["metadata"]["status"] for stop in stops], ["aborted", "success"])
-        self.assertIn("1 of 1 reached", self.succeed("throughput output"))
+        assert [stop["metadata"]["status"] for stop in stops] == ["aborted", "success"]
+        assert "1 of 1 reached" in self.succeed("throughput output")
 
 
 class Throughput(ProgramTest):
@@ -110,28 +116,28 @@ class Throughput(ProgramTest):
             "staging       36.000 s",
             "start skew    0.400 s",
         ):
-            self.assertIn(line, said)
+            assert line in said
 
     def test_the_best_cut_off_leaves_out_a_straggler(self):
         for number, stop in enumerate((100, 110, 120, 600, None)):
             killed = self.log(f"runs/{number}", 0, stop)
         killed.write_text(killed.read_text() + MARK + '{"time_ms": 17')
         said = self.succeed("throughput runs")
-        self.assertIn("4 of 5 reached", said)
-        self.assertIn("throughput    0.40 models", said)
-        self.assertIn("best cut-off  3 models in 2.00 minutes, 1.50 models a minute", said)
+        assert "4 of 5 reached" in said
+        assert "throughput    0.40 models" in said
+        assert "best cut-off  3 models in 2.00 minutes, 1.50 models a minute" in said
 
     def test_reads_a_log_with_latin_1_text(self):
         log = self.log("run", 0, 60)
         event = '{"time_ms": 0, "key": "submission_org", "value": "Universität"}\n'
         log.write_bytes((MARK + event).encode("latin-1") + log.read_bytes())
         said = self.succeed("throughput run")
-        self.assertIn("throughput    1.00 models", said)
-        self.assertNotIn("warning", said)
+        assert "throughput    1.00 models" in said
+        assert "warning" not in said
 
     def test_wrong_calls(self):
         self.refuse("throughput .", "no mllog.txt")
         self.write("bad/mllog.txt", f'\n{MARK}{{"key": "run_start"}}\n')
         self.refuse("throughput bad", "bad/mllog.txt:2", "time_ms")
-        self.assertEqual(self.start("throughput").returncode, 2)
+        assert self.start("throughput").returncode == 2
         self.refuse("-p x --submission colour=red", "takes org, platform")

@@ -4,6 +4,8 @@ import itertools
 import math
 import statistics
 
+from pytest import approx
+
 from support.training import Network, TrainingTest, exported, shown
 
 
@@ -28,10 +30,10 @@ class Dropout(TrainingTest):
         # One for each layer, step and batch element.
         masks = [[v == 0 for v in values[at : at + size]] for at in range(0, 8 * size, size)]
         for mask in masks:
-            self.assertAlmostEqual(sum(mask) / size, rate, delta=0.041)
+            assert sum(mask) / size == approx(rate, abs=0.041)
         for one, other in itertools.combinations(masks, 2):
             both = sum(a and b for a, b in zip(one, other, strict=True))
-            self.assertAlmostEqual(both / size, rate**2, delta=0.026)
+            assert both / size == approx(rate**2, abs=0.026)
 
 
 class InitialWeights(TrainingTest):
@@ -55,14 +57,14 @@ class InitialWeights(TrainingTest):
         network.connect("DenseConn", "hidden", "output", **settings)
         network.train(learningRate=0)
         arrays = exported(self.run_network(network))
-        self.assertEqual(arrays["input_a_bias"], ((40,), [0] * 40))
+        assert arrays["input_a_bias"] == ((40,), [0] * 40)
         return {name: values for name, (_, values) in arrays.items()}
 
     def assert_spread(self, values, deviation, limit):
-        self.assertAlmostEqual(statistics.fmean(values) / deviation, 0, delta=0.045)
-        self.assertAlmostEqual(statistics.pstdev(values) / deviation, 1, delta=0.03)
+        assert statistics.fmean(values) / deviation == approx(0, abs=0.045)
+        assert statistics.pstdev(values) / deviation == approx(1, abs=0.03)
         for extreme in (max(values), -min(values)):
-            self.assertTrue(0.98 < extreme / limit < 1.000001, extreme / limit)
+            assert 0.98 < extreme / limit < 1.000001, extreme / limit
 
     def test_glorot_is_the_default(self):
         weights = self.draw()

@@ -42,7 +42,7 @@ class Validation(TrainingTest):
         self.assert_same_files(
             snapshot(validated / "output", patterns), snapshot(plain / "output", patterns)
         )
-        self.assertFalse((plain / "output" / VALIDATION).exists())
+        assert not (plain / "output" / VALIDATION).exists()
 
 
 class Epochs(TrainingTest):
@@ -54,21 +54,21 @@ class Epochs(TrainingTest):
             logged(folder, "learningRate"),
             [0.006, 0.008, 0.01, 0.01, 0.01, 0.005, 0.005, 0.005, 0.0025, 0.0025],
         )
-        self.assertEqual(logged(folder, "epoch", VALIDATION), [1, 2, 3, 4])
-        self.assertEqual(logged(folder, "step", VALIDATION), [3, 5, 8, 10])
-        self.assertIn("has reached maxEpochs = 4", self.said)
+        assert logged(folder, "epoch", VALIDATION) == [1, 2, 3, 4]
+        assert logged(folder, "step", VALIDATION) == [3, 5, 8, 10]
+        assert "has reached maxEpochs = 4" in self.said
 
     def test_a_longer_display_period_lengthens_them(self):
         network = regression(100, validation=0, maxEpochs=1)
         network["input"]["displayPeriod"] = 2
-        self.assertEqual(logged(self.run_network(network), "step"), [1, 2, 3, 4, 5, 6])
+        assert logged(self.run_network(network), "step") == [1, 2, 3, 4, 5, 6]
 
     def test_a_higher_limit_lets_a_run_go_on(self):
         network = regression(100, maxEpochs=1)
         self.run_network(network)
         network["trainer"]["maxEpochs"] = 2
         folder = self.run_network(network, flags="-t 1 -r")
-        self.assertEqual(logged(folder, "step", VALIDATION), [3, 6])
+        assert logged(folder, "step", VALIDATION) == [3, 6]
 
     def test_the_target_error_ends_the_run_for_good(self):
         network = regression(30, validation=6)
@@ -78,16 +78,16 @@ class Epochs(TrainingTest):
         errors = logged(self.run_network(network, "free"), "mae", VALIDATION)
         target = network["trainer"]["targetError"] = errors[4] * 1.00001
         epochs = 1 + next(i for i, error in enumerate(errors) if error <= target)
-        self.assertGreater(epochs, 1)
+        assert epochs > 1
 
         folder = self.run_network(network, "aimed")
-        self.assertIn(f"after {epochs} epochs", self.said)
-        self.assertEqual(logged(folder, "mae", VALIDATION), errors[:epochs])
-        self.assertEqual(len(logged(folder, "step")), 3 * epochs)
+        assert f"after {epochs} epochs" in self.said
+        assert logged(folder, "mae", VALIDATION) == errors[:epochs]
+        assert len(logged(folder, "step")) == 3 * epochs
         patterns = ("*.csv", "*.pvp", "*.npy")
         before = snapshot(folder, patterns)
         self.run_network(network, "aimed", "-t 1 -r")
-        self.assertIn("has met targetError", self.said)
+        assert "has met targetError" in self.said
         self.assert_same_files(snapshot(folder, patterns), before)
 
 
@@ -95,17 +95,17 @@ class Inference(TrainingTest):
     def test_exported_weights_at_the_rate_0_are_the_initial_ones(self):
         network = regression(2, learningRate=0)
         initial = {name: network.arrays[name] for name in network.parameters()}
-        self.assertEqual(exported(self.run_network(network)), initial)
+        assert exported(self.run_network(network)) == initial
 
     def test_a_checkpoint_and_the_exported_weights_give_the_same_output(self):
         trained = self.run_network(regression(4), "train")
         expected = shown(self.run_network(with_weights_of(inference(5), trained), "npy"), "output")
         network = inference(5)
-        self.assertNotEqual(shown(self.run_network(network, "untrained"), "output"), expected)
+        assert shown(self.run_network(network, "untrained"), "output") != expected
         network["column"]["initializeFromCheckpointDir"] = "../train/last"
         for name in network.parameters():
             network[name.rpartition("_")[0]]["initializeFromCheckpointFlag"] = True
-        self.assertEqual(shown(self.run_network(network, "checkpoint"), "output"), expected)
+        assert shown(self.run_network(network, "checkpoint"), "output") == expected
 
     def test_a_trainer_with_nothing_to_learn_drops_nothing_out(self):
         network = inference(5)
@@ -113,4 +113,4 @@ class Inference(TrainingTest):
         network.train()
         for name in network.parameters():
             network[name.rpartition("_")[0]]["plasticityFlag"] = False
-        self.assertEqual(shown(self.run_network(network, "frozen"), "output"), expected)
+        assert shown(self.run_network(network, "frozen"), "output") == expected

@@ -67,7 +67,7 @@ class GradientTest(TrainingTest):
     def gradients(self, network, **options):
         """One plain step at the rate 1 subtracts them."""
         after = exported(self.run_network(network, **options))
-        self.assertEqual(sorted(after), sorted(network.parameters()))
+        assert sorted(after) == sorted(network.parameters())
         return {
             name: [a - b for a, b in zip(network.arrays[name][1], values, strict=True)]
             for name, (_, values) in after.items()
@@ -101,7 +101,7 @@ class GradientTest(TrainingTest):
     def check(self, network, on_grid=False):
         gradients = self.gradients(network)
         for name, gradient in gradients.items():
-            self.assertLess(self.mismatch(network, name, gradient), TOLERANCE, name)
+            assert self.mismatch(network, name, gradient) < TOLERANCE, name
         if on_grid:
             for name, gradient in self.gradients(network, flags=GRID, ranks=4).items():
                 self.assert_close(gradient, gradients[name], 1e-4)
@@ -111,7 +111,7 @@ class TheCheckItself(GradientTest):
     def test_it_notices_wrong_gradients(self):
         network = clear_of_the_kink(pointwise(activation="leakyRelu"))
         right = self.gradients(network)["input_stem_W"]
-        self.assertLess(self.mismatch(network, "input_stem_W", right), TOLERANCE)
+        assert self.mismatch(network, "input_stem_W", right) < TOLERANCE
         other_slope = pointwise(activation="leakyRelu", negativeSlope=0.2)
         for wrong in (
             [1.1 * value for value in right],
@@ -119,7 +119,7 @@ class TheCheckItself(GradientTest):
             [0] * 6 + right[6:],
             self.gradients(other_slope)["input_stem_W"],
         ):
-            self.assertGreater(self.mismatch(network, "input_stem_W", wrong), TOLERANCE)
+            assert self.mismatch(network, "input_stem_W", wrong) > TOLERANCE
 
 
 class Layers(GradientTest):

@@ -51,7 +51,7 @@ class Identical(TrainingTest):
     def test_but_not_with_another_seed_from_the_start(self):
         first = logged(self.run_network(checkpointed()), "loss")
         second = logged(self.run_network(checkpointed(), flags="-t 1 -s 87654321"), "loss")
-        self.assertTrue(all(a != b for a, b in zip(first, second, strict=True)))
+        assert all(a != b for a, b in zip(first, second, strict=True))
 
 
 class Close(TrainingTest):
@@ -88,5 +88,5 @@ class Close(TrainingTest):
         for resume in ("", "CheckpointReadDirectory: checkpoints/Checkpoint3\n"):
             self.write("blocks/run.cfg", config + resume)
             self.succeed("run.cfg", ranks=4, folder=folder)
-            self.assertEqual(len(list(folder.glob("output/block_*"))), 4)
+            assert len(list(folder.glob("output/block_*"))) == 4
             self.assert_as_serial(folder)
