@@ -1,12 +1,12 @@
 #include "params/build.h"
 
-#include "base/log.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "params/old_files.h"
 #include "params/overrides.h"
 #include "params/read.h"
+#include "params/unused.h"
 
 #include <stdlib.h>
 
@@ -54,83 +54,6 @@ static bool read_groups(hc_column *column, const hc_document *document, hc_regis
         ok = ok && (group == first || add_group(column, group, registry));
     HC_EACH (hc_object, object, column->objects)
         ok = ok && hc_read_params(object, registry);
-    return ok;
-}
-
-typedef struct {
-    hc_guess guess;
-    const hc_param *exact;
-} lookup;
-
-static bool offer(const hc_param *param, size_t offset, void *context) {
-    (void)offset;
-    hc_guess_offer(context, param->name);
-    return true;
-}
-
-// Looks through the tables of the object's type and of the methods that it uses.
-static lookup look_up(const hc_object *object, const char *name) {
-    lookup found = {.guess = {.word = name}, .exact = hc_find_param(object->type->params, name)};
-    hc_visit_params(object->type->params, offer, &found.guess);
-    HC_EACH (const hc_binding, binding, object->bindings) {
-        if (binding->param->kind != HC_METHOD)
-            continue;
-        const hc_param *table = (*(hc_method **)binding->field)->type->type.params;
-        hc_visit_params(table, offer, &found.guess);
-        if (!found.exact)
-            found.exact = hc_find_param(table, name);
-    }
-    return found;
-}
-
-static void explain_unused(const hc_object *object, const hc_setting *setting, hc_buffer *text) {
-    lookup found = look_up(object, setting->name);
-    hc_buffer_format(text, "%s: %s: ", setting->where, object->name);
-    if (!found.exact) {
-        hc_buffer_format(text, "unknown parameter \"%s\"%s", setting->name,
-                         hc_guess_hint(&found.guess));
-        return;
-    }
-    // The condition at fault is the first in the chain whose own parameter was read.
-    hc_condition condition = found.exact->when;
-    while (!hc_find_binding(object, condition.name))
-        condition = look_up(object, condition.name).exact->when;
-    hc_buffer_format(text, "%s is not used: it is read only if ", setting->name);
-    hc_describe_condition(condition, text);
-}
-
-// A mistake may have kept its group from reading it.
-static bool may_be_meant(const hc_object *object, const char *name, hc_registry registry) {
-    for (; *registry; registry++)
-        if ((*registry == object->type || (*registry)->family > HC_TRAINER) &&
-            hc_find_param((*registry)->params, name))
-            return true;
-    return false;
-}
-
-static void report_unused(const hc_object *object, hc_registry registry, hc_buffer *refusal) {
-    HC_EACH (const hc_setting, setting, object->settings) {
-        if (setting->used || (object->is_broken && may_be_meant(object, setting->name, registry)))
-            continue;
-        hc_buffer line = {0};
-        explain_unused(object, setting, &line);
-        if (object->column->refuse_unused)
-            hc_buffer_format(refusal, "\n%s", hc_buffer_text(&line));
-        else
-            hc_warn_and_keep("%s", hc_buffer_text(&line));
-        hc_buffer_free(&line);
-    }
-}
-
-static bool check_unused(const hc_column *column, hc_registry registry) {
-    hc_buffer refusal = {0};
-    report_unused(&column->object, registry, &refusal);
-    HC_EACH (const hc_object, object, column->objects)
-        report_unused(object, registry, &refusal);
-    bool ok =
-        refusal.size == 0 ||
-        hc_fail("errorOnUnusedParam is set, and these settings are not used:%s", refusal.data);
-    hc_buffer_free(&refusal);
     return ok;
 }
 
@@ -187,7 +110,7 @@ static bool build(hc_column *column, hc_recipe recipe, int *runs) {
     if (recipe.options->instances > 0 && *runs == 1 && !separate_instance(column, recipe.instance))
         return false;
     // A misspelt name often causes the error that resolving would end with, so it is told first.
-    bool ok = check_unused(column, recipe.registry);
+    bool ok = hc_check_unused(column, &document, recipe.registry);
     if (!ok && !recipe.mistakes)
         return false;
     if (!ok)

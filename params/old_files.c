@@ -2,21 +2,21 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "params/idle.h"
+#include "params/old_rules.h"
 
 #include <string.h>
 
 typedef enum {
     // For parameters. `replacement` is the current name, or advice.
     IGNORE,
-    IGNORE_IF, // it equals `value`; any other value is refused
-    REFUSE,
+    IGNORE_IF,    // it equals `value`; any other value is refused
     RENAME,       // the current name wins
     SUPERSEDE,    // the old name wins
     TIMES_DT,     // steps become time
     TRIGGER_FLAG, // false switches the trigger off
     STOCHASTIC,
     DEFAULT_FOR_ALL,
-    REFUSE_ALEX,
     // For keywords. `implies` is a parameter that gets `value`.
     NEW_KEYWORD,  // unless the file gives another
     SPECIAL_CASE, // whatever the file gives
@@ -36,14 +36,15 @@ static const rule rules[] = {
     {"progressStep", TIMES_DT, .replacement = "progressInterval"},
     {"startTime", IGNORE_IF, .replacement = "time always starts at 0"},
     {"checkpointRead", IGNORE_IF, .replacement = "resume with -c DIR or -r"},
-    {"dtAdaptFlag", IGNORE_IF, .replacement = "use an AdaptiveTimeScaleProbe"},
     {"defaultInitializeFromCheckpointFlag", DEFAULT_FOR_ALL,
      .replacement = "initializeFromCheckpointFlag"},
-    {"checkpointReadDir checkpointReadDirIndex dtAdaptController dtAdaptTriggerLayerName "
+    // What old_rules.c has left of the adaptive time step has no effect.
+    {"checkpointReadDir checkpointReadDirIndex dtAdaptFlag dtAdaptController "
+     "dtAdaptTriggerLayerName "
      "dtAdaptTriggerOffset dtScaleMax dtScaleMax2 dtScaleMin dtChangeMax dtChangeMin "
      "dtMinToleratedTimeScale useAdaptMethodExp1stOrder writeTimescales printTimescales "
      "filenamesContainLayerNames filenamesContainConnectionNames outputNamesOfLayersAndConns "
-     "suppressLastOutput",
+     "suppressLastOutput writeTimeScaleFieldnames",
      .action = IGNORE},
 
     {"triggerFlag", .action = TRIGGER_FLAG},
@@ -62,26 +63,23 @@ static const rule rules[] = {
     {"normalize_arbors_individually", RENAME, .replacement = "normalizeArborsIndividually"},
     {"momentumDecay", RENAME, .replacement = "weightL2Decay"},
     {"targetName", RENAME, .replacement = "targetLayer"},
-    {"momentumTau", REFUSE,
-     .replacement =
-         "give that value as timeConstantTau, and divide dWMax by 1 - q, where q is "
-         "timeConstantTau for \"simple\" and exp(-1 / timeConstantTau) for \"viscosity\""},
-    {"momentumMethod", REFUSE_ALEX,
-     .replacement = "use \"simple\", with the decay multiplied by the old dWMax"},
-    {"valueDescription", REFUSE, .replacement = "use message"},
+    {"valueDescription", RENAME, .replacement = "message"},
+    {"writeTimeScales", RENAME, .replacement = "textOutputFlag"},
     {"useListOfArborFiles combineWeightFiles", IGNORE_IF,
      .replacement = "put all weights in one initWeightsFile"},
     {"jitterFlag", IGNORE_IF, .replacement = "use jitterChangeInterval"},
     {"initFromLastFlag restart", IGNORE_IF,
      .replacement = "use initializeFromCheckpointFlag, or -r"},
-    {"useMask writeImages preActivityIsNotRate symmetrizeWeights readPvpFile", IGNORE_IF,
-     .replacement = "remove it"},
+    {"useMask writeImages preActivityIsNotRate symmetrizeWeights readPvpFile randomMovie "
+     "clearGSynInterval",
+     IGNORE_IF, .replacement = "remove it"},
     {"batchPeriod", IGNORE_IF, .replacement = "use nbatch", .value = 1},
     {"convertRateToSpikeCount selfFlag shrinkPatches shrinkPatchesThresh keepKernelsSynchronized "
      "gpuGroupIdx shmget_flag useWindowPost preDataLocal numXLocal numYLocal numFLocal "
      "numWeightFiles weightSparsity marginWidth numChannels numWindowX numWindowY "
      "writeSparseValues dataType echoFramePathnameFlag movieOutputPath flipOnTimescaleError "
-     "reductionInterval",
+     "reductionInterval momentumTau randomMovieProb slopeErrorStd timeConstantTauMinimum "
+     "cocircWeights sigmaChord postGroupXSize postGroupYSize writeNonspikingActivity threadBatch",
      .action = IGNORE},
 
     {"KernelConn", SPECIAL_CASE, "HyPerConn", .implies = "sharedWeights", .value = 1},
@@ -94,26 +92,21 @@ static const rule rules[] = {
     {"FilenameParsingGroundTruthLayer", NEW_KEYWORD, .replacement = "FilenameParsingLayer"},
     {"QuotientColProbe", NEW_KEYWORD, .replacement = "QuotientProbe"},
     {"WTALayer", REMOVED_KEYWORD, .replacement = "use a WTAConn"},
+    {"ANNTriggerUpdateOnNewImageLayer", REMOVED_KEYWORD,
+     .replacement = "use an ANNLayer, with triggerLayerName for its movieLayerName"},
     {"GapConn", REMOVED_KEYWORD, .replacement = "use a HyPerConn with channelCode = 3"},
     {"ANNNormalizedErrorLayer", REMOVED_KEYWORD,
-     .replacement = "use an ANNErrorLayer and an AdaptiveTimeScaleProbe"},
+     .replacement = "use an ANNErrorLayer and an AdaptiveTimeScaleProbe, or for fixed steps give "
+                    "the column dtAdaptFlag = false"},
     {"ANNWhitenedLayer ImageFromMemoryBuffer ImprintConn KmeansLayer LabelErrorLayer LabelLayer "
      "LCALIFLayer Patterns RunningAverageLayer ShuffleLayer",
      REMOVED_KEYWORD, .replacement = "it has no equivalent"},
 };
 
 static const rule *find_rule(const char *name, bool is_keyword) {
-    size_t length = strlen(name);
-    for (const rule *r = rules; r < rules + HC_COUNT(rules); r++) {
-        if ((r->action >= NEW_KEYWORD) != is_keyword)
-            continue;
-        for (const char *word = r->names; *word; word += strspn(word, " ")) {
-            size_t word_length = strcspn(word, " ");
-            if (word_length == length && strncmp(word, name, length) == 0)
-                return r;
-            word += word_length;
-        }
-    }
+    for (const rule *r = rules; r < rules + HC_COUNT(rules); r++)
+        if ((r->action >= NEW_KEYWORD) == is_keyword && hc_is_among_words(name, r->names))
+            return r;
     return NULL;
 }
 
@@ -121,8 +114,15 @@ typedef struct {
     hc_document *document;
     hc_group *group;
     const hc_type *type;
-    hc_buffer ignored;
+    bool is_noted[HC_COUNT(rules)];
 } context;
+
+// A translation is told once, however many groups need it.
+static bool is_first_use(context *c, const rule *r) {
+    bool is_first = !c->is_noted[r - rules];
+    c->is_noted[r - rules] = true;
+    return is_first;
+}
 
 static bool has(const hc_group *group, const char *name) {
     return hc_find_setting(group->settings, name) != NULL;
@@ -138,7 +138,8 @@ static bool imply(hc_document *document, hc_group *group, const rule *r) {
     return hc_group_set_number(document->pool, group, r->implies, group->where, r->value);
 }
 
-static bool modernise_keyword(hc_document *document, hc_group *group) {
+static bool modernise_keyword(context *c) {
+    hc_group *group = c->group;
     if (strcmp(group->keyword, "Movie") == 0 &&
         hc_setting_number(hc_find_setting(group->settings, "readPvpFile")) != 0)
         group->keyword = "MoviePvp";
@@ -148,16 +149,17 @@ static bool modernise_keyword(hc_document *document, hc_group *group) {
     if (r->action == REMOVED_KEYWORD)
         return hc_fail("%s: %s: %s has been removed; %s", group->where, group->name, group->keyword,
                        r->replacement);
-    hc_warn("%s: %s: %s is now called %s", group->where, group->name, group->keyword,
-            r->replacement);
+    if (is_first_use(c, r))
+        hc_warn("%s: %s: %s is now called %s", group->where, group->name, group->keyword,
+                r->replacement);
     group->keyword = r->replacement;
     if (strcmp(group->keyword, "PvpLayer") == 0)
         hc_group_remove(group, "readPvpFile");
-    return !r->implies || imply(document, group, r);
+    return !r->implies || imply(c->document, group, r);
 }
 
 static bool ignore(context *c, const hc_setting *old) {
-    return hc_buffer_format(&c->ignored, "%s%s", c->ignored.size ? ", " : "", old->name);
+    return hc_note_idle(c->document, c->group->name, old, "obsolete");
 }
 
 static bool refuse(const context *c, const hc_setting *old, const rule *r) {
@@ -173,10 +175,16 @@ static bool translate(context *c, const hc_setting *old, const rule *r, hc_setti
     bool has_place =
         hc_find_param(c->type->params, r->replacement) ||
         (hc_starts_with(r->replacement, "normalize") && has(c->group, "normalizeMethod"));
-    if (!has_place || (r->action != SUPERSEDE && has(c->group, r->replacement)))
+    if (!has_place)
         return ignore(c, old);
-    hc_warn("%s: %s: %s is obsolete, and is taken as %s", old->where, c->group->name, old->name,
-            r->replacement);
+    const hc_setting *current = hc_find_setting(c->group->settings, r->replacement);
+    if (current && r->action != SUPERSEDE)
+        return hc_note_idle(c->document, c->group->name, old, "obsolete beside its current name");
+    if (current && !hc_note_idle(c->document, c->group->name, current, "replaced by an old name"))
+        return false;
+    if (is_first_use(c, r))
+        hc_warn("%s: %s: %s is obsolete, and is taken as %s", old->where, c->group->name, old->name,
+                r->replacement);
     value.name = r->replacement;
     value.used = true;
     return hc_group_set(c->document->pool, c->group, value);
@@ -202,9 +210,9 @@ static bool translate_trigger_flag(context *c, const hc_setting *old) {
     if (is_on && !is_named)
         return hc_fail("%s: %s: triggerFlag is true, so triggerLayerName is required", old->where,
                        c->group->name);
-    if (!is_on && is_named)
-        hc_warn("%s: %s: triggerFlag is false, so triggerLayerName has no effect", old->where,
-                c->group->name);
+    if (!is_on && is_named &&
+        !hc_note_idle(c->document, c->group->name, name, "switched off by triggerFlag"))
+        return false;
     for (int i = 0; !is_on && i < HC_COUNT(trigger); i++)
         hc_group_remove(c->group, trigger[i]);
     return ignore(c, old);
@@ -224,8 +232,6 @@ static bool give_to_all(context *c, const hc_setting *old, const rule *r) {
 
 static bool apply(context *c, const hc_setting *old, const rule *r) {
     switch (r->action) {
-    case IGNORE:
-        return ignore(c, old);
     case IGNORE_IF:
         return old->kind == HC_GIVEN_NUMBER && hc_setting_number(old) == r->value
                    ? ignore(c, old)
@@ -244,14 +250,12 @@ static bool apply(context *c, const hc_setting *old, const rule *r) {
     case DEFAULT_FOR_ALL:
         return give_to_all(c, old, r);
     default:
-        return refuse(c, old, r);
+        return ignore(c, old);
     }
 }
 
 static const rule *rule_for(const context *c, const hc_setting *setting) {
     const rule *r = find_rule(setting->name, false);
-    if (r && r->action == REFUSE_ALEX)
-        return setting->text && strcmp(setting->text, "alex") == 0 ? r : NULL;
     // A name that is old for one type may be current for another.
     return r && !hc_find_param(c->type->params, setting->name) ? r : NULL;
 }
@@ -268,20 +272,38 @@ static bool modernise_settings(context *c) {
         hc_group_remove(c->group, old->name);
         i = -1; // a rule may remove other settings too
     }
-    if (c->ignored.size > 0)
-        hc_warn("%s: %s: obsolete, and ignored: %s", c->group->where, c->group->name,
-                c->ignored.data);
     return true;
 }
 
+// PetaVision keeps the low 32 bits of a seed, such as a date and time written as one number.
+static bool wrap_seed(context *c) {
+    const hc_setting *seed = hc_find_setting(c->group->settings, "randomSeed");
+    if (hc_setting_number(seed) < 0x1p32 || seed->kind != HC_GIVEN_NUMBER)
+        return true;
+    double wrapped = fmod(hc_setting_number(seed), 0x1p32);
+    hc_info("%s: %s: randomSeed has more than 32 bits, and acts as %.0f", seed->where,
+            c->group->name, wrapped);
+    return hc_group_set_number(c->document->pool, c->group, seed->name, seed->where, wrapped);
+}
+
+static bool modernise_group(context *c, hc_registry registry) {
+    if (!modernise_keyword(c))
+        return false;
+    c->type = hc_find_type(registry, c->group->keyword);
+    if (!c->type)
+        return true;
+    bool has_momentum = hc_find_param(c->type->params, "momentumMethod");
+    return (!has_momentum || hc_translate_momentum(c->document, c->group)) && wrap_seed(c) &&
+           modernise_settings(c);
+}
+
 bool hc_modernise(hc_document *document, hc_registry registry) {
+    context c = {document};
+    if (document->groups.count > 0 && !hc_translate_time_steps(document, registry))
+        return false;
     HC_EACH (hc_group, group, document->groups) {
-        if (!modernise_keyword(document, group))
-            return false;
-        context c = {document, group, hc_find_type(registry, group->keyword), {0}};
-        bool ok = !c.type || modernise_settings(&c);
-        hc_buffer_free(&c.ignored);
-        if (!ok)
+        c.group = group;
+        if (!modernise_group(&c, registry))
             return false;
     }
     return true;

@@ -1,19 +1,12 @@
 #include "params/overrides.h"
 
+#include "base/log.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const hc_sweep *find_sweep(const hc_document *document, const char *group,
-                                  const char *param) {
-    HC_EACH (const hc_sweep, sweep, document->sweeps)
-        if (strcmp(sweep->group, group) == 0 && strcmp(sweep->param, param) == 0)
-            return sweep;
-    return NULL;
-}
 
 static hc_group *require_group(const hc_document *document, const char *where, const char *name) {
     hc_group *group = hc_find_group(document, name);
@@ -31,7 +24,7 @@ static bool check_sweep(const hc_document *document, const hc_sweep *sweep) {
     const char *where = sweep->where, *group = sweep->group, *param = sweep->param;
     if (!require_group(document, where, group))
         return false;
-    if (find_sweep(document, group, param) != sweep)
+    if (hc_find_sweep(document, group, param) != sweep)
         return hc_fail("%s: %s: %s has two sweeps", where, group, param);
     if (sweep->values.count == 0)
         return hc_fail("%s: %s: the sweep of %s has no values", where, group, param);
@@ -58,6 +51,12 @@ int hc_count_runs(const hc_document *document) {
     return first ? first->values.count : 1;
 }
 
+static void warn_if_replacing(const hc_group *group, const char *param, const char *where) {
+    const hc_setting *earlier = hc_find_setting(group->settings, param);
+    if (earlier && hc_starts_with(earlier->where, "--set ") && strcmp(earlier->where, where) != 0)
+        hc_warn_and_keep("%s is not used: %s replaces it", earlier->where, where);
+}
+
 static bool apply_assignment(hc_document *document, const char *assignment) {
     hc_pool *pool = document->pool;
     const char *equals = strchr(assignment, '='), *dot = strchr(assignment, '.');
@@ -70,10 +69,12 @@ static bool apply_assignment(hc_document *document, const char *assignment) {
         return false;
     setting.name = hc_trim(param);
     hc_group *group = require_group(document, setting.where, hc_trim(name));
-    if (group && find_sweep(document, group->name, setting.name))
+    if (!group)
+        return false;
+    if (hc_find_sweep(document, group->name, setting.name))
         return hc_fail("%s: a ParameterSweep sets that parameter", setting.where);
-    return group && hc_parse_value(pool, equals + 1, &setting) &&
-           hc_group_set(pool, group, setting);
+    warn_if_replacing(group, setting.name, setting.where);
+    return hc_parse_value(pool, equals + 1, &setting) && hc_group_set(pool, group, setting);
 }
 
 // Each run of a sweep gets a folder of its own below the one that is given.
@@ -96,7 +97,7 @@ static bool separate_runs(hc_document *document, const hc_options *options, int 
                        column->name);
     for (int i = 0; i < HC_COUNT(folders); i++) {
         bool replaced = i == 0 && options->output_path;
-        if ((replaced || !find_sweep(document, column->name, folders[i])) &&
+        if ((replaced || !hc_find_sweep(document, column->name, folders[i])) &&
             !separate_folder(document, column, folders[i], run))
             return false;
     }
@@ -126,10 +127,16 @@ bool hc_apply_overrides(hc_document *document, const hc_options *options, int ru
                                 *(const hc_setting *)sweep->values.items[run]);
     HC_EACH (const char, assignment, options->assignments)
         ok = ok && apply_assignment(document, assignment);
-    if (options->output_path)
+    if (options->output_path) {
+        warn_if_replacing(column, "outputPath", "-o");
         ok = ok && hc_group_set_text(pool, column, "outputPath", "-o", options->output_path);
-    if (options->seed != 0)
+    }
+    if (options->seed != 0) {
+        warn_if_replacing(column, "randomSeed", "-s");
+        if (hc_find_sweep(document, column->name, "randomSeed"))
+            hc_warn_and_keep("the sweep of randomSeed is not used: -s replaces it in every run");
         ok = ok && hc_group_set_number(pool, column, "randomSeed", "-s", options->seed);
+    }
     if (options->shuffle != 0)
         shuffle_groups(document, options->shuffle);
     return ok && (document->sweeps.count == 0 || separate_runs(document, options, run));

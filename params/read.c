@@ -45,7 +45,7 @@ bool hc_describe_choices(const hc_choice *choices, hc_buffer *text) {
     return ok;
 }
 
-static bool holds(const hc_object *object, hc_condition condition) {
+bool hc_condition_holds(const hc_object *object, hc_condition condition) {
     const hc_binding *other = condition.name ? hc_find_binding(object, condition.name) : NULL;
     if (!other)
         return !condition.name;
@@ -267,12 +267,8 @@ static bool check_fixed(const hc_object *object, const hc_param *param, const hc
                 : given->kind == HC_GIVEN_NUMBER && given->numbers.values[0] == param->number;
     hc_number_text number = hc_format_double(param->number);
     const char *value = is_text ? "NULL" : number.text;
-    if (!is_default)
-        return hc_fail_at(object, param->name, "%s can only be %s here: %s", param->name, value,
-                          param->help);
-    hc_warn_at(object, param->name, "%s is always %s here, and need not be given", param->name,
-               value);
-    return true;
+    return is_default || hc_fail_at(object, param->name, "%s can only be %s here: %s", param->name,
+                                    value, param->help);
 }
 
 static bool bind(const reader *r, const hc_param *param, size_t offset) {
@@ -300,7 +296,7 @@ static bool read_param(const hc_param *param, size_t offset, void *context) {
     const reader *r = context;
     hc_list *bindings = &r->object->bindings;
     int before = bindings->count;
-    if (!holds(r->object, param->when) || bind(r, param, offset))
+    if (!hc_condition_holds(r->object, param->when) || bind(r, param, offset))
         return true;
     while (bindings->count > before)
         bindings->items[--bindings->count] = NULL;

@@ -7,6 +7,9 @@
 // All groups must exist by now, since names of groups become pointers here.
 bool hc_read_params(hc_object *object, hc_registry registry);
 
+// Tests the parameters that the object has read so far.
+bool hc_condition_holds(const hc_object *object, hc_condition condition);
+
 // In words, such as "writeStep >= 0" and "at least 1".
 bool hc_describe_condition(hc_condition condition, hc_buffer *text);
 bool hc_describe_choices(const hc_choice *choices, hc_buffer *text);

@@ -69,7 +69,7 @@ class OldFilesTest(ProgramTest):
             "lca.params:2: column: numSteps is obsolete, and is taken as stopTime", output
         )
         self.assertIn("Input: Movie is now called ImageLayer", output)
-        self.assertIn("Dictionary: obsolete, and ignored: triggerFlag, shrinkPatches", output)
+        self.assertIn("triggerFlag, shrinkPatches in column, Dictionary (obsolete)", output)
 
     def test_old_names_of_followers_probes_and_connections(self):
         self.write("old.params", OLD_NETWORK)
@@ -77,7 +77,9 @@ class OldFilesTest(ProgramTest):
         settings = printed_settings(self.folder / "output/pv.params")
         self.assertEqual({name: settings[name] for name in TRANSLATED}, TRANSLATED)
         self.assertIn("Still: displayPeriod is always 0 for the keyword Image", output)
-        self.assertIn("Energy: obsolete, and ignored: targetName", output)
+        self.assertIn(
+            "useMask, targetName in Spikes, Twin, FilmToBent and 2 more (obsolete)", output
+        )
 
     def test_steps_become_time(self):
         output, _ = self.results(LCA.replace("stopTime = 40;", "numSteps = 6; dt = 0.5;"), "old")
@@ -87,7 +89,7 @@ class OldFilesTest(ProgramTest):
         for now, then, advice in (
             ("stopTime = 40;", "stopTime = 40; startTime = 5;", "time always starts at 0"),
             ("stopTime = 40;", "stopTime = 40; dtAdaptFlag = true;", "AdaptiveTimeScaleProbe"),
-            ("timeConstantTau = 3;", "momentumTau = 3;", "divide dWMax"),
+            ("timeConstantTau = 3;", "momentumTau = -3;", "only if the momentum decays"),
             ('HyPerLayer "Error"', 'ANNNormalizedErrorLayer "Error"', "has been removed"),
             ("ColumnEnergyProbe", 'BatchSweep "V1":nf = { 1; }; ColumnEnergyProbe', "removed"),
             ("nf = 19;", "nf = 19; triggerFlag = true;", "triggerLayerName is required"),
