@@ -80,7 +80,8 @@ static bool read_number(hc_token *token) {
 
 static bool read_string(hc_token *token) {
     token->kind = HC_TOKEN_STRING;
-    token->length = 2 + (int)strcspn(token->start + 1, "\"\n");
+    int opening = *token->start == '$' ? 2 : 1;
+    token->length = opening + 1 + (int)strcspn(token->start + opening, "\"\n");
     return token->start[token->length - 1] == '"' ||
            hc_fail("this string has no closing quote on its line");
 }
@@ -105,7 +106,7 @@ static bool read_token(hc_token *token) {
         token->length = *at != '\0';
         return true;
     }
-    if (*at == '"')
+    if (*at == '"' || hc_starts_with(at, "$\""))
         return read_string(token);
     int sign_length = is_one_of(*at, "+-");
     if (is_one_of(at[sign_length], LETTERS))
@@ -122,4 +123,28 @@ bool hc_next_token(hc_lexer *lexer, hc_token *token) {
     }
     lexer->cursor += token->length;
     return true;
+}
+
+char *hc_token_text(hc_pool *pool, const hc_lexer *lexer, hc_token token) {
+    bool has_escapes = *token.start == '$';
+    int quote = token.kind == HC_TOKEN_STRING, opening = quote + has_escapes;
+    char *text =
+        hc_pool_format(pool, "%.*s", token.length - opening - quote, token.start + opening);
+    if (!text || !has_escapes)
+        return text;
+    char *to = text;
+    for (const char *from = text; *from; from++, to++) {
+        *to = *from;
+        if (*from != '\\')
+            continue;
+        bool is_byte = from[1] == 'x' && strspn(from + 2, DIGITS "abcdefABCDEF") >= 2;
+        if (!is_byte || (*to = (char)strtol((char[]){from[2], from[3], 0}, NULL, 16)) == 0) {
+            hc_error_set("%s:%d: in a $\"string\", a backslash starts a byte from \\x01 to \\xFF",
+                         lexer->file, token.line);
+            return NULL;
+        }
+        from += 3;
+    }
+    *to = '\0';
+    return text;
 }

@@ -1,8 +1,9 @@
 // The grammar of the params language:
 //   file      = { directive | group | sweep }
 //   directive = name "=" number ";"
-//   group     = name string "=" "{" [ "#include" string ";" ] { [ "@" ] name "=" value ";" } "}"
-//   ";" sweep     = "ParameterSweep" string ":" name "=" "{" { value ";" } "}" ";"
+//   group     = name string "=" "{" [ "#include" string ";" ] { setting } "}" ";"
+//   setting   = [ "@" ] name "=" value ";"
+//   sweep     = "ParameterSweep" string ":" name "=" "{" { value ";" } "}" ";"
 #include "params/document.h"
 
 #include "base/limits.h"
@@ -52,8 +53,7 @@ static bool take(parser *p, char punctuation) {
 static bool take_text(parser *p, int kind, const char *what, const char **text) {
     if (p->token.kind != kind)
         return expected(p, what);
-    int quote = kind == HC_TOKEN_STRING;
-    *text = hc_pool_format(p->pool, "%.*s", p->token.length - 2 * quote, p->token.start + quote);
+    *text = hc_token_text(p->pool, &p->lexer, p->token);
     return *text && advance(p);
 }
 
@@ -249,7 +249,8 @@ bool hc_parse_params(hc_document *document, const char *text) {
 bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting) {
     parser p = {.pool = pool, .lexer = {setting->where, text, 1}};
     // A slash would start a comment, and so cut a path such as 2024/run short.
-    bool is_path = text[0] != '"' && strchr(text, '/');
+    bool is_quoted = text[0] == '"' || hc_starts_with(text, "$\"");
+    bool is_path = !is_quoted && strchr(text, '/');
     if (is_path && text[0] == '[')
         return hc_fail("%s: an array cannot hold a slash; put a path in double quotes",
                        setting->where);
@@ -261,7 +262,7 @@ bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting) {
             setting->text = text;
         return true;
     }
-    if (text[0] == '"' || text[0] == '[')
+    if (is_quoted || text[0] == '[')
         return false;
     hc_error_clear();
     setting->kind = HC_GIVEN_TEXT;

@@ -16,6 +16,17 @@ static bool print_number(const hc_binding *binding, hc_buffer *text) {
     return hc_buffer_format(text, "%s", number.text);
 }
 
+// A plain string cannot hold a quote or the end of a line.
+static bool print_string(const char *word, hc_buffer *text) {
+    if (!strpbrk(word, "\"\r\n"))
+        return hc_buffer_format(text, "\"%s\"", word);
+    bool ok = hc_buffer_format(text, "$\"");
+    for (const char *c = word; ok && *c; c++)
+        ok = strchr("\"\r\n\\", *c) ? hc_buffer_format(text, "\\x%02X", *c)
+                                    : hc_buffer_append(text, c, 1);
+    return ok && hc_buffer_format(text, "\"");
+}
+
 static bool print_value(const hc_object *object, const hc_binding *binding, hc_buffer *text) {
     if (binding->param->kind == HC_ARRAY) {
         const hc_array *array = binding->field;
@@ -31,7 +42,7 @@ static bool print_value(const hc_object *object, const hc_binding *binding, hc_b
     const hc_setting *given = hc_find_setting(object->settings, binding->param->name);
     if (!word && given && given->text && !*given->text)
         word = ""; // it means the same as NULL, but is printed as it was given
-    return word ? hc_buffer_format(text, "\"%s\"", word) : hc_buffer_format(text, "NULL");
+    return word ? print_string(word, text) : hc_buffer_format(text, "NULL");
 }
 
 static bool is_printed(const hc_object *object, const hc_binding *binding) {
@@ -75,7 +86,7 @@ static bool print_groups(const hc_column *column, hc_buffer *text) {
 }
 
 static bool print_comments(const char *comments, const char *mark, hc_buffer *text) {
-    for (const char *end; (end = strchr(comments, '\n')); comments = end + 1)
+    for (const char *end; (end = strpbrk(comments, "\r\n")); comments = end + 1)
         if (!hc_buffer_format(text, "%s %.*s\n", mark, (int)(end - comments), comments))
             return false;
     return true;
