@@ -79,6 +79,11 @@ static bool read_ini_value(hc_options *options, const hc_option *option, const c
     if (strlen(value) > LONGEST_INI_VALUE)
         return hc_fail("an INI value may have %d characters; write this one as %s:value",
                        LONGEST_INI_VALUE, key);
+    // iniparser 4.2 takes a backslash in quotes for an escape, where 4.1 keeps it.
+    if (is_quoted && strchr(value, '\\')) {
+        value[strlen(value) - 1] = '\0';
+        return hc_set_key(options, option, value + 1);
+    }
     dictionary *parsed = load_ini_line(value);
     if (!parsed)
         return hc_fail("cannot parse the value of %s: %s", key, strerror(errno));
@@ -118,7 +123,7 @@ static bool read_line(hc_options *options, const char *where, char *line) {
 }
 
 bool hc_parse_config(hc_options *options, const char *file, char *text) {
-    if (hc_has_extension(file, ".params"))
+    if (hc_has_extension(file, ".params") || hc_has_extension(file, ".lua"))
         return hc_fail("a first argument without a flag is a config file; did you mean -p %s?",
                        file);
     int number = 1;

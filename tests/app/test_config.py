@@ -47,6 +47,8 @@ class ConfigTest(ProgramTest):
             ("OutputPath = run3 # the third", "run3"),
             ('OutputPath = "run #4; d" ; quoted', "run #4; d"),
             ("OutputPath = 'run 5'", "run 5"),
+            (r'OutputPath = "run\6\\a\"', r"run\6\\a" + "\\"),
+            (r"OutputPath = run\7", r"run\7"),
             ("OutputPath = a:b=c", "a:b=c"),
             ("OutputPath:a=b:c", "a=b:c"),
         ):
