@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 
 static bool is_among(const char *flag, int count, char **arguments) {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && strcmp(arguments[i], "--") != 0; i++)
         if (strcmp(arguments[i], flag) == 0)
             return true;
     return false;

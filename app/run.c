@@ -42,7 +42,7 @@ static bool read_params(hc_job *j) {
     int instances = j->options.instances;
     int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
     j->team = hc_comm_split(j->world, instance);
-    if (!hc_read_shared_params(j->world, j->options.params_file, &j->params))
+    if (!hc_read_shared_params(j->world, &j->options, &j->params))
         return false;
     j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
                             .default_seed = (uint32_t)time(NULL), .instance = instance};

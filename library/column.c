@@ -40,6 +40,7 @@ static bool read_flags(hypercol_column *self, const char *const *flags) {
                                         "-c",
                                         "--max-time",
                                         "--shards",
+                                        "--",
                                         "CheckpointCellNumColumns",
                                         "CheckpointCellNumRows",
                                         "CheckpointCellBatchDimension",
@@ -58,7 +59,7 @@ static bool read_params(hypercol_column *self, const char *file, const char *tex
               hc_check_options(options, self->comm.size) &&
               (file || hc_buffer_append(&self->params, text, strlen(text)));
     return hc_agree(self->comm, ok) &&
-           (!file || hc_read_shared_params(self->comm, file, &self->params));
+           (!file || hc_read_shared_params(self->comm, options, &self->params));
 }
 
 static bool choose_layout(const hypercol_column *self, int runs, hc_layout *layout) {

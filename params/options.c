@@ -1,5 +1,6 @@
 #include "params/options.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "params/lookalikes.h"
 
@@ -63,6 +64,8 @@ static const hc_option table[] = {
     {"--profile", "Profile", "", SWITCH, AT(profile), "print the time that each group took"},
     {"--require-return", "RequireReturn", "", SWITCH, AT(require_return),
      "wait for a line on standard input first"},
+    {"--", "ScriptArgument", "ARG...", ASSIGNMENT, AT(script_arguments),
+     "all that follows goes to a Lua script"},
 };
 
 static bool parse_switch(const char *value, bool *on) {
@@ -137,9 +140,11 @@ static bool set_option(hc_options *options, const hc_option *option, const char 
         break;
     case SEED:
         // The flag takes C notation, the key only decimals.
-        if (!is_empty &&
-            !parse_within(value, name == option->flag ? 0 : 10, 0, UINT32_MAX, &number))
-            return hc_fail("%s is \"%s\", but takes a whole number below 2^32", name, value);
+        if (!is_empty && !parse_within(value, name == option->flag ? 0 : 10, 0, INT64_MAX, &number))
+            return hc_fail("%s is \"%s\", but takes a whole number from 0 on", name, value);
+        // As in PetaVision the low 32 bits count, but 0 would mean that no seed is given.
+        if (number != 0 && (uint32_t)number == 0)
+            return hc_fail("%s is %s, whose low 32 bits are 0; choose another", name, value);
         *(uint32_t *)field = (uint32_t)number;
         return true;
     case DURATION:
@@ -168,7 +173,9 @@ static const hc_option *find_flag(const char *flag) {
     else if (flag[0] == '-')
         hc_error_set("unknown flag \"%s\"%s (--help lists them)", flag, hc_guess_hint(&guess));
     else
-        hc_error_set("\"%s\" is no flag and follows none; a config file must come first", flag);
+        hc_error_set("\"%s\" is no flag and follows none; a config file must come first, and a "
+                     "script's arguments after --",
+                     flag);
     return NULL;
 }
 
@@ -181,6 +188,13 @@ bool hc_parse_flags(hc_options *options, int count, char **arguments) {
         if (seen[option - table] && option->kind != ASSIGNMENT)
             return hc_fail("%s is given twice", option->flag);
         seen[option - table] = true;
+        if (option->offset == AT(script_arguments)) {
+            options->script_arguments = (hc_list){0};
+            while (++i < count)
+                if (!set_option(options, option, option->flag, arguments[i]))
+                    return false;
+            break;
+        }
         const char *value = "true";
         if (option->kind == THREADS)
             value = i + 1 < count && arguments[i + 1][0] != '-' ? arguments[++i] : "";

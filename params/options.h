@@ -15,6 +15,7 @@ typedef struct {
     double max_seconds;
     bool restart, dry_run, profile, require_return;
     hc_list assignments; // of "Group.parameter=value"
+    hc_list script_arguments;
 
     int instances;
     const char *stage_folder, *start_flag;

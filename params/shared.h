@@ -6,6 +6,6 @@
 
 // A command line: perhaps a config file, and then flags.
 bool hc_read_options(hc_comm world, hc_options *options, int count, char **arguments);
-bool hc_read_shared_params(hc_comm world, const char *path, hc_buffer *text);
+bool hc_read_shared_params(hc_comm world, const hc_options *options, hc_buffer *text);
 
 #endif

@@ -113,7 +113,7 @@ static bool compare(comparison *c) {
 bool hc_compare_layouts(const char *params_file, hc_machine machine) {
     hc_buffer text = {0};
     hc_options options = {.params_file = params_file};
-    bool ok = hc_read_params_text(hc_path_expand(params_file).text, &text);
+    bool ok = hc_read_params_text(&options, &text);
     hc_recipe recipe = {text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
     int runs = 1;
     hc_column *column = ok ? hc_build_column(recipe, &runs) : NULL;

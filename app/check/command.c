@@ -49,8 +49,8 @@ static bool parse_run_flags(const checker *c, hc_options *options) {
 
 // A config file is taken as it is, since it is the run's own.
 static bool read_options(checker *c) {
-    static const char *const taken[] = {"-p", "--set",    "-o",    "-s",          "-w",
-                                        "-t", "-columns", "-rows", "-batchwidth", NULL};
+    static const char *const taken[] = {"-p",       "--set", "-o",          "-s", "-w", "-t",
+                                        "-columns", "-rows", "-batchwidth", "--", NULL};
     hc_options flags = {0};
     hc_buffer text = {0};
     bool ok = parse_run_flags(c, &flags) && hc_allow_options(&flags, taken, "hypercol check") &&
@@ -137,7 +137,7 @@ static bool check(checker *c) {
     const char *folder = c->options.working_folder;
     hc_path graph = hc_absolute(c->graph ? c->graph : "");
     hc_buffer text = {0};
-    bool ok = hc_read_params_text(hc_path_expand(c->options.params_file).text, &text) &&
+    bool ok = hc_read_params_text(&c->options, &text) &&
               (!folder || hc_folder_enter(hc_path_expand(folder).text));
     hc_recipe recipe = {text.data, &c->options, hc_built_in_types(),
                         .default_seed = HC_SMALLEST_SEED, .mistakes = &c->mistakes};
@@ -172,6 +172,7 @@ const hc_subcommand hc_check_command = {
     "the size that output and checkpoints will reach. It needs no MPI, and writes only the "
     "graph.\n\n"
     "  --set G.P=V       as for a run, and so are -o, -s, -w and -t\n"
+    "  -- ARG...         the arguments of a Lua script\n"
     "  -columns N        ranks along x\n"
     "  -rows N           ranks along y\n"
     "  -batchwidth N     ranks along the batch\n"

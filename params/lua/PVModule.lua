@@ -77,6 +77,10 @@ local function literal(value)
     local kind = type(value)
     if kind == "table" then
         return "[" .. table.concat(mapped(value, literal), ", ") .. "]"
+    elseif kind == "string" and value:find('["%c]') then
+        return '$"' .. value:gsub('["%c\\]', function(character)
+            return string.format("\\x%02X", character:byte())
+        end) .. '"'
     elseif kind == "string" then
         return '"' .. value .. '"'
     elseif kind == "function" then

@@ -1,5 +1,6 @@
 -- Runs a user's script. Returns its params text, and whatever else it has printed.
-local path, source, moduleSource, mostBytes = ...
+local path, source, moduleSource, lua51Source, mostBytes = ...
+local arguments = { select(6, ...) }
 
 -- Searchers are tried in order, so a PVModule on the user's path wins.
 table.insert(package.searchers, function(name)
@@ -35,8 +36,14 @@ function pairs(container)
     end, state, nil
 end
 
+local useLua51Numbers = load(lua51Source, "=hypercol")()
+local firstLine = source:match("[^\n]*"):lower()
+local isLua51 = firstLine:find("^[#-]") and (firstLine:find("lua ?5%.[12]") or firstLine:find("luajit"))
+if isLua51 then
+    useLua51Numbers()
+end
+
 local printed, printedBytes = {}, 0
-local writeToFile = io.write
 
 local function keep(text)
     printedBytes = printedBytes + #text
@@ -46,12 +53,50 @@ local function keep(text)
     printed[#printed + 1] = text
 end
 
-function io.write(...)
-    if io.output() ~= io.stdout then
-        return writeToFile(...)
+local fileMethods = getmetatable(io.stdout).__index
+local writeToFile, open, chooseOutput = fileMethods.write, io.open, io.output
+
+function fileMethods.write(file, ...)
+    local text = table.concat({ ... })
+    if file ~= io.stdout then
+        return writeToFile(file, text)
     end
-    keep(table.concat({ ... }))
-    return { write = function(_, ...) return io.write(...) end }
+    keep(text)
+    return file
+end
+
+function io.write(...)
+    return io.output():write(...)
+end
+
+-- A script may write its params to a file of its own choice.
+local written = {}
+
+function io.open(name, mode)
+    local file, problem, number = open(name, mode)
+    if file and mode and mode:find("[wa+]") then
+        written[name] = file
+    end
+    return file, problem, number
+end
+
+function io.output(file)
+    return chooseOutput(type(file) == "string" and assert(io.open(file, "w")) or file)
+end
+
+local function readWrittenParams()
+    local names, params = {}, nil
+    for name, file in pairs(written) do
+        if io.type(file) == "file" then
+            file:close()
+        end
+        local reader <close> = not name:find("^/dev/") and open(name) or nil
+        local text = reader and reader:read(mostBytes + 1)
+        if text and text:find('HyPerCol%s*"[%w_]+"%s*=') and not name:lower():find("%.lua$") then
+            names[#names + 1], params = name, text
+        end
+    end
+    return names, params
 end
 
 function print(...)
@@ -104,25 +149,56 @@ local function refuse(reason)
     error(path .. ": " .. reason .. (last and "; it last printed: " .. last:match("[^\n]*") or ""), 0)
 end
 
-arg = { [0] = path }
+arg = { [0] = path, table.unpack(arguments) }
 local script, mistake = load(source:gsub("^#[^\n]*", ""), "@" .. path, "t")
 if not script then
     local isCurly = mistake:find("<\\226>", 1, true)
     error(isCurly and mistake .. "; that may be a curly quote or a long dash" or mistake, 0)
 end
-local finished, problem = xpcall(script, locate)
+local finished, problem = xpcall(script, locate, table.unpack(arguments))
 if problem == EXITED then
     refuse("the script has exited with a failure")
 elseif not finished and problem ~= EXITED_WELL then
     error(problem, 0)
 end
 
-local output, params = table.concat(printed), rawget(_G, "paramsFileString")
-if type(params) == "string" then
-    local first, last = output:find(params, 1, true)
-    local rest = first and output:sub(1, first - 1) .. output:sub(last + 1) or output
-    return params, table.concat(warnings) .. rest
-elseif not output:find('HyPerCol%s*"') then
-    refuse("the script neither sets paramsFileString nor prints a HyPerCol group")
+-- Returns the params, and what else is to be shown.
+local function findParams()
+    local output, params = table.concat(printed), rawget(_G, "paramsFileString")
+    if type(params) == "string" then
+        local first, last = output:find(params, 1, true)
+        return params, first and output:sub(1, first - 1) .. output:sub(last + 1) or output
+    elseif output:find('HyPerCol%s*"') then
+        return output, ""
+    end
+    local files, text = readWrittenParams()
+    if #files == 0 then
+        refuse("the script neither sets paramsFileString nor prints or writes a HyPerCol group")
+    elseif #files > 1 then
+        refuse(string.format("the script has written %d params files (%s, %s%s); give one of them to -p",
+            #files, files[1], files[2], #files > 2 and ", ..." or ""))
+    end
+    return text, string.format("%sThe params are those that %s has written to %s.\n", output, path, files[1])
 end
-return output, table.concat(warnings)
+
+-- Whether a name such as run32.0 is meant depends on the Lua that the script was written for.
+local function warnOfWholeFloat(params)
+    for text in params:gmatch('"([^"\n]*)"') do
+        local number = text:match("%f[%d]%d+%.0%f[%D]")
+        if number and not source:find(text, 1, true) and not table.concat(arguments, " "):find(number, 1, true) then
+            warnings[#warnings + 1] = string.format(
+                'warning: %s: in "%s", Lua 5.1 would have written a computed %s as %s; if the script ' ..
+                'is for that Lua, make "-- Lua 5.1" its first line\n', path, text, number, number:sub(1, -3))
+            return
+        end
+    end
+end
+
+local params, rest = findParams()
+if not isLua51 then
+    warnOfWholeFloat(params)
+end
+if #arguments > 0 and not source:find("%f[%w_]arg%f[^%w_]") and not source:find("...", 1, true) then
+    warnings[#warnings + 1] = string.format("warning: %s has arguments, but names neither arg nor ...\n", path)
+end
+return params, table.concat(warnings) .. rest

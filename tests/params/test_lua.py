@@ -1,5 +1,7 @@
 """Params that a Lua script makes."""
 
+import shutil
+
 from support.program import ProgramTest, printed_settings, snapshot
 
 NETWORK = """\
@@ -16,6 +18,7 @@ for _, name in ipairs({ "B", "C", "D" }) do
 end
 pv.addMultiGroups(network, { AToB = { groupType = "IdentConn", channelCode = 0, delay = { 1 } } })
 """
+COLUMN = """'HyPerCol "c" = { nx = 1; ny = 1; outputPath = "' .. path .. '"; };'"""
 PRINTS = "pv.printConsole(network)\n"
 
 # Writes the groups in whatever order `pairs` gives.
@@ -92,3 +95,66 @@ class LuaTest(ProgramTest):
             with self.subTest(ending):
                 self.write("model.lua", NETWORK + ending)
                 self.refuse("-p model.lua -n", *words)
+
+    def output_path_of(self, script, arguments=""):
+        """Runs a script that sets `path`. Returns the outputPath that it has made, and the log."""
+        self.write("model.LUA", script + "\nprint(" + COLUMN + ")")
+        log = self.succeed(f"-p model.LUA -n {arguments}")
+        [printed] = self.folder.glob("*/pv.params")
+        shutil.rmtree(printed.parent)
+        return printed.parent.name, log
+
+    def test_arguments_reach_the_script(self):
+        script = "path = #arg .. arg[1] .. arg[2] .. select(3, ...)"
+        self.assertEqual(self.output_path_of(script, "-- 'a b' --help -o")[0], "3a b--help-o")
+        self.write("run.cfg", "ScriptArgument:x\nScriptArgument = y\nScriptArgument:z\n")
+        self.succeed("run.cfg -p model.LUA -n", ranks=2)
+        self.assertTrue((self.folder / "3xyz").is_dir())
+        self.assertIn("ready to run", self.succeed("check model.LUA -- 1 2 3"))
+        self.refuse("-p 3xyz/pv.params -- 1", "takes no arguments")
+        shutil.rmtree(self.folder / "3xyz")
+        self.assertIn("names neither arg", self.output_path_of("path = 'o'", "-- 1")[1])
+
+    def test_the_functions_of_lua_5_1(self):
+        self.write("old.lua", "module(..., package.seeall)\nfunction half(x) return x / 2 end")
+        script = """
+            require "old"
+            local chunk = setfenv(loadstring("return secret"), { secret = 7 })
+            assert(secret == nil and half == nil and getfenv(chunk).secret == 7 and getfenv() == _G)
+            path = ("%d_%03d%%%d_%d_%d_%d"):format(
+                old.half(5), math.pow(2, 5), chunk(), table.getn({ unpack({ 4, 5 }) }),
+                math.mod(7, 4), -math.log10(200))"""
+        self.assertEqual(self.output_path_of(script)[0], "2_032%7_2_3_-2")
+
+    def test_whole_floats_join_strings_as_the_scripts_lua_joins_them(self):
+        self.write("names.lua", "return function(x) return 'm' .. x end")
+        script = """
+            path = "a..b" .. 64 / 2 .. require("names")(2 ^ 3) .. tostring(1.0) -- it's .. all
+                .. [[..]] .. table.concat({ 1.5, 4 / 2 }, "_") .. ("_%s"):format(3.0)"""
+        name, log = self.output_path_of(script)
+        self.assertEqual(name, "a..b32.0m8.01.0..1.5_2.0_3.0")
+        self.assertIn('32.0 as 32; if the script is for that Lua, make "-- Lua 5.1"', log)
+        for first_line in ("-- Lua 5.1", "#!/usr/bin/env luajit"):
+            name, log = self.output_path_of(first_line + script + r' .. "\-"')
+            self.assertEqual(name, "a..b32m81..1.5_2_3-")
+            self.assertNotIn("5.1", log)
+        self.assertNotIn("5.1", self.output_path_of("path = 'v1.0'")[1])
+
+    def test_params_that_the_script_writes_to_a_file(self):
+        for ending in (
+            "io.output('net.params'); " + PRINTS,
+            "io.open('net.params', 'w'):write(pv.createParamsFileString(network)):close()",
+            "io.stdout:write(pv.createParamsFileString(network))",
+        ):
+            with self.subTest(ending):
+                self.write("model.lua", NETWORK + "io.open('notes', 'w'):write('x')\n" + ending)
+                self.assertIn("ready to run", self.succeed("check model.lua"))
+        self.write(
+            "model.lua", NETWORK + f"for i = 1, 2 do io.output(i .. '.params'); {PRINTS} end"
+        )
+        self.refuse("check model.lua", "2 params files (1.params, 2.params)")
+
+    def test_the_module_writes_any_string(self):
+        self.write("model.lua", NETWORK + "network.column.outputPath = 'a\"b\\\\c'\n" + PRINTS)
+        self.succeed("-p model.lua -n")
+        self.assertTrue((self.folder / 'a"b\\c/pv.params').exists())
