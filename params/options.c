@@ -106,6 +106,9 @@ static bool parse_duration(const char *value, double *seconds) {
 }
 
 bool hc_read_duration(const char *name, const char *value, double *seconds) {
+    if (hc_parse_double(value, seconds) && *seconds > 0)
+        hc_warn("%s %s means seconds, where Slurm's --time means minutes; write %ss or %sm", name,
+                value, value, value);
     return parse_duration(value, seconds) ||
            hc_fail("%s is \"%s\", but takes a time such as 90s, 30m, 12h or 1:30:00", name, value);
 }
