@@ -6,7 +6,7 @@
 
 // Values further apart than a page are cheaper to fetch one by one than with all between them.
 enum { CHUNK_BYTES = 1 << 20, WIDEST_GAP = 4096 };
-enum { PREFIX_SIZE = 10 };
+enum { PREFIX_SIZE = 10, HEADER_SIZE = 320 }; // the latter a multiple of 64 that holds any shape
 
 typedef struct {
     char text[24 * HC_NPY_MOST_AXES];
@@ -162,27 +162,22 @@ bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *valu
     return true;
 }
 
-bool hc_npy_write_header(const hc_file *file, hc_npy_shape shape) {
-    enum { LENGTH = HC_NPY_HEADER_SIZE - PREFIX_SIZE };
-    unsigned char header[HC_NPY_HEADER_SIZE] = {0x93, 'N', 'U', 'M',          'P',
-                                                'Y',  1,   0,   LENGTH % 256, LENGTH / 256};
+void hc_npy_write_header(hc_writer *writer, hc_npy_shape shape) {
+    enum { LENGTH = HEADER_SIZE - PREFIX_SIZE };
+    unsigned char header[HEADER_SIZE] = {0x93, 'N', 'U', 'M',          'P',
+                                         'Y',  1,   0,   LENGTH % 256, LENGTH / 256};
     int used = snprintf((char *)header + PREFIX_SIZE, LENGTH,
                         "{'descr': '<f4', 'fortran_order': False, 'shape': %s, }",
                         format_shape(shape).text);
     memset(header + PREFIX_SIZE + used, ' ', (size_t)(LENGTH - used));
-    header[HC_NPY_HEADER_SIZE - 1] = '\n';
-    return hc_file_write(file, 0, header, sizeof header);
+    header[HEADER_SIZE - 1] = '\n';
+    hc_write(writer, header, sizeof header);
 }
 
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values) {
-    hc_path partial = hc_path_format("%s.partial", path);
-    hc_file file;
-    bool ok = hc_file_open(&file, partial.text, HC_FILE_CREATE) &&
-              hc_npy_write_header(&file, shape) &&
-              hc_file_write(&file, HC_NPY_HEADER_SIZE, values,
-                            (size_t)count_values(shape) * sizeof *values);
-    ok = hc_file_close(&file) && ok && hc_sync(partial.text) && hc_move(partial.text, path);
-    if (!ok)
-        hc_remove(partial.text);
-    return ok;
+    hc_writer writer;
+    bool ok = hc_writer_create_temporary(&writer, path);
+    hc_npy_write_header(&writer, shape);
+    hc_write(&writer, values, (size_t)count_values(shape) * sizeof *values);
+    return hc_writer_commit(&writer, path, ok);
 }

@@ -1,9 +1,9 @@
-// NumPy's .npy files.
+// Reads NumPy's .npy files of any number type, byte order and axis order, and writes float32.
 #ifndef HC_IO_NPY_H
 #define HC_IO_NPY_H
 
-#include "base/file.h"
 #include "io/numbers.h"
+#include "io/writer.h"
 #include "mpi/comm.h"
 
 enum { HC_NPY_MOST_AXES = 8 };
@@ -17,9 +17,8 @@ typedef struct {
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values);
-// For those who write the float32 values themselves, in C order, from HC_NPY_HEADER_SIZE on.
-enum { HC_NPY_HEADER_SIZE = 320 }; // a multiple of 64 that holds any shape
-bool hc_npy_write_header(const hc_file *file, hc_npy_shape shape);
+// For those who write the float32 values themselves, in C order.
+void hc_npy_write_header(hc_writer *writer, hc_npy_shape shape);
 
 typedef struct {
     hc_file file;

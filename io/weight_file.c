@@ -13,8 +13,8 @@ typedef struct {
     hc_weights *weights;
     hc_patch_window whole; // for weights that are not shared
     bool holds_kernels;    // those of the unit cell, rather than a patch for each pre neuron
-    bool has_later_frames;
-    hc_weight_reader pvp;
+    int frame, frames;
+    hc_pvp_reader pvp;
     hc_place parts; // into which a PVP file has cut each patch of a broadcast layer; or zeros
     hc_npy_reader npy;
     hc_buffer memory;
@@ -44,7 +44,16 @@ static int64_t count_series(const hc_npy_reader *npy, const hc_weights *weights,
     return is_series ? frames : 0;
 }
 
-static bool open_array(weight_file *file, const char *path, int frame) {
+static bool choose_frame(weight_file *file, const char *path, int64_t frames) {
+    file->frames = (int)hc_min64(frames, INT32_MAX);
+    if (frames == 0 || file->frame >= frames)
+        return hc_fail("%s has %d frames of weights, so there is no frame %d", path, file->frames,
+                       file->frame);
+    file->frame = hc_floor_mod(file->frame, file->frames);
+    return true;
+}
+
+static bool open_array(weight_file *file, const char *path) {
     const hc_weights *weights = file->weights;
     hc_npy_reader *npy = &file->npy;
     if (!hc_npy_open(npy, path))
@@ -58,17 +67,24 @@ static bool open_array(weight_file *file, const char *path, int frame) {
     if (!(frames * weights->arbors > 1 || hc_npy_match_shape(npy, plain)) ||
         !hc_npy_match_shape(npy, wanted))
         return false;
-    if (frame >= frames)
-        return hc_fail("%s has %lld frames of weights, so there is no frame %d", path,
-                       (long long)frames, frame);
-    int64_t chosen = (frame % frames + frames) % frames;
-    file->has_later_frames = chosen + 1 < frames;
-    return hc_npy_read_sample(npy, chosen, &file->memory, &file->array);
+    return choose_frame(file, path, frames) &&
+           hc_npy_read_sample(npy, file->frame, &file->memory, &file->array);
+}
+
+static bool check_kernels(const hc_pvp_reader *reader, const hc_weights *weights) {
+    const char *path = reader->file.path.text;
+    int64_t kernels = hc_element_size(hc_cell_shape(&weights->geometry));
+    if (reader->header.file_type != HC_PVP_SHARED)
+        return hc_fail("%s holds weights that are not shared, but sharedWeights is true", path);
+    return hc_check_patch_shape(reader, hc_patch_shape(&weights->geometry), weights->arbors) &&
+           (reader->weights.patches == kernels ||
+            hc_fail("%s has %d kernels, but the connection has %lld", path, reader->weights.patches,
+                    (long long)kernels));
 }
 
 // PetaVision gives a broadcast layer a pixel on each rank, whose patch is that rank's part.
 static bool is_cut_by_rank(weight_file *file) {
-    const hc_pvp_weight_header *header = &file->pvp.header;
+    const hc_pvp_weight_header *header = &file->pvp.weights;
     hc_shape patch = file->whole.part.shape;
     hc_place parts = {patch.nx / header->nxp, patch.ny / header->nyp, 1};
     if (hc_patches_are_cut(file->weights) && patch.nz == 1 && patch.nx % header->nxp == 0 &&
@@ -78,30 +94,30 @@ static bool is_cut_by_rank(weight_file *file) {
     return file->parts.x > 0;
 }
 
-static bool open_pvp(weight_file *file, const char *path, int frame) {
+static bool open_pvp(weight_file *file, const char *path) {
     const hc_weights *weights = file->weights;
-    hc_weight_reader *pvp = &file->pvp;
-    if (!hc_weight_file_open(pvp, path, frame))
+    hc_pvp_reader *pvp = &file->pvp;
+    // What follows the frame matters only if frames are counted from the end.
+    if (!hc_pvp_open(pvp, path, HC_PVP_WEIGHTS | (file->frame >= 0 ? HC_PVP_GROWING : 0)) ||
+        !choose_frame(file, path, pvp->shape.nb))
         return false;
-    file->has_later_frames = pvp->end < pvp->file.size;
-    file->holds_kernels = !weights->per_neuron || pvp->header.base.file_type == HC_PVP_SHARED;
+    file->holds_kernels = !weights->per_neuron || pvp->header.file_type == HC_PVP_SHARED;
     if (file->holds_kernels)
-        return hc_check_kernels(pvp, weights);
+        return check_kernels(pvp, weights);
     if (!is_cut_by_rank(file))
-        return hc_check_patch_source(&(hc_patch_source){file->whole, *pvp});
-    hc_shape part = {1, .nz = 1, .ny = pvp->header.nyp, .nx = pvp->header.nxp,
-                     .nf = file->whole.part.shape.nf};
+        return hc_check_patch_source(&(hc_patch_source){file->whole, pvp});
+    hc_shape part = hc_weights_part_of(weights, file->parts, (hc_place){0}).shape;
     return hc_check_patch_shape(pvp, part, weights->arbors);
 }
 
-static bool assemble_patch(const weight_file *file, int64_t patch, float *values) {
+static bool assemble_patch(weight_file *file, int64_t patch, float *values) {
     const hc_patch_window *whole = &file->whole;
     float *spare = file->weights->staging + hc_piece_capacity(file->weights);
     int64_t features = whole->held.shape.nf, arbor = patch / features;
     for (int i = 0; i < hc_place_count(file->parts); i++) {
         hc_box part = hc_weights_part_of(file->weights, file->parts, hc_place_at(file->parts, i));
-        int64_t stored = arbor * file->pvp.header.patches + i * features + patch % features;
-        if (!hc_weight_file_read_from(&file->pvp, stored, 1, spare))
+        int64_t stored = arbor * file->pvp.weights.patches + i * features + patch % features;
+        if (!hc_pvp_read_patches(&file->pvp, file->frame, stored, 1, spare))
             return false;
         hc_copy_entries(part, part, spare, whole->part, values);
     }
@@ -116,7 +132,7 @@ static bool read_patches(weight_file *file, int64_t first, int64_t count, float 
         return true;
     }
     if (file->parts.x == 0)
-        return hc_weight_file_read_from(&file->pvp, first, count, values);
+        return hc_pvp_read_patches(&file->pvp, file->frame, first, count, values);
     for (int64_t i = 0; i < count; i++)
         if (!assemble_patch(file, first + i, values + i * size))
             return false;
@@ -161,20 +177,21 @@ static void load_frame(hc_comm comm, weight_file *file) {
     hc_broadcast(comm, file->values, (size_t)(patches * weights->patch_size) * sizeof(float));
 }
 
-bool hc_load_weights(hc_comm comm, const char *path, int frame, hc_weights *weights,
-                     bool *has_later_frames) {
-    weight_file file = {weights, .values = hc_weights_write(weights, 0)};
+bool hc_load_weights(hc_comm comm, const char *path, int frame, hc_weights *weights, int *frames) {
+    weight_file file = {weights, .frame = frame, .values = hc_weights_write(weights, 0)};
     if (weights->per_neuron)
         file.whole = hc_patch_group_of(weights, true).window;
-    file.ok = hc_agree(comm, comm.rank > 0 ||
-                                 (hc_has_extension(path, ".npy") ? open_array(&file, path, frame)
-                                                                 : open_pvp(&file, path, frame)));
+    file.ok =
+        hc_agree(comm, comm.rank > 0 || (hc_has_extension(path, ".npy") ? open_array(&file, path)
+                                                                        : open_pvp(&file, path)));
     if (file.ok)
         load_frame(comm, &file);
-    *has_later_frames = file.has_later_frames;
+    if (frames)
+        *frames = file.frames;
+    hc_pvp_close(&file.pvp);
     hc_npy_close(&file.npy);
     hc_buffer_free(&file.memory);
-    return hc_agree(comm, hc_file_close(&file.pvp.file) && file.ok);
+    return hc_agree(comm, file.ok);
 }
 
 // A file that cannot be opened leaves its error for the reader that follows.

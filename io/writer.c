@@ -79,3 +79,19 @@ bool hc_writer_close(hc_writer *writer) {
         hc_file_start_sync(&writer->file, writer->handed_to_disk, 0);
     return hc_file_close(&writer->file) && !hc_error_pending();
 }
+
+bool hc_writer_create_temporary(hc_writer *writer, const char *path) {
+    hc_writer_clear(writer);
+    return hc_folder_create(hc_path_parent(path).text) &&
+           hc_writer_create(writer, hc_path_format("%s.partial", path).text, false);
+}
+
+bool hc_writer_commit(hc_writer *writer, const char *path, bool ok) {
+    const char *temporary = writer->file.path.text;
+    bool was_begun = writer->file.is_open;
+    if (hc_writer_close(writer) && ok && hc_sync(temporary) && hc_move(temporary, path))
+        return true;
+    if (was_begun)
+        hc_remove(temporary);
+    return false;
+}

@@ -27,4 +27,9 @@ void hc_rewrite(hc_writer *writer, int64_t offset, const void *bytes, size_t siz
 // False if any error is pending.
 bool hc_writer_close(hc_writer *writer);
 
+// For a file that must appear under its name only once it is whole. The first creates a temporary
+// file, and its folder. The second renames that if all is `ok`, and removes it otherwise.
+bool hc_writer_create_temporary(hc_writer *writer, const char *path);
+bool hc_writer_commit(hc_writer *writer, const char *path, bool ok);
+
 #endif

@@ -30,8 +30,5 @@ bool hc_table_to_csv(const hc_conversion *job);
 bool hc_choose_frames(const hc_conversion *job, int64_t count, hc_frame_range *chosen);
 // The shape of the array that holds `count` of the frames.
 hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count);
-bool hc_begin_target(const hc_conversion *job, hc_writer *writer);
-// Gives the file its name if all went well, and removes it otherwise.
-bool hc_end_target(const hc_conversion *job, hc_writer *writer, bool ok);
 
 #endif

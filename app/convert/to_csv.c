@@ -42,7 +42,8 @@ bool hc_table_to_csv(const hc_conversion *job) {
     int64_t rows;
     bool ok = copy_rows(job->source, span, &writer, &rows) &&
               (rows > 0 || hc_fail("%s has no lines of numbers", job->source)) &&
-              hc_choose_frames(job, rows, &span) && hc_begin_target(job, &writer) &&
+              hc_choose_frames(job, rows, &span) &&
+              hc_writer_create_temporary(&writer, job->target) &&
               copy_rows(job->source, span, &writer, &rows);
-    return hc_end_target(job, &writer, ok);
+    return hc_writer_commit(&writer, job->target, ok);
 }

@@ -1,7 +1,6 @@
 #include "app/convert/convert.h"
 
 #include "base/error.h"
-#include "io/npy.h"
 
 hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count) {
     hc_npy_shape shape = {1, {count}};
@@ -17,10 +16,7 @@ hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count) {
 
 static bool write_array(hc_frames *frames, hc_frame_range span, hc_writer *writer) {
     float values[HC_RUN_LENGTH];
-    hc_path path = writer->file.path;
-    if (!hc_npy_write_header(&writer->file, hc_array_shape(frames, span.end - span.first)) ||
-        !hc_writer_close(writer) || !hc_writer_continue(writer, path.text, HC_NPY_HEADER_SIZE))
-        return false;
+    hc_npy_write_header(writer, hc_array_shape(frames, span.end - span.first));
     for (int frame = (int)span.first; frame < span.end; frame++)
         for (int64_t at = 0; at < frames->size; at += HC_RUN_LENGTH) {
             int64_t count = hc_min64(HC_RUN_LENGTH, frames->size - at);
@@ -36,9 +32,9 @@ bool hc_pvp_to_npy(const hc_conversion *job) {
     hc_frame_range span;
     hc_writer writer;
     hc_writer_clear(&writer);
-    bool ok = hc_frames_open(&frames, job->source, false) &&
-              hc_choose_frames(job, frames.count, &span) && hc_begin_target(job, &writer) &&
-              write_array(&frames, span, &writer);
+    bool ok =
+        hc_frames_open(&frames, job->source, false) && hc_choose_frames(job, frames.count, &span) &&
+        hc_writer_create_temporary(&writer, job->target) && write_array(&frames, span, &writer);
     hc_frames_close(&frames);
-    return hc_end_target(job, &writer, ok);
+    return hc_writer_commit(&writer, job->target, ok);
 }

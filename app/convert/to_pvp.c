@@ -1,7 +1,7 @@
 #include "app/convert/convert.h"
 
 #include "base/error.h"
-#include "io/npy.h"
+#include "io/pvp/writer.h"
 
 #include <math.h>
 #include <string.h>
@@ -81,15 +81,7 @@ static bool plan_weights(conversion *c) {
     if (!check_rows(c, patch, UINT16_MAX))
         return false;
     hc_shape cell = {.nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = kernels};
-    c->header = (hc_pvp_weight_header){hc_pvp_layer_header(cell, false, arbors), patch.nx,
-                                       patch.ny * patch.nz, patch.nf, .patches = kernels};
-    hc_pvp_header *base = &c->header.base;
-    base->header_size = sizeof c->header;
-    base->num_params = sizeof c->header / sizeof(int32_t);
-    base->file_type = HC_PVP_SHARED;
-    base->num_records = arbors;
-    base->record_size = 0;
-    base->ky0 = patch.nz > 1 ? patch.nz : 0;
+    c->header = hc_pvp_weight_header_for(cell, patch, arbors, 0, false);
     c->frames = has_frames ? array.size[0] : 1;
     c->size = hc_element_size(patch) * kernels * arbors;
     return true;
@@ -144,30 +136,22 @@ static bool plan(conversion *c) {
 
 static bool write_layer_frame(conversion *c, double time) {
     float values[HC_RUN_LENGTH];
-    bool sparse = c->header.base.file_type == HC_PVP_SPARSE;
-    int32_t nonzero = 0;
-    hc_write(&c->writer, &time, sizeof time);
-    int64_t count_at = c->writer.length;
-    if (sparse)
-        hc_write(&c->writer, &nonzero, sizeof nonzero);
+    hc_pvp_frame frame =
+        hc_pvp_begin_frame(&c->writer, time, c->header.base.file_type == HC_PVP_SPARSE);
     for (int64_t at = 0, count; at < c->size; at += count) {
         count = take_values(c, c->size - at, values);
         if (count == 0)
             return false;
-        if (sparse)
-            nonzero += hc_pvp_write_nonzero(&c->writer, values, count, at);
-        else
-            hc_write(&c->writer, values, (size_t)count * sizeof *values);
+        hc_pvp_append(&frame, values, count);
     }
-    if (sparse)
-        hc_rewrite(&c->writer, count_at, &nonzero, sizeof nonzero);
+    hc_pvp_end_frame(&frame);
     return true;
 }
 
 static bool write_weight_frame(conversion *c, double time) {
     float values[HC_RUN_LENGTH];
     hc_pvp_weight_header header = c->header;
-    const uint16_t patch_head[4] = {(uint16_t)header.nxp, (uint16_t)header.nyp};
+    hc_pvp_patch_header patch_head = {(uint16_t)header.nxp, (uint16_t)header.nyp};
     int64_t start = c->writer.length, patch = (int64_t)header.nxp * header.nyp * header.nfp;
     header.base.time = time;
     header.min = INFINITY;
@@ -175,14 +159,11 @@ static bool write_weight_frame(conversion *c, double time) {
     hc_write(&c->writer, &header, sizeof header);
     for (int64_t at = 0, count; at < c->size; at += count) {
         if (at % patch == 0)
-            hc_write(&c->writer, patch_head, sizeof patch_head);
+            hc_write(&c->writer, &patch_head, sizeof patch_head);
         count = take_values(c, patch - at % patch, values);
         if (count == 0)
             return false;
-        for (int64_t i = 0; i < count; i++) {
-            header.min = fminf(header.min, values[i]);
-            header.max = fmaxf(header.max, values[i]);
-        }
+        hc_pvp_widen_extremes(&header, values, count);
         hc_write(&c->writer, values, (size_t)count * sizeof *values);
     }
     hc_rewrite(&c->writer, start, &header, sizeof header);
@@ -210,10 +191,10 @@ bool hc_npy_to_pvp(const hc_conversion *job) {
     conversion c = {.job = job};
     hc_frame_range span;
     bool ok = hc_npy_open(&c.array, job->source) && plan(&c) &&
-              hc_choose_frames(job, c.frames, &span) && hc_begin_target(job, &c.writer) &&
-              write_frames(&c, span);
+              hc_choose_frames(job, c.frames, &span) &&
+              hc_writer_create_temporary(&c.writer, job->target) && write_frames(&c, span);
     hc_npy_close(&c.array);
     hc_frames_close(&c.like);
     hc_buffer_free(&c.memory);
-    return hc_end_target(job, &c.writer, ok);
+    return hc_writer_commit(&c.writer, job->target, ok);
 }

@@ -17,13 +17,13 @@ typedef struct {
 typedef struct {
     hc_page *page;
     hc_list costs;
-} ledger;
+} profile;
 
-static bool add_cost(ledger *l, cost c) {
-    hc_pool *pool = &l->page->pool;
+static bool add_cost(profile *p, cost c) {
+    hc_pool *pool = &p->page->pool;
     c.name = hc_pool_format(pool, "%s", c.name);
     c.kind = hc_pool_format(pool, "%s", c.kind);
-    cost *copy = c.name && c.kind ? hc_list_new(pool, &l->costs, sizeof c) : NULL;
+    cost *copy = c.name && c.kind ? hc_list_new(pool, &p->costs, sizeof c) : NULL;
     if (copy)
         *copy = c;
     return copy != NULL;
@@ -41,7 +41,7 @@ static char *unquote(char *cell) {
 }
 
 // The cells are taken from the right, since a name may hold commas.
-static bool read_profile_line(ledger *l, char *line) {
+static bool read_profile_line(profile *p, char *line) {
     char *cells[PROFILE_CELLS] = {line};
     for (int i = PROFILE_CELLS - 1; i > 0; i--) {
         char *comma = strrchr(line, ',');
@@ -51,16 +51,16 @@ static bool read_profile_line(ledger *l, char *line) {
         cells[i] = comma + 1;
     }
     cost c = {unquote(line), cells[1], 0, strtod(cells[3], NULL), strtod(cells[4], NULL)};
-    return !hc_parse_double(cells[2], &c.seconds) || !isfinite(c.seconds) || add_cost(l, c);
+    return !hc_parse_double(cells[2], &c.seconds) || !isfinite(c.seconds) || add_cost(p, c);
 }
 
 // A file with another first line, such as PetaVision's, gives no costs.
-static void read_costs(ledger *l, const char *path) {
+static void read_costs(profile *p, const char *path) {
     hc_lines lines;
     char *line = hc_lines_open(&lines, path) ? hc_lines_next(&lines) : NULL;
     bool more = line && strcmp(line, "object,type,seconds,waiting_seconds,gflop") == 0;
     while (more && (line = hc_lines_next(&lines)))
-        more = read_profile_line(l, line);
+        more = read_profile_line(p, line);
     hc_file_close(&lines.file);
 }
 
@@ -69,16 +69,16 @@ static hc_path timers_in(const char *checkpoint) {
     return hc_exists(path.text) ? path : (hc_path){""};
 }
 
-static hc_path newest_timers(const char *shelf, hc_pool *pool) {
+static hc_path newest_timers(const char *folder, hc_pool *pool) {
     hc_list names = {0};
     hc_path newest = {""};
     int64_t highest = -1, step;
-    hc_folder_list(shelf, pool, &names);
+    hc_folder_list(folder, pool, &names);
     HC_EACH (const char, name, names) {
         if (!hc_starts_with(name, "Checkpoint") ||
             !hc_parse_integer(name + strlen("Checkpoint"), 10, &step) || step <= highest)
             continue;
-        hc_path path = timers_in(hc_path_join(shelf, name).text);
+        hc_path path = timers_in(hc_path_join(folder, name).text);
         if (path.text[0] != '\0') {
             newest = path;
             highest = step;
@@ -139,15 +139,15 @@ static void add_table(hc_buffer *html, hc_list costs) {
 }
 
 void hc_report_time(hc_page *page) {
-    ledger l = {page};
+    profile p = {page};
     hc_path path = find_timers(page);
     if (path.text[0] == '\0')
         hc_markup(&page->html, "<p class='note'>Each checkpoint records this, and none has been "
                                "found.</p>\n");
     else
-        read_costs(&l, path.text);
-    if (l.costs.count == 0)
+        read_costs(&p, path.text);
+    if (p.costs.count == 0)
         return;
     hc_markup(&page->html, "<p class='note'>From %s.</p>\n", path.text);
-    add_table(&page->html, l.costs);
+    add_table(&page->html, p.costs);
 }

@@ -65,7 +65,7 @@ static bool tell_generators(json_t *facts, const char *path, const hc_pvp_header
     tell_shape(facts, shape, false);
     add_number(facts, "frames", header->nbands);
     hc_pvp_reader reader;
-    bool ok = hc_pvp_open_generators(&reader, path);
+    bool ok = hc_pvp_open(&reader, path, HC_PVP_GENERATORS);
     hc_pvp_close(&reader);
     return ok;
 }

@@ -51,10 +51,10 @@ bool hc_frames_measure(hc_frames *frames, int first, int count, hc_frame_statist
 typedef struct {
     hc_use *uses;
     int features;
-} census;
+} feature_counts;
 
 static void count_active(const float *values, const int64_t *places, int count, void *context) {
-    const census *c = context;
+    const feature_counts *c = context;
     for (int i = 0; i < count; i++)
         if (values[i] != 0)
             c->uses[places[i] % c->features].active++;
@@ -72,7 +72,7 @@ hc_use *hc_rank_features(hc_frames *layer, hc_pool *pool) {
         hc_error_set("%s holds no activity to tell the use of kernels from", layer->path.text);
         return NULL;
     }
-    census c = {hc_pool_alloc(pool, layer->shape.nf, sizeof(hc_use)), layer->shape.nf};
+    feature_counts c = {hc_pool_alloc(pool, layer->shape.nf, sizeof(hc_use)), layer->shape.nf};
     int first =
         hc_max(hc_count_writes(layer) / 2 * layer->batch, layer->count - MOST_RANKED_FRAMES);
     bool ok = c.uses != NULL;

@@ -17,10 +17,10 @@ bool hc_read_weight_file(hc_conn *conn, hc_weights *weights, const char *file_pa
     hc_object *object = &conn->object;
     hc_path path = hc_path_expand(hc_bound_text(hc_find_binding(object, file_param)));
     int frame = frame_param ? (int)hc_bound_number(hc_find_binding(object, frame_param)) : 0;
-    bool has_later_frames;
-    if (!hc_load_weights(object->column->grid.all, path.text, frame, weights, &has_later_frames))
+    int frames;
+    if (!hc_load_weights(object->column->grid.all, path.text, frame, weights, &frames))
         return hc_blame(object, file_param);
-    if (has_later_frames && frame_param && !hc_is_given(object, frame_param))
+    if (frames > 1 && frame_param && !hc_is_given(object, frame_param))
         hc_warn_at(object, file_param,
                    "%s has several frames, and the first is taken, which in a run's output is from "
                    "before any learning; set %s = -1 for the last, or 0 for the first",

@@ -4,7 +4,9 @@
 #include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/output/stream.h"
-#include "io/pvp/layer.h"
+#include "io/pvp/reader.h"
+#include "io/weight_file.h"
+#include "mpi/transfer.h"
 #include "io/pvp/patches/read.h"
 
 #include <string.h>
@@ -136,10 +138,9 @@ static bool read_overlap(loader *l, const hc_state *state, int level, hc_box ban
         close_readers(l);
     l->open_slice = block.b;
     hc_pvp_reader *reader = &l->readers[block.y * l->checkpoint->blocks.x + block.x];
-    bool (*open_entry)(hc_pvp_reader *, const char *) =
-        state->number_type == HC_UINT32 ? hc_pvp_open_generators : hc_pvp_open;
+    int kind = state->number_type == HC_UINT32 ? HC_PVP_GENERATORS : HC_PVP_LAYERS;
     if (!reader->file.is_open &&
-        (!open_entry(reader, entry_path(l, block, state->name, ".pvp").text) ||
+        (!hc_pvp_open(reader, entry_path(l, block, state->name, ".pvp").text, kind) ||
          !check_field_file(l, state, reader, theirs.shape)))
         return false;
     int frame =
@@ -247,7 +248,7 @@ static bool load_state(loader *l, hc_state *state) {
     if (state->kind == HC_STATE_WEIGHTS)
         return ((const hc_weights *)state->data)->per_neuron
                    ? load_patches(l, state)
-                   : hc_pvp_load_weights(all, path.text, 0, state->data);
+                   : hc_load_weights(all, path.text, 0, state->data, NULL);
     return state->kind == HC_STATE_FIELD ? load_field(l, state) : load_numbers(l, state);
 }
 

@@ -4,7 +4,7 @@
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
-#include "io/pvp/layer.h"
+#include "io/pvp/writer.h"
 #include "io/pvp/patches/write.h"
 
 #include <string.h>

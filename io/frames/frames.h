@@ -1,9 +1,13 @@
-// The frames of a PVP file of any kind, as runs of floats, without ever holding a whole one.
-// The files that I/O blocks have written for one layer are read as if they had been merged.
+// The frames of a layer or of weights as the subcommands see them: the PVP files that I/O blocks
+// have written for one name are read as if they had been merged.
 #ifndef HC_IO_FRAMES_FRAMES_H
 #define HC_IO_FRAMES_FRAMES_H
 
-#include "io/frames/part.h"
+#include "io/pvp/reader.h"
+#include "mpi/grid.h"
+
+// The most values that one read may ask for.
+enum { HC_RUN_LENGTH = 1 << 16 };
 
 typedef struct {
     hc_path path;
@@ -15,14 +19,19 @@ typedef struct {
     int batch;      // frames at each written time
 
     hc_pool pool;
-    hc_place blocks;
-    hc_part *parts;
+    hc_place blocks;                // those that hold different parts of the frames
+    hc_pvp_reader *parts;           // a file for each of them
+    struct hc_share_of_run *shares; // for each block of a batch slice, during a read
+    float *scratch;
 } hc_frames;
 
 // Of a file that `may_be_growing`, takes the written times that are whole; otherwise a file that
 // holds less than it promises is refused. FOLDER/NAME also stands for FOLDER/block_*/NAME.
 // Close it even if this fails.
 bool hc_frames_open(hc_frames *frames, const char *path, bool may_be_growing);
+// The same for the files of this name in the block folders up to `parts`.
+bool hc_frames_open_blocks(hc_frames *frames, const char *folder, const char *name, hc_place parts,
+                           bool may_be_growing);
 void hc_frames_close(hc_frames *frames);
 
 static inline int hc_count_writes(const hc_frames *frames) {
@@ -34,11 +43,6 @@ bool hc_frames_time(const hc_frames *frames, int frame, double *time);
 bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values);
 // Quick for sparse files. The places count within a block's window, so they tell only the feature.
 bool hc_frames_scan(hc_frames *frames, int frame, hc_value_visitor *visit, void *context);
-
-// A checkpoint's random number generators: four words for each neuron, which are no values.
-static inline bool hc_holds_generators(const hc_pvp_header *header) {
-    return header->file_type == HC_PVP_DENSE && header->data_type == HC_PVP_GENERATOR;
-}
 
 // The arrangement of the blocks that wrote a folder: 1 x 1 x 1 if it has no block folders.
 bool hc_blocks_of(const char *folder, hc_place *blocks);

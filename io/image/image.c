@@ -1,9 +1,9 @@
-#include "io/image/decoders.h"
+#include "io/image/image.h"
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/text.h"
+#include "io/image/decoders.h"
 
 #include <string.h>
 
@@ -16,27 +16,6 @@ bool hc_image_set_size(hc_image *image, int width, int height, int features) {
     image->departure = NULL;
     return hc_buffer_resize(&image->memory, hc_product((int64_t)width * height, features),
                             sizeof(float));
-}
-
-static int64_t row_bytes(const hc_raster *raster) {
-    return (int64_t)raster->width * raster->channels * (raster->maximum > UINT8_MAX ? 2 : 1);
-}
-
-bool hc_raster_check_size(hc_raster *raster, int64_t width, int64_t height) {
-    raster->is_too_large = width > 0 && height > 0 && hc_product(width, height) > HC_MOST_PIXELS;
-    return (width > 0 && height > 0 && !raster->is_too_large) ||
-           hc_fail("it claims to be %lld x %lld; a picture has from 1 to 2^29 pixels",
-                   (long long)width, (long long)height);
-}
-
-bool hc_raster_prepare(hc_raster *raster, int64_t width, int64_t height, int channels,
-                       int maximum) {
-    *raster = (hc_raster){(int)width, (int)height, channels, maximum, raster->samples};
-    return hc_buffer_resize(&raster->samples, row_bytes(raster) * height, 1);
-}
-
-uint8_t *hc_raster_row(const hc_raster *raster, int y) {
-    return (uint8_t *)raster->samples.data + y * row_bytes(raster);
 }
 
 typedef bool decoder(const hc_buffer *file, hc_raster *raster);
@@ -76,7 +55,7 @@ static bool blame(const char *path) {
 }
 
 // A large file is not read whole only to be refused for its format or its size.
-static bool vet_start(const hc_file *file, hc_buffer *start) {
+static bool check_start(const hc_file *file, hc_buffer *start) {
     if (!hc_buffer_resize(start, START_SIZE, 1) || !hc_file_read(file, 0, start->data, START_SIZE))
         return false;
     hc_raster raster = {0};
@@ -92,7 +71,7 @@ static bool vet_start(const hc_file *file, hc_buffer *start) {
 static bool read_file(const char *path, hc_buffer *content) {
     hc_file file;
     bool ok = hc_file_open(&file, path, HC_FILE_READ) &&
-              (file.size < LARGE_FILE || vet_start(&file, content)) &&
+              (file.size < LARGE_FILE || check_start(&file, content)) &&
               hc_file_read_whole(&file, INT64_MAX, content);
     return hc_file_close(&file) && ok;
 }
@@ -131,7 +110,8 @@ static void convert_row(const hc_raster *raster, int y, hc_image *image) {
     float maximum = (float)raster->maximum;
     if (raster->channels == image->features && raster->maximum <= UINT8_MAX &&
         raster->orientation <= 1) {
-        convert_bytes(sample, row_bytes(raster), maximum, hc_pixel(image, 0, y));
+        convert_bytes(sample, (int64_t)raster->width * raster->channels, maximum,
+                      hc_pixel(image, 0, y));
         return;
     }
     for (int x = 0; x < raster->width; x++) {

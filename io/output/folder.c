@@ -4,7 +4,7 @@
 #include "io/blocks.h"
 #include "io/output/label.h"
 #include "io/output/stream.h"
-#include "io/pvp/layer.h"
+#include "io/pvp/writer.h"
 
 #define ADVICE "resume into another outputPath (-o DIR)"
 #define fail_as_unlike(stream, ...) ((stream)->is_unlike_checkpoint = true, hc_fail(__VA_ARGS__))

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "column/interface/conn.h"
 #include "io/output/stream.h"
-#include "io/pvp/layer.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/writer.h"
+#include "io/pvp/patches/write.h"
 
 // Someone who follows a probe's file sees its lines after this many seconds at most.
 static const double TEXT_DELAY = 2;

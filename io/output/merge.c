@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
+#include "io/frames/frames.h"
 #include "io/output/label.h"
-#include "io/pvp/header.h"
-#include "io/pvp/join.h"
 #include "io/pvp/patches/join.h"
+#include "io/pvp/writer.h"
 
 #include <string.h>
 
@@ -67,6 +67,51 @@ static bool merge_timestamps(merge *m, const char *name) {
     return ok;
 }
 
+// A run that was killed may have written a time in some blocks only.
+static bool check_times(const hc_frames *frames, const char *name) {
+    int elements = frames->batch / frames->blocks.b, writes = hc_count_writes(frames), most = 0;
+    for (int i = 0; i < hc_place_count(frames->blocks); i++) {
+        const hc_pvp_reader *part = &frames->parts[i];
+        most = hc_max(most, part->shape.nb);
+        for (int frame = 0; frame < writes * elements; frame++) {
+            double own, first;
+            if (!hc_pvp_read_time(part, frame, &own) ||
+                !hc_pvp_read_time(frames->parts, frame - frame % elements, &first))
+                return false;
+            if (own != first)
+                return hc_fail(
+                    "%s has t = %g where the first block has %g: they are not from one run",
+                    part->file.path.text, own, first);
+        }
+    }
+    if (writes * elements < most)
+        hc_warn("%s: some blocks have more frames than others; only the %d times that all have are "
+                "merged",
+                name, writes);
+    return true;
+}
+
+static bool join_layer(hc_frames *frames, hc_writer *writer) {
+    float values[HC_RUN_LENGTH];
+    bool sparse = frames->header.base.file_type != HC_PVP_DENSE;
+    hc_pvp_header header =
+        hc_pvp_layer_header(frames->shape, sparse, hc_count_writes(frames) * frames->batch);
+    bool ok = hc_pvp_check_shape(frames->shape, sparse);
+    hc_write(writer, &header, sizeof header);
+    for (int index = 0; ok && index < header.nbands; index++) {
+        double time = 0;
+        ok = hc_frames_time(frames, index, &time);
+        hc_pvp_frame frame = hc_pvp_begin_frame(writer, time, sparse);
+        for (int64_t at = 0; ok && at < frames->size; at += HC_RUN_LENGTH) {
+            int64_t count = hc_min64(HC_RUN_LENGTH, frames->size - at);
+            ok = hc_frames_read(frames, index, at, count, values);
+            hc_pvp_append(&frame, values, ok ? count : 0);
+        }
+        hc_pvp_end_frame(&frame);
+    }
+    return ok;
+}
+
 // Shared weights, params and probe text are whole in any block that has them.
 static bool merge_content(merge *m, const char *path, const char *name) {
     if (hc_starts_with(name, "timestamps/"))
@@ -77,26 +122,28 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     if (!hc_pvp_peek(path, &header))
         return false;
     bool is_replicated = hc_label_says_replicated(&m->label, name);
-    if (!hc_pvp_holds_weights(&header))
-        return hc_pvp_join(m->source, m->blocks, name, is_replicated, &m->writer);
-    if (header.file_type == HC_PVP_SHARED || is_replicated || m->blocks.x * m->blocks.y == 1)
+    bool holds_weights = hc_pvp_holds_weights(&header);
+    hc_place parts = {is_replicated ? 1 : m->blocks.x, is_replicated ? 1 : m->blocks.y,
+                      holds_weights ? 1 : m->blocks.b};
+    if (header.file_type == HC_PVP_SHARED || (holds_weights && hc_place_count(parts) == 1))
         return copy_file(m, path);
     // PetaVision leaves no label, and only from a broadcast layer are its patches those of one
     // pixel.
     bool is_cut = m->label.exists ? hc_label_says_cut(&m->label, name)
                                   : header.nx_extended == 1 && header.ny_extended == 1;
-    return hc_pvp_join_patches(m->source, m->blocks, name, is_cut, &m->writer);
+    hc_frames frames;
+    bool ok = hc_frames_open_blocks(&frames, m->source, name, parts, false) &&
+              check_times(&frames, name) &&
+              (holds_weights ? hc_join_patches(&frames, is_cut, &m->writer)
+                             : join_layer(&frames, &m->writer));
+    hc_frames_close(&frames);
+    return ok;
 }
 
 static bool merge_file(merge *m, const char *path, const char *name) {
     hc_path target = hc_path_join(m->destination, name);
-    hc_path draft = hc_path_format("%s.partial", target.text);
-    bool ok = hc_folder_create(hc_path_parent(target.text).text) &&
-              hc_writer_create(&m->writer, draft.text, false) && merge_content(m, path, name);
-    if (hc_writer_close(&m->writer) && ok)
-        return hc_move(draft.text, target.text);
-    hc_remove(draft.text);
-    return false;
+    bool ok = hc_writer_create_temporary(&m->writer, target.text) && merge_content(m, path, name);
+    return hc_writer_commit(&m->writer, target.text, ok);
 }
 
 static bool refuse_overwriting(merge *m, const char *path, const char *name) {

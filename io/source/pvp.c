@@ -1,5 +1,5 @@
 // The frames of a PVP file, dense or sparse, and the first frame of each PVP file in a list.
-#include "io/pvp/layer.h"
+#include "io/pvp/reader.h"
 #include "io/source/source.h"
 
 enum { QUICK_FRAME_VALUES = 1 << 14 };
@@ -17,7 +17,7 @@ static bool check_volume(const hc_pvp_reader *reader, hc_shape wanted) {
 static bool open_file(hc_pvp_reader *reader, const char *name, hc_shape wanted) {
     hc_path path = hc_path_expand(name);
     hc_pvp_close(reader);
-    if (!hc_pvp_open(reader, path.text))
+    if (!hc_pvp_open(reader, path.text, HC_PVP_LAYERS))
         return false;
     if (reader->shape.nb == 0)
         return hc_fail("%s is empty: it has no frames to show", path.text);
@@ -47,7 +47,7 @@ static bool read_frame(hc_source *source, int64_t index, const hc_selection *sel
     sample->shape.nz =
         selection->shape.nx > 0 ? selection->shape.nz : hc_pvp_volume_shape(reader).nz;
     sample->shape.ny /= sample->shape.nz;
-    return hc_pvp_read_frame(reader, (int)index, hc_pixel(&frame, 0, 0));
+    return hc_pvp_read_values(reader, (int)index, 0, reader->size, hc_pixel(&frame, 0, 0));
 }
 
 static bool read_listed(hc_source *source, int64_t index, const hc_selection *selection,

@@ -1,6 +1,7 @@
 #include "column/interface/layer.h"
 #include "io/checkpoint/origins.h"
-#include "io/pvp/layer.h"
+#include "io/pvp/reader.h"
+#include "mpi/transfer.h"
 
 typedef struct {
     hc_method method;
@@ -23,7 +24,7 @@ static bool check(hc_method *method, hc_object *owner) {
 }
 
 static bool open_file(hc_pvp_reader *reader, const char *path, hc_shape layer) {
-    if (!hc_pvp_open(reader, path))
+    if (!hc_pvp_open(reader, path, HC_PVP_LAYERS))
         return false;
     hc_shape found = reader->shape;
     if (reader->header.file_type != HC_PVP_DENSE)

@@ -4,7 +4,7 @@
 #include "app/measure.h"
 #include "base/host.h"
 #include "base/text.h"
-#include "io/pvp/layer.h"
+#include "io/pvp/header.h"
 #include "library/driver/driver.h"
 #include "library/types.h"
 

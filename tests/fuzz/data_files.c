@@ -4,7 +4,7 @@
 #include "app/tools/statistics.h"
 #include "io/image/image.h"
 #include "io/npy.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/reader.h"
 #include "io/tfrecord/checksum.h"
 #include "io/tfrecord/reader.h"
 
@@ -18,31 +18,17 @@ static float *new_values(int64_t count) {
     return malloc((size_t)hc_max64(count, 1) * sizeof(float));
 }
 
-static void read_layer(const char *path, bool (*open)(hc_pvp_reader *, const char *)) {
+static void read_frames(const char *path, int options) {
     hc_pvp_reader reader;
     int batch;
-    bool ok = open(&reader, path) && hc_pvp_count_batch(&reader, &batch);
-    int64_t size = ok ? hc_element_size(hc_pvp_volume_shape(&reader)) : 0;
+    bool ok = hc_pvp_open(&reader, path, options) && hc_pvp_count_batch(&reader, &batch);
+    int64_t size = ok ? reader.size : 0;
     float *values = size <= MOST_VALUES ? new_values(size) : NULL;
     for (int frame = 0; ok && values && frame < hc_min(reader.shape.nb, MOST_FRAMES); frame++)
-        ok = hc_pvp_read_frame(&reader, frame, values);
+        ok = hc_pvp_read_values(&reader, frame, 0, size, values);
     fuzz_check(ok);
     free(values);
     hc_pvp_close(&reader);
-}
-
-static void read_weights(const char *path, int frame) {
-    hc_weight_reader reader;
-    bool ok = hc_weight_file_open(&reader, path, frame);
-    if (ok) {
-        const hc_pvp_weight_header *header = &reader.header;
-        int64_t patches = (int64_t)header->patches * header->base.num_records;
-        float *values = new_values(patches * header->nxp * header->nyp * header->nfp);
-        ok = hc_weight_file_read(&reader, patches, values);
-        free(values);
-    }
-    fuzz_check(ok);
-    hc_file_close(&reader.file);
 }
 
 static bool read_both_ends(hc_frames *frames, int frame) {
@@ -69,10 +55,10 @@ static void stream_frames(const char *path, bool may_be_growing) {
 
 void fuzz_pvp(fuzz_input input) {
     const char *path = fuzz_save("in.pvp", input);
-    read_layer(path, hc_pvp_open);
-    read_layer(path, hc_pvp_open_generators);
-    read_weights(path, 0);
-    read_weights(path, -1);
+    read_frames(path, HC_PVP_LAYERS);
+    read_frames(path, HC_PVP_GENERATORS);
+    read_frames(path, HC_PVP_WEIGHTS);
+    read_frames(path, HC_PVP_WEIGHTS | HC_PVP_GROWING);
     stream_frames(path, false);
     stream_frames(path, true);
 }

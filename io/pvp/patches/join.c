@@ -1,7 +1,5 @@
 #include "io/pvp/patches/join.h"
 
-#include "base/log.h"
-#include "io/blocks.h"
 #include "io/pvp/patches/read.h"
 #include "io/pvp/patches/write.h"
 
@@ -9,13 +7,13 @@ typedef struct {
     hc_pool pool;
     hc_place parts;
     hc_patch_source *sources;
-    hc_weights weights; // only their form
+    hc_weights weights; // only their geometry
     hc_patch_window whole;
     hc_pvp_weight_header header;
     hc_writer *writer;
     float *piece, *spare;
     bool ok;
-} joint;
+} join_job;
 
 // Headers do not give the post layer's size, but the margin and the patch imply the ratio. The
 // exception is a patch of 1, for which the ratio does not matter here.
@@ -28,8 +26,8 @@ static hc_axis infer_axis(int patch, int margin) {
     return hc_centred_axis(1, stretch, patch);
 }
 
-static bool infer_form(joint *j, bool are_cut) {
-    const hc_pvp_weight_header *header = &j->sources->reader.header;
+static bool infer_geometry(join_job *job, const hc_pvp_reader *first, bool are_cut) {
+    const hc_pvp_weight_header *header = &first->weights;
     int nz = hc_max(1, header->base.kx0), nzp = hc_max(1, header->base.ky0);
     int rows = header->base.ny / nz, extended_slices = hc_max(1, header->base.record_size);
     hc_shape pre = {1, .nz = nz, .ny = rows, .nx = header->base.nx, .nf = header->base.nf};
@@ -37,8 +35,8 @@ static bool infer_form(joint *j, bool are_cut) {
     hc_point extended = {.z = extended_slices,
                          .y = header->base.ny_extended / extended_slices,
                          .x = header->base.nx_extended};
-    hc_point parts = {.z = 1, .y = j->parts.y, .x = j->parts.x};
-    hc_weights *weights = &j->weights;
+    hc_point parts = {.z = 1, .y = job->parts.y, .x = job->parts.x};
+    hc_weights *weights = &job->weights;
     *weights = (hc_weights){.geometry = {.pre_features = pre.nf, .post_features = patch.nf},
                             .arbors = header->base.num_records,
                             .per_neuron = true,
@@ -48,8 +46,7 @@ static bool infer_form(joint *j, bool are_cut) {
         int size = patch.extent[a], side = pre.extent[a];
         if (pre.nf < 1 || size < 1 || side < 1 || extended.at[a] < side ||
             (int64_t)hc_max(size, extended.at[a]) * parts.at[a] > (are_cut ? UINT16_MAX : 1 << 28))
-            return hc_fail("%s is damaged: its header describes no layer",
-                           j->sources->reader.file.path.text);
+            return hc_fail("%s is damaged: its header describes no layer", first->file.path.text);
         hc_axis axis = are_cut ? hc_centred_axis(1, size * parts.at[a], size * parts.at[a])
                                : infer_axis(size, (extended.at[a] - side) / 2);
         weights->geometry.axis[a] = axis;
@@ -59,78 +56,53 @@ static bool infer_form(joint *j, bool are_cut) {
     return true;
 }
 
-static bool open_parts(joint *j, const char *folder, hc_place blocks, const char *name,
-                       int *frames) {
-    int most = 0;
-    *frames = INT32_MAX;
-    for (int i = 0; i < hc_place_count(j->parts); i++) {
-        hc_weight_reader *reader = &j->sources[i].reader;
-        hc_path block = hc_block_folder(folder, blocks, hc_place_at(j->parts, i));
-        int count;
-        if (!hc_weight_file_count(reader, hc_path_join(block.text, name).text, &count))
-            return false;
-        *frames = hc_min(*frames, count);
-        most = hc_max(most, count);
-    }
-    if (*frames < most)
-        hc_warn("%s: some blocks have more frames than others; only the %d times that all have are "
-                "merged",
-                name, *frames);
-    return true;
-}
-
-static bool prepare(joint *j, bool are_cut) {
-    if (!infer_form(j, are_cut))
+static bool prepare(join_job *job, const hc_frames *frames, bool are_cut) {
+    job->sources = hc_pool_alloc(&job->pool, hc_place_count(job->parts), sizeof *job->sources);
+    if (!job->sources || !infer_geometry(job, frames->parts, are_cut))
         return false;
-    for (int i = 0; i < hc_place_count(j->parts); i++)
-        j->sources[i].window = hc_patch_window_of(&j->weights, j->parts, hc_place_at(j->parts, i));
-    j->whole = hc_patch_window_of(&j->weights, (hc_place){1, 1, 1}, (hc_place){0});
-    j->piece = hc_pool_alloc(&j->pool, hc_piece_capacity(&j->weights), sizeof(float));
-    j->spare = hc_pool_alloc(&j->pool, hc_piece_capacity(&j->weights), sizeof(float));
-    return j->piece && j->spare && hc_check_patch_count(j->whole.held.shape);
+    for (int i = 0; i < hc_place_count(job->parts); i++)
+        job->sources[i] = (hc_patch_source){
+            hc_patch_window_of(&job->weights, job->parts, hc_place_at(job->parts, i)),
+            &frames->parts[i]};
+    job->whole = hc_patch_window_of(&job->weights, (hc_place){1, 1, 1}, (hc_place){0});
+    job->piece = hc_pool_alloc(&job->pool, hc_piece_capacity(&job->weights), sizeof(float));
+    job->spare = hc_pool_alloc(&job->pool, hc_piece_capacity(&job->weights), sizeof(float));
+    return job->piece && job->spare && hc_check_patch_count(job->whole.held.shape);
 }
 
-static bool combine_headers(joint *j) {
-    const hc_pvp_header *first = &j->sources->reader.header.base;
-    j->header = hc_patch_file_header(&j->whole, first->time, first->data_type == HC_PVP_BYTE);
-    for (int i = 0; i < hc_place_count(j->parts); i++) {
-        const hc_weight_reader *reader = &j->sources[i].reader;
-        if (!hc_check_patch_source(&j->sources[i]))
+static bool begin_frame(join_job *job, int frame) {
+    for (int i = 0; i < hc_place_count(job->parts); i++) {
+        hc_pvp_weight_header own;
+        job->sources[i].frame = frame;
+        if (!hc_check_patch_source(&job->sources[i]) ||
+            !hc_pvp_read_weight_header(job->sources[i].reader, frame, &own))
             return false;
-        if (reader->header.base.time != first->time)
-            return hc_fail("%s has t = %g where the first block has %g: they are not from one run",
-                           reader->file.path.text, reader->header.base.time, first->time);
-        j->header.min = fminf(j->header.min, reader->header.min);
-        j->header.max = fmaxf(j->header.max, reader->header.max);
+        if (i == 0)
+            job->header =
+                hc_patch_file_header(&job->whole, own.base.time, own.base.data_type == HC_PVP_BYTE);
+        job->header.min = fminf(job->header.min, own.min);
+        job->header.max = fmaxf(job->header.max, own.max);
     }
+    hc_write(job->writer, &job->header, sizeof job->header);
     return true;
 }
 
 static void join_piece(hc_patch_piece piece, void *context) {
-    joint *j = context;
-    for (int i = 0; i < hc_place_count(j->parts); i++)
-        j->ok = j->ok && hc_read_piece(&j->sources[i], &j->whole, piece, j->piece, j->spare);
-    if (j->ok)
-        hc_write_piece(j->writer, &j->header, &j->whole, piece, j->piece, j->spare);
+    join_job *job = context;
+    for (int i = 0; i < hc_place_count(job->parts); i++)
+        job->ok =
+            job->ok && hc_read_piece(&job->sources[i], &job->whole, piece, job->piece, job->spare);
+    if (job->ok)
+        hc_write_piece(job->writer, &job->header, &job->whole, piece, job->piece, job->spare);
 }
 
-bool hc_pvp_join_patches(const char *folder, hc_place blocks, const char *name, bool are_cut,
-                         hc_writer *writer) {
-    joint j = {.parts = {blocks.x, blocks.y, 1}, .writer = writer};
-    int count = hc_place_count(j.parts), frames = 0;
-    j.sources = hc_pool_alloc(&j.pool, count, sizeof *j.sources);
-    j.ok = j.sources && open_parts(&j, folder, blocks, name, &frames);
-    for (int frame = 0; j.ok && frame < frames; frame++) {
-        for (int i = 0; i < count; i++)
-            j.ok = j.ok && hc_weight_file_next(&j.sources[i].reader);
-        j.ok = j.ok && (frame > 0 || prepare(&j, are_cut)) && combine_headers(&j);
-        if (!j.ok)
-            break;
-        hc_write(writer, &j.header, sizeof j.header);
-        hc_visit_pieces(&j.whole, false, join_piece, &j);
+bool hc_join_patches(const hc_frames *frames, bool are_cut, hc_writer *writer) {
+    join_job job = {.parts = frames->blocks, .writer = writer};
+    job.ok = prepare(&job, frames, are_cut);
+    for (int frame = 0; job.ok && frame < frames->count; frame++) {
+        job.ok = begin_frame(&job, frame);
+        hc_visit_pieces(&job.whole, false, join_piece, &job);
     }
-    for (int i = 0; j.sources && i < count; i++)
-        hc_file_close(&j.sources[i].reader.file);
-    hc_pool_free(&j.pool);
-    return j.ok;
+    hc_pool_free(&job.pool);
+    return job.ok;
 }

@@ -2,11 +2,10 @@
 #ifndef HC_IO_PVP_PATCHES_JOIN_H
 #define HC_IO_PVP_PATCHES_JOIN_H
 
+#include "io/frames/frames.h"
 #include "io/writer.h"
-#include "mpi/grid.h"
 
 // If the weights come from a broadcast layer, the blocks have cut each patch, not the pre layer.
-bool hc_pvp_join_patches(const char *folder, hc_place blocks, const char *name, bool are_cut,
-                         hc_writer *writer);
+bool hc_join_patches(const hc_frames *frames, bool are_cut, hc_writer *writer);
 
 #endif

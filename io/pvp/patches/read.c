@@ -2,13 +2,24 @@
 
 #include "io/blocks.h"
 
+bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbors) {
+    const hc_pvp_weight_header *header = &reader->weights;
+    const char *path = reader->file.path.text;
+    if (header->nxp != patch.nx || header->nyp != patch.ny * patch.nz || header->nfp != patch.nf)
+        return hc_fail("%s has patches of %d x %d x %d, but nxp x nyp x nfp is %s", path,
+                       header->nxp, header->nyp, header->nfp, hc_format_shape(patch).text);
+    int offered = hc_min(header->base.nbands, header->base.num_records);
+    return offered >= arbors ||
+           hc_fail("%s has %d arbors, but numAxonalArbors is %d", path, offered, arbors);
+}
+
 bool hc_check_patch_source(const hc_patch_source *source) {
-    const hc_pvp_weight_header *header = &source->reader.header;
-    const char *path = source->reader.file.path.text;
+    const hc_pvp_weight_header *header = &source->reader->weights;
+    const char *path = source->reader->file.path.text;
     hc_shape held = source->window.held.shape;
     if (header->base.file_type != HC_PVP_NONSHARED)
         return hc_fail("%s holds shared weights, but sharedWeights is false", path);
-    if (!hc_check_patch_shape(&source->reader, source->window.part.shape,
+    if (!hc_check_patch_shape(source->reader, source->window.part.shape,
                               source->window.weights->arbors))
         return false;
     // Some tools write no layer size, or all patches as the features of one pixel.
@@ -42,8 +53,8 @@ static bool read_run(const hc_patch_source *source, int64_t index, hc_patch_piec
     for (hc_patch_piece share = run; share.first < run.end; share.first += at_once) {
         int64_t done = share.first - run.first;
         share.end = hc_min64(run.end, share.first + at_once);
-        if (!hc_weight_file_read_from(&source->reader, index + done, share.end - share.first,
-                                      spare))
+        if (!hc_pvp_read_patches(source->reader, source->frame, index + done,
+                                 share.end - share.first, spare))
             return false;
         take_entries(&source->window, spare, share, post, window, to + done * window->patch_size);
     }
@@ -107,18 +118,24 @@ static void restore_piece(hc_patch_piece piece, void *context) {
     hc_scatter_piece(&job->group, piece, job->values);
 }
 
-static bool open_source(hc_patch_source *source, const hc_stored_patches *stored, hc_place block,
-                        const char *name) {
-    hc_path folder = hc_block_folder(stored->folder, stored->blocks, block);
-    return hc_weight_file_open(&source->reader, hc_path_join(folder.text, name).text, 0);
+static void close_reader(void *reader) {
+    hc_pvp_close(reader);
+}
+
+// Freeing the pool closes the file.
+static bool open_source(hc_patch_source *source, hc_patch_window window, const char *path,
+                        hc_pool *pool) {
+    *source = (hc_patch_source){window, hc_pool_alloc(pool, 1, sizeof(hc_pvp_reader))};
+    return source->reader && hc_pool_on_free(pool, close_reader, source->reader) &&
+           hc_pvp_open(source->reader, path, HC_PVP_WEIGHTS) &&
+           (source->reader->shape.nb > 0 || hc_fail("%s is empty", path));
 }
 
 static bool check_rim(const hc_patch_source *rim) {
-    return hc_check_patch_shape(&rim->reader, rim->window.part.shape,
-                                rim->window.weights->arbors) &&
-           (rim->reader.header.patches == hc_rim_size(&rim->window) ||
+    return hc_check_patch_shape(rim->reader, rim->window.part.shape, rim->window.weights->arbors) &&
+           (rim->reader->weights.patches == hc_rim_size(&rim->window) ||
             hc_fail("%s has %d patches, but this connection has %lld at the edge of that block",
-                    rim->reader.file.path.text, rim->reader.header.patches,
+                    rim->reader->file.path.text, rim->reader->weights.patches,
                     (long long)hc_rim_size(&rim->window)));
 }
 
@@ -148,14 +165,14 @@ static bool open_sources(loading *job, const hc_stored_patches *stored, hc_pool 
         if (!is_needed(job, stored, &theirs))
             continue;
         int n = job->source_count++;
-        job->sources[n].window = theirs;
-        ok = open_source(&job->sources[n], stored, at, stored->name) &&
+        hc_path folder = hc_block_folder(stored->folder, stored->blocks, at);
+        ok = open_source(&job->sources[n], theirs, hc_path_join(folder.text, stored->name).text,
+                         pool) &&
              hc_check_patch_source(&job->sources[n]);
-        if (ok && job->rims) {
-            job->rims[n].window = theirs;
-            ok = open_source(&job->rims[n], stored, at, stored->rim_name) &&
+        if (ok && job->rims)
+            ok = open_source(&job->rims[n], theirs,
+                             hc_path_join(folder.text, stored->rim_name).text, pool) &&
                  check_rim(&job->rims[n]);
-        }
     }
     return ok;
 }
@@ -171,11 +188,6 @@ bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights
     job.ok = hc_agree(all, job.group.comm.rank > 0 || open_sources(&job, stored, &pool));
     if (job.ok)
         hc_visit_pieces(&job.group.window, false, restore_piece, &job);
-    for (int i = 0; i < job.source_count; i++) {
-        hc_file_close(&job.sources[i].reader.file);
-        if (job.rims)
-            hc_file_close(&job.rims[i].reader.file);
-    }
     hc_pool_free(&pool);
     return hc_agree(all, job.ok);
 }

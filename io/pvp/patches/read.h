@@ -1,9 +1,9 @@
-// Reads weights that are not shared.
+// Reads weights that are not shared from the files that I/O blocks have written, on any layout.
 #ifndef HC_IO_PVP_PATCHES_READ_H
 #define HC_IO_PVP_PATCHES_READ_H
 
 #include "io/pvp/patches/window.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/reader.h"
 
 // The files that the I/O blocks of a checkpoint have for one set of weights.
 typedef struct {
@@ -17,12 +17,16 @@ typedef struct {
 // Collective. Entries that the files lack stay as they are.
 bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights);
 
-// One block's frame, open.
+// A frame in the open file of one I/O block, and the window that it should cover.
 typedef struct {
     hc_patch_window window;
-    hc_weight_reader reader;
+    hc_pvp_reader *reader;
+    int frame;
 } hc_patch_source;
 
+// That a file of weights has patches of this shape, and at least so many arbors.
+bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbors);
+// That the file holds the patches of the window.
 bool hc_check_patch_source(const hc_patch_source *source);
 // Copies what the source has of a piece of another window. `spare` has room for a piece.
 bool hc_read_piece(const hc_patch_source *source, const hc_patch_window *window,

@@ -79,13 +79,30 @@ static void write_piece(hc_patch_piece piece, void *context) {
                        weights->staging + hc_piece_capacity(weights));
 }
 
-void hc_pvp_write_patches(hc_writer *writer, const hc_weights *weights, double time,
+static void write_patches(hc_writer *writer, const hc_weights *weights, double time,
                           bool compressed) {
     writing job = {hc_patch_group_of(weights, false), .writer = writer};
     job.header = hc_patch_file_header(&job.group.window, time, compressed);
     find_extremes(&job);
     hc_write(writer, &job.header, sizeof job.header);
     hc_visit_pieces(&job.group.window, false, write_piece, &job);
+}
+
+void hc_pvp_write_weights(hc_writer *writer, const hc_weights *weights, double time,
+                          bool compressed) {
+    if (weights->per_neuron) {
+        write_patches(writer, weights, time, compressed);
+        return;
+    }
+    if (!writer->file.is_open)
+        return;
+    const float *values = hc_weights_read(weights, 0);
+    hc_pvp_weight_header header = hc_pvp_weight_header_for(weights->held.shape, weights->part.shape,
+                                                           weights->arbors, time, compressed);
+    hc_pvp_widen_extremes(&header, values, weights->arbors * hc_arbor_size(weights));
+    hc_write(writer, &header, sizeof header);
+    for (int64_t k = 0; k < weights->arbors * weights->kernels; k++)
+        hc_pvp_write_patch(writer, &header, values + k * weights->patch_size);
 }
 
 static void write_whole_patches(hc_patch_piece piece, void *context) {

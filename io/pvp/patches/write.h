@@ -1,17 +1,19 @@
-// Writes weights that are not shared.
+// Writes a connection's weights, shared or not, as a frame of a PVP file.
 #ifndef HC_IO_PVP_PATCHES_WRITE_H
 #define HC_IO_PVP_PATCHES_WRITE_H
 
 #include "io/pvp/patches/window.h"
-#include "io/pvp/weights.h"
+#include "io/pvp/writer.h"
 
-// Both are collective over an I/O block. A frame has zeros for the entries that end outside the
-// block's window. The second writes the patches of the rim whole, as one row.
-void hc_pvp_write_patches(hc_writer *writer, const hc_weights *weights, double time,
+// Collective over an I/O block. Weights that are not shared get zeros for the entries that end
+// outside the block's window.
+void hc_pvp_write_weights(hc_writer *writer, const hc_weights *weights, double time,
                           bool compressed);
+// Collective over an I/O block. Writes the patches of the window's rim whole, as one row.
 void hc_pvp_write_rim(hc_writer *writer, const hc_weights *weights, double time);
 
-// The steps of writing a frame. The header's extremes are left to the caller.
+// The steps of writing a frame of weights that are not shared. The header's extremes are left to
+// the caller.
 hc_pvp_weight_header hc_patch_file_header(const hc_patch_window *window, double time,
                                           bool compressed);
 // `spare` has room for a patch.
