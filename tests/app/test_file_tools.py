@@ -244,7 +244,7 @@ class Convert(ToolTest):
         for flags, content in expected.items():
             self.succeed(f"convert a.npy a.pvp --force {flags}")
             assert (self.folder / "a.pvp").read_bytes() == content, flags
-        self.write("other.pvp", layer((1, 2, 1)))
+        self.write("other.pvp", layer((3, 1, 1)))
         self.refuse("convert a.npy b.pvp --like other.pvp", "another shape")
 
     def test_frames_become_pictures_at_one_contrast(self):

@@ -62,4 +62,4 @@ class VolumeTest(SampleTest):
         first = read_weights(self.folder / "output/w.pvp")[0]
         assert first.values.ravel().tolist() == values
         self.refuse(self.dictionary("nf = 2;"), "w.npy", "(2, 3, 1, 3, 1)", "(2, 3, 1, 3, 2)")
-        self.refuse(self.dictionary("nf = 1; nxScale = 0.5;"), "w.npy", "no denser")
+        self.refuse(self.dictionary("nf = 1; nxScale = 0.5;"), "w.npy", "(4, 3, 1, 3, 1) is needed")
