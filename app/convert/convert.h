@@ -3,7 +3,7 @@
 #ifndef HC_APP_CONVERT_CONVERT_H
 #define HC_APP_CONVERT_CONVERT_H
 
-#include "io/frames/frames.h"
+#include "app/frames/frames.h"
 #include "io/npy.h"
 
 // As in Python: `end` is not included, and negative numbers count from the end.

@@ -2,7 +2,7 @@
 #ifndef HC_APP_PLOT_PICTURE_H
 #define HC_APP_PLOT_PICTURE_H
 
-#include "io/frames/frames.h"
+#include "app/frames/frames.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef HC_APP_PLOT_SHEET_H
 #define HC_APP_PLOT_SHEET_H
 
+#include "app/frames/statistics.h"
 #include "app/plot/picture.h"
-#include "app/tools/statistics.h"
 
 enum { HC_SPREAD_SLICES = -1 };
 

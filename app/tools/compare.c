@@ -1,11 +1,11 @@
 #include "app/tools/compare.h"
 
+#include "app/frames/frames.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/checkpoint/manifest.h"
-#include "io/frames/frames.h"
 #include "io/lines.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "app/tools/tools.h"
 
+#include "app/frames/statistics.h"
 #include "app/tools/flags.h"
-#include "app/tools/statistics.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/inspect.h"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "io/checkpoint/origins.h"
-#include "io/weight_file.h"
+#include "io/weights/file.h"
 
 const hc_param hc_weight_init_params[] = {
     {"initWeightsFile", HC_FIELD(hc_weight_init, file),

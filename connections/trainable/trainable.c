@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "connections/init/init.h"
 #include "io/checkpoint/origins.h"
-#include "io/weight_file.h"
+#include "io/weights/file.h"
 
 #include <limits.h>
 

@@ -5,9 +5,9 @@
 #include "io/blocks.h"
 #include "io/output/stream.h"
 #include "io/pvp/reader.h"
-#include "io/weight_file.h"
+#include "io/weights/file.h"
+#include "io/weights/restore.h"
 #include "mpi/transfer.h"
-#include "io/pvp/patches/read.h"
 
 #include <string.h>
 

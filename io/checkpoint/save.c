@@ -5,7 +5,7 @@
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
 #include "io/pvp/writer.h"
-#include "io/pvp/patches/write.h"
+#include "io/weights/write.h"
 
 #include <string.h>
 #include <time.h>

@@ -4,7 +4,7 @@
 #include "column/interface/conn.h"
 #include "io/output/stream.h"
 #include "io/pvp/writer.h"
-#include "io/pvp/patches/write.h"
+#include "io/weights/write.h"
 
 // Someone who follows a probe's file sees its lines after this many seconds at most.
 static const double TEXT_DELAY = 2;

@@ -1,7 +1,7 @@
 // The readers of binary files.
 #include "tests/fuzz/fuzz.h"
 
-#include "app/tools/statistics.h"
+#include "app/frames/statistics.h"
 #include "io/image/image.h"
 #include "io/npy.h"
 #include "io/pvp/reader.h"

@@ -2,8 +2,8 @@
 //
 // An array has the shape (frames, arbors, patches, nzp, nyp, nxp, nfp), which `hypercol convert`
 // writes, or is one such frame. Its axes of length 1 do not matter.
-#ifndef HC_IO_WEIGHT_FILE_H
-#define HC_IO_WEIGHT_FILE_H
+#ifndef HC_IO_WEIGHTS_FILE_H
+#define HC_IO_WEIGHTS_FILE_H
 
 #include "column/interface/weights.h"
 

@@ -1,9 +1,9 @@
 // Writes a connection's weights, shared or not, as a frame of a PVP file.
-#ifndef HC_IO_PVP_PATCHES_WRITE_H
-#define HC_IO_PVP_PATCHES_WRITE_H
+#ifndef HC_IO_WEIGHTS_WRITE_H
+#define HC_IO_WEIGHTS_WRITE_H
 
-#include "io/pvp/patches/window.h"
 #include "io/pvp/writer.h"
+#include "io/weights/window.h"
 
 // Collective over an I/O block. Weights that are not shared get zeros for the entries that end
 // outside the block's window.

@@ -1,4 +1,4 @@
-#include "app/tools/statistics.h"
+#include "app/frames/statistics.h"
 
 #include "base/error.h"
 

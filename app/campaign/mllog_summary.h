@@ -1,6 +1,6 @@
 // What an MLPerf log says of the times and the outcome of its run.
-#ifndef HC_IO_MLLOG_SUMMARY_H
-#define HC_IO_MLLOG_SUMMARY_H
+#ifndef HC_APP_CAMPAIGN_MLLOG_SUMMARY_H
+#define HC_APP_CAMPAIGN_MLLOG_SUMMARY_H
 
 #include "base/common.h"
 

@@ -3,8 +3,8 @@
 //
 // The file of an I/O block joins the block's window of the pre layer, with its margin, to its
 // window of the post layer. The patches that reach beyond that are the window's *rim*.
-#ifndef HC_IO_PVP_PATCHES_WINDOW_H
-#define HC_IO_PVP_PATCHES_WINDOW_H
+#ifndef HC_IO_WEIGHTS_WINDOW_H
+#define HC_IO_WEIGHTS_WINDOW_H
 
 #include "column/interface/weights.h"
 

@@ -1,4 +1,4 @@
-#include "io/frames/frames.h"
+#include "app/frames/frames.h"
 
 #include "base/error.h"
 #include "base/text.h"

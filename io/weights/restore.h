@@ -1,9 +1,9 @@
 // Reads weights that are not shared from the files that I/O blocks have written, on any layout.
-#ifndef HC_IO_PVP_PATCHES_READ_H
-#define HC_IO_PVP_PATCHES_READ_H
+#ifndef HC_IO_WEIGHTS_RESTORE_H
+#define HC_IO_WEIGHTS_RESTORE_H
 
-#include "io/pvp/patches/window.h"
 #include "io/pvp/reader.h"
+#include "io/weights/window.h"
 
 // The files that the I/O blocks of a checkpoint have for one set of weights.
 typedef struct {

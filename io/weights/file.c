@@ -1,7 +1,7 @@
-#include "io/weight_file.h"
+#include "io/weights/file.h"
 
 #include "io/npy.h"
-#include "io/pvp/patches/read.h"
+#include "io/weights/restore.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "io/pvp/patches/write.h"
+#include "io/weights/write.h"
 
 hc_pvp_weight_header hc_patch_file_header(const hc_patch_window *window, double time,
                                           bool compressed) {

@@ -1,4 +1,4 @@
-#include "io/mllog_summary.h"
+#include "app/campaign/mllog_summary.h"
 
 #include "base/error.h"
 #include "base/log.h"

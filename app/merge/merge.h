@@ -1,6 +1,6 @@
 // Joins the block folders of a run's output into the files that one block would have written.
-#ifndef HC_IO_OUTPUT_MERGE_H
-#define HC_IO_OUTPUT_MERGE_H
+#ifndef HC_APP_MERGE_MERGE_H
+#define HC_APP_MERGE_MERGE_H
 
 #include "base/common.h"
 

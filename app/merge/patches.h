@@ -1,8 +1,8 @@
 // Joins the files that I/O blocks have written for weights that are not shared.
-#ifndef HC_IO_PVP_PATCHES_JOIN_H
-#define HC_IO_PVP_PATCHES_JOIN_H
+#ifndef HC_APP_MERGE_PATCHES_H
+#define HC_APP_MERGE_PATCHES_H
 
-#include "io/frames/frames.h"
+#include "app/frames/frames.h"
 #include "io/writer.h"
 
 // If the weights come from a broadcast layer, the blocks have cut each patch, not the pre layer.

@@ -1,4 +1,4 @@
-#include "io/pvp/patches/read.h"
+#include "io/weights/restore.h"
 
 #include "io/blocks.h"
 

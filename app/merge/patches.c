@@ -1,7 +1,7 @@
-#include "io/pvp/patches/join.h"
+#include "app/merge/patches.h"
 
-#include "io/pvp/patches/read.h"
-#include "io/pvp/patches/write.h"
+#include "io/weights/restore.h"
+#include "io/weights/write.h"
 
 typedef struct {
     hc_pool pool;

@@ -1,4 +1,4 @@
-#include "io/pvp/patches/window.h"
+#include "io/weights/window.h"
 
 #include "mpi/message.h"
 

@@ -1,11 +1,11 @@
-#include "io/output/merge.h"
+#include "app/merge/merge.h"
 
+#include "app/frames/frames.h"
+#include "app/merge/patches.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
-#include "io/frames/frames.h"
 #include "io/output/label.h"
-#include "io/pvp/patches/join.h"
 #include "io/pvp/writer.h"
 
 #include <string.h>
