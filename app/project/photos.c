@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "io/crc.h"
 #include "io/image/image.h"
+#include "io/source/formats.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -17,16 +18,13 @@ enum { MOST_WARNINGS = 20 };
 
 // Why a file is not even tried, or NULL if it is.
 static const char *reason_to_skip(const char *name, const char *path) {
-    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
-                                             ".bmp", ".ppm", ".pgm",  ".pnm"};
     if (name[0] == '.' || strstr(name, "/."))
         return "is hidden";
     if (hc_is_folder(path))
         return "is a link to a folder";
-    for (int i = 0; i < HC_COUNT(extensions); i++)
-        if (hc_has_extension(name, extensions[i]))
-            return NULL;
-    return "is not named as a PNG, JPEG, BMP or PNM file";
+    return hc_format_takes(&hc_picture_format, name)
+               ? NULL
+               : "is not named as a PNG, JPEG, BMP or PNM file";
 }
 
 static int by_checksum(const void *a, const void *b) {

@@ -10,8 +10,8 @@ static bool read_picture(hc_source *source, int64_t index, const hc_selection *s
     return ok;
 }
 
-static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".ppm",
-                                         ".pgm", ".pnm", ".bmp",  NULL};
+static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
+                                         ".ppm", ".pgm", ".pnm",  ".bmp", NULL};
 
 const hc_format hc_picture_format = {extensions, HC_FILE_FOLDER_OR_LIST,
                                      .has_one_sample_per_file = true, .read = read_picture};
