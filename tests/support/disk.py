@@ -20,14 +20,14 @@ def read_journal(path):
 
 
 class Progress:
-    """Follows which step's checkpoint was the last that any block has shown as complete."""
+    """Follows which step's checkpoint was the last that any block has shown as complete to -r."""
 
     def __init__(self, completed=None):
         self.completed = completed
         self.written = None
 
     def apply(self, op):
-        if op.result < 0 or not op.path.endswith("/timeinfo.bin"):
+        if op.result < 0 or not op.path.endswith("/timeinfo.bin") or "rescued-" in op.path:
             return
         if op.call == "pwrite":
             _, self.written = struct.unpack("<dq", op.data)
