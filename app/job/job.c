@@ -55,7 +55,8 @@ static bool set_aside(hc_job *job, int run) {
     if (ok && !is_spare(column)) {
         hc_shelf shelf;
         ok = hc_shelf_of_run(column, job->start, &shelf) &&
-             (hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf));
+             (hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf)) &&
+             (shelf.borrowed.text[0] == '\0' || hc_shelf_prepare(&shelf));
     }
     hc_column_free(column);
     return hc_agree(job->team, ok);

@@ -117,14 +117,12 @@ static bool list_checkpoints(const hc_shelf *shelf, hc_pool *pool, hc_list *foun
     return ok;
 }
 
-static hc_path unused_sibling(const hc_shelf *shelf, const char *name) {
-    return hc_unused_path(
-        &shelf->column->grid,
-        hc_path_format("%s%s%s", shelf->folder.text, shelf->is_periodic ? "/" : ".", name).text);
+static hc_path sibling(const hc_shelf *shelf, const char *name) {
+    return hc_path_format("%s%s%s", shelf->folder.text, shelf->is_periodic ? "/" : ".", name);
 }
 
 hc_path hc_shelf_rescue_path(const hc_shelf *shelf) {
-    return unused_sibling(shelf, "rescued");
+    return hc_unused_path(&shelf->column->grid, sibling(shelf, "rescued").text);
 }
 
 // Roots that share a disk all make the same moves, and whichever is first does the work. The newest
@@ -154,7 +152,7 @@ static bool set_aside(const hc_shelf *shelf, int64_t first_step, const char *kep
             ok = ok && hc_list_add(&pool, &moved, name);
     ok = hc_agree(all, ok);
     if (ok && hc_any(all, moved.count > 0)) {
-        hc_path aside = unused_sibling(shelf, "earlier-run");
+        hc_path aside = hc_unused_path(&shelf->column->grid, sibling(shelf, "earlier-run").text);
         ok = hc_agree(all, move_aside(shelf, moved, aside.text));
         if (ok)
             hc_info("%s in %s were set aside in %s", what, shelf->folder.text, aside.text);
@@ -242,6 +240,10 @@ static bool load_first_sound(const hc_shelf *shelf, const hc_buffer *candidates,
         hc_warn_and_keep("passing over the checkpoint %s: %s", path.text, hc_error_message());
         hc_error_clear();
     }
+    hc_path rescued = sibling(shelf, "rescued-1");
+    if (shelf->column->grid.all.rank == 0 && hc_exists(rescued.text))
+        hc_info("A run whose output failed has left its state in %s, which -c takes.",
+                rescued.text);
     return hc_fail(
         "-r finds no sound checkpoint in %s; name one elsewhere with -c DIR. A run without either "
         "starts at time 0 and empties the output in %s, so give that one another folder (-o DIR)",

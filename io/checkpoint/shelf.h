@@ -8,6 +8,7 @@ typedef struct {
     hc_column *column;
     hc_path folder;   // empty if the run keeps none
     bool is_periodic; // it holds numbered checkpoints, and is not one itself
+    hc_path borrowed; // another run's that the params name, which -r reads until `folder` exists
 } hc_shelf;
 
 hc_path hc_shelf_path(const hc_shelf *shelf, int64_t step);

@@ -64,7 +64,7 @@ static bool is_of_another_run(const char *folder, const char *output, const char
     if (!hc_is_folder(folder))
         return false;
     for (hc_path at = hc_path_parent(hc_absolute(folder).text);
-         !hc_is_within(".", at.text) && !hc_is_same_file(at.text, output);
+         strlen(at.text) > 1 && !hc_is_within(".", at.text) && !hc_is_same_file(at.text, output);
          at = hc_path_parent(at.text))
         if (is_record(at.text))
             return true;
@@ -84,12 +84,13 @@ bool hc_shelf_of_run(hc_column *column, hc_start start, hc_shelf *shelf) {
         return true;
     hc_path output = hc_path_expand(column->output_path);
     hc_path own = hc_path_join(output.text, settings->periodic ? "Checkpoints" : "Last");
-    // -r goes on wherever the checkpoints are.
-    if (!hc_any(all, all.rank == 0 && (!start.options->restart || hc_is_folder(own.text)) &&
+    if (!hc_any(all, all.rank == 0 &&
                          is_of_another_run(shelf->folder.text, output.text, start.params_file)))
         return true;
     hc_info("%s = \"%s\" belongs to another run, so this run's checkpoints go to %s", param,
             given->text, own.text);
+    shelf->borrowed =
+        hc_any(all, all.rank == 0 && hc_is_folder(own.text)) ? (hc_path){""} : shelf->folder;
     shelf->folder = own;
     const char **folder = settings->periodic ? &settings->folder : &settings->last_folder;
     *folder = hc_pool_format(&column->pool, "%s", own.text);
@@ -322,10 +323,12 @@ static bool find_checkpoints(const hc_driver *d, hc_shelf *from) {
     hc_shelf former;
     if (!d->start.options->restart)
         return true;
+    if (from->borrowed.text[0] != '\0')
+        from->folder = from->borrowed;
     if (!hc_find_former_shelf(&d->shelf, &former))
         return false;
-    bool differs = former.is_periodic != from->is_periodic ||
-                   strcmp(former.folder.text, from->folder.text) != 0;
+    bool differs = former.is_periodic != d->shelf.is_periodic ||
+                   strcmp(former.folder.text, d->shelf.folder.text) != 0;
     if (differs && hc_shelf_is_stocked(&former))
         *from = former;
     return true;

@@ -147,6 +147,9 @@ def test_printed_params_run_again_in_another_folder(run, periodic):
     again = "-p output/pv.params -t 1 -o other --set V1.VThresh=0.3"
     assert "belongs to another run" in run.succeed(again + column(stopTime=2))
     assert "Resuming at t = 2 from other/" in run.succeed(f"{again} -r")
+    branch = "-p output/pv.params -t 1 -o other/branch -r"
+    for step in (4, 5):
+        assert f"Resuming at t = {step}" in run.succeed(branch + column(stopTime=step + 1))
     after = snapshot(run.folder)
     assert {name: after[name] for name in after if not name.startswith("other/")} == before
 

@@ -59,6 +59,7 @@ class Ends(CheckpointTest):
         self.assert_failed(
             result, "InputToV1.pvp", "t = 2 is in the checkpoint output/Last.rescued-1"
         )
+        self.assert_failed(self.attempt(self.folder, "-r"), "Last.rescued-1, which -c takes")
         self.finish(self.folder, "-c output/Last.rescued-1")
         found, expected = results(self.folder), self.unbroken("")
         for name in ("V1.pvp", "norm_batchElement_0.txt", "Last/InputToV1_W.pvp"):
