@@ -74,6 +74,7 @@ $(BUILD)/libhypercol.a: $(OBJECTS)
 
 $(BUILD)/hypercol: $(BUILD)/obj/app/main.o $(BUILD)/libhypercol.a
 	$(LINK) $^ $(LIBS) -o $@
+	@set -- $(LEFT_OUT); for what; do echo "Off in this build, for lack of $$what"; done
 
 $(BUILD)/cosmoflow-generate: $(GENERATOR_OBJECTS) $(BUILD)/libhypercol.a
 	@$(LINK) $^ $(LIBS) -o $@

@@ -29,22 +29,9 @@ static bool duplicate(MPI_Comm callers, hc_comm *comm) {
 }
 
 static bool read_flags(hypercol_column *self, const char *const *flags) {
-    static const char *const taken[] = {"--set",
-                                        "-o",
-                                        "-s",
-                                        "-t",
-                                        "-columns",
-                                        "-rows",
-                                        "-batchwidth",
-                                        "-r",
-                                        "-c",
-                                        "--max-time",
-                                        "--shards",
-                                        "--",
-                                        "CheckpointCellNumColumns",
-                                        "CheckpointCellNumRows",
-                                        "CheckpointCellBatchDimension",
-                                        NULL};
+    static const char taken[] =
+        "--set -o -s -t -columns -rows -batchwidth -r -c --max-time --shards -- "
+        "CheckpointCellNumColumns CheckpointCellNumRows CheckpointCellBatchDimension";
     int count = 0;
     while (flags && flags[count])
         count++;

@@ -1,8 +1,4 @@
-// The config file, in both spellings: PetaVision's `Key:value`, and INI's `Key = value`.
-//
-// iniparser reads INI values: quotes and trailing comments. It is given one line at a time, since
-// it forgets line numbers and order, and only lines that it cannot misread in silence.
-#include "params/options.h"
+#include "params/config.h"
 
 #include "base/log.h"
 #include "base/path.h"
@@ -11,25 +7,61 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <iniparser/iniparser.h>
 #include <string.h>
-#include <unistd.h>
+#include <strings.h>
 
 enum { LONGEST_INI_VALUE = 1000 };
 
-// iniparser 4.1 reads only from a named file. One line fits in any pipe.
-static dictionary *load_ini_line(const char *value) {
-    int ends[2];
-    if (pipe(ends) != 0)
-        return NULL;
-    bool written = dprintf(ends[1], "value = %s\n", value) > 0;
-    close(ends[1]);
-    char name[32];
-    snprintf(name, sizeof name, "/dev/fd/%d", ends[0]);
-    dictionary *parsed = written ? iniparser_load(name) : NULL;
-    close(ends[0]);
-    return parsed;
+// A line that gives a key.
+typedef struct {
+    int line;
+    const hc_flag *flag;
+    char *value;
+    bool is_raw_ini; // the value may still have quotes and a comment
+} entry;
+
+#ifdef HC_HAVE_INIPARSER
+
+#include <iniparser/iniparser.h>
+
+// iniparser cannot read Key:value, and forgets the order of lines and all but the last of a key. So
+// it reads a copy of the file's INI lines, in which each key is the line's number.
+static bool read_ini_values(hc_pool *pool, const char *file, hc_list entries) {
+    FILE *copy = tmpfile();
+    if (!copy)
+        return hc_fail("cannot make a temporary copy of %s: %s", file, strerror(errno));
+    HC_EACH (const entry, e, entries)
+        if (e->is_raw_ini)
+            fprintf(copy, "%d = %s\n", e->line, e->value);
+    dictionary *values = fseek(copy, 0, SEEK_SET) == 0
+                             ? iniparser_load(hc_path_format("/dev/fd/%d", fileno(copy)).text)
+                             : NULL;
+    fclose(copy);
+    if (!values)
+        return hc_fail("cannot read the INI values of %s", file);
+    bool ok = true;
+    HC_EACH (entry, e, entries) {
+        const char *value = iniparser_getstring(values, hc_path_format(":%d", e->line).text, NULL);
+        ok = ok && (!value || (e->value = hc_pool_format(pool, "%s", value)));
+    }
+    iniparser_freedict(values);
+    return ok;
 }
+
+#else
+
+static bool read_ini_values(hc_pool *pool, const char *file, hc_list entries) {
+    (void)pool;
+    HC_EACH (const entry, e, entries)
+        if (e->is_raw_ini)
+            return hc_fail("%s:%d: this build has no iniparser, and reads no INI lines. Write "
+                           "%s:value, without quotes or a comment, or install it (make deps) and "
+                           "run make again",
+                           file, e->line, e->flag->key);
+    return true;
+}
+
+#endif
 
 static bool is_comment(const char *text) {
     text += strspn(text, " \t");
@@ -62,8 +94,10 @@ static bool read_unquoted_name(const char *key, char *value) {
     return true;
 }
 
-static bool read_ini_value(hc_options *options, const hc_option *option, const char *key,
-                           char *value) {
+// Refuses what iniparser would misread in silence, and settles what its versions or the rule for
+// names would read differently: 4.2 takes a backslash in quotes for an escape, and 4.1 keeps it.
+static bool prepare_ini_value(entry *e, const char *key) {
+    char *value = e->value;
     if (hc_starts_with_curly_quote(value))
         return hc_fail("the value of %s is in curly quotes; use straight ones (\")", key);
     bool is_quoted = value[0] == '"' || value[0] == '\'';
@@ -74,22 +108,17 @@ static bool read_ini_value(hc_options *options, const hc_option *option, const c
     if (hc_ends_with(value, "\\"))
         return hc_fail("the value of %s ends in a backslash, but cannot go on in the next line",
                        key);
-    if (!is_quoted && hc_option_takes_text(option) && strpbrk(value, "#;"))
-        return read_unquoted_name(key, value) && hc_set_key(options, option, hc_trim(value));
+    if (!is_quoted && e->flag->text && strpbrk(value, "#;"))
+        return read_unquoted_name(key, value);
     if (strlen(value) > LONGEST_INI_VALUE)
         return hc_fail("an INI value may have %d characters; write this one as %s:value",
                        LONGEST_INI_VALUE, key);
-    // iniparser 4.2 takes a backslash in quotes for an escape, where 4.1 keeps it.
-    if (is_quoted && strchr(value, '\\')) {
+    e->is_raw_ini = !is_quoted || !strchr(value, '\\');
+    if (!e->is_raw_ini) {
         value[strlen(value) - 1] = '\0';
-        return hc_set_key(options, option, value + 1);
+        e->value++;
     }
-    dictionary *parsed = load_ini_line(value);
-    if (!parsed)
-        return hc_fail("cannot parse the value of %s: %s", key, strerror(errno));
-    bool ok = hc_set_key(options, option, iniparser_getstring(parsed, ":value", ""));
-    iniparser_freedict(parsed);
-    return ok;
+    return true;
 }
 
 // Key:value has neither quotes nor comments, and no spelling drops a pasted no-break space. A
@@ -105,34 +134,61 @@ static void warn_of_odd_name(const char *where, const char *key, const char *val
         hc_warn("%s: a no-break space is a part of the name in %s", where, key);
 }
 
-static bool read_line(hc_options *options, const char *where, char *line) {
-    const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
-    if (is_comment(section_end ? section_end + 1 : line))
-        return true;
+static const hc_flag *find_key(const hc_flag *flags, const char *key) {
+    hc_guess guess = {.word = key};
+    for (const hc_flag *flag = flags; hc_is_flag(flag); flag++) {
+        if (flag->key && strcasecmp(flag->key, key) == 0)
+            return flag;
+        if (flag->key)
+            hc_guess_offer(&guess, flag->key);
+    }
+    hc_error_set("unknown key \"%s\"%s", key, hc_guess_hint(&guess));
+    return NULL;
+}
+
+static bool split_line(const hc_flag *flags, const char *file, char *line, entry *e) {
     char *separator = strpbrk(line, ":=");
     if (!separator)
         return hc_fail("expected Key:value or Key = value, but found \"%.200s\"", line);
     bool is_ini = *separator == '=';
     *separator = '\0';
-    char *key = hc_trim(line), *value = hc_trim(separator + 1);
-    const hc_option *option = hc_find_key(key);
-    if (option && hc_option_takes_text(option))
-        warn_of_odd_name(where, key, value, is_ini);
-    return option && (is_ini ? read_ini_value(options, option, key, value)
-                             : hc_set_key(options, option, value));
+    const char *key = hc_trim(line);
+    e->value = hc_trim(separator + 1);
+    e->flag = find_key(flags, key);
+    if (e->flag && e->flag->text)
+        warn_of_odd_name(hc_path_format("%s:%d", file, e->line).text, key, e->value, is_ini);
+    return e->flag && (!is_ini || prepare_ini_value(e, key));
+}
+
+static bool blame_line(const char *file, const entry *e) {
+    hc_error_prefix("%s:%d: ", file, e->line);
+    return false;
 }
 
 bool hc_parse_config(hc_options *options, const char *file, char *text) {
     if (hc_has_extension(file, ".params") || hc_has_extension(file, ".lua"))
         return hc_fail("a first argument without a flag is a config file; did you mean -p %s?",
                        file);
+    hc_run_flags flags = hc_flags_of(options);
+    hc_list entries = {0};
+    bool has_ini = false;
     int number = 1;
     for (char *line; (line = hc_next_line(&text)); number++) {
-        hc_path where = hc_path_format("%s:%d", file, number);
-        if (!read_line(options, where.text, line)) {
-            hc_error_prefix("%s: ", where.text);
+        const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
+        if (is_comment(section_end ? section_end + 1 : line))
+            continue;
+        entry *e = hc_list_new(&options->pool, &entries, sizeof *e);
+        if (!e)
             return false;
-        }
+        e->line = number;
+        if (!split_line(flags.table, file, line, e))
+            return blame_line(file, e);
+        has_ini |= e->is_raw_ini;
     }
+    if (has_ini && !read_ini_values(&options->pool, file, entries))
+        return false;
+    HC_EACH (const entry, e, entries)
+        if (!hc_set_flag(&options->pool, e->flag, e->flag->key, e->value))
+            return blame_line(file, e);
     return true;
 }

@@ -35,14 +35,6 @@ const hc_sweep *hc_find_sweep(const hc_document *document, const char *group, co
     return NULL;
 }
 
-bool hc_is_among_words(const char *word, const char *words) {
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
-}
-
 hc_setting *hc_group_set(hc_pool *pool, hc_group *group, hc_setting setting) {
     hc_setting *place = hc_find_setting(group->settings, setting.name);
     if (!place)

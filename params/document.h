@@ -35,8 +35,6 @@ bool hc_copy_document(const hc_document *from, hc_document *to);
 hc_group *hc_find_group(const hc_document *document, const char *name);
 // The sweep of that parameter, or NULL.
 const hc_sweep *hc_find_sweep(const hc_document *document, const char *group, const char *param);
-// For tables of parameters' names: `words` are separated by spaces.
-bool hc_is_among_words(const char *word, const char *words);
 // Adds a copy of the setting, or replaces the one of that name.
 hc_setting *hc_group_set(hc_pool *pool, hc_group *group, hc_setting setting);
 hc_setting *hc_group_set_number(hc_pool *pool, hc_group *group, const char *name, const char *where,

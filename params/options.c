@@ -1,259 +1,75 @@
 #include "params/options.h"
 
-#include "base/log.h"
 #include "base/text.h"
-#include "params/lookalikes.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_THREADS = 4096 };
 
-typedef enum { SWITCH, TEXT, COUNT, SEED, THREADS, DURATION, ASSIGNMENT } option_kind;
-
-struct hc_option {
-    const char *flag, *key, *placeholder;
-    option_kind kind;
-    size_t offset;
-    const char *help;
-};
-
-#define AT(member) offsetof(hc_options, member)
-
-static const hc_option table[] = {
-    {"-p", "ParamsFile", "FILE", TEXT, AT(params_file), "the params file (required)"},
-    {"--set", NULL, "G.P=V", ASSIGNMENT, AT(assignments),
-     "set parameter P of group G; may be repeated"},
-    {"-o", "OutputPath", "DIR", TEXT, AT(output_path), "replaces outputPath"},
-    {"-s", "RandomSeed", "N", SEED, AT(seed), "replaces randomSeed"},
-    {"-w", "WorkingDirectory", "DIR", TEXT, AT(working_folder),
-     "enter DIR after opening the params and log"},
-    {"-l", "LogFile", "FILE", TEXT, AT(log_file), "write the log to FILE"},
-    {"-t", "NumThreads", "[N]", THREADS, AT(threads),
-     "threads a rank (default: its share of cores)"},
-    {"-columns", "NumColumns", "N", COUNT, AT(layout.size.x), "ranks along x"},
-    {"-rows", "NumRows", "N", COUNT, AT(layout.size.y), "ranks along y"},
-    {"-batchwidth", "BatchWidth", "N", COUNT, AT(layout.size.b), "ranks along the batch"},
-    {NULL, "CheckpointCellNumColumns", "", COUNT, AT(layout.cell.x),
-     "ranks along x in one I/O block"},
-    {NULL, "CheckpointCellNumRows", "", COUNT, AT(layout.cell.y), "ranks along y in one I/O block"},
-    {NULL, "CheckpointCellBatchDimension", "", COUNT, AT(layout.cell.b),
-     "batch slices in one I/O block"},
-    {"-r", "Restart", "", SWITCH, AT(restart), "resume from the newest sound checkpoint"},
-    {"-c", "CheckpointReadDirectory", "DIR", TEXT, AT(checkpoint), "resume from this checkpoint"},
-    {"--max-time", "MaxTime", "TIME", DURATION, AT(max_seconds),
-     "checkpoint and stop within 90s, 30m, 1:30:00"},
-    {"-instances", "NumInstances", "N", COUNT, AT(instances),
-     "split the ranks into N independent columns"},
-    {"--stage", "StageTo", "DIR", TEXT, AT(stage_folder),
-     "first copy the inputs to DIR on each node"},
-    {"--shards", "StageShards", "", SWITCH, AT(shards),
-     "each I/O block reads only its shard of the data"},
-    {"--start-flag", "StartFlag", "FILE", TEXT, AT(start_flag),
-     "get ready, and wait for hypercol release"},
-    {"--start-timeout", "StartTimeout", "TIME", DURATION, AT(start_timeout),
-     "give up that wait after TIME (default 1h)"},
-    {"--mllog", "MLPerfLog", "", SWITCH, AT(mllog), "write an MLPerf log, as instances always do"},
-    {"--submission", "Submission", "KEY=V", ASSIGNMENT, AT(submission),
-     "log submission_KEY in it; may be repeated"},
-    {"-n", "DryRun", "", SWITCH, AT(dry_run), "check and print the params, and stop"},
-    {"-d", "GPUDevices", "LIST", TEXT, AT(devices), "accepted; this build runs on the CPU"},
-    {"-shuffle", "ShuffleParamGroups", "N", SEED, AT(shuffle), "permute the groups, for testing"},
-    {"--profile", "Profile", "", SWITCH, AT(profile), "print the time that each group took"},
-    {"--require-return", "RequireReturn", "", SWITCH, AT(require_return),
-     "wait for a line on standard input first"},
-    {"--", "ScriptArgument", "ARG...", ASSIGNMENT, AT(script_arguments),
-     "all that follows goes to a Lua script"},
-};
-
-static bool parse_switch(const char *value, bool *on) {
-    static const char *const words[] = {"false", "true", "f", "t", "0", "1"};
-    for (int i = 0; i < HC_COUNT(words); i++) {
-        if (strcasecmp(value, words[i]) == 0) {
-            *on = i % 2;
-            return true;
-        }
-    }
-    return false;
+hc_run_flags hc_flags_of(hc_options *o) {
+    return (hc_run_flags){{
+        {"-p", "ParamsFile", "FILE", "the params file (required)", .text = &o->params_file},
+        {"--set", NULL, "G.P=V", "set parameter P of group G; may be repeated",
+         .texts = &o->assignments},
+        {"-o", "OutputPath", "DIR", "replaces outputPath", .text = &o->output_path},
+        {"-s", "RandomSeed", "N", "replaces randomSeed", .seed = &o->seed},
+        {"-w", "WorkingDirectory", "DIR", "enter DIR after opening the params and log",
+         .text = &o->working_folder},
+        {"-l", "LogFile", "FILE", "write the log to FILE", .text = &o->log_file},
+        {"-t", "NumThreads", "[N]", "threads a rank (default: its share of cores)",
+         .integer = &o->threads, .low = 1, .high = MOST_THREADS, .unit = " of threads",
+         .value_is_optional = true},
+        {"-columns", "NumColumns", "N", "ranks along x", .integer = &o->layout.size.x},
+        {"-rows", "NumRows", "N", "ranks along y", .integer = &o->layout.size.y},
+        {"-batchwidth", "BatchWidth", "N", "ranks along the batch", .integer = &o->layout.size.b},
+        {NULL, "CheckpointCellNumColumns", "", "ranks along x in one I/O block",
+         .integer = &o->layout.cell.x},
+        {NULL, "CheckpointCellNumRows", "", "ranks along y in one I/O block",
+         .integer = &o->layout.cell.y},
+        {NULL, "CheckpointCellBatchDimension", "", "batch slices in one I/O block",
+         .integer = &o->layout.cell.b},
+        {"-r", "Restart", "", "resume from the newest sound checkpoint", .is_set = &o->restart},
+        {"-c", "CheckpointReadDirectory", "DIR", "resume from this checkpoint",
+         .text = &o->checkpoint},
+        {"--max-time", "MaxTime", "TIME", "checkpoint and stop within 90s, 30m, 1:30:00",
+         .seconds = &o->max_seconds},
+        {"-instances", "NumInstances", "N", "split the ranks into N independent columns",
+         .integer = &o->instances},
+        {"--stage", "StageTo", "DIR", "first copy the inputs to DIR on each node",
+         .text = &o->stage_folder},
+        {"--shards", "StageShards", "", "each I/O block reads only its shard of the data",
+         .is_set = &o->shards},
+        {"--start-flag", "StartFlag", "FILE", "get ready, and wait for hypercol release",
+         .text = &o->start_flag},
+        {"--start-timeout", "StartTimeout", "TIME", "give up that wait after TIME (default 1h)",
+         .seconds = &o->start_timeout},
+        {"--mllog", "MLPerfLog", "", "write an MLPerf log, as instances always do",
+         .is_set = &o->mllog},
+        {"--submission", "Submission", "KEY=V", "log submission_KEY in it; may be repeated",
+         .texts = &o->submission},
+        {"-n", "DryRun", "", "check and print the params, and stop", .is_set = &o->dry_run},
+        {"-d", "GPUDevices", "LIST", "accepted; this build runs on the CPU", .text = &o->devices},
+        {"-shuffle", "ShuffleParamGroups", "N", "permute the groups, for testing",
+         .seed = &o->shuffle},
+        {"--profile", "Profile", "", "print the time that each group took", .is_set = &o->profile},
+        {"--require-return", "RequireReturn", "", "wait for a line on standard input first",
+         .is_set = &o->require_return},
+        {"--", "ScriptArgument", "ARG...", "all that follows goes to a Lua script",
+         .texts = &o->script_arguments},
+    }};
 }
 
-// A number of seconds, a number with the unit s, m, h or d, or [D-]H:MM:SS or M:SS as Slurm prints.
-static bool parse_duration(const char *value, double *seconds) {
-    static const char units[] = "smhd";
-    static const double unit_seconds[] = {1, 60, 3600, 86400};
-    char *end;
-    double days = 0, number = strtod(value, &end);
-    if (end == value)
-        return false;
-    const char *unit = *end && !end[1] ? strchr(units, *end) : NULL;
-    if (unit) {
-        *seconds = number * unit_seconds[unit - units];
-        return *seconds > 0 && isfinite(*seconds);
-    }
-    bool has_days = *end == '-';
-    if (has_days) {
-        days = number;
-        number = strtod(end + 1, &end);
-    }
-    int colons = 0;
-    for (; *end == ':' && end[1] >= '0' && end[1] <= '9'; colons++)
-        number = 60 * number + strtod(end + 1, &end);
-    *seconds = days * unit_seconds[3] + number;
-    return *end == '\0' && (has_days ? colons == 2 : colons <= 2) && *seconds > 0 &&
-           isfinite(*seconds);
+static bool is_given(const hc_flag *flag) {
+    return (flag->is_set && *flag->is_set) || (flag->text && *flag->text) ||
+           (flag->integer && *flag->integer != 0) || (flag->seed && *flag->seed != 0) ||
+           (flag->seconds && *flag->seconds > 0) || (flag->texts && flag->texts->count > 0);
 }
 
-bool hc_read_duration(const char *name, const char *value, double *seconds) {
-    if (hc_parse_double(value, seconds) && *seconds > 0)
-        hc_warn("%s %s means seconds, where Slurm's --time means minutes; write %ss or %sm", name,
-                value, value, value);
-    return parse_duration(value, seconds) ||
-           hc_fail("%s is \"%s\", but takes a time such as 90s, 30m, 12h or 1:30:00", name, value);
-}
-
-static bool parse_within(const char *value, int base, int64_t low, int64_t high, int64_t *number) {
-    return hc_parse_integer(value, base, number) && *number >= low && *number <= high;
-}
-
-// An empty value means that the option is not given.
-static bool set_option(hc_options *options, const hc_option *option, const char *name,
-                       const char *value) {
-    void *field = (char *)options + option->offset;
-    bool is_empty = hc_is_empty(value);
-    int64_t number = 0;
-    switch (option->kind) {
-    case SWITCH:
-        return parse_switch(is_empty ? "false" : value, field) ||
-               hc_fail("%s is \"%s\", but takes true or false", name, value);
-    case TEXT:
-        *(const char **)field =
-            is_empty ? NULL : hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
-        return is_empty || *(const char **)field;
-    case COUNT:
-        if (!is_empty && !parse_within(value, 10, INT_MIN, INT_MAX, &number))
-            return hc_fail("%s is \"%s\", but takes a whole number", name, value);
-        break;
-    case THREADS:
-        if (!is_empty && strcmp(value, "-") != 0 &&
-            !parse_within(value, 10, 1, MOST_THREADS, &number))
-            return hc_fail("%s is \"%s\", but takes a number of threads from 1 to %d", name, value,
-                           MOST_THREADS);
-        break;
-    case SEED:
-        // The flag takes C notation, the key only decimals.
-        if (!is_empty && !parse_within(value, name == option->flag ? 0 : 10, 0, INT64_MAX, &number))
-            return hc_fail("%s is \"%s\", but takes a whole number from 0 on", name, value);
-        // As in PetaVision the low 32 bits count, but 0 would mean that no seed is given.
-        if (number != 0 && (uint32_t)number == 0)
-            return hc_fail("%s is %s, whose low 32 bits are 0; choose another", name, value);
-        *(uint32_t *)field = (uint32_t)number;
-        return true;
-    case DURATION:
-        *(double *)field = 0;
-        return is_empty || hc_read_duration(name, value, field);
-    case ASSIGNMENT: {
-        char *kept = hc_pool_format(&options->pool, "%s", is_empty ? "" : value);
-        return kept &&
-               ((is_empty && name == option->key) || hc_list_add(&options->pool, field, kept));
-    }
-    }
-    *(int *)field = (int)number;
-    return true;
-}
-
-static const hc_option *find_flag(const char *flag) {
-    hc_guess guess = {.word = flag};
-    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
-        if (option->flag && strcmp(option->flag, flag) == 0)
-            return option;
-        if (option->flag && strlen(flag) > 2)
-            hc_guess_offer(&guess, option->flag);
-    }
-    if (hc_starts_with_dash(flag))
-        hc_error_set("\"%s\" starts with a dash, but a flag takes a plain hyphen (-)", flag);
-    else if (flag[0] == '-')
-        hc_error_set("unknown flag \"%s\"%s (--help lists them)", flag, hc_guess_hint(&guess));
-    else
-        hc_error_set("\"%s\" is no flag and follows none; a config file must come first, and a "
-                     "script's arguments after --",
-                     flag);
-    return NULL;
-}
-
-bool hc_parse_flags(hc_options *options, int count, char **arguments) {
-    bool seen[HC_COUNT(table)] = {false};
-    for (int i = 0; i < count; i++) {
-        const hc_option *option = find_flag(arguments[i]);
-        if (!option)
-            return false;
-        if (seen[option - table] && option->kind != ASSIGNMENT)
-            return hc_fail("%s is given twice", option->flag);
-        seen[option - table] = true;
-        if (option->offset == AT(script_arguments)) {
-            options->script_arguments = (hc_list){0};
-            while (++i < count)
-                if (!set_option(options, option, option->flag, arguments[i]))
-                    return false;
-            break;
-        }
-        const char *value = "true";
-        if (option->kind == THREADS)
-            value = i + 1 < count && arguments[i + 1][0] != '-' ? arguments[++i] : "";
-        else if (option->kind != SWITCH && i + 1 == count)
-            return hc_fail("%s needs a value: %s %s", option->flag, option->flag,
-                           option->placeholder);
-        else if (option->kind != SWITCH)
-            value = arguments[++i];
-        if (!set_option(options, option, option->flag, value))
-            return false;
-    }
-    return true;
-}
-
-const hc_option *hc_find_key(const char *key) {
-    hc_guess guess = {.word = key};
-    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
-        if (option->key && strcasecmp(option->key, key) == 0)
-            return option;
-        if (option->key)
-            hc_guess_offer(&guess, option->key);
-    }
-    hc_error_set("unknown key \"%s\"%s", key, hc_guess_hint(&guess));
-    return NULL;
-}
-
-bool hc_option_takes_text(const hc_option *option) {
-    return option->kind == TEXT;
-}
-
-bool hc_set_key(hc_options *options, const hc_option *option, const char *value) {
-    return set_option(options, option, option->key, value);
-}
-
-static bool is_given(const hc_options *options, const hc_option *option) {
-    const void *field = (const char *)options + option->offset;
-    switch (option->kind) {
-    case SWITCH:
-        return *(const bool *)field;
-    case TEXT:
-        return *(const char *const *)field != NULL;
-    case DURATION:
-        return *(const double *)field > 0;
-    case ASSIGNMENT:
-        return ((const hc_list *)field)->count > 0;
-    default:
-        return *(const int *)field != 0;
-    }
-}
-
-bool hc_allow_options(const hc_options *options, const char *const *taken, const char *taker) {
-    for (const hc_option *option = table; option < table + HC_COUNT(table); option++) {
-        const char *name = option->flag ? option->flag : option->key, *const *other = taken;
-        while (*other && strcmp(*other, name) != 0)
-            other++;
-        if (!*other && is_given(options, option))
+bool hc_allow_options(hc_options *options, const char *taken, const char *taker) {
+    hc_run_flags flags = hc_flags_of(options);
+    for (const hc_flag *flag = flags.table; hc_is_flag(flag); flag++) {
+        const char *name = flag->name ? flag->name : flag->key;
+        if (is_given(flag) && !hc_is_among_words(name, taken))
             return hc_fail("%s does not take %s", taker, name);
     }
     return true;
@@ -298,10 +114,11 @@ bool hc_check_options(const hc_options *options, int ranks) {
 
 bool hc_describe_options(hc_buffer *text) {
     bool ok = hc_buffer_format(text, "  %-21s %-28s\n", "flag", "config key");
-    for (const hc_option *option = table; ok && option < table + HC_COUNT(table); option++) {
-        const char *flag = option->flag ? option->flag : "";
-        ok = hc_buffer_format(text, "  %s %-*s %-28s %s\n", flag, 20 - (int)strlen(flag),
-                              option->placeholder, option->key ? option->key : "", option->help);
+    hc_run_flags flags = hc_flags_of(&(hc_options){0});
+    for (const hc_flag *flag = flags.table; ok && hc_is_flag(flag); flag++) {
+        const char *name = flag->name ? flag->name : "";
+        ok = hc_buffer_format(text, "  %s %-*s %-28s %s\n", name, 20 - (int)strlen(name),
+                              flag->placeholder, flag->key ? flag->key : "", flag->help);
     }
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "params/config.h"
 #include "params/lookalikes.h"
 #include "params/source.h"
 
@@ -25,8 +26,14 @@ bool hc_read_options(hc_comm world, hc_options *options, int count, char **argum
                     &text) &&
          hc_parse_config(options, arguments[0], text.data));
     hc_buffer_free(&text);
-    return hc_agree(world,
-                    ok && hc_parse_flags(options, count - has_config, arguments + has_config));
+    hc_run_flags flags = hc_flags_of(options);
+    hc_syntax syntax = {.operands =
+                            "a config file must come first, and a script's arguments after --",
+                        .flags = flags.table,
+                        .pool = &options->pool};
+    count -= has_config;
+    return hc_agree(
+        world, ok && hc_read_command_line(syntax, &count, has_config ? arguments + 1 : arguments));
 }
 
 bool hc_read_shared_params(hc_comm world, const hc_options *options, hc_buffer *text) {

@@ -2,8 +2,8 @@
 
 #include "app/campaign/layouts.h"
 #include "app/campaign/placement.h"
-#include "app/tools/flags.h"
 #include "base/error.h"
+#include "params/flags.h"
 
 #include <math.h>
 

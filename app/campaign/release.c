@@ -1,27 +1,19 @@
 #include "app/campaign/campaign.h"
 
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "io/start_flag.h"
-#include "params/options.h"
-
-static bool read_time(const char *flag, const char *text, double *seconds) {
-    return !text || hc_read_duration(flag, text, seconds);
-}
+#include "params/flags.h"
 
 static int run(int count, char **arguments) {
     int jobs = 0;
-    const char *timeout_text = NULL, *delay_text = NULL;
     double timeout = HC_START_TIMEOUT, delay = 1;
     const hc_flag flags[] = {{"--jobs", .integer = &jobs},
-                             {"--timeout", .text = &timeout_text},
-                             {"--delay", .text = &delay_text},
+                             {"--timeout", .seconds = &timeout},
+                             {"--delay", .seconds = &delay},
                              {NULL}};
     if (!hc_read_command_line((hc_syntax){"release", "FILE --jobs N", 1, 1, flags}, &count,
-                              arguments) ||
-        !read_time("--timeout", timeout_text, &timeout) ||
-        !read_time("--delay", delay_text, &delay))
+                              arguments))
         return HC_MISUSE;
     if (jobs < 1) {
         hc_error_set("--jobs N must say how many jobs to wait for, 1 or more");

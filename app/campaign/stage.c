@@ -1,9 +1,9 @@
 #include "app/campaign/campaign.h"
 
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "io/stage/stage.h"
+#include "params/flags.h"
 
 static bool list_source(hc_catalogue *catalogue, const char *source) {
     hc_file_stamp stamp;

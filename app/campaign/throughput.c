@@ -1,11 +1,11 @@
 #include "app/campaign/campaign.h"
 
 #include "app/campaign/mllog_summary.h"
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "io/mllog.h"
+#include "params/flags.h"
 
 #include <limits.h>
 #include <math.h>

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "library/types.h"
 #include "mpi/cores.h"
+#include "params/config.h"
 #include "params/source.h"
 
 #include <string.h>
@@ -16,62 +17,53 @@ enum { MOST_RANKS = 1 << 24 };
 
 typedef struct {
     hc_options options;
-    const char *params, *config, *graph, *ranks_text;
-    hc_list run_flags;
+    const char *params, *config, *graph;
     int ranks;
     hc_mistakes mistakes;
     double disk; // bytes, for all runs
 } checker;
 
-// Takes out what only this command knows. The rest are a run's flags.
-static bool sort_arguments(checker *c, int count, char **arguments) {
-    bool has_params = count > 0 && arguments[0][0] != '-';
-    c->params = has_params ? arguments[0] : NULL;
-    for (int i = has_params; i < count; i++) {
-        const char **value = strcmp(arguments[i], "--config") == 0  ? &c->config
-                             : strcmp(arguments[i], "--graph") == 0 ? &c->graph
-                             : strcmp(arguments[i], "--ranks") == 0 ? &c->ranks_text
-                                                                    : NULL;
-        if (value && i + 1 == count)
-            return hc_fail("%s needs a value; see hypercol check --help", arguments[i]);
-        if (value)
-            *value = arguments[++i];
-        else if (!hc_list_add(&c->options.pool, &c->run_flags, arguments[i]))
-            return false;
-    }
-    return !c->graph || hc_has_extension(c->graph, ".svg") || hc_has_extension(c->graph, ".dot") ||
-           hc_fail("--graph is \"%s\", but names the .svg or .dot file to write", c->graph);
+// The parser reorders its words, and gets a copy, since they are read twice.
+static bool read_flags(checker *c, hc_options *options, int count, char **arguments) {
+    const hc_flag own[] = {{"--config", .text = &c->config},
+                           {"--graph", .text = &c->graph},
+                           {"--ranks", .integer = &c->ranks, .low = 1, .high = MOST_RANKS},
+                           {NULL}};
+    hc_run_flags flags = hc_flags_of(options);
+    hc_syntax syntax = {"check", "PARAMS [flags]", 0, 1, own, &c->options.pool, flags.table};
+    char **words = hc_pool_alloc(syntax.pool, count + 1, sizeof *words);
+    if (!words || !hc_read_command_line(syntax, &count,
+                                        memcpy(words, arguments, (size_t)count * sizeof *words)))
+        return false;
+    c->params = count > 0 ? words[0] : NULL;
+    return true;
 }
 
-static bool parse_run_flags(const checker *c, hc_options *options) {
-    return hc_parse_flags(options, c->run_flags.count, (char **)c->run_flags.items);
-}
-
-// A config file is taken as it is, since it is the run's own.
-static bool read_options(checker *c) {
-    static const char *const taken[] = {"-p",       "--set", "-o",          "-s", "-w", "-t",
-                                        "-columns", "-rows", "-batchwidth", "--", NULL};
-    hc_options flags = {0};
+// Flags name the config file, and then override it. It is taken whole, since it is the run's own.
+static bool read_options(checker *c, int count, char **arguments) {
+    static const char taken[] = "-p --set -o -s -w -t -columns -rows -batchwidth --";
+    hc_options given = {0};
     hc_buffer text = {0};
-    bool ok = parse_run_flags(c, &flags) && hc_allow_options(&flags, taken, "hypercol check") &&
+    bool ok = read_flags(c, &given, count, arguments) &&
+              hc_allow_options(&given, taken, "hypercol check") &&
+              (!c->params || !given.params_file || hc_fail("the params file is given twice")) &&
               (!c->config || (hc_settings_read(hc_path_expand(c->config).text, &text) &&
                               hc_parse_config(&c->options, c->config, text.data))) &&
-              parse_run_flags(c, &c->options);
-    if (ok && c->params && flags.params_file)
-        ok = hc_fail("the params file is given twice");
-    hc_pool_free(&flags.pool);
+              read_flags(c, &c->options, count, arguments);
     hc_buffer_free(&text);
     c->options.params_file = c->params ? c->params : c->options.params_file;
+    if (ok && c->graph && !hc_has_extension(c->graph, ".svg") &&
+        !hc_has_extension(c->graph, ".dot"))
+        return hc_fail("--graph is \"%s\", but names the .svg or .dot file to write", c->graph);
     return ok && (c->options.params_file || hc_fail("expected: hypercol check PARAMS [flags]"));
 }
 
 static bool count_ranks(checker *c) {
     hc_place size = c->options.layout.size;
     int64_t ranks = hc_product((int64_t)hc_max(1, size.x) * hc_max(1, size.y), hc_max(1, size.b));
-    if ((c->ranks_text && !hc_parse_integer(c->ranks_text, 10, &ranks)) || ranks < 1 ||
-        ranks > MOST_RANKS)
+    if (c->ranks == 0 && ranks > MOST_RANKS)
         return hc_fail("--ranks, or else the layout, must give from 1 to %d ranks", MOST_RANKS);
-    c->ranks = (int)ranks;
+    c->ranks = c->ranks > 0 ? c->ranks : (int)ranks;
     return true;
 }
 
@@ -155,10 +147,9 @@ static bool check(checker *c) {
 
 static int run(int count, char **arguments) {
     checker c = {0};
-    int status = !sort_arguments(&c, count, arguments) || !read_options(&c) || !count_ranks(&c)
-                     ? HC_MISUSE
-                 : check(&c) ? HC_SUCCESS
-                             : HC_FAILURE;
+    int status = !read_options(&c, count, arguments) || !count_ranks(&c) ? HC_MISUSE
+                 : check(&c)                                             ? HC_SUCCESS
+                                                                         : HC_FAILURE;
     hc_pool_free(&c.mistakes.pool);
     hc_pool_free(&c.options.pool);
     return status;

@@ -1,10 +1,10 @@
 #include "app/tools/tools.h"
 
 #include "app/convert/convert.h"
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "params/flags.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // Prints types and their parameters as Markdown, from the tables that read them.
 #include "app/tools/tools.h"
 
-#include "app/tools/flags.h"
 #include "base/text.h"
 #include "library/types.h"
+#include "params/flags.h"
 #include "params/read.h"
 
 #include <ctype.h>

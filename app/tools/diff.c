@@ -1,10 +1,10 @@
 #include "app/tools/tools.h"
 
 #include "app/tools/compare.h"
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "params/flags.h"
 
 // The statuses are those of diff(1), so that a script can tell a difference from trouble.
 static int run(int count, char **arguments) {

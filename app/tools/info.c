@@ -1,11 +1,11 @@
 #include "app/tools/tools.h"
 
 #include "app/frames/statistics.h"
-#include "app/tools/flags.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/inspect.h"
 #include "io/json.h"
+#include "params/flags.h"
 
 static void add_number(json_t *facts, const char *name, double value) {
     json_object_set_new(facts, name, hc_json_number(value));

@@ -1,8 +1,8 @@
 #include "app/tools/tools.h"
 
 #include "app/merge/merge.h"
-#include "app/tools/flags.h"
 #include "base/path.h"
+#include "params/flags.h"
 
 static int run(int count, char **arguments) {
     if (!hc_read_command_line((hc_syntax){"merge", "OUTPUT_DIR DEST", 2, 2}, &count, arguments))

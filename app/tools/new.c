@@ -2,10 +2,10 @@
 
 #include "app/project/photos.h"
 #include "app/synthetic/set.h"
-#include "app/tools/flags.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "params/flags.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
 
 #include "app/plot/chart.h"
 #include "app/plot/sheet.h"
-#include "app/tools/flags.h"
 #include "base/log.h"
 #include "column/interface/conn.h"
 #include "io/output/printed.h"
 #include "library/types.h"
+#include "params/flags.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 #include "app/tools/tools.h"
 
 #include "app/report/report.h"
-#include "app/tools/flags.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/output/printed.h"
 #include "library/types.h"
+#include "params/flags.h"
 
 static bool report_run(const char *folder, const char *params, const char *output) {
     if (!hc_is_folder(folder))

@@ -2,7 +2,7 @@
 #include "app/synthetic/set.h"
 #include "app/synthetic/universe.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "params/flags.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,33 +22,22 @@ static const char help[] =
     "  --seed N      give a validation set another one (default 1)\n\n"
     "OMP_NUM_THREADS sets the threads, and has no effect on the files.\n";
 
-static bool read_number(const char *flag, const char *text, int64_t low, int64_t high,
-                        int64_t *value) {
-    return (hc_parse_integer(text, 10, value) && *value >= low && *value <= high) ||
-           hc_fail("%s takes a whole number from %lld to %lld, not \"%s\"", flag, (long long)low,
-                   (long long)high, text);
-}
-
-static bool read_flag(hc_universe_set *wanted, const char *flag, const char *text) {
-    if (strcmp(flag, "--count") == 0)
-        return read_number(flag, text, 1, HC_MOST_UNIVERSES, &wanted->count);
-    if (strcmp(flag, "--seed") == 0)
-        return read_number(flag, text, 0, UINT32_MAX, &wanted->seed);
-    if (strcmp(flag, "--side") == 0)
-        return read_number(flag, text, SMALLEST_SIDE, LARGEST_SIDE, &wanted->side) &&
-               ((wanted->side & (wanted->side - 1)) == 0 ||
-                hc_fail("--side must be a power of two, not %s", text));
-    if (strcmp(flag, "--folder") != 0)
-        return hc_fail("there is no flag %s; see --help", flag);
-    wanted->folder = text;
-    return true;
-}
-
 static bool read_flags(hc_universe_set *wanted, int count, char **arguments) {
-    for (int i = 1; i < count; i += 2)
-        if (!read_flag(wanted, arguments[i], i + 1 < count ? arguments[i + 1] : ""))
-            return false;
-    return !hc_is_empty(wanted->folder) || hc_fail("--folder DIR is required; see --help");
+    int samples = 64, side = 128;
+    uint32_t seed = 1;
+    const hc_flag flags[] = {
+        {"--folder", .text = &wanted->folder},
+        {"--count", .integer = &samples, .low = 1, .high = HC_MOST_UNIVERSES},
+        {"--side", .integer = &side, .low = SMALLEST_SIDE, .high = LARGEST_SIDE},
+        {"--seed", .seed = &seed},
+        {NULL}};
+    if (!hc_read_command_line((hc_syntax){.operands = "see --help", .flags = flags}, &count,
+                              arguments))
+        return false;
+    *wanted = (hc_universe_set){wanted->folder, samples, side, seed};
+    if ((side & (side - 1)) != 0)
+        return hc_fail("--side must be a power of two, not %d", side);
+    return wanted->folder || hc_fail("--folder DIR is required; see --help");
 }
 
 static int report(int status) {
@@ -62,8 +51,8 @@ int main(int count, char **arguments) {
             fputs(help, stdout);
             return SUCCESS;
         }
-    hc_universe_set wanted = {.count = 64, .side = 128, .seed = 1};
-    if (!read_flags(&wanted, count, arguments))
+    hc_universe_set wanted = {0};
+    if (!read_flags(&wanted, count - 1, arguments + 1))
         return report(MISUSE);
     if (!hc_write_universes(&wanted))
         return report(FAILURE);

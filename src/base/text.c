@@ -23,6 +23,14 @@ bool hc_ends_with(const char *text, const char *end) {
     return length >= end_length && strcmp(text + length - end_length, end) == 0;
 }
 
+bool hc_is_among_words(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
 char *hc_trim(char *text) {
     while (isspace((unsigned char)*text))
         text++;

@@ -10,6 +10,8 @@ static inline bool hc_is_empty(const char *text) {
 
 bool hc_starts_with(const char *text, const char *start);
 bool hc_ends_with(const char *text, const char *end);
+// Whether the word is one of `words`, which are separated by spaces.
+bool hc_is_among_words(const char *word, const char *words);
 // Cuts white space from both ends, in place.
 char *hc_trim(char *text);
 // Ends the line at *cursor in place and moves on. Returns it trimmed, or NULL after the last one.

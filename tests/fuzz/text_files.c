@@ -8,6 +8,7 @@
 #include "io/lines.h"
 #include "io/source/list.h"
 #include "library/types.h"
+#include "params/config.h"
 #include "params/old_files.h"
 #include "params/overrides.h"
 

@@ -6,6 +6,7 @@ compiles = $(shell $(MPICC) $(CPPFLAGS) $(2) -E -include stdio.h -include $(1) -
 
 # Looked for once, and only by a recipe that needs the answer.
 HAS_JPEG = $(eval HAS_JPEG := $(call compiles,jpeglib.h))$(HAS_JPEG)
+HAS_INIPARSER = $(eval HAS_INIPARSER := $(call compiles,iniparser/iniparser.h))$(HAS_INIPARSER)
 HAS_LIBDEFLATE = $(eval HAS_LIBDEFLATE := $(call compiles,libdeflate.h))$(HAS_LIBDEFLATE)
 # Distributions differ in where they put Lua and in what they call it. LUA_FLAGS and LUA_LIBS say it
 # for one that pkg-config does not know; `make HAS_LUA=` builds without.
@@ -16,6 +17,10 @@ LUA_LIBS ?= $(eval LUA_LIBS := $(call lua_config,--libs))$(LUA_LIBS)
 HAS_LUA = $(eval HAS_LUA := $(and $(LUA_LIBS),$(call compiles,lauxlib.h,$(LUA_FLAGS))))$(HAS_LUA)
 
 LIBRARY_FLAGS = $(if $(HAS_JPEG),-DHC_HAVE_JPEG) $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE) \
-                $(if $(HAS_LUA),-DHC_HAVE_LUA $(LUA_FLAGS))
-LIBS = -lpng -lz -ljansson -liniparser $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
-       $(if $(HAS_LUA),$(LUA_LIBS)) -lm
+                $(if $(HAS_INIPARSER),-DHC_HAVE_INIPARSER) $(if $(HAS_LUA),-DHC_HAVE_LUA $(LUA_FLAGS))
+LIBS = -lpng -lz -ljansson $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
+       $(if $(HAS_INIPARSER),-liniparser) $(if $(HAS_LUA),$(LUA_LIBS)) -lm
+
+# What this build cannot do, as words for the shell.
+LEFT_OUT = $(if $(HAS_JPEG),,'libjpeg: JPEG input') $(if $(HAS_LUA),,'Lua 5.4: Lua params') \
+           $(if $(HAS_INIPARSER),,'iniparser: "Key = value" in config files ("Key:value" works)')
