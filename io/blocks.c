@@ -1,5 +1,6 @@
 #include "io/blocks.h"
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -51,5 +52,5 @@ bool hc_find_blocks(const char *folder, hc_place *blocks) {
                                  hc_max(blocks->b, at.b + 1)};
     }
     hc_pool_free(&pool);
-    return ok;
+    return ok && !hc_error_pending(); // a block that cannot be listed is not an empty one
 }
