@@ -143,7 +143,6 @@ bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
                                        (hc_place){size.x / 2, size.y / 2, size.b / 2});
     if (!column || !hc_column_allocate(column, 1))
         return dismiss(column, false);
-    column->refuse_nan = false;
     hc_traffic before = hc_traffic_so_far;
     int steps = dry_run_steps(column);
     bool ok = true;

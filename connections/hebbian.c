@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-// Weights that learn are about 1. This is far above any that work, and far below overflow.
-static const double LARGEST_SANE_WEIGHT = 1e15;
-// Looking at all weights that are not shared costs more than an update of the active ones.
-enum { UPDATES_BETWEEN_LOOKS = 32 };
 enum { PIECE = 1 << 11 };
 
 #define FIELD(member) HC_FIELD(hc_hebbian, member)
@@ -86,6 +82,9 @@ static bool declare_state(hc_hebbian *rule, unsigned storage) {
 bool hc_hebbian_allocate(hc_hebbian *rule, unsigned storage) {
     const hc_conn *conn = rule->conn;
     hc_column *column = conn->object.column;
+    if (!hc_is_normalized(conn))
+        rule->conn->object.remedy = hc_pool_format(
+            &column->pool, "lower dWMax of %s, or normalise its weights", conn->object.name);
     rule->change = hc_weights_like(conn->weights);
     return (learns_in_place(rule) ||
             hc_weights_allocate(&rule->change, &column->pool, column->kernels)) &&
@@ -179,16 +178,6 @@ static bool take_turn(hc_hebbian *rule) {
     return true;
 }
 
-static void watch_weights(const hc_conn *conn) {
-    int64_t count = conn->arbors * hc_arbor_size(conn->weights);
-    double sum = conn->object.column->kernels->norm(count, hc_weights_read(conn->weights, 0),
-                                                    HC_SUM_OF_MAGNITUDES, 0);
-    double mean = hc_max_over_holders(conn->weights, isnan(sum) ? INFINITY : sum / (double)count);
-    if (mean >= LARGEST_SANE_WEIGHT)
-        hc_report_blow_up(&conn->object, "the mean size of the weights", mean,
-                          "lower dWMax, or normalise the weights");
-}
-
 bool hc_hebbian_learn(hc_hebbian *rule) {
     hc_weights *weights = rule->conn->weights;
     if (!take_turn(rule))
@@ -200,7 +189,5 @@ bool hc_hebbian_learn(hc_hebbian *rule) {
         apply_change(rule);
     if (rule->decay_interval > 0 && rule->updates++ % ((int64_t)rule->decay_interval + 1) == 0)
         rule->rate *= 1 - rule->decay_factor;
-    if (!weights->per_neuron || ++rule->unwatched % UPDATES_BETWEEN_LOOKS == 0)
-        watch_weights(rule->conn);
     return true;
 }

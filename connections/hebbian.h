@@ -22,7 +22,7 @@ typedef struct hc_hebbian {
     hc_conn *conn;
     hc_list sources; // the connections whose layers form pairs: its own, and plastic clones
     double last_time, next_time;
-    int64_t updates, unwatched;
+    int64_t updates;
     float rate;
     hc_weights change;
     hc_correlation correlation;

@@ -65,6 +65,11 @@ static void call(hypercol_row_function *function, const hc_layer *layer, const h
                              .state = state});
 }
 
+// The caller's functions can write a NaN without any arithmetic that raises an exception.
+static void prepare(hc_layer *layer) {
+    layer->object.suspicion = HC_SUSPECTED;
+}
+
 static void integrate_row(const hc_layer *layer, const hc_row *row) {
     call(type_of(layer)->integrate, layer, row, row->drive, NULL);
 }
@@ -96,6 +101,7 @@ static bool add_type(hypercol_layer_type *type, const char *keyword) {
         type->table[i] = (hc_param)HC_INCLUDE(tables[i]);
     type->layer = (hc_layer_type){.type = {hc_pool_format(&pool, "%s", keyword), HC_LAYER, "",
                                            sizeof(custom_layer), type->table, .allocate = allocate},
+                                  .prepare = prepare,
                                   .integrate = type->integrate ? integrate_row : NULL,
                                   .activate = type->activate ? activate_row : NULL};
     return type->layer.type.keyword && hc_list_add(&pool, &types, type);

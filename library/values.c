@@ -4,6 +4,7 @@
 
 #include "column/interface/conn.h"
 #include "column/interface/probe.h"
+#include "column/step/divergence.h"
 
 #include <string.h>
 
@@ -96,6 +97,7 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
     if (found) {
         hc_history_detach(&found->history);
         copy_activity(found, NULL, values);
+        hc_note_values_set(&found->object);
         hc_layer_fill_halo(found, hc_history_slot(&found->history, 0));
         HC_EACH (hc_probe, probe, found->probes)
             probe->row_sums_are_current = false;
@@ -203,6 +205,9 @@ int hypercol_set_weights(hypercol_column *column, const char *connection, const 
     bool ok = conn && may_be_set(conn);
     if (ok) {
         copy_weights(conn->weights, &column->column->grid, NULL, values);
+        HC_EACH (const hc_state, state, column->column->states)
+            if (state->data == conn->weights)
+                hc_note_values_set(state->owner);
         HC_EACH (hc_conn, other, column->column->conns)
             if (other->weights)
                 hc_weights_refresh(other->weights, column->column->kernels);

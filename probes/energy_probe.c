@@ -1,12 +1,30 @@
 #include "probes/text.h"
 
+#include "base/log.h"
+
 // An energy this many times the first is no longer being minimised, whatever the input.
 static const double RUNAWAY_FACTOR = 1e9;
+// An energy oscillates if it keeps turning upwards, and its rises add up. Settling on a new input
+// and an adaptive step make a few turns, or tiny ones. Rises are shares of the energy.
+static const double LEAST_RISE = 0.002, MOST_COUNTED_RISE = 0.05, RISES_TO_WARN = 0.3;
+enum { TURNS_TO_WARN = 8, LONGEST_PAUSE = 8 };
+
+static const char ADVICE[] = "raise timeConstantTau, or lower baseMin, baseMax or dWMax";
+
+// The recent course of one batch element's energy.
+typedef struct {
+    double last, rises;
+    int64_t rise_step;
+    int turns;
+    bool has_fallen; // since the last rise
+} course;
 
 typedef struct {
     hc_text_probe text;
     hc_list terms;
     double first_energy;
+    course *courses;
+    bool has_oscillated;
 } energy_probe;
 
 static const hc_param params[] = {
@@ -34,15 +52,39 @@ static bool resolve(hc_object *object) {
 }
 
 static bool allocate(hc_object *object) {
-    return hc_probe_text_allocate((hc_text_probe *)object, "time,index,energy\n");
+    energy_probe *self = (energy_probe *)object;
+    self->courses = hc_pool_alloc(&object->column->pool, object->column->shape.nb, sizeof(course));
+    return self->courses && hc_probe_text_allocate(&self->text, "time,index,energy\n");
 }
 
-static void watch(energy_probe *self, double energy) {
+static void watch_size(energy_probe *self, double energy) {
+    const hc_object *object = &self->text.probe.object;
+    hc_column *column = object->column;
     if (self->first_energy == 0)
         self->first_energy = fabs(energy);
-    if (!isfinite(energy) || fabs(energy) > RUNAWAY_FACTOR * fmax(1, self->first_energy))
-        hc_report_blow_up(&self->text.probe.object, "the energy", energy,
-                          "raise timeConstantTau, or lower baseMin, baseMax or dWMax");
+    if (column->has_blown_up || fabs(energy) <= RUNAWAY_FACTOR * fmax(1, self->first_energy))
+        return;
+    hc_warn_and_keep("%s: %s: the run has blown up at t = %g: the energy is %g; %s", object->where,
+                     object->name, column->time, energy, ADVICE);
+    column->has_blown_up = true;
+}
+
+static void watch_course(energy_probe *self, course *own, double energy) {
+    const hc_object *object = &self->text.probe.object;
+    const hc_column *column = object->column;
+    if (column->step == column->input_step || column->step > own->rise_step + LONGEST_PAUSE)
+        *own = (course){.last = energy, .rise_step = column->step};
+    double rise = own->last == 0 ? 0 : (energy - own->last) / fabs(own->last);
+    if (rise > LEAST_RISE)
+        *own = (course){energy, own->rises + fmin(rise, MOST_COUNTED_RISE), column->step,
+                        own->turns + own->has_fallen};
+    own->has_fallen |= rise < 0;
+    own->last = energy;
+    if (own->turns < TURNS_TO_WARN || own->rises < RISES_TO_WARN || self->has_oscillated)
+        return;
+    hc_warn_and_keep("%s: %s: the energy oscillates at t = %g, so the code does not converge; %s",
+                     object->where, object->name, column->time, ADVICE);
+    self->has_oscillated = true;
 }
 
 static void evaluate(hc_probe *probe) {
@@ -51,7 +93,8 @@ static void evaluate(hc_probe *probe) {
         probe->values[b] = 0;
         HC_EACH (const hc_probe, term, self->terms)
             probe->values[b] += term->coefficient * term->values[b];
-        watch(self, probe->values[b]);
+        watch_size(self, probe->values[b]);
+        watch_course(self, &self->courses[b], probe->values[b]);
     }
 }
 

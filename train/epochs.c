@@ -2,15 +2,17 @@
 
 #include "layers/input/samples/sample_layer.h"
 
-static bool feeds(const hc_network *network, const hc_loss *loss, const hc_layer *layer) {
-    const hc_node *node = hc_find_node(network, layer);
-    return node ? node->is_source : layer == loss->target;
+static bool feeds(const hc_network *network, const hc_layer *layer) {
+    HC_EACH (const hc_layer, input, network->inputs)
+        if (input == layer)
+            return true;
+    return false;
 }
 
-bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {
+bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network) {
     hc_column *column = network->trainer->column;
     HC_EACH (hc_layer, layer, column->layers)
-        if (hc_as_sample_layer(layer) && feeds(network, loss, layer) &&
+        if (hc_as_sample_layer(layer) && feeds(network, layer) &&
             !hc_list_add(&column->pool, &epochs->layers, layer))
             return false;
     return true;
@@ -20,7 +22,13 @@ static bool check_validation(const hc_epochs *epochs, const hc_network *network,
                              const hc_layer *layer) {
     if (layer->period == 0) // a constant
         return true;
-    int64_t count = hc_as_sample_layer(layer) ? hc_sample_count(layer, HC_VALIDATION_SET) : 0;
+    if (!hc_as_sample_layer(layer))
+        return hc_fail_at(network->trainer, NULL,
+                          "%s feeds the network or its target, but is a %s, which cannot show "
+                          "validation samples; read its data with an NpyLayer or TFRecordLayer, or "
+                          "remove validationPath from the other inputs",
+                          layer->object.name, layer->object.type->keyword);
+    int64_t count = hc_sample_count(layer, HC_VALIDATION_SET);
     if (count != epochs->validation_samples)
         return hc_fail_at(
             network->trainer, NULL,
@@ -32,7 +40,7 @@ static bool check_validation(const hc_epochs *epochs, const hc_network *network,
                       "with a validationPath, displayPeriod must be one step");
 }
 
-bool hc_epochs_count(hc_epochs *epochs, const hc_network *network, const hc_loss *loss) {
+bool hc_epochs_count(hc_epochs *epochs, const hc_network *network) {
     const hc_column *column = network->trainer->column;
     HC_EACH (const hc_layer, layer, epochs->layers) {
         if (epochs->samples == 0 && isfinite(layer->period)) {
@@ -43,7 +51,7 @@ bool hc_epochs_count(hc_epochs *epochs, const hc_network *network, const hc_loss
             hc_max64(epochs->validation_samples, hc_sample_count(layer, HC_VALIDATION_SET));
     }
     HC_EACH (const hc_layer, layer, column->layers)
-        if (epochs->validation_samples > 0 && feeds(network, loss, layer) &&
+        if (epochs->validation_samples > 0 && feeds(network, layer) &&
             !check_validation(epochs, network, layer))
             return false;
     return true;

@@ -11,9 +11,9 @@ typedef struct {
     int64_t steps_per_batch;
 } hc_epochs;
 
-bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, const hc_loss *loss);
+bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network);
 // Once the layers are initialised. Not collective.
-bool hc_epochs_count(hc_epochs *epochs, const hc_network *network, const hc_loss *loss);
+bool hc_epochs_count(hc_epochs *epochs, const hc_network *network);
 // The whole epochs that a run has been through after so many steps.
 int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps);
 // Collective. The layers show the last validation batch afterwards, until they next update.

@@ -36,11 +36,15 @@ static bool check_conn(const hc_network *network, hc_conn *conn) {
     return true;
 }
 
+bool hc_is_adopted(const hc_conn *conn) {
+    return ((const hc_parameter *)conn->parameters.items[0])->gradient.arbors > 0;
+}
+
 static bool adopt_parameters(hc_network *network, hc_conn *conn) {
+    if (hc_is_adopted(conn))
+        return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
+                          conn->object.name);
     HC_EACH (hc_parameter, parameter, conn->parameters) {
-        if (parameter->gradient.arbors > 0)
-            return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
-                              conn->object.name);
         parameter->gradient = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
         if (!hc_list_add(&conn->object.column->pool, &network->learned, parameter))
             return false;
@@ -48,7 +52,7 @@ static bool adopt_parameters(hc_network *network, hc_conn *conn) {
     return true;
 }
 
-static bool learns(const hc_conn *conn) {
+bool hc_learns(const hc_conn *conn) {
     return conn->parameters.count > 0 && ((const hc_trainable *)conn)->base.is_plastic;
 }
 
@@ -63,10 +67,10 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
             continue;
         const hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
         if (!pre || !hc_list_add(&column->pool, &network->conns, conn) ||
-            (learns(conn) && !adopt_parameters(network, conn)))
+            (hc_learns(conn) && !adopt_parameters(network, conn)))
             return NULL;
         found.is_source = false;
-        found.needs_gradient |= pre->needs_gradient || learns(conn);
+        found.needs_gradient |= pre->needs_gradient || hc_learns(conn);
     }
     node = hc_list_new(&column->pool, &network->nodes, sizeof *node);
     if (!node || !hc_index_add(&column->pool, &network->node_by_name, layer->object.name, node))
@@ -75,7 +79,26 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
     return node;
 }
 
-bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output) {
+static bool is_filter(const hc_layer *layer) {
+    return layer->original && layer->period > 0 && !hc_layer_takes_input(layer) &&
+           (!layer->trigger.layer || layer->trigger.layer == layer->original);
+}
+
+// `links` bounds the way back, since two layers may follow each other.
+static bool trace_input(hc_network *network, hc_layer *layer, int links) {
+    if (!hc_resolve(&layer->object))
+        return false;
+    bool filters = links > 0 && is_filter(layer);
+    hc_list *list = filters ? &network->filters : &network->inputs;
+    HC_EACH (const hc_layer, known, *list)
+        if (known == layer)
+            return true;
+    return (!filters || trace_input(network, layer->original, links - 1)) &&
+           hc_list_add(&layer->object.column->pool, list, layer);
+}
+
+bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,
+                        hc_layer *target) {
     network->trainer = trainer;
     HC_EACH (hc_conn, conn, trainer->column->conns)
         if (!hc_resolve(&conn->object))
@@ -84,7 +107,10 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
     if (last && last->is_source)
         return hc_fail_at(trainer, "outputLayerName",
                           "no connection leads to outputLayerName = \"%s\"", output->object.name);
-    return last != NULL;
+    bool ok = last != NULL;
+    HC_EACH (const hc_node, node, network->nodes)
+        ok = ok && (!node->is_source || trace_input(network, node->layer, HC_LONGEST_CHAIN));
+    return ok && trace_input(network, target, HC_LONGEST_CHAIN);
 }
 
 bool hc_network_allocate(hc_network *network) {
@@ -110,13 +136,17 @@ void hc_network_set_training(const hc_network *network, bool is_training) {
         node->layer->is_training = is_training && !node->is_source && network->learned.count > 0;
 }
 
+static void update_again(hc_layer *layer) {
+    hc_update_tiles(layer, NULL);
+    hc_layer_fill_halo(layer, hc_history_newest(&layer->history));
+}
+
 void hc_network_forward(const hc_network *network) {
-    HC_EACH (const hc_node, node, network->nodes) {
-        if (node->is_source)
-            continue;
-        hc_update_tiles(node->layer, NULL);
-        hc_layer_fill_halo(node->layer, hc_history_newest(&node->layer->history));
-    }
+    HC_EACH (hc_layer, layer, network->filters)
+        update_again(layer);
+    HC_EACH (const hc_node, node, network->nodes)
+        if (!node->is_source)
+            update_again(node->layer);
 }
 
 static void through_activation(void *context, int64_t first, int64_t end, int thread) {
@@ -147,7 +177,7 @@ static void through_conn(const hc_network *network, hc_conn *conn, const hc_node
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
     hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
-    conn->object.cost.flop += (learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
+    conn->object.cost.flop += (hc_learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
     hc_conn_type_of(conn)->backpropagate(&job);
     hc_charge(&conn->object.column->profile, trainer);
     HC_EACH (hc_parameter, parameter, conn->parameters) {

@@ -16,12 +16,21 @@ typedef struct {
     hc_object *trainer;
     hc_list nodes; // each after all that lead to it, so the output is last
     hc_index node_by_name;
+    // The layers that the sources and the target have their values from, and the filters between:
+    // layers such as a RescaleLayer, which are functions of their original. Each follows its own.
+    hc_list inputs, filters;
     hc_list conns;   // all of them
     hc_list learned; // of hc_parameter
 } hc_network;
 
+// Whether the connection has parameters that a trainer may change.
+bool hc_learns(const hc_conn *conn);
+// Whether some trainer does change them.
+bool hc_is_adopted(const hc_conn *conn);
+
 // Refuses a path that gradients cannot follow.
-bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output);
+bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,
+                        hc_layer *target);
 bool hc_network_allocate(hc_network *network);
 // NULL if the layer does not lead to the output.
 hc_node *hc_find_node(const hc_network *network, const hc_layer *layer);
@@ -29,7 +38,7 @@ hc_tensor *hc_output_gradient(const hc_network *network);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.
 void hc_network_set_training(const hc_network *network, bool is_training);
-// Both are collective. The first updates all but the sources again, outside of any step.
+// Both are collective. The first updates all but the inputs again, outside of any step.
 void hc_network_forward(const hc_network *network);
 // From the output's gradient. Leaves the sums of the parameters' gradients over ranks running.
 void hc_network_backward(const hc_network *network);

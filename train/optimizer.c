@@ -65,10 +65,8 @@ static bool allocate_moments(const hc_optimizer *optimizer, hc_conn *conn,
     return true;
 }
 
-bool hc_optimizer_allocate(hc_optimizer *optimizer, const hc_network *network) {
-    hc_column *column = network->trainer->column;
-    optimizer->is_finite = hc_pool_alloc(&column->pool, column->threads, sizeof(bool));
-    bool ok = optimizer->is_finite != NULL;
+bool hc_optimizer_allocate(const hc_optimizer *optimizer, const hc_network *network) {
+    bool ok = true;
     HC_EACH (hc_conn, conn, network->conns)
         HC_EACH (hc_parameter, parameter, conn->parameters)
             ok = ok && (!hc_gradient_of(parameter) || allocate_moments(optimizer, conn, parameter));
@@ -102,6 +100,7 @@ typedef struct {
 } update;
 
 static void update_chunks(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
     const update *job = context;
     for (int64_t at = first * CHUNK; at < end * CHUNK; at += CHUNK) {
         int64_t count = hc_min64(CHUNK, job->count - at);
@@ -111,9 +110,6 @@ static void update_chunks(void *context, int64_t first, int64_t end, int thread)
         else
             job->kernels->descend(count, &job->step, job->weights + at, job->gradient + at,
                                   job->moments[0] + at);
-        // Weights whose squares overflow are as lost as infinite ones.
-        if (!isfinite(job->kernels->dot(count, job->weights + at, job->weights + at)))
-            job->optimizer->is_finite[thread] = false;
     }
 }
 
@@ -129,11 +125,9 @@ static hc_descent descent_at(const hc_optimizer *optimizer, int64_t step) {
                         .epsilon = (float)optimizer->epsilon};
 }
 
-bool hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *network) {
+void hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *network) {
     const hc_column *column = network->trainer->column;
     update job = {optimizer, column->kernels, .step = descent_at(optimizer, column->step)};
-    for (int thread = 0; thread < column->threads; thread++)
-        optimizer->is_finite[thread] = true;
     for (int i = network->learned.count - 1; i >= 0; i--) {
         hc_parameter *parameter = network->learned.items[i];
         hc_finish_sum(&parameter->sum);
@@ -145,8 +139,4 @@ bool hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *networ
             job.moments[m] = hc_weights_write(&parameter->moments[m], 0);
         hc_parallel_for(column, (job.count + CHUNK - 1) / CHUNK, update_chunks, &job);
     }
-    bool is_lost = false;
-    for (int thread = 0; thread < column->threads; thread++)
-        is_lost |= !optimizer->is_finite[thread];
-    return !hc_any(column->grid.all, is_lost);
 }

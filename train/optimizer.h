@@ -10,15 +10,14 @@ typedef struct {
     double warmup_steps, warmup_epochs, warmup_from;
     hc_array decay_steps, decay_epochs, decay_factors;
     double steps_per_epoch; // the owner sets it, if the schedule is in epochs
-    bool *is_finite;        // for each thread
 } hc_optimizer;
 
 extern const hc_param hc_optimizer_params[];
 
 bool hc_optimizer_resolve(const hc_optimizer *optimizer, const hc_object *owner);
-bool hc_optimizer_allocate(hc_optimizer *optimizer, const hc_network *network);
+bool hc_optimizer_allocate(const hc_optimizer *optimizer, const hc_network *network);
 double hc_learning_rate(const hc_optimizer *optimizer, int64_t step);
-// Collective. Finishes the gradients' sums and applies them. False if a weight is no longer finite.
-bool hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *network);
+// Collective. Finishes the gradients' sums and applies them.
+void hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *network);
 
 #endif

@@ -2,9 +2,11 @@
 // updates.
 #include "base/log.h"
 #include "base/text.h"
+#include "column/step/divergence.h"
 #include "io/blocks.h"
 #include "io/mllog.h"
 #include "io/output/stream.h"
+#include "train/gaps.h"
 #include "train/hyperparameters.h"
 
 typedef struct {
@@ -51,8 +53,8 @@ static const char *validation_log_name(const trainer *self) {
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
     return hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
-           hc_network_resolve(&self->network, object, self->loss.output) &&
-           hc_epochs_resolve(&self->epochs, &self->network, &self->loss);
+           hc_network_resolve(&self->network, object, self->loss.output, self->loss.target) &&
+           hc_warn_of_gaps(&self->network) && hc_epochs_resolve(&self->epochs, &self->network);
 }
 
 static int64_t epochs_done(const trainer *self, int64_t steps) {
@@ -70,13 +72,17 @@ static bool begin_step(hc_column *column, void *context) {
     return true;
 }
 
-// Failing here ends the run without a checkpoint, so none ever holds weights that are lost.
-static bool diverged(const trainer *self, const char *what) {
-    return hc_fail_at(
-        &self->object, "learningRate",
-        "training has diverged at step %lld: %s NaN or infinite. Earlier checkpoints are "
-        "intact; lower learningRate or warm it up, and check the input",
-        (long long)self->object.column->step, what);
+// A loss is summed in double, so some layer must hold the values that have spoilt it.
+static bool check_loss(const trainer *self, const char *name, double loss) {
+    hc_column *column = self->object.column;
+    if (isfinite(loss) || column->is_dry_run)
+        return true;
+    if (hc_check_finite(column, NULL))
+        hc_object_error(&self->object, NULL,
+                        "the run has diverged at step %lld; lower learningRate, and check the data",
+                        (long long)column->step);
+    hc_error_prefix("the %s is %g: ", name, loss);
+    return false;
 }
 
 static bool train(hc_column *column, void *context) {
@@ -88,11 +94,11 @@ static bool train(hc_column *column, void *context) {
                                               self->last_loss, errors.magnitudes / errors.count,
                                               hc_learning_rate(&self->optimizer, column->step))
                                    .text);
-    if (!isfinite(self->last_loss) && !column->is_dry_run)
-        return diverged(self, "the loss is");
+    if (!check_loss(self, "loss", self->last_loss))
+        return false;
     hc_network_backward(&self->network);
-    return hc_optimizer_update(&self->optimizer, &self->network) ||
-           diverged(self, "the weights are");
+    hc_optimizer_update(&self->optimizer, &self->network);
+    return true;
 }
 
 static void check_goal(const trainer *self) {
@@ -130,8 +136,8 @@ static bool end_epoch_if_due(hc_column *column, void *context) {
                             .text);
         hc_info("Epoch %lld: validation loss %.5g, mean absolute error %.5g", epoch, loss,
                 self->validation_error);
-        if (!isfinite(loss))
-            return diverged(self, "the validation loss is");
+        if (!check_loss(self, "validation loss", loss))
+            return false;
     }
     check_goal(self);
     return true;
@@ -161,6 +167,11 @@ static bool allocate(hc_object *object) {
     hc_column *column = object->column;
     self->validation_error = INFINITY;
     column->loss = &self->last_loss;
+    const char *remedy =
+        hc_pool_format(&column->pool, "lower learningRate of %s, or warm it up", object->name);
+    HC_EACH (hc_conn, conn, self->network.conns)
+        if (hc_learns(conn))
+            conn->object.remedy = remedy;
     return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
            declare_log(self, self->log_file, "step,loss,mae,learningRate\n", &self->log) &&
@@ -178,7 +189,7 @@ static bool allocate(hc_object *object) {
 static bool restore(hc_object *object) {
     trainer *self = (trainer *)object;
     const hc_epochs *epochs = &self->epochs;
-    if (!hc_epochs_count(&self->epochs, &self->network, &self->loss))
+    if (!hc_epochs_count(&self->epochs, &self->network))
         return false;
     const char *in_epochs = self->most_epochs > 0                    ? "maxEpochs"
                             : self->optimizer.warmup_epochs > 0      ? "warmupEpochs"

@@ -1,6 +1,7 @@
 #include "io/checkpoint/save.h"
 
 #include "column/interface/state.h"
+#include "column/step/divergence.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
@@ -188,6 +189,8 @@ static bool write_draft(saver *s, const char *folder, const hc_note *notes, int 
 
 bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
                         int note_count) {
+    if (!hc_check_finite(column, NULL))
+        return false;
     const hc_grid *grid = &column->grid;
     hc_path folder = hc_own_block_folder(grid, checkpoint);
     saver s = {.column = column,

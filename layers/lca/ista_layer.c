@@ -28,7 +28,7 @@ static void integrate(const hc_layer *layer, const hc_row *row) {
 const hc_layer_type hc_ista_layer = {
     .type = {"ISTALayer", HC_LAYER,
              "Iterative shrinkage: V follows its input, less VThresh where the neuron is active.",
-             sizeof(hc_lca_base), params, .resolve = resolve},
+             sizeof(hc_lca_base), params, .resolve = resolve, .allocate = hc_lca_allocate},
     .is_sparse_code = true,
     .integrate = integrate,
     .activate = hc_transfer_activate,

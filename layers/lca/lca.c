@@ -1,6 +1,7 @@
 #include "layers/lca/lca.h"
 
 #include "column/interface/probe.h"
+#include "layers/lca/silence.h"
 
 const hc_param hc_lca_tau_params[] = {
     HC_INCLUDE(hc_transfer_layer_params),
@@ -32,6 +33,17 @@ bool hc_lca_resolve(hc_object *object) {
             probe->object.name, probe->object.type->keyword);
     ((hc_layer *)object)->is_solver = true;
     return hc_transfer_resolve(object);
+}
+
+bool hc_lca_allocate(hc_object *object) {
+    const hc_lca_base *self = (hc_lca_base *)object;
+    const hc_probe *probe = self->time_scales;
+    object->remedy = hc_pool_format(&object->column->pool, "raise timeConstantTau of %s%s%s",
+                                    object->name, probe ? ", or lower baseMin and baseMax of " : "",
+                                    probe ? probe->object.name : "");
+    // After three time constants, V is within 5% of where a steady drive takes it.
+    return object->remedy &&
+           hc_watch_for_silence((hc_layer *)object, 3 * self->tau / object->column->dt);
 }
 
 // Without a probe, dt enters twice. Params files are tuned to that.

@@ -15,6 +15,7 @@ typedef struct {
 extern const hc_param hc_lca_params[], hc_lca_tau_params[], hc_lca_probe_params[];
 
 bool hc_lca_resolve(hc_object *object);
+bool hc_lca_allocate(hc_object *object);
 // The length of this step for the row's batch element, in time constants.
 double hc_lca_rate(const hc_layer *layer, const hc_row *row);
 

@@ -15,7 +15,7 @@ static void integrate(const hc_layer *layer, const hc_row *row) {
 const hc_layer_type hc_lca_layer = {
     .type = {"HyPerLCALayer", HC_LAYER,
              "The locally competitive algorithm: V relaxes towards its input, and is thresholded.",
-             sizeof(hc_lca_base), params, .resolve = hc_lca_resolve},
+             sizeof(hc_lca_base), params, .resolve = hc_lca_resolve, .allocate = hc_lca_allocate},
     .is_sparse_code = true,
     .integrate = integrate,
     .activate = hc_transfer_activate,

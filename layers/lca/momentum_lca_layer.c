@@ -16,7 +16,8 @@ static const hc_param params[] = {
 };
 
 static bool allocate(hc_object *object) {
-    return hc_layer_add_field((hc_layer *)object, "_prevDrive",
+    return hc_lca_allocate(object) &&
+           hc_layer_add_field((hc_layer *)object, "_prevDrive",
                               &((momentum_lca_layer *)object)->last_push);
 }
 

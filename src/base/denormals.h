@@ -16,7 +16,8 @@ static inline uint64_t hc_flush_denormals(void) {
 }
 
 static inline void hc_restore_denormals(uint64_t before) {
-    _mm_setcsr((unsigned)before);
+    enum { EXCEPTION_FLAGS = 0x3f }; // those that the work has raised stay up
+    _mm_setcsr(((unsigned)before & ~EXCEPTION_FLAGS) | (_mm_getcsr() & EXCEPTION_FLAGS));
 }
 #elif defined(__aarch64__)
 static inline void hc_restore_denormals(uint64_t before) {

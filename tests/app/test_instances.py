@@ -81,9 +81,9 @@ class Instances(ProgramTest):
         lists = '"missing.txt"; "images.txt"; "images.txt"; "images.txt"; "images.txt";'
         sweeps = (
             f'ParameterSweep "Input":inputPath = {{ {lists} }};\n'
-            'ParameterSweep "V1":timeConstantTau = { 20; 20; 20; 20; 20; };\n'
+            'ParameterSweep "V1":timeConstantTau = { 20; 8; 20; 20; 20; };\n'
             'ParameterSweep "V1":nf = { 19; 19; 19; -1; 19; };\n'
-            'ParameterSweep "Dictionary":strength = { 1; 1e12; 1; 1; 1; };\n'
+            'ParameterSweep "Dictionary":strength = { 1; ; 1; 1; 1; };\n'
         )
         self.write("lca.params", LCA + sweeps)
         result = self.start("-p lca.params -t 1 -instances 2", ranks=2)

@@ -14,7 +14,7 @@ def npy_layer(name, settings=""):
 
 def extremes(code):
     if code[0] == "f":
-        return [-0.5, 65504, 2**-24, -math.inf]
+        return [-0.5, 65504, 2**-24, -65504]
     bits = 8 * int(code[1])
     return [0, 2**bits - 1, 1, 2] if code[0] == "u" else [-(2 ** (bits - 1)), -1, 1, 2]
 
@@ -32,6 +32,13 @@ class NpyLayerTest(SampleTest):
         self.succeed(self.model(*map(npy_layer, expected)))
         for name, frames in expected.items():
             self.assertEqual(self.frames(name), frames, name)
+
+    def test_an_infinity_of_every_type_is_shown_and_ends_the_run(self):
+        values = [-math.inf] + [1] * (SIZE - 1)
+        for code in ("<f2", ">f2", "<f4", ">f4", "<f8", ">f8"):
+            self.write("x.npy", npy([0] * SIZE + values, (2, *SHAPE), code))
+            self.refuse(self.model(npy_layer("x"), batch=1), "x: the run has diverged", "x.npy")
+            self.assertEqual(self.frames("x")[-1], values, code)
 
     def test_fortran_order_with_many_samples(self):
         self.write("x.npy", npy(list(range(2400)), (1200, NF), fortran=True))

@@ -113,6 +113,20 @@ static void expect_refusals(hypercol_column *column, hypercol_layer_type *type) 
     REFUSED(!hypercol_open_text(MPI_COMM_WORLD, network, moving), "does not take -w");
 }
 
+// No arithmetic raises an exception over a NaN that is there already.
+static void expect_divergence(const char *name,
+                              int (*set)(hypercol_column *, const char *, const float *, int64_t),
+                              int64_t count) {
+    hypercol_column *column = hypercol_open_text(MPI_COMM_WORLD, network, flags);
+    EXPECT(column != NULL && hypercol_step(column, 1) == 1);
+    memset(found, 0, sizeof found);
+    found[count - 1] = NAN;
+    EXPECT(set(column, name, found, count) == 0);
+    REFUSED(hypercol_checkpoint(column) < 0, "the caller has set");
+    REFUSED(hypercol_step(column, 1) < 0, name);
+    EXPECT(hypercol_close(column) == 0);
+}
+
 static void try_values(void) {
     static float one = 1;
     for (int i = 0; i < MOST_VALUES; i++)
@@ -124,6 +138,8 @@ static void try_values(void) {
     expect_round_trips(column);
     expect_delivery(column);
     EXPECT(hypercol_close(column) == 0);
+    expect_divergence("In", hypercol_set_activity, 96);
+    expect_divergence("InToOut", hypercol_set_weights, 9);
 }
 
 // Steps in uneven pieces on a communicator that is freed at once, and stops at 17 unless resuming.

@@ -30,16 +30,16 @@ class MessagesTest(ProgramTest):
     def test_energy_that_blows_up_is_reported(self):
         write_lca(self)
         output = self.succeed(
-            "-p lca.params -t 1 --set V1.timeConstantTau=0.5 --set column.stopTime=100", ranks=2
+            "-p lca.params -t 1 --set V1.timeConstantTau=0.5 --set column.stopTime=45", ranks=2
         )
         self.assertEqual(output.count("Energy: the run has blown up at t = "), 2, output)
         self.assertIn("raise timeConstantTau", output)
 
     def test_weights_that_blow_up_are_reported(self):
         write_lca(self, LCA[: LCA.index("ColumnEnergyProbe")].replace("normalizeL2", "none"))
-        output = self.succeed("-p lca.params -t 1 --set Dictionary.dWMax=1e20")
-        self.assertEqual(output.count("Dictionary: the run has blown up at t = "), 2, output)
-        self.assertIn("lower dWMax", output)
+        output = self.refuse("-p lca.params -t 1 --set Dictionary.dWMax=1e20")
+        self.assertEqual(output.count("the run has diverged at step 11"), 1, output)
+        self.assertIn("lower dWMax of Dictionary", output)
 
     def test_errors_print_once_on_four_ranks(self):
         write_lca(self)

@@ -70,15 +70,6 @@ double hc_column_length(const hc_column *column) {
                                             : fmax(0, nearbyint(column->stop_time / column->dt));
 }
 
-void hc_report_blow_up(const hc_object *object, const char *what, double value,
-                       const char *advice) {
-    hc_column *column = object->column;
-    if (!column->has_blown_up)
-        hc_warn_and_keep("%s: %s: the run has blown up at t = %g: %s is %g; %s", object->where,
-                         object->name, column->time, what, value, advice);
-    column->has_blown_up = true;
-}
-
 void hc_note_departure(const hc_object *object, const char *param, const char *reason) {
     hc_column *column = object->column;
     HC_EACH (const char, said, column->departures)

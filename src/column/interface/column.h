@@ -39,10 +39,16 @@ typedef enum {
 // Collective.
 typedef bool hc_hook(hc_column *column, void *context);
 
+// The first values on this rank that a scan has found not to be finite.
+typedef struct {
+    const hc_object *object; // NULL if there are none
+    const char *what;        // NULL for a sparse code or learned weights, which may only be huge
+} hc_divergence;
+
 struct hc_column {
     hc_object object;
     double dt, stop_time, progress_interval;
-    bool progress_to_error, refuse_unused, refuse_nan;
+    bool progress_to_error, refuse_unused, scans_every_step;
     const char *params_name, *output_path;
     uint32_t seed;
     hc_shape shape;
@@ -71,11 +77,14 @@ struct hc_column {
 
     double time, next_progress;
     int64_t step;
+    int64_t input_step; // the latest that had new input
+    hc_divergence divergence;
     bool resuming;     // known before the objects initialise
     bool is_dry_run;   // steps only count their messages: no thread works, and no input is loaded
     bool reads_shards; // each I/O block shows samples from its own part of a data set
     bool falls_short;  // of a trainer's targetError, so far
-    bool progress_is_due, stopping, has_blown_up;
+    bool progress_is_due, stopping;
+    bool has_blown_up;  // an energy has run away, although all values are still finite
     bool has_met_goal;  // the run is over, whatever stopTime says
     const double *loss; // of the last step, if something trains
 };
@@ -94,8 +103,6 @@ bool hc_column_attach(hc_column *column, hc_event event, hc_hook *hook, void *co
 uint32_t hc_column_take_seeds(hc_column *column, int64_t count);
 // The steps from time 0 to stopTime.
 double hc_column_length(const hc_column *column);
-// Says, once in a run, that the numbers have become meaningless.
-void hc_report_blow_up(const hc_object *object, const char *what, double value, const char *advice);
 // Says that PetaVision gives other numbers for this group, and why: once in a run for each reason,
 // which continues the sentence "the numbers differ from PetaVision's, which ...".
 void hc_note_departure(const hc_object *object, const char *param, const char *reason);

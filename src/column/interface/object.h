@@ -42,6 +42,10 @@ struct hc_object {
     bool initialize_from_checkpoint;
     bool wants_gpu;
     hc_cost cost;
+    // Why its values are due for a scan (column/step/divergence.h).
+    enum { HC_UNSUSPECTED, HC_SUSPECTED, HC_SET_BY_CALLER } suspicion;
+    // What to change if a layer or connection that can be unstable takes part in a divergence.
+    const char *remedy;
     enum { HC_UNRESOLVED, HC_RESOLVING, HC_RESOLVED } resolution;
 };
 

@@ -2,6 +2,7 @@
 #include "column/interface/column.h"
 
 #include "column/interface/conn.h"
+#include "column/step/divergence.h"
 #include "column/step/tiles.h"
 
 static bool allocate_object(hc_object *object) {
@@ -90,5 +91,8 @@ bool hc_column_prepare(hc_column *column) {
         rebuild_halos(layer);
     if (column->resuming)
         hc_restore_probes(column);
-    return true;
+    return hc_check_finite(column,
+                           column->resuming
+                               ? "the checkpoint holds such values, so name an earlier one with -c"
+                               : "check its initial values");
 }

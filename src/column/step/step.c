@@ -3,6 +3,7 @@
 
 #include "base/denormals.h"
 #include "column/interface/conn.h"
+#include "column/step/divergence.h"
 #include "column/step/tiles.h"
 
 typedef struct {
@@ -48,8 +49,12 @@ static bool update_layer(hc_layer *layer, double time) {
     const hc_layer_type *type = hc_layer_type_of(layer);
     if (!type->load) {
         hc_update_tiles(layer, reset_values(layer, time));
+        if (hc_take_float_exceptions() || layer->object.column->scans_every_step)
+            layer->object.suspicion = HC_SUSPECTED;
         return true;
     }
+    layer->object.suspicion = HC_SUSPECTED;
+    layer->object.column->input_step = layer->object.column->step;
     hc_await_halo(layer->object.column);
     HC_EACH (hc_probe, probe, layer->probes)
         probe->row_sums_are_current = false;
@@ -105,26 +110,15 @@ static void learn(hc_column *column) {
     hc_charge(&column->profile, &column->profile.other);
 }
 
-static bool holds_nan(const hc_layer *layer) {
-    const hc_tensor *activity = hc_published(layer, 0);
-    hc_shape shape = activity->shape;
-    double sum = 0;
-    for (int b = 0; b < shape.nb; b++)
-        for (int z = 0; z < shape.nz; z++)
-            for (int y = 0; y < shape.ny; y++)
-                sum += layer->object.column->kernels->norm(
-                    (int64_t)shape.nx * shape.nf,
-                    hc_tensor_read(activity) + hc_tensor_offset(activity, b, z, y, 0),
-                    HC_SUM_OF_MAGNITUDES, 0);
-    return isnan(sum);
-}
-
-static bool check_for_nan(const hc_column *column) {
-    HC_EACH (const hc_layer, layer, column->layers)
-        if (hc_any(column->grid.all, holds_nan(layer)))
-            return hc_fail_at(&layer->object, NULL,
-                              "its activity is not a number at t = %g (errorOnNotANumber)",
-                              column->time);
+// Hooks after the phases may change weights too, as a trainer does.
+static bool run_learning(hc_column *column) {
+    hc_take_float_exceptions();
+    if (!announce(column, HC_AFTER_PHASES))
+        return false;
+    learn(column);
+    if (hc_take_float_exceptions())
+        HC_EACH (hc_object, object, column->objects)
+            object->suspicion = HC_SUSPECTED;
     return true;
 }
 
@@ -141,16 +135,18 @@ bool hc_column_step(hc_column *column) {
         column->next_progress += column->progress_interval;
     column->time += column->dt;
     column->step++;
+    hc_scan_suspects(column);
     hc_evaluate_probes(column, HC_BEFORE_LAYERS);
+    hc_take_float_exceptions(); // those that no layer has caused
     if (!run_phases(column))
         return false;
     hc_evaluate_probes(column, HC_AFTER_LAYERS);
-    if (!announce(column, HC_AFTER_PHASES))
+    if (!run_learning(column))
         return false;
-    learn(column);
+    hc_scan_suspects(column);
     hc_evaluate_probes(column, HC_AFTER_LEARNING);
-    return announce(column, HC_ON_OUTPUT) && (!column->refuse_nan || check_for_nan(column)) &&
-           announce(column, HC_AFTER_STEP) && hc_agree(column->grid.all, true);
+    return announce(column, HC_ON_OUTPUT) && announce(column, HC_AFTER_STEP) &&
+           hc_agree_on_scans(column);
 }
 
 bool hc_column_is_over(const hc_column *column) {
@@ -160,11 +156,12 @@ bool hc_column_is_over(const hc_column *column) {
 
 bool hc_column_advance(hc_column *column, int64_t steps) {
     for (; steps > 0 && !hc_column_is_over(column); steps--)
-        if (!announce(column, HC_BEFORE_STEP) || (!column->stopping && !hc_column_step(column)))
+        if (!announce(column, HC_BEFORE_STEP) ||
+            (!hc_column_is_over(column) && !hc_column_step(column)))
             return false;
     return true;
 }
 
 bool hc_column_finish(hc_column *column) {
-    return announce(column, HC_AFTER_LAST_STEP);
+    return hc_check_finite(column, NULL) && announce(column, HC_AFTER_LAST_STEP);
 }

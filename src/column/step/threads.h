@@ -14,4 +14,8 @@ void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void
 void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
                              void *context);
 
+// Whether arithmetic has overflowed, divided by 0 or been invalid since the last call: on the
+// calling thread, or in parallel work that it has started.
+bool hc_take_float_exceptions(void);
+
 #endif
