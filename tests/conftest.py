@@ -58,11 +58,12 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(autouse=True)
-def own_tmpdir(monkeypatch):
+def own_tmpdir(monkeypatch, tmp_path_factory):
     """Launchers that share a temporary folder can remove each other's session folders.
 
     Their sockets need a shorter path than pytest's tmp_path.
     """
+    tmp_path_factory.getbasetemp()  # made now, or it would lie in the first test's folder
     with tempfile.TemporaryDirectory(prefix="hc-", ignore_cleanup_errors=True) as scratch:
         monkeypatch.setenv("TMPDIR", scratch)
         monkeypatch.setenv(processes.MARK, scratch)

@@ -24,8 +24,9 @@ test: all $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 	@$(PYTEST)
 
 # The unit tests, the conformance cases on one rank, and the cheaper tests of the program.
-test-quick: ONLY = .c:: tests/conformance/ tests/params/ tests/probes/ test_layer_types test_pooling \
-                   test_command_line test_check.py test_file_tools test_train_gradients test_threads
+test-quick: ONLY = .c:: tests/conformance/ tests/params/ tests/probes/ test_layer_types.py \
+                   test_pooling.py test_command_line.py test_check.py test_file_tools.py \
+                   test_train_gradients.py test_threads.py
 test-quick: $(BUILD)/hypercol $(UNIT_TESTS) $(BUILD)/tests/hypercol-faulty
 	@$(PYTEST) --serial
 
