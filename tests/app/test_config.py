@@ -11,12 +11,12 @@ class ConfigTest(ProgramTest):
     def expect(self, text, output):
         """The config must lead to this output folder, and to the seed 12345678."""
         self.write("run.cfg", text)
-        self.assertNotIn("warning", self.succeed("run.cfg -n"))
+        assert "warning" not in self.succeed("run.cfg -n")
         printed = self.folder / output / "pv.params"
         settings = printed_settings(printed)
         printed.unlink()
-        self.assertEqual(settings["column.outputPath"], output)
-        self.assertEqual(settings["column.randomSeed"], "12345678")
+        assert settings["column.outputPath"] == output
+        assert settings["column.randomSeed"] == "12345678"
 
     def expect_path(self, line, output):
         self.expect(f"ParamsFile:lca.params\n{line}\nRandomSeed = 12345678\n", output)
@@ -63,8 +63,8 @@ class ConfigTest(ProgramTest):
         ):
             with self.subTest(line):
                 self.write("run.cfg", f"ParamsFile:lca.params\n{line}\n")
-                self.assertIn(f"warning: run.cfg:2: {warning}", self.succeed("run.cfg -n"))
-                self.assertTrue((self.folder / name).is_dir())
+                assert f"warning: run.cfg:2: {warning}" in self.succeed("run.cfg -n")
+                assert (self.folder / name).is_dir()
 
     def test_doubtful_names_are_refused(self):
         self.expect_refusal("OutputPath = run #1", "double quotes")
@@ -96,9 +96,9 @@ class ConfigTest(ProgramTest):
     def test_flags_win_over_the_file(self):
         self.write("run.cfg", "ParamsFile = lca.params\nOutputPath = file\n")
         self.succeed("run.cfg -n -o flag")
-        self.assertTrue((self.folder / "flag/pv.params").exists())
-        self.assertFalse((self.folder / "file").exists())
+        assert (self.folder / "flag/pv.params").exists()
+        assert not (self.folder / "file").exists()
 
     def test_the_layout_reaches_all_ranks(self):
         self.write("run.cfg", "ParamsFile = lca.params\n[grid]\nNumRows = 2\nBatchWidth = 2\n")
-        self.assertIn("columns 1, rows 2, batch width 2", self.succeed("run.cfg -t 1", ranks=4))
+        assert "columns 1, rows 2, batch width 2" in self.succeed("run.cfg -t 1", ranks=4)

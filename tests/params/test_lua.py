@@ -37,12 +37,12 @@ class LuaTest(ProgramTest):
         self.write("empty.lua", "")
         answer = self.start("-p empty.lua").stdout
         if "has no Lua" in answer:
-            self.assertIn("make deps", answer)
+            assert "make deps" in answer
             self.skipTest("built without Lua")
 
     def test_the_built_in_module_makes_the_network(self):
         self.write("model.lua", NETWORK + PRINTS)
-        self.assertNotIn("HyPerCol", self.succeed("-p model.lua -t 1"))
+        assert "HyPerCol" not in self.succeed("-p model.lua -t 1")
         settings = printed_settings(self.folder / "output/pv.params")
         expected = {
             "A.AMax": "infinity",
@@ -51,8 +51,8 @@ class LuaTest(ProgramTest):
             "D.nf": "2",
             "AToB.delay": "[1]",
         }
-        self.assertEqual({name: settings[name] for name in expected}, expected)
-        self.assertLess(float(settings["A.VThresh"]), -3e38)
+        assert {name: settings[name] for name in expected} == expected
+        assert float(settings["A.VThresh"]) < -3e38
 
     def test_the_printed_script_repeats_the_run_on_two_ranks(self):
         self.write("model.lua", NETWORK + "paramsFileString = pv.createParamsFileString(network)")
@@ -65,7 +65,7 @@ class LuaTest(ProgramTest):
         self.write("model.lua", NETWORK + 'pv.paramSweep(network, "C", "nf", {3, 5})\n' + PRINTS)
         self.succeed("-p model.lua -n")
         printed = sorted((self.folder / "output").glob("paramsweep_*/pv.params"))
-        self.assertEqual([printed_settings(path)["C.nf"] for path in printed], ["3", "5"])
+        assert [printed_settings(path)["C.nf"] for path in printed] == ["3", "5"]
 
     def test_the_users_module_wins_and_sees_tables_in_a_fixed_order(self):
         self.write("mine/PVModule.lua", OWN_MODULE)
@@ -74,9 +74,9 @@ class LuaTest(ProgramTest):
             'package.path = package.path .. ";mine/?.lua"\nprint("six", 6)\n'
             'paramsFileString = require("PVModule").text{f=1, b=1, e=1, a=1, d=1, c=1}',
         )
-        self.assertIn("six\t6", self.succeed("-p model.lua -n"))
+        assert "six\t6" in self.succeed("-p model.lua -n")
         settings = printed_settings(self.folder / "output/pv.params")
-        self.assertEqual("".join(name[0] for name in settings if name.endswith(".nf")), "abcdef")
+        assert "".join(name[0] for name in settings if name.endswith(".nf")) == "abcdef"
 
     def test_mistakes_name_the_script_and_the_line(self):
         for ending, *words in (
@@ -106,14 +106,14 @@ class LuaTest(ProgramTest):
 
     def test_arguments_reach_the_script(self):
         script = "path = #arg .. arg[1] .. arg[2] .. select(3, ...)"
-        self.assertEqual(self.output_path_of(script, "-- 'a b' --help -o")[0], "3a b--help-o")
+        assert self.output_path_of(script, "-- 'a b' --help -o")[0] == "3a b--help-o"
         self.write("run.cfg", "ScriptArgument:x\nScriptArgument = y\nScriptArgument:z\n")
         self.succeed("run.cfg -p model.LUA -n", ranks=2)
-        self.assertTrue((self.folder / "3xyz").is_dir())
-        self.assertIn("ready to run", self.succeed("check model.LUA -- 1 2 3"))
+        assert (self.folder / "3xyz").is_dir()
+        assert "ready to run" in self.succeed("check model.LUA -- 1 2 3")
         self.refuse("-p 3xyz/pv.params -- 1", "takes no arguments")
         shutil.rmtree(self.folder / "3xyz")
-        self.assertIn("names neither arg", self.output_path_of("path = 'o'", "-- 1")[1])
+        assert "names neither arg" in self.output_path_of("path = 'o'", "-- 1")[1]
 
     def test_the_functions_of_lua_5_1(self):
         self.write("old.lua", "module(..., package.seeall)\nfunction half(x) return x / 2 end")
@@ -124,7 +124,7 @@ class LuaTest(ProgramTest):
             path = ("%d_%03d%%%d_%d_%d_%d"):format(
                 old.half(5), math.pow(2, 5), chunk(), table.getn({ unpack({ 4, 5 }) }),
                 math.mod(7, 4), -math.log10(200))"""
-        self.assertEqual(self.output_path_of(script)[0], "2_032%7_2_3_-2")
+        assert self.output_path_of(script)[0] == "2_032%7_2_3_-2"
 
     def test_whole_floats_join_strings_as_the_scripts_lua_joins_them(self):
         self.write("names.lua", "return function(x) return 'm' .. x end")
@@ -132,13 +132,13 @@ class LuaTest(ProgramTest):
             path = "a..b" .. 64 / 2 .. require("names")(2 ^ 3) .. tostring(1.0) -- it's .. all
                 .. [[..]] .. table.concat({ 1.5, 4 / 2 }, "_") .. ("_%s"):format(3.0)"""
         name, log = self.output_path_of(script)
-        self.assertEqual(name, "a..b32.0m8.01.0..1.5_2.0_3.0")
-        self.assertIn('32.0 as 32; if the script is for that Lua, make "-- Lua 5.1"', log)
+        assert name == "a..b32.0m8.01.0..1.5_2.0_3.0"
+        assert '32.0 as 32; if the script is for that Lua, make "-- Lua 5.1"' in log
         for first_line in ("-- Lua 5.1", "#!/usr/bin/env luajit"):
             name, log = self.output_path_of(first_line + script + r' .. "\-"')
-            self.assertEqual(name, "a..b32m81..1.5_2_3-")
-            self.assertNotIn("5.1", log)
-        self.assertNotIn("5.1", self.output_path_of("path = 'v1.0'")[1])
+            assert name == "a..b32m81..1.5_2_3-"
+            assert "5.1" not in log
+        assert "5.1" not in self.output_path_of("path = 'v1.0'")[1]
 
     def test_params_that_the_script_writes_to_a_file(self):
         for ending in (
@@ -148,7 +148,7 @@ class LuaTest(ProgramTest):
         ):
             with self.subTest(ending):
                 self.write("model.lua", NETWORK + "io.open('notes', 'w'):write('x')\n" + ending)
-                self.assertIn("ready to run", self.succeed("check model.lua"))
+                assert "ready to run" in self.succeed("check model.lua")
         self.write(
             "model.lua", NETWORK + f"for i = 1, 2 do io.output(i .. '.params'); {PRINTS} end"
         )
@@ -157,4 +157,4 @@ class LuaTest(ProgramTest):
     def test_the_module_writes_any_string(self):
         self.write("model.lua", NETWORK + "network.column.outputPath = 'a\"b\\\\c'\n" + PRINTS)
         self.succeed("-p model.lua -n")
-        self.assertTrue((self.folder / 'a"b\\c/pv.params').exists())
+        assert (self.folder / 'a"b\\c/pv.params').exists()

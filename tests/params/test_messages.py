@@ -10,36 +10,36 @@ class MessagesTest(ProgramTest):
     def test_a_sound_run_is_quiet(self):
         write_lca(self)
         output = self.succeed("-p lca.params -t 1 --set column.progressInterval=1000")
-        self.assertNotIn("warning", output)
-        self.assertLess(len(output.splitlines()), 15, output)
+        assert "warning" not in output
+        assert len(output.splitlines()) < 15, output
 
     def test_an_unknown_parameter_is_a_warning_that_is_repeated_at_the_end(self):
         write_lca(self, MISSPELT)
         for ranks in (1, 4):
             lines = self.succeed("-p lca.params -t 1", ranks=ranks).splitlines()
-            self.assertEqual(lines.count(f"warning: {COMPLAINT}"), 2, lines)
-            self.assertIn("Warnings from this run, once more:", lines)
+            assert lines.count(f"warning: {COMPLAINT}") == 2, lines
+            assert "Warnings from this run, once more:" in lines
             if ranks == 1:
-                self.assertEqual(lines[-1], f"warning: {COMPLAINT}")
+                assert lines[-1] == f"warning: {COMPLAINT}"
 
     def test_error_on_unused_param_makes_it_an_error(self):
         write_lca(self, MISSPELT)
         self.refuse("-p lca.params --set column.errorOnUnusedParam=true", COMPLAINT)
-        self.assertFalse((self.folder / "output/V1.pvp").exists())
+        assert not (self.folder / "output/V1.pvp").exists()
 
     def test_energy_that_blows_up_is_reported(self):
         write_lca(self)
         output = self.succeed(
             "-p lca.params -t 1 --set V1.timeConstantTau=0.5 --set column.stopTime=45", ranks=2
         )
-        self.assertEqual(output.count("Energy: the run has blown up at t = "), 2, output)
-        self.assertIn("raise timeConstantTau", output)
+        assert output.count("Energy: the run has blown up at t = ") == 2, output
+        assert "raise timeConstantTau" in output
 
     def test_weights_that_blow_up_are_reported(self):
         write_lca(self, LCA[: LCA.index("ColumnEnergyProbe")].replace("normalizeL2", "none"))
         output = self.refuse("-p lca.params -t 1 --set Dictionary.dWMax=1e20")
-        self.assertEqual(output.count("the run has diverged at step 11"), 1, output)
-        self.assertIn("lower dWMax of Dictionary", output)
+        assert output.count("the run has diverged at step 11") == 1, output
+        assert "lower dWMax of Dictionary" in output
 
     def test_errors_print_once_on_four_ranks(self):
         write_lca(self)
@@ -61,7 +61,11 @@ class MessagesTest(ProgramTest):
         (self.folder / "5.ppm").unlink()
         # With blocks, only the root of the second one meets the missing file.
         self.write("blocks.cfg", "BatchWidth:2\nCheckpointCellBatchDimension:1\n")
-        for ranks, start in ((1, ""), (4, "-batchwidth 2"), (4, "blocks.cfg")):
+        for ranks, start, folder in (
+            (1, "", "output"),
+            (4, "-batchwidth 2", "output"),
+            (4, "blocks.cfg", "output/block_col0row0elem1"),
+        ):
             with self.subTest(ranks=ranks, start=start):
                 self.refuse(f"{start} -p lca.params -t 1", "Input", "5.ppm", ranks=ranks)
-        self.assertIn("3.ppm", (self.folder / "output/timestamps/Input.txt").read_text())
+                assert "3.ppm" in (self.folder / folder / "timestamps/Input.txt").read_text()

@@ -61,29 +61,25 @@ class OldFilesTest(ProgramTest):
     def test_old_names_give_the_same_run_and_say_what_they_became(self):
         old = LCA
         for now, then in OLD_SPELLINGS:
-            self.assertIn(now, old)
+            assert now in old
             old = old.replace(now, then)
         output, found = self.results(old, "old")
         self.assert_same_files(found, self.results(LCA, "new")[1])
-        self.assertIn(
-            "lca.params:2: column: numSteps is obsolete, and is taken as stopTime", output
-        )
-        self.assertIn("Input: Movie is now called ImageLayer", output)
-        self.assertIn("triggerFlag, shrinkPatches in column, Dictionary (obsolete)", output)
+        assert "lca.params:2: column: numSteps is obsolete, and is taken as stopTime" in output
+        assert "Input: Movie is now called ImageLayer" in output
+        assert "triggerFlag, shrinkPatches in column, Dictionary (obsolete)" in output
 
     def test_old_names_of_followers_probes_and_connections(self):
         self.write("old.params", OLD_NETWORK)
         output = self.succeed("-p old.params -n")
         settings = printed_settings(self.folder / "output/pv.params")
-        self.assertEqual({name: settings[name] for name in TRANSLATED}, TRANSLATED)
-        self.assertIn("Still: displayPeriod is always 0 for the keyword Image", output)
-        self.assertIn(
-            "useMask, targetName in Spikes, Twin, FilmToBent and 2 more (obsolete)", output
-        )
+        assert {name: settings[name] for name in TRANSLATED} == TRANSLATED
+        assert "Still: displayPeriod is always 0 for the keyword Image" in output
+        assert "useMask, targetName in Spikes, Twin, FilmToBent and 2 more (obsolete)" in output
 
     def test_steps_become_time(self):
         output, _ = self.results(LCA.replace("stopTime = 40;", "numSteps = 6; dt = 0.5;"), "old")
-        self.assertIn("Finished at t = 3: 6 steps", output)
+        assert "Finished at t = 3: 6 steps" in output
 
     def test_what_cannot_be_translated_is_refused_with_advice(self):
         for now, then, advice in (
