@@ -45,6 +45,7 @@ bool hc_epochs_count(hc_epochs *epochs, const hc_network *network) {
     HC_EACH (const hc_layer, layer, epochs->layers) {
         if (epochs->samples == 0 && isfinite(layer->period)) {
             epochs->samples = hc_sample_count(layer, HC_TRAINING_SET);
+            epochs->position_offset = hc_position_offset(hc_as_sample_layer(layer));
             epochs->steps_per_batch = hc_max64(1, llrint(layer->period / column->dt));
         }
         epochs->validation_samples =
@@ -58,7 +59,8 @@ bool hc_epochs_count(hc_epochs *epochs, const hc_network *network) {
 }
 
 int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps) {
-    return epochs->samples > 0 ? steps / epochs->steps_per_batch * batch / epochs->samples : 0;
+    int64_t position = epochs->samples > 0 ? steps / epochs->steps_per_batch * batch : 0;
+    return (position + epochs->position_offset) / hc_max64(1, epochs->samples);
 }
 
 bool hc_validate(const hc_epochs *epochs, const hc_network *network, const hc_loss *loss,

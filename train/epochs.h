@@ -9,6 +9,7 @@ typedef struct {
     hc_list layers; // that show samples: the network's sources, and the target
     int64_t samples, validation_samples;
     int64_t steps_per_batch;
+    int64_t position_offset; // as hc_position_offset gives it
 } hc_epochs;
 
 bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network);
@@ -16,7 +17,8 @@ bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network);
 bool hc_epochs_count(hc_epochs *epochs, const hc_network *network);
 // The whole epochs that a run has been through after so many steps.
 int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps);
-// Collective. The layers show the last validation batch afterwards, until they next update.
+// Collective. The layers show the last validation batch afterwards, until they next update. Fails
+// only if a sample cannot be read, and may then be called again.
 bool hc_validate(const hc_epochs *epochs, const hc_network *network, const hc_loss *loss,
                  hc_errors *errors);
 

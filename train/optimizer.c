@@ -74,19 +74,23 @@ bool hc_optimizer_allocate(const hc_optimizer *optimizer, const hc_network *netw
 }
 
 // An epoch that ends within a batch ends with that batch's step.
-static double steps_in(const hc_optimizer *optimizer, double epochs) {
-    return ceil(epochs * optimizer->steps_per_epoch - 1e-9);
+static double step_after(const hc_optimizer *optimizer, double epochs) {
+    return ceil(epochs * optimizer->steps_per_epoch + optimizer->epoch_origin - 1e-9);
 }
 
 double hc_learning_rate(const hc_optimizer *optimizer, int64_t step) {
     double now = (double)step, rate = optimizer->rate;
-    double warmup = optimizer->warmup_steps + steps_in(optimizer, optimizer->warmup_epochs);
+    bool in_epochs = optimizer->warmup_epochs > 0;
+    double start = in_epochs ? optimizer->epoch_origin : 0;
+    double warmup =
+        in_epochs ? step_after(optimizer, optimizer->warmup_epochs) : optimizer->warmup_steps;
     if (now <= warmup)
-        return optimizer->warmup_from + (rate - optimizer->warmup_from) * now / warmup;
+        return optimizer->warmup_from +
+               (rate - optimizer->warmup_from) * (now - start) / (warmup - start);
     for (int i = 0; i < optimizer->decay_factors.count; i++)
         if (now > (optimizer->decay_steps.count > 0
                        ? optimizer->decay_steps.values[i]
-                       : steps_in(optimizer, optimizer->decay_epochs.values[i])))
+                       : step_after(optimizer, optimizer->decay_epochs.values[i])))
             rate = optimizer->rate * optimizer->decay_factors.values[i];
     return rate;
 }

@@ -9,7 +9,9 @@ typedef struct {
     double rate, momentum, beta1, beta2, epsilon, weight_decay;
     double warmup_steps, warmup_epochs, warmup_from;
     hc_array decay_steps, decay_epochs, decay_factors;
-    double steps_per_epoch; // the owner sets it, if the schedule is in epochs
+    // The owner sets these, if the schedule is in epochs. The second is the step from which epochs
+    // of this length count: 0, unless the data set has changed since the run began.
+    double steps_per_epoch, epoch_origin;
 } hc_optimizer;
 
 extern const hc_param hc_optimizer_params[];

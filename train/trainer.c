@@ -20,7 +20,9 @@ typedef struct {
     hc_network network;
     hc_epochs epochs;
     hc_stream *log, *validation_log;
-    double last_loss, validation_error; // the latter is infinite before the first validation
+    double last_loss, validation_loss;
+    // Infinite before the first validation, and NaN while an epoch that has ended still lacks one.
+    double validation_error;
 } trainer;
 
 #define FIELD(member) HC_FIELD(trainer, member)
@@ -59,17 +61,6 @@ static bool resolve(hc_object *object) {
 
 static int64_t epochs_done(const trainer *self, int64_t steps) {
     return hc_epochs_after(&self->epochs, self->object.column->shape.nb, steps);
-}
-
-static bool begin_step(hc_column *column, void *context) {
-    trainer *self = context;
-    int64_t epochs = epochs_done(self, column->step);
-    if (column->step == 0)
-        hc_mllog_hyperparameters(&self->optimizer, &self->epochs, &self->network);
-    if (column->step == 0 || epochs > epochs_done(self, column->step - 1))
-        hc_mllog_epoch("epoch_start", epochs + 1, NULL);
-    hc_network_set_training(&self->network, true);
-    return true;
 }
 
 // A loss is summed in double, so some layer must hold the values that have spoilt it.
@@ -115,31 +106,69 @@ static void check_goal(const trainer *self) {
     column->has_met_goal |= is_accurate || is_long_enough;
 }
 
+static bool validate(trainer *self) {
+    hc_column *column = self->object.column;
+    long long epoch = epochs_done(self, column->step);
+    hc_errors errors = {0};
+    self->validation_error = NAN;
+    hc_mllog_epoch("eval_start", epoch, NULL);
+    if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
+        return false;
+    double loss = self->validation_loss = hc_loss_value(&self->loss, errors);
+    self->validation_error = errors.magnitudes / errors.count;
+    hc_mllog_epoch("eval_stop", epoch, NULL);
+    hc_mllog_epoch("eval_error", epoch, &self->validation_error);
+    hc_stream_print(self->validation_log,
+                    hc_path_format("%lld,%lld,%.9g,%.9g\n", epoch, (long long)column->step, loss,
+                                   self->validation_error)
+                        .text);
+    hc_info("Epoch %lld: validation loss %.5g, mean absolute error %.5g", epoch, loss,
+            self->validation_error);
+    return true;
+}
+
+static bool judge_epoch(const trainer *self) {
+    if (!check_loss(self, "validation loss", self->validation_loss))
+        return false;
+    check_goal(self);
+    return true;
+}
+
+// A validation sample that cannot be read must not cost the step. It fails again in catch_up,
+// between two steps, where a failure leaves a checkpoint.
 static bool end_epoch_if_due(hc_column *column, void *context) {
     trainer *self = context;
     long long epoch = epochs_done(self, column->step);
     if (epoch == epochs_done(self, column->step - 1))
         return true;
     hc_mllog_epoch("epoch_stop", epoch, NULL);
-    if (self->epochs.validation_samples > 0) {
-        hc_errors errors = {0};
-        hc_mllog_epoch("eval_start", epoch, NULL);
-        if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
-            return false;
-        double loss = hc_loss_value(&self->loss, errors);
-        self->validation_error = errors.magnitudes / errors.count;
-        hc_mllog_epoch("eval_stop", epoch, NULL);
-        hc_mllog_epoch("eval_error", epoch, &self->validation_error);
-        hc_stream_print(self->validation_log,
-                        hc_path_format("%lld,%lld,%.9g,%.9g\n", epoch, (long long)column->step,
-                                       loss, self->validation_error)
-                            .text);
-        hc_info("Epoch %lld: validation loss %.5g, mean absolute error %.5g", epoch, loss,
-                self->validation_error);
-        if (!check_loss(self, "validation loss", loss))
-            return false;
-    }
-    check_goal(self);
+    if (!hc_agree(column->grid.all, true))
+        return false;
+    if (self->epochs.validation_samples == 0 || validate(self))
+        return judge_epoch(self);
+    hc_error_clear();
+    return true;
+}
+
+static bool owes_validation(const trainer *self) {
+    return isnan(self->validation_error) && self->epochs.validation_samples > 0;
+}
+
+static bool catch_up(hc_column *column, void *context) {
+    (void)column;
+    return !owes_validation(context) || (validate(context) && judge_epoch(context));
+}
+
+static bool begin_step(hc_column *column, void *context) {
+    trainer *self = context;
+    if (column->has_met_goal)
+        return true;
+    int64_t epochs = epochs_done(self, column->step);
+    if (column->step == 0)
+        hc_mllog_hyperparameters(&self->optimizer, &self->epochs, &self->network);
+    if (column->step == 0 || epochs > epochs_done(self, column->step - 1))
+        hc_mllog_epoch("epoch_start", epochs + 1, NULL);
+    hc_network_set_training(&self->network, true);
     return true;
 }
 
@@ -178,6 +207,8 @@ static bool allocate(hc_object *object) {
            declare_log(self, validation_log_name(self), "epoch,step,loss,mae\n",
                        &self->validation_log) &&
            hc_declare_number(object, "_validationError", HC_FLOAT64, &self->validation_error, 0) &&
+           hc_column_attach(column, HC_BEFORE_STEP, catch_up, self) &&
+           hc_column_attach(column, HC_AFTER_LAST_STEP, catch_up, self) &&
            hc_column_attach(column, HC_BEFORE_STEP, begin_step, self) &&
            hc_column_attach(column, HC_AFTER_PHASES, train, self) &&
            hc_column_attach(column, HC_AFTER_STEP, end_epoch_if_due, self) &&
@@ -204,7 +235,10 @@ static bool restore(hc_object *object) {
                           "targetError needs a validationPath on the input layers");
     self->optimizer.steps_per_epoch =
         (double)(epochs->samples * epochs->steps_per_batch) / object->column->shape.nb;
-    check_goal(self);
+    self->optimizer.epoch_origin =
+        -(double)(epochs->position_offset * epochs->steps_per_batch) / object->column->shape.nb;
+    if (!owes_validation(self))
+        check_goal(self);
     return true;
 }
 

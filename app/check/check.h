@@ -5,8 +5,9 @@
 #include "params/build.h"
 
 // Opens the files that the resolved column would read at its start, adds what is wrong with them to
-// the recipe's mistakes, and logs what the inputs hold.
-void hc_check_inputs(hc_recipe recipe, const hc_column *resolved);
+// the recipe's mistakes, and logs what the inputs hold. It reads a data set's samples for a few
+// seconds, or all of them.
+void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples);
 
 // These take a column from hc_measured_column.
 void hc_log_shapes(const hc_column *column);

@@ -19,6 +19,7 @@ typedef struct {
     hc_options options;
     const char *params, *config, *graph;
     int ranks;
+    bool reads_all_samples;
     hc_mistakes mistakes;
     double disk; // bytes, for all runs
 } checker;
@@ -28,6 +29,7 @@ static bool read_flags(checker *c, hc_options *options, int count, char **argume
     const hc_flag own[] = {{"--config", .text = &c->config},
                            {"--graph", .text = &c->graph},
                            {"--ranks", .integer = &c->ranks, .low = 1, .high = MOST_RANKS},
+                           {"--all-samples", .is_set = &c->reads_all_samples},
                            {NULL}};
     hc_run_flags flags = hc_flags_of(options);
     hc_syntax syntax = {"check", "PARAMS [flags]", 0, 1, own, &c->options.pool, flags.table};
@@ -102,7 +104,7 @@ static void check_run(checker *c, hc_recipe recipe, const char *graph, int *runs
         hc_info("This is the first of the sweep's %d runs. All are checked.", *runs);
     if (!measure(c, recipe, column))
         hc_mistakes_add(&c->mistakes);
-    hc_check_inputs(recipe, column);
+    hc_check_inputs(recipe, column, c->reads_all_samples);
     if (graph && !write_graph(column, graph))
         hc_mistakes_add(&c->mistakes);
     hc_column_free(column);
@@ -169,6 +171,7 @@ const hc_subcommand hc_check_command = {
     "  -batchwidth N     ranks along the batch\n"
     "  --ranks N         as for mpiexec -n (default: the product of those three)\n"
     "  --config FILE     the run's config file, which may name PARAMS and set the I/O blocks\n"
+    "  --all-samples     read every sample, and not only for 10 s of each data set\n"
     "  --graph FILE      draw the network in FILE.svg, or in FILE.dot for Graphviz\n\n"
     "Example: hypercol check lca.params -batchwidth 4 --graph network.svg",
     run};

@@ -3,10 +3,14 @@
 #include "app/check/check.h"
 
 #include "app/measure.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoint/inspect.h"
 #include "layers/input/samples/sample_layer.h"
+
+// For reading the samples of one data set. The later runs of a sweep mostly have the same ones.
+static const double READING_SECONDS = 10, LATER_READING_SECONDS = 0.5;
 
 static bool names_a_file(const hc_object *object) {
     static const char *const params[] = {"Vfilename", "initWeightsFile", "initBiasFile"};
@@ -34,11 +38,44 @@ static bool check_listed_files(const hc_input_layer *input, hc_sample_set set) {
                       missing, source->files.count, source->path, first);
 }
 
-static bool open_input(hc_input_layer *input) {
+// A listed name with a foreign ending, such as Thumbs.db, gets as much time again.
+static bool is_suspect(const hc_source *source, int64_t index) {
+    return source->per_file > 0 && index % source->per_file == 0 &&
+           !hc_format_takes(source->format, hc_sample_name(source, index));
+}
+
+static bool read_samples(hc_input_layer *reader, hc_sample_set set, double seconds) {
+    const hc_source *source = &reader->sources[set];
+    double began = hc_seconds();
+    char first[HC_ERROR_SIZE] = "";
+    long long tried = 0, failed = 0;
+    for (int64_t index = 0; index < source->count; index++) {
+        double spent = hc_seconds() - began;
+        if (spent > (source->is_listed ? 2 * seconds : seconds))
+            break;
+        if (spent > seconds && !is_suspect(source, index))
+            continue;
+        tried++;
+        if (!hc_input_try_sample(reader, set, index) && failed++ == 0)
+            snprintf(first, sizeof first, "%s", hc_error_message());
+        hc_error_clear();
+    }
+    if (tried < source->count)
+        hc_info("%s: only %lld of the %lld samples in %s were read; --all-samples reads all",
+                reader->layer.object.name, tried, (long long)source->count, source->path);
+    return failed == 0 ||
+           (failed == 1 ? hc_fail("%s", first)
+                        : hc_fail("%s (the first of %lld that cannot be read)", first, failed));
+}
+
+static bool open_input(hc_input_layer *input, double seconds) {
     hc_object *object = &input->layer.object;
     bool ok = object->type->initialize(object);
     if (!check_listed_files(input, HC_TRAINING_SET) ||
         !check_listed_files(input, HC_VALIDATION_SET) || !ok)
+        return false;
+    if (!input->layer.unchanging && (!read_samples(input, HC_TRAINING_SET, seconds) ||
+                                     !read_samples(input, HC_VALIDATION_SET, seconds)))
         return false;
     long long count = hc_sample_count(&input->layer, HC_TRAINING_SET);
     if (hc_as_sample_layer(&input->layer))
@@ -50,10 +87,10 @@ static bool open_input(hc_input_layer *input) {
     return true;
 }
 
-static bool open_files_of(hc_object *object) {
+static bool open_files_of(hc_object *object, double seconds) {
     hc_layer *layer = object->type->family == HC_LAYER ? (hc_layer *)object : NULL;
     if (layer && hc_as_input(layer))
-        return open_input(hc_as_input(layer));
+        return open_input(hc_as_input(layer), seconds);
     if (!names_a_file(object))
         return true;
     return layer ? layer->init_v->type->apply(layer->init_v, object)
@@ -92,14 +129,17 @@ static hc_column *column_of_one_rank(hc_recipe recipe, const hc_column *resolved
     return hc_measured_column(recipe, alone, 1);
 }
 
-void hc_check_inputs(hc_recipe recipe, const hc_column *resolved) {
+void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples) {
+    double seconds = reads_all_samples ? (double)INFINITY
+                     : recipe.run == 0 ? READING_SECONDS
+                                       : LATER_READING_SECONDS;
     hc_pool pool = {0};
     hc_column *column = column_of_one_rank(recipe, resolved, &pool);
     if (column) {
         column->mistakes = recipe.mistakes;
         column->is_dry_run = false; // so that the files are read
         HC_EACH (hc_object, object, column->objects)
-            if (!open_files_of(object))
+            if (!open_files_of(object, seconds))
                 hc_note_mistake(object);
         // A trainer compares its epochs and its goal with the sizes of the data sets.
         HC_EACH (hc_object, object, column->objects)

@@ -105,6 +105,27 @@ static void convert_run(const hc_sample *sample, int64_t first, int64_t count, f
             values[i] /= divisor;
 }
 
+static bool has_negative(const char *bytes, int64_t size, hc_data_type type) {
+    uint64_t any = 0, last = 0;
+#pragma omp simd reduction(| : any)
+    for (int64_t word = 0; word < size / 8; word++) {
+        uint64_t bits;
+        memcpy(&bits, bytes + 8 * word, sizeof bits);
+        any |= bits;
+    }
+    memcpy(&last, bytes + size - size % 8, (size_t)(size % 8));
+    return (any | last) & (type == HC_I8 ? 0x8080808080808080U : 0x8000800080008000U);
+}
+
+// A sum of floats cannot overflow in double. Integers are spared it: only their log1p can fail.
+bool hc_sample_is_finite(const hc_sample *sample) {
+    hc_numbers numbers = sample->numbers;
+    if (numbers.type == HC_F16 || numbers.type == HC_F32 || numbers.type == HC_F64)
+        return isfinite(mean_of(numbers));
+    return !sample->awaits_log1p || (numbers.type != HC_I8 && numbers.type != HC_I16) ||
+           !has_negative(numbers.bytes, numbers.count * hc_data_size(numbers.type), numbers.type);
+}
+
 void hc_sample_values(const hc_sample *sample, hc_point origin, hc_shape shape, float *values) {
     hc_shape held = sample->shape;
     int64_t length = (int64_t)shape.nx * shape.nf;

@@ -31,6 +31,8 @@ void hc_sample_set_image(hc_sample *sample, hc_image image);
 
 // Does the slow part of a transform. HC_DIVIDE_BY_MEAN needs the whole sample.
 bool hc_sample_transform(hc_sample *sample, hc_transform transform);
+// Whether no transformed value is NaN or infinite.
+bool hc_sample_is_finite(const hc_sample *sample);
 // Writes the transformed values of a box that lies within the sample's own, without gaps.
 void hc_sample_values(const hc_sample *sample, hc_point origin, hc_shape shape, float *values);
 

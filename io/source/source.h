@@ -58,8 +58,9 @@ struct hc_source {
     bool is_listed;   // the path is a list or a folder, and not the one file
     int64_t per_file; // as hc_samples_per_file gives it
     int64_t count;
-    bool is_quick; // a sample is read in less time than it takes to wake a thread
-    void *state;   // the format's own, at first zeros
+    hc_list left_out; // the names in a folder that were not taken, apart from hidden ones
+    bool is_quick;    // a sample is read in less time than it takes to wake a thread
+    void *state;      // the format's own, at first zeros
     hc_pool pool;
 };
 

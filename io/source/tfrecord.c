@@ -56,24 +56,15 @@ static bool count_records(record_set *set, record_file *file) {
     return true;
 }
 
-// Spares decompressing a data set of one-record files. The last bytes of gzip files that were
-// joined speak of the last alone, so the file must also be about as large as one that was counted.
-static bool count_file(record_set *set, record_file *file, int64_t *size_of_one) {
-    hc_record_reader *reader = &set->reader;
-    bool is_alone = false;
-    if (!hc_record_open(reader, hc_path_expand(file->path).text))
+// Spares decompressing a data set of one-record files.
+static bool count_file(record_set *set, record_file *file) {
+    bool is_alone;
+    if (!hc_record_open(&set->reader, hc_path_expand(file->path).text))
         return false;
-    if (reader->file.size < *size_of_one + *size_of_one / 2 &&
-        !hc_record_seems_alone(reader, &is_alone))
+    if (!hc_record_is_alone(&set->reader, &is_alone))
         return blame(file, 0);
     file->count = 1;
-    if (is_alone)
-        return true;
-    if (!count_records(set, file))
-        return false;
-    if (file->count == 1 && reader->is_compressed)
-        *size_of_one = reader->file.size;
-    return true;
+    return is_alone || count_records(set, file);
 }
 
 static bool open_files(hc_source *source, const hc_selection *selection) {
@@ -82,12 +73,11 @@ static bool open_files(hc_source *source, const hc_selection *selection) {
     set->files = hc_pool_alloc(&source->pool, source->files.count, sizeof *set->files);
     if (!set->files)
         return false;
-    int64_t size_of_one = 0;
     source->count = 0;
     HC_EACH (const char, name, source->files) {
         record_file *file = &set->files[set->file_count++];
         *file = (record_file){name, source->count, selection->samples_per_file};
-        if (set->is_counted && !count_file(set, file, &size_of_one))
+        if (set->is_counted && !count_file(set, file))
             return false;
         source->count += file->count;
     }
@@ -217,7 +207,8 @@ static bool read_record(hc_source *source, int64_t index, const hc_selection *se
     return read_feature(source, index, selection, sample);
 }
 
-static const char *const extensions[] = {".tfrecord", NULL};
+static const char *const extensions[] = {".tfrecord",     ".tfrecords", ".tfrec", ".tfrecord.gz",
+                                         ".tfrecords.gz", ".tfrec.gz",  NULL};
 
 const hc_format hc_tfrecord_format = {
     extensions,          HC_FILE_FOLDER_OR_LIST, .state_size = sizeof(record_set),

@@ -101,7 +101,22 @@ bool hc_record_read(hc_record_reader *reader, bool is_only, hc_buffer *memory, h
     return true;
 }
 
-bool hc_record_seems_alone(hc_record_reader *reader, bool *is_alone) {
+// Every gzip member starts with these bytes. Compressed data seldom has them by chance.
+static bool find_second_member(const hc_file *file, bool *may_have_one) {
+    static const char magic[] = {0x1F, (char)0x8B, 0x08};
+    char chunk[1 << 16];
+    *may_have_one = false;
+    for (int64_t at = 1; !*may_have_one && at < file->size; at += sizeof chunk - sizeof magic) {
+        size_t size = (size_t)hc_min64(sizeof chunk, file->size - at);
+        if (!hc_file_read(file, at, chunk, size))
+            return false;
+        *may_have_one = memmem(chunk, size, magic, sizeof magic) != NULL;
+    }
+    return true;
+}
+
+// A gzip file ends with the size of its last member's content.
+bool hc_record_is_alone(hc_record_reader *reader, bool *is_alone) {
     int64_t size;
     uint32_t content_size;
     *is_alone = false;
@@ -111,6 +126,9 @@ bool hc_record_seems_alone(hc_record_reader *reader, bool *is_alone) {
         !hc_file_read(&reader->file, reader->file.size - (int64_t)sizeof content_size,
                       &content_size, sizeof content_size))
         return false;
-    *is_alone = size > 0 && size == content_size;
+    bool may_be_joined = true;
+    if (size > 0 && size == content_size && !find_second_member(&reader->file, &may_be_joined))
+        return false;
+    *is_alone = !may_be_joined;
     return true;
 }

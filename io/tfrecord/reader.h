@@ -26,8 +26,8 @@ bool hc_record_skip(hc_record_reader *reader);
 // `is_only` says that this should be the file's one record, which can be decompressed faster.
 bool hc_record_read(hc_record_reader *reader, bool is_only, hc_buffer *memory, hc_bytes *data);
 
-// Whether a gzip file that has just been opened ends with the size of its first record alone.
-// This does not decompress the record, and the file must be opened again afterwards.
-bool hc_record_seems_alone(hc_record_reader *reader, bool *is_alone);
+// Sets `is_alone` if the file, which has just been opened, is a gzip file that surely holds one
+// record. This does not decompress the record, and the file must be opened again afterwards.
+bool hc_record_is_alone(hc_record_reader *reader, bool *is_alone);
 
 #endif

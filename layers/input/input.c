@@ -1,9 +1,13 @@
 #include "layers/input/input.h"
 
+#include "base/log.h"
 #include "base/text.h"
+#include "io/crc.h"
 #include "io/output/claims.h"
 #include "layers/input/scatter.h"
 #include "layers/input/shard.h"
+
+#include <string.h>
 
 // A second batch evens out a slow file system, if a block's batch has no more values than this.
 enum { SMALL_BATCH_VALUES = 1 << 23 };
@@ -40,11 +44,21 @@ static bool read_for(hc_input_layer *consumer, hc_sample_set set, const hc_reque
            policy->frame(consumer, request->element, &consumer->unframed, sample);
 }
 
+static bool check_finite(const hc_input_layer *consumer, const hc_source *source, int64_t index,
+                         const hc_sample *sample) {
+    return hc_sample_is_finite(sample) ||
+           hc_fail("%s, %s %lld: it holds NaN or infinity%s", hc_sample_name(source, index),
+                   policy_of(consumer)->noun, (long long)index,
+                   consumer->transform == HC_LOG1P ? " after log1p, which needs values above -1"
+                                                   : "");
+}
+
 static bool decode(hc_input_layer *reader, hc_sample_set set, const hc_request *request) {
     hc_sample *sample = request->samples;
     HC_EACH (hc_input_layer, consumer, reader->consumers) {
         if (!read_for(consumer, set, request, sample) ||
-            !hc_sample_transform(sample, (hc_transform)consumer->transform))
+            !hc_sample_transform(sample, (hc_transform)consumer->transform) ||
+            !check_finite(consumer, &reader->sources[set], request->index, sample))
             return hc_blame(&consumer->layer.object,
                             consumer == reader ? hc_path_param(set) : NULL);
         sample++;
@@ -166,8 +180,27 @@ bool hc_input_allocate(hc_object *object) {
         input->selection.part = input->window.shape;
     }
     input->band = hc_pool_alloc(&column->pool, hc_band_capacity(input->window), sizeof(float));
-    return input->band && (input->reader != input || input->layer.unchanging ||
-                           hc_column_attach(column, HC_BEFORE_STEP, before_step, input));
+    if (!input->band || input->reader != input || input->layer.unchanging)
+        return input->band != NULL;
+    hc_state state = {HC_STATE_NUMBERS, HC_STATE_OURS, input->checkpointed, HC_INT64,
+                      .count = HC_SAMPLE_SETS * sizeof(hc_fingerprint) / sizeof(int64_t)};
+    return hc_declare(object, "_DataSets", state) &&
+           hc_column_attach(column, HC_BEFORE_STEP, before_step, input);
+}
+
+static void warn_of_left_out(const hc_input_layer *reader, const hc_source *source) {
+    enum { MOST_NAMED = 5 };
+    int count = source->left_out.count;
+    hc_buffer names = {0};
+    for (int i = 0; i < hc_min(count, MOST_NAMED); i++)
+        hc_buffer_format(&names, "%s%s", i ? ", " : "", (const char *)source->left_out.items[i]);
+    if (count > 0)
+        hc_warn_and_keep("%s: %d of the %d names in %s %s left out: %s%s. To read files of other "
+                         "endings or in subfolders, name a .txt list of them",
+                         reader->layer.object.name, count, count + source->files.count,
+                         source->path, count == 1 ? "is" : "are", hc_buffer_text(&names),
+                         count > MOST_NAMED ? ", ..." : "");
+    hc_buffer_free(&names);
 }
 
 static bool check_not_overwritten(const hc_column *column, const hc_source *source) {
@@ -185,6 +218,7 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
     if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
         !check_not_overwritten(column, source) || !hc_source_open(source, &reader->selection))
         return false;
+    warn_of_left_out(reader, source);
     if (source->count == 0)
         return hc_fail("%s is empty: it has no %ss to show", path, noun);
     if (source->count > INT32_MAX)
@@ -195,6 +229,15 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
                    (long long)source->count, noun, shards);
 }
 
+// The folders do not count, so a data set may move.
+static hc_fingerprint fingerprint_of(const hc_source *source) {
+    uint32_t crc = 0;
+    HC_EACH (const char, file, source->files)
+        if (source->is_listed)
+            crc = hc_crc(crc, hc_path_name(file), strlen(hc_path_name(file)) + 1);
+    return (hc_fingerprint){source->count, crc};
+}
+
 static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
     const hc_object *object = &reader->layer.object;
     const hc_grid *grid = &object->column->grid;
@@ -202,8 +245,10 @@ static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
                                  hc_blame(object, hc_path_param(set))))
         return false;
     int64_t own = reader->sources[set].count, *count = &reader->counts[set];
-    *count = own;
-    hc_broadcast(grid->all, count, sizeof *count);
+    reader->fingerprints[set] = fingerprint_of(&reader->sources[set]);
+    hc_broadcast(grid->all, &reader->fingerprints[set], sizeof(hc_fingerprint));
+    reader->checkpointed[set] = reader->fingerprints[set];
+    *count = reader->fingerprints[set].count;
     return hc_agree(grid->all,
                     !hc_is_block_root(grid) || own == *count ||
                         hc_fail_at(object, hc_path_param(set),
@@ -242,8 +287,23 @@ static void free_samples(hc_input_layer *reader) {
     hc_sample_free(&reader->unframed);
 }
 
+static void warn_of_changes(hc_input_layer *reader, hc_sample_set set) {
+    hc_fingerprint was = reader->checkpointed[set], is = reader->fingerprints[set];
+    const char *name = reader->layer.object.name, *noun = policy_of(reader)->noun;
+    if (was.count != is.count)
+        hc_warn_and_keep("%s: %s has %lld %ss, but had %lld when the checkpoint was written", name,
+                         hc_path_param(set), (long long)is.count, noun, (long long)was.count);
+    else if (was.checksum_of_names != is.checksum_of_names)
+        hc_warn_and_keep("%s: %s has as many %ss as when the checkpoint was written, but in other "
+                         "files or another order",
+                         name, hc_path_param(set), noun);
+    reader->checkpointed[set] = is;
+}
+
 bool hc_input_restore(hc_object *object) {
     hc_input_layer *input = (hc_input_layer *)object;
+    warn_of_changes(input, HC_TRAINING_SET);
+    warn_of_changes(input, HC_VALIDATION_SET);
     if (input->layer.unchanging)
         free_samples(input);
     return !input->requests || input->layer.unchanging ||

@@ -27,15 +27,23 @@ typedef struct {
     hc_sample *samples; // one for each of the reader's consumers
 } hc_request;
 
+// What tells a data set from the one that a checkpoint was written with.
+typedef struct {
+    int64_t count, checksum_of_names;
+} hc_fingerprint;
+
 typedef struct hc_input_layer hc_input_layer;
 
 typedef struct {
-    const char *noun; // for one sample, in messages
+    const char *noun, *pairing_advice; // for messages: one sample, and how two layers keep in step
     bool may_prefetch_two_batches;
     // The number of the training batch that a load in this step shows. Time 0 shows number 0.
     int64_t (*batch_at)(const hc_input_layer *input, int64_t step);
     // Sets the indices of the block's requests. Only on a block's root.
     void (*choose_samples)(hc_input_layer *input, hc_batch batch, hc_request *requests);
+    // Is the same for two layers that go through equally many samples in the same order, and 0 for
+    // the order in which the samples are stored.
+    uint64_t (*order_key)(const hc_input_layer *input);
     // Optional. Fits a sample of any size to the layer, on the prefetch thread.
     bool (*frame)(hc_input_layer *input, int element, const hc_sample *read, hc_sample *framed);
     // Optional, and collective. Follows each load of a training batch; the root has the requests.
@@ -61,6 +69,7 @@ struct hc_input_layer {
     // The rest is that of a reader.
     hc_list consumers; // the layers that it reads for, itself first
     int64_t counts[HC_SAMPLE_SETS];
+    hc_fingerprint fingerprints[HC_SAMPLE_SETS], checkpointed[HC_SAMPLE_SETS];
     hc_batch front; // the batch that is shown next
     bool is_ready;  // all ranks know that it is whole
     int times_shown;

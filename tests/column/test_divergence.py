@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+
 from support.program import LCA, snapshot, write_lca
 
 PLAIN_LCA = LCA[: LCA.index("ColumnEnergyProbe")]
@@ -31,7 +32,7 @@ def saved_steps(program):
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_an_input_file_is_named(program, value):
     write_case(program, "", [value])
-    program.refuse("-p case.params", "In: the run has diverged at step 3", 'inputPath = "x.npy"')
+    program.refuse("-p case.params", "In: inputPath: x.npy, sample 2", "NaN or infinity")
     assert saved_steps(program) == [0, 1, 2]
 
 

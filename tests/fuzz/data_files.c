@@ -104,7 +104,7 @@ static void read_records(fuzz_input input) {
     hc_record_reader reader = {0};
     hc_buffer memory = {0};
     bool is_alone = false;
-    bool ok = hc_record_open(&reader, path) && hc_record_seems_alone(&reader, &is_alone) &&
+    bool ok = hc_record_open(&reader, path) && hc_record_is_alone(&reader, &is_alone) &&
               hc_record_open(&reader, path);
     for (int64_t record = 0; ok && record == reader.record; record++) {
         hc_bytes data = {0};

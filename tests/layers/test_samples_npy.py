@@ -33,12 +33,12 @@ class NpyLayerTest(SampleTest):
         for name, frames in expected.items():
             self.assertEqual(self.frames(name), frames, name)
 
-    def test_an_infinity_of_every_type_is_shown_and_ends_the_run(self):
+    def test_an_infinity_of_every_type_ends_the_run_before_it_is_shown(self):
         values = [-math.inf] + [1] * (SIZE - 1)
         for code in ("<f2", ">f2", "<f4", ">f4", "<f8", ">f8"):
             self.write("x.npy", npy([0] * SIZE + values, (2, *SHAPE), code))
-            self.refuse(self.model(npy_layer("x"), batch=1), "x: the run has diverged", "x.npy")
-            self.assertEqual(self.frames("x")[-1], values, code)
+            self.refuse(self.model(npy_layer("x"), batch=1), "x.npy, sample 1", "infinity")
+            self.assertEqual(self.frames("x")[-1], [0] * SIZE, code)
 
     def test_fortran_order_with_many_samples(self):
         self.write("x.npy", npy(list(range(2400)), (1200, NF), fortran=True))

@@ -10,6 +10,13 @@ HyPerCol "column" = {
 PvpLayer "Input" = { phase = 0; inputPath = "input.pvp"; displayPeriod = 1; };
 """
 ZEROS = [0, 0, 0, 0]
+INFINITY_LESS_ITSELF = """
+HyPerLayer "Huge" = { phase = 1; InitVType = "ZeroV"; };
+HyPerLayer "Nan" = { phase = 2; InitVType = "ZeroV"; };
+RescaleConn "InputToHuge" = { channelCode = 0; scale = 1e10; };
+IdentConn "HugeToNan" = { channelCode = 0; };
+IdentConn "Less" = { preLayerName = "Huge"; postLayerName = "Nan"; channelCode = 1; };
+"""
 
 
 class ProbeTest(ProgramTest):
@@ -20,10 +27,10 @@ class ProbeTest(ProgramTest):
     def lines(self, name):
         return (self.folder / f"output/{name}_batchElement_0").read_text().splitlines()
 
-    def check(self, frames, settings=""):
+    def check(self, frames, settings="", groups=""):
         self.prepare(
             frames,
-            'RequireAllZeroActivityProbe "Check" = '
+            groups + 'RequireAllZeroActivityProbe "Check" = '
             f'{{ targetLayer = "Input"; probeOutputFile = "check"; {settings} }};',
         )
 
@@ -44,8 +51,14 @@ class ProbeTest(ProgramTest):
         assert len(self.lines("deep/stats")) == 8
 
     def test_a_failed_check_stops_the_run_with_its_line_written(self):
-        self.check([ZEROS, ZEROS, [0, 0, 0, float("nan")]])
-        self.refuse("-p case.params -t 1", "Check", "t = 3", "batch element 0", "NaN")
+        self.check([ZEROS, ZEROS, [0, 0, 0, 1e30]], groups=INFINITY_LESS_ITSELF)
+        self.refuse(
+            "-p case.params -t 1 --set Check.targetLayer=Nan",
+            "Check",
+            "t = 3",
+            "batch element 0",
+            "NaN",
+        )
         assert len(self.lines("check")) == 4
 
     def test_a_patient_check_runs_on_and_fails_even_after_a_resume(self):

@@ -8,11 +8,18 @@ from support.training import CHECKPOINTS, TrainingTest, logged, regression, wind
 SERIAL, SLICES = ("-t 1", 1), ("-t 1 -batchwidth 2", 2)
 
 
+def make_overflow(network, array):
+    """The array's last sample is finite, but sums of it are not."""
+    values = network.arrays[array][1]
+    size = len(values) // network.arrays[array][0][0]
+    values[-size:] = [3e38] * size
+
+
 def poisoned(steps):
-    """The sample of step 3's second batch element holds a NaN."""
+    """The sample of step 3's second batch element overflows."""
     network = regression(steps)
     network["input"]["shuffle"] = False
-    network.arrays["target"][1][-1] = math.nan
+    make_overflow(network, "input")
     return network
 
 
@@ -33,7 +40,7 @@ class Divergence(FailureTest):
         self.assertEqual([*map(math.isnan, logged(self.folder, "loss"))], [False, False, True])
         self.assertFalse((self.folder / "output/weights").exists())
 
-        network.arrays["target"][1][-1] = 0
+        network.arrays = regression(6).arrays
         losses = logged(self.run_network(network, flags="-t 1 -r"), "loss")
         self.assert_close(losses, logged(self.run_network(network, "sound"), "loss"))
 
@@ -52,11 +59,11 @@ class Divergence(FailureTest):
         network["input"]["shuffle"] = False
         network["block"]["activation"] = "relu"
         network.arrays["input"][1][-1] = math.nan
-        self.assert_refused(network, "diverged at step 3")
+        self.assert_refused(network, "input.npy, sample 5", "NaN", "t = 2")
 
-    def test_a_nan_in_the_validation_set(self):
+    def test_an_overflow_in_the_validation_set(self):
         network = regression(6)
-        network.arrays["targetValidation"][1][0] = math.nan
+        make_overflow(network, "inputValidation")
         self.assert_refused(network, "step 3", "the validation loss is")
 
 

@@ -2,6 +2,7 @@
 
 #include "column/interface/state.h"
 #include "layers/input/frames/region.h"
+#include "layers/input/pairing.h"
 
 #include <string.h>
 
@@ -98,11 +99,13 @@ bool hc_frame_layer_initialize(hc_object *object) {
     hc_frame_layer *self = (hc_frame_layer *)object;
     const hc_column *column = object->column;
     note_departures(self);
-    return hc_input_open(&self->input) &&
-           hc_agree(column->grid.all,
-                    hc_order_start(&self->order, (int)self->input.counts[HC_TRAINING_SET],
-                                   column->seed + (uint32_t)self->seed)) &&
-           hc_show_first_batch(&self->input);
+    if (!hc_input_open(&self->input) ||
+        !hc_agree(column->grid.all,
+                  hc_order_start(&self->order, (int)self->input.counts[HC_TRAINING_SET],
+                                 column->seed + (uint32_t)self->seed)))
+        return false;
+    hc_check_pairing(&self->input);
+    return hc_show_first_batch(&self->input);
 }
 
 // PetaVision's checkpoints lack the border. That of the first frame stays right if it is for ever.
@@ -119,7 +122,7 @@ bool hc_frame_layer_restore(hc_object *object) {
     pad_lost_borders(&self->input.layer);
     if (hc_is_block_root(&object->column->grid) && !self->input.layer.unchanging)
         hc_jitter_catch_up(&self->jitter);
-    return hc_order_restore(&self->order, object) && hc_input_restore(object);
+    return hc_input_restore(object) && hc_order_restore(&self->order, object);
 }
 
 void hc_frame_layer_release(hc_object *object) {
@@ -140,6 +143,10 @@ static void choose_frames(hc_input_layer *input, hc_batch batch, hc_request *req
         hc_jitter_next_load(&self->jitter);
     for (int b = 0; b < input->window.shape.nb; b++)
         requests[b].index = hc_order_frame(&self->order, requests[b].element);
+}
+
+static uint64_t order_key(const hc_input_layer *input) {
+    return hc_order_key(&((const hc_frame_layer *)input)->order);
 }
 
 // What a frame is fitted to: one element of the whole layer, and perhaps its border.
@@ -199,6 +206,11 @@ static void after_load(hc_input_layer *input, const hc_request *requests) {
         hc_order_advance(&self->order);
 }
 
-const hc_input_policy hc_frame_policy = {"frame", .batch_at = batch_at,
-                                         .choose_samples = choose_frames, .frame = fit_frame,
-                                         .after_load = after_load};
+const hc_input_policy hc_frame_policy = {
+    "frame",
+    "give both the same displayPeriod, batchMethod and frame indices",
+    .order_key = order_key,
+    .batch_at = batch_at,
+    .choose_samples = choose_frames,
+    .frame = fit_frame,
+    .after_load = after_load};

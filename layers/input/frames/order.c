@@ -1,5 +1,6 @@
 #include "layers/input/frames/order.h"
 
+#include "base/log.h"
 #include "base/random.h"
 #include "column/interface/state.h"
 #include "layers/input/shard.h"
@@ -95,15 +96,35 @@ bool hc_order_start(hc_frame_order *order, int frames, uint32_t seed) {
 }
 
 bool hc_order_restore(hc_frame_order *order, const hc_object *owner) {
-    for (int b = 0; b < order->batch; b++)
-        if (order->positions[b] < 0 || order->positions[b] >= shard_of(order, b).count)
-            return hc_fail_at(owner, "inputPath",
-                              "the checkpoint's %s_FrameNumbers.bin is at frame %d, but inputPath "
-                              "has only %d frames%s",
-                              owner->name, order->positions[b], (int)shard_of(order, b).count,
-                              shard_of(order, b).shards > 1 ? " in this shard" : "");
+    bool has_wrapped = false;
+    for (int b = 0; b < order->batch; b++) {
+        int32_t position = order->positions[b], frames = (int32_t)shard_of(order, b).count;
+        if (position < 0)
+            return hc_fail_at(owner, NULL, "the checkpoint's %s_FrameNumbers.bin is damaged: %d",
+                              owner->name, position);
+        if (position >= frames && !has_wrapped)
+            hc_warn_and_keep(
+                "%s: the checkpoint is at frame %d, but inputPath has only %d frames%s, "
+                "so it goes on at frame %d",
+                owner->name, position, frames,
+                shard_of(order, b).shards > 1 ? " in this shard" : "", position % frames);
+        has_wrapped |= position >= frames;
+        order->positions[b] = position % frames;
+    }
     make_table(order);
     return true;
+}
+
+uint64_t hc_order_key(const hc_frame_order *order) {
+    uint64_t key = order->table ? order->next_seed : 0;
+    for (int b = 0; b < order->batch; b++) {
+        hc_shard own = shard_of(order, b);
+        // Both are 0 for the stored order, and hc_mix_bits keeps a 0.
+        int64_t start = first_position(order, b) - b % own.elements % own.count;
+        int64_t pace = stride(order, b) - own.elements;
+        key = hc_mix_bits(hc_mix_bits(key + (uint64_t)start) + (uint64_t)pace);
+    }
+    return order->reset_on_loop ? ~key : key;
 }
 
 int hc_order_frame(const hc_frame_order *order, int element) {

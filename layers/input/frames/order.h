@@ -25,6 +25,8 @@ bool hc_order_resolve(hc_frame_order *order, hc_object *owner);
 bool hc_order_allocate(hc_frame_order *order, hc_object *owner);
 bool hc_order_start(hc_frame_order *order, int frames, uint32_t seed);
 bool hc_order_restore(hc_frame_order *order, const hc_object *owner);
+// Before the first advance: the same for equal orders, and 0 for the stored order.
+uint64_t hc_order_key(const hc_frame_order *order);
 
 int hc_order_frame(const hc_frame_order *order, int element);
 void hc_order_advance(hc_frame_order *order);

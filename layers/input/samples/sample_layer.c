@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "layers/input/pairing.h"
 #include "layers/input/shard.h"
 
 #include <string.h>
@@ -84,9 +85,34 @@ bool hc_sample_layer_allocate(hc_object *object) {
     hc_sample_layer *self = (hc_sample_layer *)object;
     self->seed = object->column->seed;
     self->permuted_epoch = -1;
+    hc_state position = {HC_STATE_NUMBERS, HC_STATE_OURS, &self->position, HC_INT64,
+                         .count = sizeof self->position / sizeof(int64_t)};
+    bool leads = self->leader == self;
     return hc_input_allocate(object) &&
-           (!self->shuffles || self->leader != self ||
+           (!leads || self->input.layer.unchanging || hc_declare(object, "_Position", position)) &&
+           (!leads || !self->shuffles ||
             hc_declare_number(object, "_ShuffleSeed", HC_UINT32, &self->seed, HC_STATE_OURS));
+}
+
+// The run keeps its whole epochs, and the fraction of the present one.
+int64_t hc_position_offset(hc_sample_layer *layer) {
+    hc_sample_layer *self = layer->leader;
+    const hc_column *column = self->input.layer.object.column;
+    int64_t count = self->input.counts[HC_TRAINING_SET], period = self->input.display_period;
+    int64_t old_count = self->position.count, old_period = self->position.period;
+    if (old_count > 0 && old_period > 0 && (old_count != count || old_period != period)) {
+        int64_t was = column->step / old_period * column->shape.nb + self->position.offset;
+        int64_t is = was / old_count * count + was % old_count * count / old_count;
+        self->position.offset = is - column->step / period * column->shape.nb;
+    }
+    self->position.count = count;
+    self->position.period = period;
+    return self->position.offset;
+}
+
+bool hc_sample_layer_restore(hc_object *object) {
+    hc_position_offset((hc_sample_layer *)object);
+    return hc_input_restore(object);
 }
 
 static bool check_same_count(const hc_sample_layer *self, hc_sample_set set) {
@@ -125,6 +151,7 @@ bool hc_sample_layer_initialize(hc_object *object) {
     hc_sample_layer *reader = (hc_sample_layer *)input->reader;
     if (!open_reader(reader))
         return false;
+    hc_check_pairing(input);
     // A checkpoint brings the activity, and the seed that the first batch depends on.
     reader->has_failed = !object->column->resuming && !hc_show_first_batch(input);
     return !reader->has_failed;
@@ -146,7 +173,8 @@ static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element) 
     if (batch.set == HC_VALIDATION_SET)
         return (batch.number * column->shape.nb + element) % count;
     hc_shard shard = hc_shard_of(column, count, element);
-    int64_t position = batch.number * shard.elements + element - shard.first_element;
+    int64_t first = batch.number * column->shape.nb + self->leader->position.offset;
+    int64_t position = hc_max64(0, first) / shard.shards + element - shard.first_element;
     int64_t epoch = position / shard.count;
     if (!self->shuffles)
         return shard.first + position % shard.count;
@@ -162,5 +190,14 @@ static void choose_samples(hc_input_layer *input, hc_batch batch, hc_request *re
         requests[b].index = sample_index((hc_sample_layer *)input, batch, requests[b].element);
 }
 
-const hc_input_policy hc_sample_policy = {"sample", .may_prefetch_two_batches = true,
-                                          .batch_at = batch_at, .choose_samples = choose_samples};
+// All layers shuffle by the column's seed.
+static uint64_t order_key(const hc_input_layer *input) {
+    return ((const hc_sample_layer *)input)->shuffles;
+}
+
+const hc_input_policy hc_sample_policy = {"sample",
+                                          "have one name the other in sameSamplesAs",
+                                          .order_key = order_key,
+                                          .may_prefetch_two_batches = true,
+                                          .batch_at = batch_at,
+                                          .choose_samples = choose_samples};

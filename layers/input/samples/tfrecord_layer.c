@@ -20,5 +20,5 @@ static const hc_param params[] = {
 const hc_input_type hc_tfrecord_layer = HC_SAMPLE_LAYER_TYPE(
     "TFRecordLayer",
     "Shows one feature of the tf.train.Examples in a TFRecord file, a folder of "
-    "*.tfrecord files or a .txt list of files.",
+    "such files or a .txt list of them.",
     params, hc_tfrecord_format);

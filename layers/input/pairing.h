@@ -1,0 +1,12 @@
+// Input layers that change together are taken to be paired, as a sample is with its label or mask.
+#ifndef HC_LAYERS_INPUT_PAIRING_H
+#define HC_LAYERS_INPUT_PAIRING_H
+
+#include "layers/input/input.h"
+
+// Warns if this layer cannot keep in step with its partner: the first input layer before it in the
+// params file that has its period, or any period if a trainer learns from them. All those layers
+// must have been opened.
+void hc_check_pairing(const hc_input_layer *input);
+
+#endif
