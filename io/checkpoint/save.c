@@ -5,8 +5,8 @@
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
-#include "io/pvp/layer.h"
-#include "io/pvp/patches/write.h"
+#include "io/pvp/writer.h"
+#include "io/weights/write.h"
 
 #include <string.h>
 #include <time.h>

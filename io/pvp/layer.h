@@ -1,1 +1,0 @@
-#include "io/pvp/writer.h"
