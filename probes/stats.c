@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-enum { LANES = 8 };
-
 const hc_choice hc_stats_buffers[] = {{"Activity", HC_OF_ACTIVITY},
                                       {"MembranePotential", HC_OF_POTENTIAL},
                                       {"A", HC_OF_ACTIVITY},
@@ -41,41 +39,10 @@ static bool allocate(hc_object *object) {
     return hc_probe_text_allocate((hc_text_probe *)object, NULL);
 }
 
-typedef struct {
-    double sum[LANES];
-    float least[LANES], greatest[LANES];
-} lanes;
-
-static inline void add_to_lanes(lanes *to, const float *values, int count) {
-#pragma omp simd
-    for (int i = 0; i < count; i++) {
-        to->sum[i] += values[i];
-        to->least[i] = values[i] < to->least[i] ? values[i] : to->least[i];
-        to->greatest[i] = values[i] > to->greatest[i] ? values[i] : to->greatest[i];
-    }
-}
-
-static hc_partial_sum sum_and_extremes(int64_t count, const float *values) {
-    lanes all = {.sum = {0}};
-    for (int i = 0; i < LANES; i++) {
-        all.least[i] = INFINITY;
-        all.greatest[i] = -INFINITY;
-    }
-    for (; count >= LANES; count -= LANES, values += LANES)
-        add_to_lanes(&all, values, LANES);
-    add_to_lanes(&all, values, (int)count);
-    hc_partial_sum partial = hc_empty_sum();
-    for (int i = 0; i < LANES; i++)
-        hc_add_partial(&partial, &(hc_partial_sum){all.sum[i], .least = all.least[i],
-                                                   .greatest = all.greatest[i]});
-    return partial;
-}
-
 hc_partial_sum hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
     const hc_stats_probe *self = (const hc_stats_probe *)probe;
     const float *values = self->buffer == HC_OF_POTENTIAL ? row->potential : row->activity;
-    hc_partial_sum partial = sum_and_extremes(row->count, values);
-    partial.squares = row->kernels->norm(row->count, values, HC_SUM_OF_SQUARES, 0);
+    hc_partial_sum partial = hc_sum_values(values, row->count, 0);
     partial.count = row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor);
     return partial;
 }
@@ -85,7 +52,7 @@ static void print_line(const hc_stats_probe *self, int element) {
     const char *message = hc_is_empty(self->text.message) ? "" : self->text.message;
     bool is_rate = probe->target->sparse && self->buffer == HC_OF_ACTIVITY;
     long long neurons = hc_element_size(probe->target->domain.shape);
-    hc_partial_sum all = probe->totals[element];
+    hc_partial_sum all = probe->sums.totals[element];
     double mean = all.sum / (double)neurons, variance = all.squares / (double)neurons - mean * mean;
     hc_probe_print(&self->text, element,
                    "%s%st==%6.1f b==%d N==%lld Total==%f Min==%f Avg==%f%s Max==%f sigma==%f "

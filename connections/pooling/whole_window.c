@@ -1,5 +1,5 @@
 // Pooling into a broadcast layer: threads pool bands of rows, and then the ranks combine theirs.
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
 
@@ -68,7 +68,7 @@ static float value_of(int64_t key) {
     return key < 0 ? -magnitude : magnitude;
 }
 
-// Takes one band into the results of its batch element, which begin at `first`.
+// Takes one band into the maxima of its batch element, which begin at `first`.
 static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
     const hc_whole_window *self = &windows->whole;
     const hc_layer *pre = windows->conn->pre;
@@ -79,10 +79,6 @@ static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
     const int32_t *rows = self->rows + band * length;
     for (int64_t i = 0; i < length;) {
         for (int64_t at = first; at < first + subdomain.nf; at++, i++) {
-            if (windows->rule == HC_WINDOW_SUM) {
-                self->totals[at] += values[i];
-                continue;
-            }
             int64_t key = key_of(values[i]), index = start + rows[i] * stride + i;
             if (rows[i] != HC_NO_PLACE &&
                 (key > self->own_keys[at] ||
@@ -112,15 +108,16 @@ void hc_whole_window_pool(hc_windows *windows) {
     int64_t bands = (int64_t)subdomain.nz * self->bands,
             count = (int64_t)subdomain.nb * subdomain.nf;
     hc_parallel_for(column, subdomain.nb * bands, pool_bands, windows);
+    if (windows->rule == HC_WINDOW_SUM) {
+        hc_reduce_vectors(&column->grid, windows->conn->pre->domain, self->partial,
+                          bands * subdomain.nx, subdomain.nf, self->totals);
+        return;
+    }
     for (int64_t i = 0; i < count; i++) {
-        self->totals[i] = 0;
         self->own_keys[i] = INT64_MIN;
         self->winners[i] = HC_NO_INDEX;
     }
     for (int64_t band = 0; band < subdomain.nb * bands; band++)
         take_band(windows, band, band / bands * subdomain.nf);
-    if (windows->rule == HC_WINDOW_SUM)
-        hc_sum_doubles(column->grid.slice, self->totals, count);
-    else
-        agree_on_maxima(self, column->grid.slice, count);
+    agree_on_maxima(self, column->grid.slice, count);
 }

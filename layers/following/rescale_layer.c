@@ -1,4 +1,5 @@
-#include "layers/following/statistics.h"
+#include "column/interface/layer.h"
+#include "column/step/threads.h"
 
 enum {
     MAX_MIN,
@@ -16,7 +17,10 @@ typedef struct {
     hc_layer layer;
     int method, patch_size;
     float max, min, mean, deviation;
-    hc_statistics statistics;
+    // Of the original, by global batch element. The squares are of the distances from the centres.
+    hc_reduction sums;
+    hc_partial_sum *totals;
+    double *centres;
 } rescale_layer;
 
 static const hc_choice methods[] = {{"maxmin", MAX_MIN},
@@ -65,14 +69,37 @@ static bool check(hc_layer *layer) {
 
 static bool allocate(hc_object *object) {
     rescale_layer *self = (rescale_layer *)object;
-    return self->method > L2_NO_MEAN ||
-           hc_statistics_create(&self->statistics, self->layer.original);
+    hc_column *column = object->column;
+    if (self->method > L2_NO_MEAN)
+        return true;
+    self->totals = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *self->totals);
+    self->centres = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *self->centres);
+    return self->totals && self->centres &&
+           hc_reduction_create(&self->sums, &column->pool, &column->grid,
+                               self->layer.original->domain);
 }
 
+static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const rescale_layer *self = context;
+    const double *centres = self->centres + self->layer.subdomain.first_element;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(self->layer.original, index);
+        self->sums.rows[index] = hc_sum_values(row.activity, row.count, centres[row.element]);
+    }
+}
+
+// The distances from the mean take a second pass.
 static void pre_pass(hc_layer *layer) {
     rescale_layer *self = (rescale_layer *)layer;
-    if (self->method <= L2_NO_MEAN)
-        hc_statistics_gather(&self->statistics, self->method == MEAN_STD || self->method == L2);
+    hc_box own = layer->subdomain;
+    int passes = self->method == MEAN_STD || self->method == L2 ? 2 : self->method <= L2_NO_MEAN;
+    for (int pass = 0; pass < passes; pass++) {
+        for (int b = own.first_element; b < own.first_element + own.shape.nb; b++)
+            self->centres[b] = pass == 0 ? 0 : self->totals[b].sum / self->totals[b].count;
+        hc_parallel_for(layer->object.column, hc_row_count(own.shape), sum_rows, self);
+        hc_reduce_slice(&self->sums, self->totals);
+    }
 }
 
 // The activity is offset + gain (value - centre).
@@ -122,12 +149,12 @@ static void rescale_pixel(const rescale_layer *self, const float *from, int64_t 
 
 static void activate(const hc_layer *layer, const hc_row *row) {
     const rescale_layer *self = (const rescale_layer *)layer;
-    const hc_statistics *whole = &self->statistics;
+    int element = layer->subdomain.first_element + row->element;
     const float *from = hc_row_in(hc_working_activity(layer->original), row);
     int64_t nf = layer->subdomain.shape.nf;
     if (self->method <= L2_NO_MEAN)
-        apply_line(line_for(self, whole->elements[row->element], whole->centres[row->element]),
-                   from, row->count, row->activity);
+        apply_line(line_for(self, self->totals[element], self->centres[element]), from, row->count,
+                   row->activity);
     else if (self->method <= SOFTMAX)
         for (int64_t at = 0; at < row->count; at += nf)
             rescale_pixel(self, from + at, nf, row->activity + at);

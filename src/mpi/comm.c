@@ -109,7 +109,7 @@ void hc_count_reduction(hc_comm comm, int64_t count, size_t size) {
         hc_traffic_so_far.reduction_bytes += count * (int64_t)size;
 }
 
-static void reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
+void hc_all_reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
                    MPI_Op operation) {
     for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT)
         HC_WAITING(MPI_Allreduce(MPI_IN_PLACE, (char *)values + (size_t)at * size,
@@ -117,46 +117,21 @@ static void reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_D
                                  comm.handle));
 }
 
-void hc_sum_doubles(hc_comm comm, double *values, int64_t count) {
-    hc_count_reduction(comm, count, sizeof *values);
-    reduce(comm, values, count, sizeof *values, MPI_DOUBLE, MPI_SUM);
-}
-
 void hc_sum_integers(hc_comm comm, int64_t *values, int64_t count) {
     hc_count_reduction(comm, count, sizeof *values);
-    reduce(comm, values, count, sizeof *values, MPI_INT64_T, MPI_SUM);
+    hc_all_reduce(comm, values, count, sizeof *values, MPI_INT64_T, MPI_SUM);
 }
 
 void hc_max_integers(hc_comm comm, int64_t *values, int64_t count) {
-    reduce(comm, values, count, sizeof *values, MPI_INT64_T, MPI_MAX);
+    hc_all_reduce(comm, values, count, sizeof *values, MPI_INT64_T, MPI_MAX);
 }
 
 void hc_or_bytes(hc_comm comm, void *bytes, size_t size) {
-    reduce(comm, bytes, (int64_t)size, 1, MPI_BYTE, MPI_BOR);
+    hc_all_reduce(comm, bytes, (int64_t)size, 1, MPI_BYTE, MPI_BOR);
 }
 
 bool hc_any(hc_comm comm, bool mine) {
     int64_t any = mine;
     hc_max_integers(comm, &any, 1);
     return any != 0;
-}
-
-void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum) {
-    hc_count_reduction(comm, count, sizeof *values);
-    sum->is_pending = hc_has_peers(comm);
-    if (sum->is_pending)
-        MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_FLOAT, MPI_SUM, comm.handle, &sum->request);
-}
-
-void hc_nudge_sum(hc_running_sum *sum) {
-    int done = 1;
-    if (sum->is_pending)
-        MPI_Test(&sum->request, &done, MPI_STATUS_IGNORE);
-    sum->is_pending = !done;
-}
-
-void hc_finish_sum(hc_running_sum *sum) {
-    if (sum->is_pending)
-        HC_WAITING(MPI_Wait(&sum->request, MPI_STATUS_IGNORE));
-    sum->is_pending = false;
 }

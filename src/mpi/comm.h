@@ -37,7 +37,7 @@ extern hc_traffic hc_traffic_so_far;
         hc_traffic_so_far.waiting_seconds += hc_seconds() - waiting_since;                         \
     } while (0)
 
-// Not collective.
+// Adds a reduction of so many values to hc_traffic_so_far. Not collective.
 void hc_count_reduction(hc_comm comm, int64_t count, size_t size);
 
 hc_comm hc_comm_serial(void);
@@ -64,22 +64,13 @@ void hc_gather_to_all(hc_comm comm, const void *mine, int size, void *all);
 void hc_send(hc_comm comm, int rank, const void *bytes, size_t size);
 size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity);
 
-// Each replaces the values on all ranks by the result over all ranks.
-void hc_sum_doubles(hc_comm comm, double *values, int64_t count);
+// Each replaces the values on all ranks by the result over all ranks. Sums that round are in
+// mpi/reduce.h.
+void hc_all_reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
+                   MPI_Op operation);
 void hc_sum_integers(hc_comm comm, int64_t *values, int64_t count);
 void hc_max_integers(hc_comm comm, int64_t *values, int64_t count);
 void hc_or_bytes(hc_comm comm, void *bytes, size_t size);
 bool hc_any(hc_comm comm, bool mine);
-
-// A sum that goes on while its ranks compute. The values are out of bounds until it has finished.
-typedef struct {
-    MPI_Request request;
-    bool is_pending;
-} hc_running_sum;
-
-void hc_start_sum(hc_comm comm, float *values, int count, hc_running_sum *sum);
-// MPI moves messages only while it is being called, so call this between pieces of work.
-void hc_nudge_sum(hc_running_sum *sum);
-void hc_finish_sum(hc_running_sum *sum);
 
 #endif

@@ -54,10 +54,9 @@ bool hc_probe_allocate(hc_probe *probe) {
         column->probe_partials =
             hc_pool_alloc(&column->pool, hc_product(column->probes.count, column->shape.nb),
                           sizeof(hc_partial_sum));
-    hc_shape subdomain = hc_subdomain_of(&column->grid, probe->target->domain).shape;
-    probe->row_sums =
-        hc_pool_alloc(&column->pool, hc_row_count(subdomain), sizeof *probe->row_sums);
-    return column->probe_partials && probe->row_sums && remember_values(probe);
+    return column->probe_partials &&
+           hc_reduction_create(&probe->sums, &column->pool, &column->grid, probe->target->domain) &&
+           remember_values(probe);
 }
 
 static void sum_some_rows(void *context, int64_t first, int64_t end, int thread) {
@@ -84,36 +83,20 @@ void hc_sum_due_probes(hc_layer *layer) {
     }
 }
 
-// Rows are added in a fixed order, so the totals do not depend on the threads.
-static void add_rows(const hc_probe *probe, hc_partial_sum *totals) {
-    const hc_column *column = probe->object.column;
-    const hc_layer *layer = probe->target;
-    for (int b = 0; b < column->shape.nb; b++)
-        totals[b] = hc_empty_sum();
-    if (!hc_counts_in_sums(&column->grid, layer->domain))
-        return;
-    hc_box subdomain = layer->subdomain;
-    const hc_partial_sum *row_sum = probe->row_sums;
-    for (int b = subdomain.first_element; b < subdomain.first_element + subdomain.shape.nb; b++)
-        for (int64_t row = 0; row < (int64_t)subdomain.shape.nz * subdomain.shape.ny; row++)
-            hc_add_partial(&totals[b], row_sum++);
-}
-
-static void reduce_totals(hc_column *column) {
-    int64_t used = 0;
+static void reduce_totals(const hc_column *column) {
+    hc_reduction *due = NULL;
     HC_EACH (hc_probe, probe, column->probes) {
-        if (!probe->awaits_totals)
-            continue;
-        add_rows(probe, column->probe_partials + used);
-        probe->totals = column->probe_partials + used;
-        used += column->shape.nb;
+        if (probe->awaits_totals) {
+            probe->sums.next = due;
+            due = &probe->sums;
+        }
     }
-    hc_reduce_partials(column->grid.all, column->probe_partials, used);
+    hc_reduce_batch(due, column->probe_partials);
 }
 
 void hc_probe_evaluate(hc_probe *probe) {
     for (int b = 0; probe->target && b < probe->object.column->shape.nb; b++)
-        probe->values[b] = probe->totals[b].sum;
+        probe->values[b] = probe->sums.totals[b].sum;
     probe->awaits_totals = false;
     if (hc_probe_type_of(probe)->evaluate)
         hc_probe_type_of(probe)->evaluate(probe);

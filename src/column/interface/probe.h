@@ -34,8 +34,7 @@ struct hc_probe {
     bool is_remembered;      // a later step reads its values, however old they are by then
 
     double *values;
-    hc_partial_sum *row_sums;
-    const hc_partial_sum *totals; // for each batch element, during `evaluate` and `report`
+    hc_reduction sums; // of its target; the totals are valid during `evaluate` and `report`
     bool row_sums_are_current, awaits_totals;
     hc_state *remembered;
     int64_t failures; // evaluations at which a probe that checks something has found it wrong
@@ -47,7 +46,7 @@ static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
 
 // Sums row number `index` of the probe's target. Runs on many threads at once.
 static inline void hc_probe_take_row(const hc_probe *probe, const hc_row *row, int64_t index) {
-    probe->row_sums[index] = hc_probe_type_of(probe)->sum_row(probe, row);
+    probe->sums.rows[index] = hc_probe_type_of(probe)->sum_row(probe, row);
 }
 
 // Whether it is evaluated at the present time.
