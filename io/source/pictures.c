@@ -14,4 +14,5 @@ static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif
                                          ".ppm", ".pgm", ".pnm",  ".bmp", NULL};
 
 const hc_format hc_picture_format = {extensions, HC_FILE_FOLDER_OR_LIST,
-                                     .has_one_sample_per_file = true, .read = read_picture};
+                                     .has_one_sample_per_file = true, .is_always_finite = true,
+                                     .read = read_picture};

@@ -37,6 +37,7 @@ typedef struct {
     const char *const *extensions; // of its files, in any letter case; ended by NULL
     hc_path_rule path_rule;
     bool has_one_sample_per_file;
+    bool is_always_finite; // so its samples need no check
     size_t state_size;
     // Optional. Sets `count`, unless each file has one sample.
     bool (*open)(hc_source *source, const hc_selection *selection);

@@ -46,7 +46,7 @@ static bool read_for(hc_input_layer *consumer, hc_sample_set set, const hc_reque
 
 static bool check_finite(const hc_input_layer *consumer, const hc_source *source, int64_t index,
                          const hc_sample *sample) {
-    return hc_sample_is_finite(sample) ||
+    return source->format->is_always_finite || hc_sample_is_finite(sample) ||
            hc_fail("%s, %s %lld: it holds NaN or infinity%s", hc_sample_name(source, index),
                    policy_of(consumer)->noun, (long long)index,
                    consumer->transform == HC_LOG1P ? " after log1p, which needs values above -1"
