@@ -18,6 +18,18 @@
 // Keeps a pointer from being folded into each address as an index, which costs x86 a slot a load.
 #define KEEP_IN_REGISTER(pointer) __asm__("" : "+r"(pointer))
 
+// gcc 8 lacks this conversion of each lane.
+#if !defined(__clang__) && __GNUC__ < 9
+#define __builtin_convertvector(from, type)                                                        \
+    ({                                                                                             \
+        const __auto_type source = (from);                                                         \
+        type converted;                                                                            \
+        for (int lane = 0; lane < LANES; lane++)                                                   \
+            converted[lane] = source[lane];                                                        \
+        converted;                                                                                 \
+    })
+#endif
+
 #if !defined(HC_GENERIC_LANES) && !defined(__AVX2__) && !defined(__aarch64__)
 #define HC_GENERIC_LANES 4
 #endif
