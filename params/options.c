@@ -31,6 +31,8 @@ hc_run_flags hc_flags_of(hc_options *o) {
         {"-r", "Restart", "", "resume from the newest sound checkpoint", .is_set = &o->restart},
         {"-c", "CheckpointReadDirectory", "DIR", "resume from this checkpoint",
          .text = &o->checkpoint},
+        {"--resume-flag", "ResumeFlag", "FILE", "resume if FILE exists; checkpoints create it",
+         .text = &o->resume_flag},
         {"--max-time", "MaxTime", "TIME", "checkpoint and stop within 90s, 30m, 1:30:00",
          .seconds = &o->max_seconds},
         {"-instances", "NumInstances", "N", "split the ranks into N independent columns",

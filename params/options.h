@@ -9,6 +9,7 @@
 typedef struct {
     hc_pool pool;
     const char *params_file, *output_path, *working_folder, *log_file, *checkpoint, *devices;
+    const char *resume_flag; // absolute once hc_read_options has read it
     const char *config_file; // from which options have been read, if any
     uint32_t seed, shuffle;
     int threads;

@@ -1,6 +1,6 @@
 #include "params/shared.h"
 
-#include "base/path.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "params/config.h"
 #include "params/lookalikes.h"
@@ -13,6 +13,19 @@ static bool share_text(hc_comm world, const char *what, bool is_read, hc_buffer 
         return false;
     }
     return hc_broadcast_buffer(world, text);
+}
+
+// A job that is started again goes on from a checkpoint of its own, whatever it first started from.
+static bool heed_resume_flag(hc_comm world, hc_options *options) {
+    hc_path path = hc_absolute(options->resume_flag);
+    if (hc_any(world, world.rank == 0 && hc_exists(path.text))) {
+        options->restart = true;
+        options->checkpoint = NULL;
+    }
+    options->resume_flag = hc_pool_format(&options->pool, "%s", path.text);
+    return hc_agree(world, world.rank > 0 || hc_is_folder(hc_path_parent(path.text).text) ||
+                               hc_fail("the folder of --resume-flag (ResumeFlag) %s does not exist",
+                                       path.text));
 }
 
 bool hc_read_options(hc_comm world, hc_options *options, int count, char **arguments) {
@@ -32,8 +45,8 @@ bool hc_read_options(hc_comm world, hc_options *options, int count, char **argum
                         .flags = flags.table,
                         .pool = &options->pool};
     count -= has_config;
-    return hc_agree(
-        world, ok && hc_read_command_line(syntax, &count, has_config ? arguments + 1 : arguments));
+    ok = ok && hc_read_command_line(syntax, &count, has_config ? arguments + 1 : arguments);
+    return hc_agree(world, ok) && (!options->resume_flag || heed_resume_flag(world, options));
 }
 
 bool hc_read_shared_params(hc_comm world, const hc_options *options, hc_buffer *text) {

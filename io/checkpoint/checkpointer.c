@@ -74,6 +74,12 @@ static bool sync_output(hc_checkpointer *c) {
     return false;
 }
 
+static bool create_resume_flag(const hc_checkpointer *c) {
+    hc_comm all = c->column->grid.all;
+    const char *flag = c->setup.resume_flag;
+    return !flag || hc_agree(all, all.rank > 0 || hc_file_write_all(flag, "", 0));
+}
+
 static bool write_checkpoint(hc_checkpointer *c) {
     hc_path path = hc_shelf_path(c->setup.shelf, c->column->step);
     if (path.text[0] == '\0' || c->column->step == c->present_at)
@@ -85,7 +91,7 @@ static bool write_checkpoint(hc_checkpointer *c) {
     c->longest_write = fmax(c->longest_write, seconds);
     c->write_seconds += seconds;
     c->written++;
-    return true;
+    return create_resume_flag(c);
 }
 
 // After a blow-up the older checkpoints are the only ones worth having.

@@ -11,6 +11,7 @@ typedef struct {
     const hc_run_locks *locks;
     const hc_buffer *params, *lua; // the printed params, which need not be there yet
     double deadline;               // on hc_seconds' clock; INFINITY for none
+    const char *resume_flag;       // a file to create with each checkpoint, or NULL
 } hc_checkpointer_setup;
 
 // After the column has been allocated, and before its state is loaded. Not collective.

@@ -206,8 +206,12 @@ static bool print_params(hc_driver *d) {
 
 static bool attach_io(hc_driver *d) {
     double limit = d->start.options->max_seconds;
-    hc_checkpointer_setup setup = {&d->shelf, &d->locks, &d->params, &d->lua,
-                                   limit > 0 ? d->start.time + limit : INFINITY};
+    hc_checkpointer_setup setup = {&d->shelf,
+                                   &d->locks,
+                                   &d->params,
+                                   &d->lua,
+                                   limit > 0 ? d->start.time + limit : INFINITY,
+                                   d->start.options->resume_flag};
     d->output = hc_output_folder_create(d->column);
     d->checkpointer = hc_attach_checkpointer(setup);
     return d->output && d->checkpointer && hc_attach_frame_output(d->column);

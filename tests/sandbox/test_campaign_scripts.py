@@ -2,6 +2,7 @@
 
 import os
 
+from support.campaigns import SRUN
 from support.program import HYPERCOL, ROOT, ProgramTest
 
 SCRIPTS = ROOT / "sandbox/campaign"
@@ -18,7 +19,7 @@ class Campaign(ProgramTest):
         self.check(self.succeed(f"{HYPERCOL} work {SHORT}", program=SCRIPTS / "campaign.sh"))
 
     def test_under_slurm(self):
-        self.write("bin/srun", '#!/bin/sh\nexec "$@"\n').chmod(0o755)
+        self.write("bin/srun", SRUN).chmod(0o755)
         self.write("bin/sbatch", '#!/bin/sh\nshift 2\nexec bash "$@"\n').chmod(0o755)
         site = {
             "PATH": f"{self.folder}/bin{os.pathsep}{os.environ['PATH']}",

@@ -1,8 +1,9 @@
-"""Reads MLPerf logs."""
+"""Reads MLPerf logs, and stands in for srun."""
 
 import json
 
 MARK = ":::MLLOG "
+SRUN = '#!/bin/sh\nwhile [ "${1#--}" != "$1" ]; do shift; done\nexec "$@"\n'
 
 
 def events(path, key=None):
