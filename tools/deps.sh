@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs what building and testing need and this machine lacks; with `lint`, the linters too,
-# with `sanitize`, the sanitizers' libraries, with `clang`, clang, and with `fuzz`, libFuzzer too.
+# with `sanitize`, the sanitizers' libraries, with `clang`, clang, with `fuzz`, libFuzzer too,
+# and with `slurm`, Slurm and munge.
 # Things are looked for by using them, so those from modules or other package managers count.
 set -eu
 
@@ -102,6 +103,12 @@ missing_for_fuzz() {
     links "${FUZZ_CC:-clang}" '-fopenmp -fsanitize=fuzzer,address' \
         'int LLVMFuzzerTestOneInput(void) { return 0; }' || echo clang libclang-rt-dev libomp-dev
 }
+
+missing_for_slurm() (
+    PATH=$PATH:/usr/sbin
+    { has slurmctld && has slurmd && has sbatch; } || echo slurm-wlm
+    has munged || echo munge
+)
 
 missing() {
     {
