@@ -26,7 +26,7 @@ static const hc_param params[] = {
 static void take_copy(hc_weighted_conn *base) {
     copy_conn *self = (copy_conn *)base;
     const hc_column *column = base->conn.object.column;
-    hc_weights_refresh(base->original->weights, column->kernels);
+    hc_weights_refresh(base->original->weights);
     hc_weights_copy(&self->weights, base->original->weights);
     if (self->halo_plan)
         hc_halo_exchange(self->halo_plan, &self->as_layer);
@@ -72,7 +72,7 @@ static bool plan_exchange(copy_conn *self) {
 static bool allocate(hc_object *object) {
     copy_conn *self = (copy_conn *)object;
     hc_conn *conn = &self->base.conn;
-    if (!hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels))
+    if (!hc_weights_allocate(&self->weights, &object->column->pool))
         return false;
     self->stored = hc_declare_weights(conn, "_W", &self->weights,
                                       hc_weighted_storage(&self->base, self->compress_checkpoints));

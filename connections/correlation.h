@@ -3,15 +3,13 @@
 #define HC_CONNECTIONS_CORRELATION_H
 
 #include "column/interface/conn.h"
+#include "connections/plans.h"
 
 typedef struct {
     const hc_weights *weights;
     bool averages; // each sum is divided by the number of pairs with an active pre neuron
-    // The kernels and entries that this rank has pairs for, and their geometry within its
-    // subdomains. Only with a broadcast layer are they fewer than all.
-    hc_box held, part;
-    hc_geometry geometry;
-    hc_tensor scratch, ones;
+    hc_conv_plan *plan;
+    hc_tensor ones; // stands in for the post layer when pairs are counted
     double *totals;
 } hc_correlation;
 

@@ -86,8 +86,7 @@ bool hc_hebbian_allocate(hc_hebbian *rule, unsigned storage) {
         rule->conn->object.remedy = hc_pool_format(
             &column->pool, "lower dWMax of %s, or normalise its weights", conn->object.name);
     rule->change = hc_weights_like(conn->weights);
-    return (learns_in_place(rule) ||
-            hc_weights_allocate(&rule->change, &column->pool, column->kernels)) &&
+    return (learns_in_place(rule) || hc_weights_allocate(&rule->change, &column->pool)) &&
            (conn->weights->per_neuron
                 ? hc_pairs_allocate(&rule->pairs, conn)
                 : hc_correlation_allocate(&rule->correlation, conn, rule->averages)) &&

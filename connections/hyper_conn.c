@@ -43,7 +43,7 @@ bool hc_hyper_allocate(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     hc_conn *conn = &self->base.conn;
     unsigned storage = hc_weighted_storage(&self->base, self->compress_checkpoints);
-    return hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels) &&
+    return hc_weights_allocate(&self->weights, &object->column->pool) &&
            hc_weighted_allocate(object) &&
            hc_declare_weights(conn, "_W", &self->weights, storage) &&
            hc_conn_add_output(conn, "", &self->weights) &&

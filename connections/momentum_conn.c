@@ -39,8 +39,8 @@ static void apply(const hc_conn *conn, int64_t first, int64_t end, const float *
                   float *weights) {
     const momentum_conn *self = (const momentum_conn *)conn;
     hc_tensor stored = self->momentum.values;
-    conn->object.column->kernels->apply_momentum(end - first, self->rule, change + first,
-                                                 hc_tensor_write(&stored) + first, weights + first);
+    conn->object.column->kernels->optimizer.apply_momentum(
+        end - first, self->rule, change + first, hc_tensor_write(&stored) + first, weights + first);
 }
 
 static bool resolve(hc_object *object) {
@@ -67,7 +67,7 @@ static bool allocate(hc_object *object) {
         hc_note_departure(object, "numAxonalArbors", "applies momentum to the first arbor only");
     unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);
     self->momentum = hc_weights_like(conn->weights);
-    return hc_weights_allocate(&self->momentum, &object->column->pool, object->column->kernels) &&
+    return hc_weights_allocate(&self->momentum, &object->column->pool) &&
            hc_declare_weights(conn, "_prev_dW", &self->momentum, storage | HC_STATE_ZERO_IF_LEAN) &&
            hc_conn_add_output(conn, ".prevDelta", &self->momentum);
 }

@@ -70,13 +70,13 @@ static bool resolve_axis(hc_weighted_conn *self, int index, hc_axis *axis) {
 
 bool hc_weighted_geometry(hc_weighted_conn *self, hc_geometry *geometry) {
     const hc_conn *conn = &self->conn;
-    geometry->pre_features = conn->pre->domain.shape.nf;
-    geometry->post_features = conn->post->domain.shape.nf;
+    geometry->filters = conn->pre->domain.shape.nf;
+    geometry->channels = conn->post->domain.shape.nf;
     if (hc_is_given(&conn->object, "nfp") && self->patch.nf >= 0 &&
-        self->patch.nf != geometry->post_features)
+        self->patch.nf != geometry->channels)
         return hc_fail_at(&conn->object, "nfp", "nfp is %d, but the post layer %s has nf = %d",
-                          self->patch.nf, conn->post->object.name, geometry->post_features);
-    self->patch.nf = geometry->post_features;
+                          self->patch.nf, conn->post->object.name, geometry->channels);
+    self->patch.nf = geometry->channels;
     for (int a = HC_X; a >= 0; a--)
         if (!resolve_axis(self, a, &geometry->axis[a]))
             return false;

@@ -48,7 +48,7 @@ static bool allocate(hc_object *object) {
     hc_conn *conn = &self->base.conn;
     unsigned flags = HC_STATE_WRITE_ONLY | (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
     return (conn->weights != &self->weights ||
-            hc_weights_allocate(&self->weights, &object->column->pool, object->column->kernels)) &&
+            hc_weights_allocate(&self->weights, &object->column->pool)) &&
            hc_weighted_allocate(object) && hc_conn_add_output(conn, "", conn->weights) &&
            (conn->output.step < 0 || hc_declare_weights(conn, "_W", conn->weights, flags));
 }

@@ -1,13 +1,10 @@
 #include "connections/weighted.h"
 
-#include "connections/delivery.h"
 #include "connections/normalize/group.h"
 #include "layers/spiking/gap_strength.h"
 
-enum { CONVOLVE, STOCHASTIC };
-
 static const hc_choice accumulations[] = {
-    {"convolve", CONVOLVE}, {"stochastic", STOCHASTIC}, {NULL, 0}};
+    {"convolve", HC_CONVOLVE}, {"stochastic", HC_STOCHASTIC}, {NULL, 0}};
 
 #define FIELD(member) HC_FIELD(hc_weighted_conn, member)
 
@@ -57,7 +54,8 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post) {
     hc_conn *original = self->original;
     if (!hc_resolve(&original->object))
         return false;
-    if (hc_conn_type_of(original)->deliver != hc_weighted_deliver)
+    if (hc_conn_type_of(original)->deliver != hc_weighted_deliver ||
+        hc_conn_type_of(original)->backpropagate)
         return hc_fail_at(&self->conn.object, "originalConnName",
                           "originalConnName = \"%s\" names a %s, which has no weights to lend",
                           original->object.name, original->object.type->keyword);
@@ -96,8 +94,6 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     conn->weights = weights;
     conn->arbors = weights->arbors;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(&weights->geometry));
-    if (conn->channel >= 0)
-        self->delivery = hc_choose_delivery(self, self->accumulation == STOCHASTIC);
     return true;
 }
 
@@ -153,8 +149,8 @@ bool hc_weighted_allocate(hc_object *object) {
     if (conn->channel < 0)
         return true;
     note_halo_departures(self);
-    return (!self->delivery->allocate || self->delivery->allocate(self)) &&
-           (self->accumulation != STOCHASTIC || create_generators(self));
+    return hc_allocate_delivery(self) &&
+           (self->accumulation != HC_STOCHASTIC || create_generators(self));
 }
 
 bool hc_weighted_restore(hc_object *object) {
@@ -180,17 +176,6 @@ void hc_weighted_lend(const hc_weighted_conn *self) {
             borrower->follow(borrower);
         hc_weighted_lend(borrower);
     }
-}
-
-void hc_weighted_prepare(hc_conn *conn) {
-    hc_weighted_conn *self = (hc_weighted_conn *)conn;
-    if (self->delivery->prepare)
-        self->delivery->prepare(self);
-}
-
-void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
-    const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
-    self->delivery->deliver(self, order);
 }
 
 bool hc_is_normalized(const hc_conn *conn) {

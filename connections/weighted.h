@@ -3,13 +3,9 @@
 #define HC_CONNECTIONS_WEIGHTED_H
 
 #include "connections/patches/inbox.h"
+#include "connections/plans.h"
 
-typedef struct hc_delivery_method hc_delivery_method;
-
-typedef struct {
-    int pixels; // that count as one
-    hc_geometry window;
-} hc_narrow_plan;
+enum { HC_CONVOLVE, HC_STOCHASTIC };
 
 typedef struct hc_weighted_conn {
     hc_conn conn;
@@ -24,11 +20,11 @@ typedef struct hc_weighted_conn {
     struct hc_hebbian *rule; // of one that owns its weights, and may learn
     bool is_plastic;         // its weights change, by its own learning or by its original's
 
-    const hc_delivery_method *delivery; // NULL if it has no channel
-    // What those methods keep.
-    hc_strips strips;
-    hc_tensor scratch; // an array for each thread
-    hc_narrow_plan narrow;
+    // If a convolution plan delivers, with that pass. Otherwise, or if the pass is not tiled, the
+    // delivery is summed in the inbox, or set as the post layer's potential.
+    hc_conv_plan *plan;
+    hc_pass pass;
+    bool sets_potential;
     hc_inbox inbox;
 } hc_weighted_conn;
 
@@ -52,9 +48,15 @@ bool hc_weighted_restore(hc_object *object);
 // Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
 void hc_weighted_lend(const hc_weighted_conn *self);
 
+// As it allocates: the first chooses how a HyPerConn's weights are delivered, and the second takes
+// a plan, which is NULL if making it has failed.
+bool hc_allocate_delivery(hc_weighted_conn *self);
+bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass);
+hc_tiling hc_weighted_tiling(const hc_conn *conn);
 void hc_weighted_prepare(hc_conn *conn);
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
-#define HC_WEIGHTED_DELIVERY .prepare = hc_weighted_prepare, .deliver = hc_weighted_deliver
+#define HC_WEIGHTED_DELIVERY                                                                       \
+    .prepare = hc_weighted_prepare, .deliver = hc_weighted_deliver, .tiling = hc_weighted_tiling
 
 void hc_weighted_normalize(hc_conn *conn);
 bool hc_is_normalized(const hc_conn *conn);

@@ -61,7 +61,8 @@ static void activate(const hc_layer *layer, const hc_row *row) {
     float scale = self->output_scale;
     hc_segment lines[] = {{0, 0, scale * self->negative_slope}, {0, 0, scale}};
     if (self->function <= LEAKY_RELU)
-        row->kernels->piecewise(row->count, lines, HC_COUNT(lines), row->potential, row->activity);
+        row->kernels->neurons.piecewise(row->count, lines, HC_COUNT(lines), row->potential,
+                                        row->activity);
     for (int64_t i = 0; self->function > LEAKY_RELU && i < row->count; i++)
         row->activity[i] = scale * (self->function == TANH ? tanhf : sigmoid)(row->potential[i]);
     drop_out(self, row, row->activity);

@@ -83,8 +83,8 @@ bool hc_transfer_resolve(hc_object *object) {
 void hc_transfer_activate(const hc_layer *layer, const hc_row *row) {
     const hc_transfer_layer *self = (const hc_transfer_layer *)layer;
     if (self->segments)
-        row->kernels->piecewise(row->count, self->segments, self->vertices_v.count + 1,
-                                row->potential, row->activity);
+        row->kernels->neurons.piecewise(row->count, self->segments, self->vertices_v.count + 1,
+                                        row->potential, row->activity);
     else
-        row->kernels->threshold(row->count, &self->rule, row->potential, row->activity);
+        row->kernels->neurons.threshold(row->count, &self->rule, row->potential, row->activity);
 }

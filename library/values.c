@@ -210,7 +210,7 @@ int hypercol_set_weights(hypercol_column *column, const char *connection, const 
                 hc_note_values_set(state->owner);
         HC_EACH (hc_conn, other, column->column->conns)
             if (other->weights)
-                hc_weights_refresh(other->weights, column->column->kernels);
+                hc_weights_refresh(other->weights);
     }
     return hc_leave_library(locale, ok);
 }

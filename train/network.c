@@ -122,7 +122,7 @@ bool hc_network_allocate(hc_network *network) {
                                         hc_subdomain_of(&column->grid, node->layer->domain).shape,
                                         node->layer->halo);
     HC_EACH (hc_parameter, parameter, network->learned)
-        ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool, column->kernels);
+        ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool);
     return ok;
 }
 

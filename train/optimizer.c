@@ -58,7 +58,7 @@ static bool allocate_moments(const hc_optimizer *optimizer, hc_conn *conn,
         hc_weights *moment = &parameter->moments[i];
         *moment = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
         hc_path suffix = hc_path_format("%s_%s", parameter->suffix, names[optimizer->kind][i]);
-        if (!hc_weights_allocate(moment, &column->pool, column->kernels) ||
+        if (!hc_weights_allocate(moment, &column->pool) ||
             !hc_declare_weights(conn, suffix.text, moment, 0))
             return false;
     }
@@ -109,11 +109,11 @@ static void update_chunks(void *context, int64_t first, int64_t end, int thread)
     for (int64_t at = first * CHUNK; at < end * CHUNK; at += CHUNK) {
         int64_t count = hc_min64(CHUNK, job->count - at);
         if (job->optimizer->kind == ADAM)
-            job->kernels->descend_adam(count, &job->step, job->weights + at, job->gradient + at,
-                                       job->moments[0] + at, job->moments[1] + at);
+            job->kernels->optimizer.adam(count, &job->step, job->weights + at, job->gradient + at,
+                                         job->moments[0] + at, job->moments[1] + at);
         else
-            job->kernels->descend(count, &job->step, job->weights + at, job->gradient + at,
-                                  job->moments[0] + at);
+            job->kernels->optimizer.sgd(count, &job->step, job->weights + at, job->gradient + at,
+                                        job->moments[0] + at);
     }
 }
 

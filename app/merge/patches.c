@@ -37,7 +37,7 @@ static bool infer_geometry(join_job *job, const hc_pvp_reader *first, bool are_c
                          .x = header->base.nx_extended};
     hc_point parts = {.z = 1, .y = job->parts.y, .x = job->parts.x};
     hc_weights *weights = &job->weights;
-    *weights = (hc_weights){.geometry = {.pre_features = pre.nf, .post_features = patch.nf},
+    *weights = (hc_weights){.geometry = {.filters = pre.nf, .channels = patch.nf},
                             .arbors = header->base.num_records,
                             .per_neuron = true,
                             .pre = {pre, are_cut},

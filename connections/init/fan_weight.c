@@ -56,7 +56,7 @@ static double fan_in(const hc_conn *conn) {
 
 static double fan_out(const hc_conn *conn) {
     const hc_geometry *geometry = &conn->weights->geometry;
-    return (double)hc_element_size(hc_patch_shape(geometry)) * geometry->pre_features /
+    return (double)hc_element_size(hc_patch_shape(geometry)) * geometry->filters /
            conn->pre->domain.shape.nf;
 }
 

@@ -89,8 +89,7 @@ bool hc_oriented_apply(hc_method *method, hc_object *owner,
     if (geometry->axis[HC_Y].shrink > 1)
         hc_note_departure(owner, "weightInitType",
                           "shifts oriented kernels whose post layer is smaller in y");
-    if (geometry->pre_features % self->pre_orientations != 0 &&
-        weights->kernels > geometry->pre_features)
+    if (geometry->filters % self->pre_orientations != 0 && weights->kernels > geometry->filters)
         hc_note_departure(owner, "numOrientationsPre",
                           "takes a patch's orientation from its index, not from its feature");
     self->weight_of = weight_of;

@@ -52,7 +52,7 @@ static void copy_arbors(const walk *job, int64_t from, int64_t to) {
 static void fill_patches(void *context, int64_t first, int64_t end, int thread) {
     const walk *job = context;
     const hc_weights *weights = job->conn->weights;
-    int64_t period = (int64_t)weights->geometry.axis[HC_X].shrink * weights->geometry.pre_features;
+    int64_t period = (int64_t)weights->geometry.axis[HC_X].shrink * weights->geometry.filters;
     for (int64_t index = first; index < end; index++) {
         int64_t twin = index - period;
         if (!job->is_drawn && twin >= first &&

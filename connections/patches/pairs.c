@@ -85,7 +85,7 @@ static void imprint_rows(void *context, int64_t first, int64_t end, int thread) 
             if (!hc_slice_of(&job, z, &slice))
                 continue;
             slice.row.features = features;
-            job.weights->column->kernels->imprint_patches(
+            job.weights->column->kernels->patches.imprint(
                 &slice.row, all->rate, hc_tensor_read(job.pre.tensor) + slice.pre,
                 hc_tensor_read(job.post.tensor) + slice.post, all->arbor + slice.weights);
         }

@@ -143,7 +143,6 @@ void hc_release_from_pre(hc_inbox *inbox) {
                             release_stripes, &job);
         }
     }
-    hc_inbox_combine(inbox);
 }
 
 static void listen_to_pixel(const release *job, int element, hc_point pre, hc_point post) {
@@ -190,5 +189,4 @@ void hc_release_from_post(hc_inbox *inbox) {
     hc_inbox_clear(inbox);
     for (release job = {inbox, .senders = hc_senders(conn)}; job.arbor < conn->arbors; job.arbor++)
         hc_parallel_for(conn->object.column, hc_shape_size(subdomain) / subdomain.nf, listen, &job);
-    hc_inbox_combine(inbox);
 }

@@ -29,7 +29,7 @@ bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice) {
     *slice = (hc_patch_slice){
         .row = {.geometry = &weights->geometry,
                 .pixels = {job->start.x, job->start.x + job->pixels},
-                .features = {0, weights->geometry.pre_features},
+                .features = {0, weights->geometry.filters},
                 .columns = {box.origin.x * features, (box.origin.x + box.shape.nx) * features},
                 .rows = rows,
                 .elements = job->pre.tensor->shape.nb,
@@ -44,11 +44,4 @@ bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice) {
                    hc_first_patch(part, entry),
         .post = hc_placed_offset(job->post, 0, (hc_point){.z = z, .y = y, .x = box.origin.x})};
     return true;
-}
-
-int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run) {
-    int64_t row = *first / width;
-    *run = (hc_span){(int)(*first % width), (int)hc_min64(width, end - row * width)};
-    *first += run->end - run->first;
-    return row;
 }

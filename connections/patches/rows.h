@@ -39,7 +39,4 @@ typedef struct {
 // Describes slice `z` of the box, with all features. False if the row does not reach it.
 bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice);
 
-// Takes the first run of a range of cells that lies within one row of `width`, and returns the row.
-int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run);
-
 #endif

@@ -70,10 +70,10 @@ static bool resolve(hc_object *object) {
     hc_geometry *geometry = &self->geometry;
     if (!resolve_kind(self) || !hc_weighted_geometry(&self->base, geometry))
         return false;
-    if (geometry->pre_features != geometry->post_features)
+    if (geometry->filters != geometry->channels)
         return hc_fail_at(object, NULL, "its layers need the same nf, but %s has %d and %s has %d",
-                          conn->pre->object.name, geometry->pre_features, conn->post->object.name,
-                          geometry->post_features);
+                          conn->pre->object.name, geometry->filters, conn->post->object.name,
+                          geometry->channels);
     conn->arbors = 1;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(geometry));
     self->windows = (hc_windows){conn, hc_reverse_geometry(geometry), HC_WINDOW_SUM, .gain = 1};

@@ -53,7 +53,7 @@ static sender sender_at(const hc_unpooling *self, int64_t number) {
 
 static bool is_stray(const hc_unpooling *self, sender s) {
     const hc_windows *windows = &self->original->windows;
-    if ((float)s.index != s.held || s.index % windows->reach.pre_features != s.feature)
+    if ((float)s.index != s.held || s.index % windows->reach.filters != s.feature)
         return true;
     if (windows->conn->post->domain.replicated)
         return false;

@@ -32,7 +32,7 @@ void hc_windows_prepare(hc_windows *self) {
 }
 
 static void deliver_totals(const hc_windows *self, const hc_delivery *order) {
-    int64_t features = self->reach.pre_features, first = order->element * features;
+    int64_t features = self->reach.filters, first = order->element * features;
     for (int64_t f = 0; f < features; f++) {
         order->post.values[f] += order->scale * self->gain * (float)self->whole.totals[first + f];
         if (self->indices)
@@ -43,7 +43,7 @@ static void deliver_totals(const hc_windows *self, const hc_delivery *order) {
 static void write_indices(const hc_windows *self, hc_point post, int nx, const int32_t *places,
                           float *indices) {
     hc_point corner = hc_window_corner(self, post);
-    int64_t features = self->reach.pre_features;
+    int64_t features = self->reach.filters;
     int64_t row = hc_index_at(self->conn->pre, corner) - corner.x * features;
     for (int x = 0; x < nx; x++, places += features, indices += features) {
         int64_t first = row + hc_head(self->reach.axis[HC_X], x) * features;

@@ -3,7 +3,7 @@
 #define HC_CONNECTIONS_POOLING_WINDOWS_H
 
 #include "column/interface/conn.h"
-#include "kernels/window.h"
+#include "kernels/pooling/interface.h"
 
 // The one window of a broadcast post layer is the whole pre layer, on all ranks.
 typedef struct {

@@ -1,13 +1,12 @@
-// Conv3DConn: its parameters and its checks.
-#include "connections/trainable/convolution_gradient.h"
+// Conv3DConn: convolution, bias and max-pool in one, by the three passes of a plan. The output
+// before pooling never exists: only each maximum and its argmax are kept.
+#include "connections/trainable/trainable.h"
 
 enum { LARGEST_SIZE = 1 << 10 };
 
 typedef struct {
     hc_trainable base;
-    int stride;
-    hc_convolution forward;
-    hc_convolution_gradient backward;
+    int stride, pool;
 } conv3d_conn;
 
 #define FIELD(member) HC_FIELD(conv3d_conn, member)
@@ -20,7 +19,7 @@ static const hc_param params[] = {
     {"nzp", FIELD(base.base.patch.nz), SIZE, .help = "its depth, odd"},
     {"stride", FIELD(stride), .number = 1, HC_BETWEEN(1, LARGEST_SIZE),
      .help = "on all three axes"},
-    {"maxPoolSize", FIELD(forward.pool), .number = 1, HC_BETWEEN(1, HC_LARGEST_POOL),
+    {"maxPoolSize", FIELD(pool), .number = 1, HC_BETWEEN(1, HC_LARGEST_POOL),
      .help = "the side of the blocks whose maximum is delivered"},
     HC_INCLUDE(hc_trainable_tail_params),
     HC_END,
@@ -35,14 +34,13 @@ static bool resolve_axis(conv3d_conn *self, int axis, hc_point *halo) {
     if (size % 2 == 0)
         return hc_fail_at(&conn->object, sizes[axis], "%s is %d, but must be odd", sizes[axis],
                           size);
-    if ((int64_t)post.extent[axis] * self->stride * self->forward.pool != pre.extent[axis])
-        return hc_fail_at(
-            &conn->object, NULL,
-            "stride = %d and maxPoolSize = %d need %s to be %d times smaller than %s on "
-            "each axis, but it is %s against %s",
-            self->stride, self->forward.pool, conn->post->object.name,
-            self->stride * self->forward.pool, conn->pre->object.name, hc_format_shape(post).text,
-            hc_format_shape(pre).text);
+    if ((int64_t)post.extent[axis] * self->stride * self->pool != pre.extent[axis])
+        return hc_fail_at(&conn->object, NULL,
+                          "stride = %d and maxPoolSize = %d need %s to be %d times smaller than %s "
+                          "on each axis, but its %.2s is %d against %d",
+                          self->stride, self->pool, conn->post->object.name,
+                          self->stride * self->pool, conn->pre->object.name, sizes[axis],
+                          post.extent[axis], pre.extent[axis]);
     self->base.weights.values.geometry.axis[axis] = (hc_axis){1, self->stride, size, padding / 2};
     halo->at[axis] = padding - padding / 2;
     return true;
@@ -67,8 +65,8 @@ static bool resolve(hc_object *object) {
     hc_layer_claim_halo(pre, halo);
     hc_parameter *weights = &self->base.weights;
     hc_shape kernel = self->base.base.patch;
-    weights->values.geometry.pre_features = post->domain.shape.nf;
-    weights->values.geometry.post_features = pre->domain.shape.nf;
+    weights->values.geometry.filters = post->domain.shape.nf;
+    weights->values.geometry.channels = pre->domain.shape.nf;
     weights->npy_shape = (hc_npy_shape){
         5, {kernel.nz, kernel.ny, kernel.nx, pre->domain.shape.nf, post->domain.shape.nf}};
     weights->npy_is_transposed = true;
@@ -77,28 +75,43 @@ static bool resolve(hc_object *object) {
 
 static bool allocate(hc_object *object) {
     conv3d_conn *self = (conv3d_conn *)object;
+    const hc_conn *conn = (hc_conn *)object;
+    hc_conv_problem problem = {HC_CONV_LAYER,
+                               conn->weights->geometry,
+                               .input = hc_side_of(object->column, conn->pre->domain),
+                               .output = hc_side_of(object->column, conn->post->domain),
+                               .pool = self->pool,
+                               .allows_rounding = true,
+                               .passes = {true, true, true},
+                               .weight_sets = 1,
+                               .weights = &conn->weights->values,
+                               .bias = &self->base.bias.values.values};
     return hc_trainable_allocate(&self->base) &&
-           hc_convolution_allocate(&self->forward, (hc_conn *)object) &&
-           hc_convolution_gradient_allocate(&self->backward, &self->forward);
+           hc_deliver_by_plan(&self->base.base, hc_column_plan(object->column, &problem),
+                              HC_FORWARD);
 }
 
 static double flop(const hc_conn *conn) {
-    int pool = ((const conv3d_conn *)conn)->forward.pool;
+    int pool = ((const conv3d_conn *)conn)->pool;
     return 2 * (double)hc_shape_size(conn->post->subdomain.shape) * pool * pool * pool *
            (double)conn->weights->patch_size;
 }
 
-static void prepare(hc_conn *conn) {
-    hc_convolution_prepare(&((conv3d_conn *)conn)->forward);
-}
-
-static void deliver(const hc_conn *conn, const hc_delivery *order) {
-    const hc_convolution *forward = &((const conv3d_conn *)conn)->forward;
-    forward->method->deliver(forward, order);
-}
-
-static void backpropagate(hc_backward *job) {
-    hc_convolution_backpropagate(&((conv3d_conn *)job->conn)->backward, job);
+static void backpropagate(hc_backward *step) {
+    hc_trainable *self = (hc_trainable *)step->conn;
+    hc_conv_job job = {HC_BACKWARD_WEIGHTS,
+                       {.shape = step->post->shape},
+                       .input = hc_published(step->conn->pre, 0),
+                       .output = step->post,
+                       .result = step->pre,
+                       .scale = step->scale,
+                       .sums = hc_gradient_of(&self->weights),
+                       .bias_sums = hc_gradient_of(&self->bias)};
+    if (job.sums)
+        hc_conv_run(self->base.plan, &job);
+    job.pass = HC_BACKWARD_DATA;
+    if (job.result)
+        hc_conv_run(self->base.plan, &job);
 }
 
 const hc_conn_type hc_conv3d_conn = {
@@ -106,7 +119,6 @@ const hc_conn_type hc_conv3d_conn = {
              "A convolution with zero padding, a bias and an optional max-pool.",
              sizeof(conv3d_conn), params, resolve, allocate, .initialize = hc_trainable_initialize},
     .flop = flop,
-    .prepare = prepare,
-    .deliver = deliver,
+    HC_WEIGHTED_DELIVERY,
     .backpropagate = backpropagate,
 };

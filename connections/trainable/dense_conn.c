@@ -25,10 +25,10 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(object, "postLayerName", "its post layer %s needs broadcastFlag = true",
                           conn->post->object.name);
     hc_geometry *geometry = &self->weights.values.geometry;
-    *geometry = (hc_geometry){.pre_features = pre.nf, .post_features = conn->post->domain.shape.nf};
+    *geometry = (hc_geometry){.filters = pre.nf, .channels = conn->post->domain.shape.nf};
     for (int axis = 0; axis < HC_AXES; axis++)
         geometry->axis[axis] = hc_centred_axis(pre.extent[axis], 1, 1);
-    self->weights.npy_shape = (hc_npy_shape){2, {hc_element_size(pre), geometry->post_features}};
+    self->weights.npy_shape = (hc_npy_shape){2, {hc_element_size(pre), geometry->channels}};
     return hc_trainable_resolve(self);
 }
 

@@ -56,8 +56,8 @@ bool hc_trainable_allocate(hc_trainable *self) {
     hc_conn *conn = &self->base.conn;
     hc_column *column = conn->object.column;
     unsigned flags = HC_STATE_INITIAL | (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
-    bool ok = hc_weights_allocate(&self->weights.values, &column->pool, column->kernels) &&
-              hc_weights_allocate(&self->bias.values, &column->pool, column->kernels) &&
+    bool ok = hc_weights_allocate(&self->weights.values, &column->pool) &&
+              hc_weights_allocate(&self->bias.values, &column->pool) &&
               hc_conn_add_output(conn, "", conn->weights);
     HC_EACH (hc_parameter, parameter, conn->parameters)
         ok = ok && hc_declare_weights(conn, parameter->suffix, &parameter->values, flags);

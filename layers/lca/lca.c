@@ -31,7 +31,6 @@ bool hc_lca_resolve(hc_object *object) {
             object, "adaptiveTimeScaleProbe",
             "adaptiveTimeScaleProbe = \"%s\" names a %s, which is no time-scale probe",
             probe->object.name, probe->object.type->keyword);
-    ((hc_layer *)object)->is_solver = true;
     return hc_transfer_resolve(object);
 }
 

@@ -8,8 +8,9 @@ static const hc_param params[] = {
 };
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
-    row->kernels->relax(row->count, (float)exp(-hc_lca_rate(layer, row)), row->drive,
-                        ((const hc_lca_base *)layer)->self_interact, row->previous, row->potential);
+    row->kernels->neurons.relax(row->count, (float)exp(-hc_lca_rate(layer, row)), row->drive,
+                                ((const hc_lca_base *)layer)->self_interact, row->previous,
+                                row->potential);
 }
 
 const hc_layer_type hc_lca_layer = {

@@ -131,7 +131,7 @@ static void update(const hc_layer *layer, const hc_row *row) {
         neurons.gap_input = row->channel[HC_GAP_CHANNEL];
         neurons.gap_strength = hc_row_in(&self->gaps.values, row);
     }
-    row->kernels->integrate_and_fire(row->count, &self->rule, &neurons);
+    row->kernels->neurons.integrate_and_fire(row->count, &self->rule, &neurons);
 }
 
 const hc_layer_type hc_lif_layer = {

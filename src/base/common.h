@@ -9,6 +9,9 @@
 #define HC_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define HC_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+// One thread's share of a parallel loop: the indices from `first` up to `end`.
+typedef void hc_work(void *context, int64_t first, int64_t end, int thread);
+
 static inline int hc_min(int a, int b) {
     return a < b ? a : b;
 }

@@ -4,6 +4,19 @@
 
 #include <stdio.h>
 
+hc_point hc_start_of_row(hc_box box, int64_t index) {
+    return (hc_point){.z = box.origin.z + (int)(index / box.shape.ny),
+                      .y = box.origin.y + (int)(index % box.shape.ny),
+                      .x = box.origin.x};
+}
+
+int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run) {
+    int64_t row = *first / width;
+    *run = (hc_span){(int)(*first % width), (int)hc_min64(width, end - row * width)};
+    *first += run->end - run->first;
+    return row;
+}
+
 int64_t hc_element_size(hc_shape shape) {
     return hc_product(hc_product(shape.nz, shape.ny), hc_product(shape.nx, shape.nf));
 }

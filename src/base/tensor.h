@@ -28,6 +28,27 @@ typedef union {
     int at[HC_AXES];
 } hc_point;
 
+// The indices from `first` up to, but not including, `end`.
+typedef struct {
+    int first, end;
+} hc_span;
+
+// A part of a tensor or of a whole layer.
+typedef struct {
+    int first_element;
+    hc_point origin;
+    hc_shape shape;
+} hc_box;
+
+static inline int hc_end_element(hc_box box) {
+    return box.first_element + box.shape.nb;
+}
+
+// The first pixel of row number `index` of a box.
+hc_point hc_start_of_row(hc_box box, int64_t index);
+// Takes the first run of a range of cells that lies within one row of `width`, and returns the row.
+int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run);
+
 static inline hc_point hc_extent_of(hc_shape shape) {
     return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
 }

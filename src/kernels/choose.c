@@ -1,4 +1,4 @@
-// Chooses the kernel table for this CPU, and the kernel for a connection.
+// Chooses the kernel table for this CPU.
 #include "kernels/kernels.h"
 
 #include "base/error.h"
@@ -53,18 +53,4 @@ const hc_kernels *hc_kernels_choose(void) {
                  hc_buffer_text(&names));
     hc_buffer_free(&names);
     return NULL;
-}
-
-// Both costs are rough cycle counts for one pre pixel. Gather wastes the lanes that the post
-// features leave empty; scatter fills them, but loads a vector of weights for every product and
-// pays for finding the non-zero inputs and for adding each row of the patch to the output.
-bool hc_gather_is_faster(const hc_kernels *kernels, const hc_geometry *geometry, double density) {
-    hc_shape patch = hc_patch_shape(geometry);
-    double rows = (double)patch.nz * patch.ny;
-    double patch_vectors = (double)hc_element_size(patch) / kernels->lanes;
-    double gather =
-        0.6 * geometry->pre_features * rows * patch.nx * hc_ceil_div(patch.nf, kernels->lanes);
-    double scatter = 40 + 4 * rows + 2 * patch_vectors +
-                     density * geometry->pre_features * (4 + 1.5 * patch_vectors);
-    return gather <= scatter;
 }

@@ -33,13 +33,6 @@ typedef struct {
     bool replicated;
 } hc_domain;
 
-// A part of a domain, in global coordinates.
-typedef struct {
-    int first_element;
-    hc_point origin;
-    hc_shape shape;
-} hc_box;
-
 // The part at `at` when the domain is cut into `parts`: a rank's subdomain or a block's window.
 hc_box hc_share(hc_domain domain, hc_place parts, hc_place at);
 hc_box hc_box_with_halo(hc_box box, hc_point halo);

@@ -1,4 +1,5 @@
-// A random connection, and what naive loops over its synapses give for it.
+// A random dictionary, as a connection from its code (`pre`) to a picture (`post`), and what naive
+// loops over its synapses give for it.
 #ifndef HC_TESTS_CONVOLUTION_PROBLEM_H
 #define HC_TESTS_CONVOLUTION_PROBLEM_H
 
@@ -31,10 +32,15 @@ static inline int64_t index_in(const volume *layer, hc_point at) {
     return index * layer->shape.nf;
 }
 
-static inline hc_field field_of(const volume *layer) {
+// `values` are the layer's, or a copy of them.
+static inline hc_tensor tensor_of(const volume *layer, float *values) {
     int64_t origin = index_in(layer, (hc_point){.z = 0});
-    return (hc_field){layer->values + origin, index_in(layer, (hc_point){.z = 1}) - origin,
-                      index_in(layer, (hc_point){.y = 1}) - origin};
+    return (hc_tensor){layer->shape,
+                       layer->halo,
+                       layer->count,
+                       index_in(layer, (hc_point){.z = 1}) - origin,
+                       index_in(layer, (hc_point){.y = 1}) - origin,
+                       values + origin};
 }
 
 static inline volume random_volume(hc_taus *random, hc_shape shape, hc_point halo, float density) {
@@ -67,8 +73,8 @@ static inline double naive_cost(const hc_geometry *geometry, hc_shape pre) {
 static inline void draw_shapes(problem *p, hc_shape *pre, hc_shape *post) {
     static const int widest[HC_AXES] = {3, 10, 53};
     bool is_flat = p->seed % 2 == 0;
-    pre->nf = p->geometry.pre_features = random_features(&p->random, p->seed % 3 == 1);
-    post->nf = p->geometry.post_features = random_features(&p->random, p->seed % 5 == 1);
+    pre->nf = p->geometry.filters = random_features(&p->random, p->seed % 3 == 1);
+    post->nf = p->geometry.channels = random_features(&p->random, p->seed % 5 == 1);
     for (int a = 0; a < HC_AXES; a++) {
         bool is_thin = is_flat && a == HC_Z;
         hc_axis axis = is_thin     ? hc_centred_axis(1, 1, 1)

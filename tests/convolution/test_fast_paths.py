@@ -9,7 +9,7 @@ from pytest import approx
 from support.program import dense_frames, snapshot
 from support.training import Network, TrainingTest, exported, logged
 
-# Its tiles are no multiples of a strip's four rows.
+# Its tiles are no multiples of a Winograd tile's four rows.
 LCA = """\
 HyPerCol "column" = {
     nx = 56; ny = 108; nbatch = 2; stopTime = 6; randomSeed = 31641439;
@@ -41,7 +41,7 @@ class SparseCoding(TrainingTest):
         self.said = self.succeed(f"-p lca.params {flags}", ranks=ranks, folder=folder)
         return folder / "output"
 
-    def test_strips_deliver_what_gather_does_as_the_weights_learn(self):
+    def test_1d_winograd_delivers_what_gather_does_as_the_weights_learn(self):
         # With no memory and no feedback, V is the drive.
         output = self.run_lca(".", "--set Code.timeConstantTau=1e-9 --set Code.selfInteract=false")
         found, expected = dense_frames(output / "V.pvp"), dense_frames(output / "Plain.pvp")
@@ -119,8 +119,8 @@ class FewFeatures(TrainingTest):
 def convolutions(depth):
     """With a depth of 5 the kernels have the same weights between zeros, and are taken directly.
 
-    The first convolution takes Winograd's narrow form and sets its layer's potential. The second
-    takes the wide form, and must deliver, since it inhibits.
+    The first convolution takes Winograd's narrow variant and sets its layer's potential. The second
+    takes the wide variant, and must deliver, since it inhibits.
     """
     network = Network((12, 20, 24), batch=2, steps=2)
     network.samples("input", 4)
@@ -142,7 +142,7 @@ def convolutions(depth):
 
 
 class Convolution(TrainingTest):
-    def test_winograd_and_bricks_train_like_the_direct_method(self):
+    def test_winograd_and_blocks_train_like_the_direct_method(self):
         runs = []
         for depth in (3, 5):
             network = convolutions(depth)

@@ -21,21 +21,20 @@ static hc_axis random_axis(hc_taus *random) {
 // The box of post columns cuts patches anywhere, also within a pixel.
 static void pose(hc_taus *random, int trial, problem *p) {
     hc_axis axis = random_axis(random);
-    int pre_features = trial % 10 == 0 ? 300 : random_int(random, 1, 20);
-    int post_features = random_int(random, 1, 40), rows = random_int(random, 1, 3);
-    p->geometry = (hc_geometry){
-        .axis[HC_X] = axis, .pre_features = pre_features, .post_features = post_features};
+    int filters = trial % 10 == 0 ? 300 : random_int(random, 1, 20);
+    int channels = random_int(random, 1, 40), rows = random_int(random, 1, 3);
+    p->geometry = (hc_geometry){.axis[HC_X] = axis, .filters = filters, .channels = channels};
     hc_patch_row *row = &p->row;
     *row = (hc_patch_row){.geometry = &p->geometry,
                           .pixels = {-2, random_int(random, 1, 5)},
-                          .features = {random_int(random, 0, pre_features - 1), pre_features},
-                          .columns.first = random_int(random, 0, post_features),
+                          .features = {random_int(random, 0, filters - 1), filters},
+                          .columns.first = random_int(random, 0, channels),
                           .rows = rows,
                           .elements = trial % 10 == 1 ? 70 : random_int(random, 1, 3),
-                          .patch_stride_y = (int64_t)axis.patch * post_features};
-    row->columns.end = row->columns.first + random_int(random, 1, 6 * post_features);
+                          .patch_stride_y = (int64_t)axis.patch * channels};
+    row->columns.end = row->columns.first + random_int(random, 1, 6 * channels);
     row->patch_size = rows * row->patch_stride_y;
-    row->pre_stride_b = (int64_t)(row->pixels.end - row->pixels.first) * pre_features;
+    row->pre_stride_b = (int64_t)(row->pixels.end - row->pixels.first) * filters;
     row->post_stride_y = row->columns.end - row->columns.first + 1;
     row->post_stride_b = rows * row->post_stride_y;
     p->pre_size = row->elements * row->pre_stride_b;
@@ -49,11 +48,11 @@ static void pose(hc_taus *random, int trial, problem *p) {
 // Adds what spreading and imprinting at a rate of 0.5 should.
 static void sum_synapses(const problem *p, double *post, double *weights) {
     const hc_patch_row *row = &p->row;
-    int features = p->geometry.pre_features;
+    int features = p->geometry.filters;
     for (int64_t w = 0; w < p->weights_size; w++) {
         int64_t neuron = w / row->patch_size, y = w % row->patch_size / row->patch_stride_y;
         int head = hc_head(p->geometry.axis[HC_X], row->pixels.first + (int)(neuron / features));
-        int64_t column = (int64_t)head * p->geometry.post_features + w % row->patch_stride_y;
+        int64_t column = (int64_t)head * p->geometry.channels + w % row->patch_stride_y;
         if (neuron % features < row->features.first || column < row->columns.first ||
             column >= row->columns.end)
             continue;
@@ -84,8 +83,8 @@ static void both_match_the_synapses(void **state) {
         float *post = copy_values(p.post, p.post_size);
         float *weights = copy_values(p.weights, p.weights_size);
         sum_synapses(&p, to_post, to_weights);
-        kernels->spread_patches(&p.row, p.pre, p.weights, post);
-        kernels->imprint_patches(&p.row, 0.5F, p.pre, p.post, weights);
+        kernels->patches.spread(&p.row, p.pre, p.weights, post);
+        kernels->patches.imprint(&p.row, 0.5F, p.pre, p.post, weights);
         assert_added(post, p.post, to_post, p.post_size);
         assert_added(weights, p.weights, to_weights, p.weights_size);
         void *blocks[] = {p.pre, p.weights, p.post, to_post, to_weights, post, weights};

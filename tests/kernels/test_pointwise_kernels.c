@@ -48,7 +48,7 @@ static void relax_moves_towards_the_drive(void **state) {
         arrays a = random_arrays(count);
         for (int i = 0; i < count; i++)
             a.expected[i] = 0.75 * a.out[i] + 0.25 * (a.x[i] + 0.5 * a.y[i]);
-        kernels->relax(count, 0.75F, a.x, 0.5F, a.y, a.out);
+        kernels->neurons.relax(count, 0.75F, a.x, 0.5F, a.y, a.out);
         assert_expected(&a, count);
     }
 }
@@ -76,7 +76,7 @@ static void threshold_follows_its_rule(void **state) {
             a.x[count / 2] = fmaxf(rule->threshold, -1);
             for (int i = 0; i < count; i++)
                 a.expected[i] = naive_threshold(*rule, a.x[i]);
-            kernels->threshold(count, rule, a.x, a.out);
+            kernels->neurons.threshold(count, rule, a.x, a.out);
             assert_expected(&a, count);
         }
     }
@@ -92,7 +92,7 @@ static void piecewise_follows_its_segments(void **state) {
             double v = a.x[i];
             a.expected[i] = v < 0 ? 2 * (v + 0.5) : v < 0.5 ? -1 : 0.25 - (v - 0.5);
         }
-        kernels->piecewise(count, segments, HC_COUNT(segments), a.x, a.out);
+        kernels->neurons.piecewise(count, segments, HC_COUNT(segments), a.x, a.out);
         assert_expected(&a, count);
     }
 }

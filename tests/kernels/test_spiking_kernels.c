@@ -43,7 +43,7 @@ static population simulate(const hc_kernels *kernels, hc_lif_method method, bool
                                   p.threshold,
                                   p.spikes[step],
                                   p.generators};
-        kernels->integrate_and_fire(NEURONS, &rule, &neurons);
+        kernels->neurons.integrate_and_fire(NEURONS, &rule, &neurons);
     }
     return p;
 }

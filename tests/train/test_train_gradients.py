@@ -163,7 +163,7 @@ class Convolutions(GradientTest):
     def test_pool_of_two(self):
         self.check(convolution((4, 4, 4), 2, maxPoolSize=2))
 
-    def test_pool_of_two_over_incomplete_bricks(self):
+    def test_pool_of_two_over_incomplete_blocks(self):
         self.check(convolution((6, 8, 12), 2, nf=17, maxPoolSize=2))
 
     def test_pool_of_three(self):

@@ -128,14 +128,12 @@ int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch) {
     return hc_first_patch(extended_pre_layer(conn), owner.at) + owner.feature;
 }
 
-hc_tensor *hc_conn_take_potential(const hc_conn *conn) {
-    hc_layer *post = conn->post;
+bool hc_conn_is_sole_drive(const hc_conn *conn) {
+    const hc_layer *post = conn->post;
     const hc_layer_type *type = hc_layer_type_of(post);
-    if (!post->init_v || type->integrate || type->separate_channels || post->inputs.count != 1 ||
-        post->inputs.items[0] != conn || post->channel_scale[conn->channel] != 1)
-        return NULL;
-    post->has_ceded_potential = true;
-    return &post->potential;
+    return post->init_v && !type->integrate && !type->separate_channels &&
+           post->inputs.count == 1 && post->inputs.items[0] == conn &&
+           post->channel_scale[conn->channel] == 1;
 }
 
 double hc_conn_flop(const hc_conn *conn) {

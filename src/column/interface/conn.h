@@ -5,6 +5,12 @@
 #include "column/interface/layer.h"
 #include "column/interface/weights.h"
 
+// Whole rows y .. y + count - 1 of slice z of a layer, one after the other in memory.
+typedef struct {
+    float *values;
+    int z, y, count, nx;
+} hc_rows;
+
 // A request to add scale * (what one arbor makes of `pre`) to some rows of the post layer's
 // subdomain.
 typedef struct {
@@ -12,8 +18,17 @@ typedef struct {
     hc_field pre;
     float scale;
     hc_rows post;
-    bool overwrites; // the rows have not been cleared; only for a connection that can_overwrite
+    bool overwrites; // the rows have not been cleared; only if hc_tiling allows it
 } hc_delivery;
+
+// What the engine must know to cut a connection's deliveries into tiles. Zeros are the default.
+typedef struct {
+    int row_multiple;    // it computes so many rows at once
+    int wanted_rows;     // it repeats work at a tile's edges, which so many rows make up for
+    hc_span inner_rows;  // their delivery, `prepare` included, needs no halo from the ranks along y
+    bool can_overwrite;  // `deliver` heeds hc_delivery.overwrites
+    bool sets_potential; // `prepare` sets the post layer's, so there is nothing to deliver
+} hc_tiling;
 
 typedef struct {
     hc_conn *conn;
@@ -30,6 +45,7 @@ typedef struct {
     void (*prepare)(hc_conn *conn);
     // Runs on many threads at once.
     void (*deliver)(const hc_conn *conn, const hc_delivery *order);
+    hc_tiling (*tiling)(const hc_conn *conn); // once it has allocated; may be NULL
     // What a delivery costs a direct method, if not a patch for each pre neuron.
     double (*flop)(const hc_conn *conn);
     // Adds to the gradients of its own parameters and of the pre layer.
@@ -59,10 +75,6 @@ struct hc_conn {
 
     hc_list parameters; // what a trainer may change
 
-    // `prepare` leaves the pre layer alone, and `deliver` reads only what the weights join.
-    bool reads_by_rows;
-    bool can_overwrite; // its `deliver` heeds hc_delivery.overwrites
-
     int *delay_steps; // for each arbor
     bool has_learned;
 };
@@ -77,10 +89,8 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
 
-// For a type that computes a whole delivery in `prepare`, as it allocates. If the post layer's
-// potential is nothing but that delivery, this returns it for `prepare` to set, and the engine
-// leaves out `deliver`. Otherwise it returns NULL.
-hc_tensor *hc_conn_take_potential(const hc_conn *conn);
+// Whether the post layer's potential is nothing but this connection's delivery.
+bool hc_conn_is_sole_drive(const hc_conn *conn);
 
 // For one delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);

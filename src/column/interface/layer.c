@@ -113,7 +113,6 @@ static bool resolve_trigger(hc_layer *layer) {
 }
 
 bool hc_layer_resolve(hc_layer *layer) {
-    layer->row_group = 1;
     hc_object *object = &layer->object;
     layer->period = layer->last_update = object->column->dt;
     layer->history.depth = hc_max(layer->history.depth, 1);

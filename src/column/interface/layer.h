@@ -93,9 +93,6 @@ struct hc_layer {
     double period;     // between updates: 0 is never, INFINITY is once
     bool unchanging;   // an update leaves the activity as it is
     bool fills_border; // the type sets the halo outside the layer too
-    bool is_solver;    // it converges by iteration, so its input may be rounded a little more
-    int row_group;     // a connection that delivers so many rows at once sets this
-    int tile_rows;     // and one that repeats work at a tile's edges asks for so many
 
     float channel_scale[HC_CHANNELS];
     hc_trigger pacemaker; // its trigger, followed to the end of the chain
@@ -108,7 +105,6 @@ struct hc_layer {
     hc_history history;
     hc_halo_plan *halo_plan;
     bool awaits_halo;
-    bool has_ceded_potential;      // its one input sets all of it, in `prepare`
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // if it fills its own
     hc_list incoming; // the connections to it, in the order in which they begin to resolve
@@ -165,11 +161,6 @@ static inline bool hc_layer_has_halo(const hc_layer *layer) {
 int hc_compare_layers(const void *a, const void *b);
 // The place of the row's first value in the whole layer.
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row);
-
-static inline hc_field hc_field_of(const hc_tensor *tensor, int element) {
-    return (hc_field){hc_tensor_read(tensor) + element * tensor->stride_b, tensor->stride_z,
-                      tensor->stride_y};
-}
 
 // Whether the layer updates in the step that ends at `time`.
 bool hc_layer_is_due(const hc_layer *layer, double time);

@@ -51,12 +51,6 @@ int64_t hc_first_patch(hc_box held, hc_point pixel) {
     return index * held.shape.nf;
 }
 
-hc_point hc_start_of_row(hc_box box, int64_t index) {
-    return (hc_point){.z = box.origin.z + (int)(index / box.shape.ny),
-                      .y = box.origin.y + (int)(index % box.shape.ny),
-                      .x = box.origin.x};
-}
-
 hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
     hc_box held = weights->held;
     hc_patch_owner owner = {hc_point_at(held.shape, patch / held.shape.nf),
@@ -77,14 +71,6 @@ double hc_max_over_holders(const hc_weights *weights, double value) {
     if (weights->per_neuron)
         hc_reduce_partials(weights->column->grid.slice, &partial, 1);
     return partial.greatest;
-}
-
-static bool create_arbors(hc_tensor *tensor, hc_pool *pool, int arbors, int64_t rows,
-                          int64_t row_size) {
-    if (rows > INT_MAX || row_size > INT_MAX)
-        return hc_fail("%.4g weights are too many", (double)rows * (double)row_size * arbors);
-    hc_shape shape = {.nb = arbors, .nz = 1, .ny = 1, .nx = (int)rows, .nf = (int)row_size};
-    return hc_tensor_create(tensor, pool, shape, (hc_point){.x = 0});
 }
 
 bool hc_has_rim(const hc_weights *weights) {
@@ -111,30 +97,22 @@ static bool create_staging(hc_weights *weights, hc_pool *pool) {
     return weights->staging || !hc_is_block_root(grid);
 }
 
-bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *kernels) {
+bool hc_weights_allocate(hc_weights *weights, hc_pool *pool) {
     hc_grid grid = weights->per_neuron ? weights->column->grid : (hc_grid){.size = {1, 1, 1}};
     weights->held = hc_weights_held_by(weights, grid.size, grid.at);
     weights->part = hc_weights_part_of(weights, grid.size, grid.at);
     weights->kernels = hc_element_size(weights->held.shape);
     weights->patch_size = hc_element_size(weights->part.shape);
-    int64_t vectors = hc_packed_size(kernels, &weights->geometry) / kernels->lanes;
-    return create_arbors(&weights->values, pool, weights->arbors, weights->kernels,
-                         weights->patch_size) &&
-           (!weights->per_neuron || create_staging(weights, pool)) &&
-           (!weights->needs_packing ||
-            create_arbors(&weights->packed.arbors, pool, weights->arbors, vectors, kernels->lanes));
-}
-
-bool hc_form_allocate(const hc_weights *weights, hc_weight_form *form, hc_pool *pool,
-                      int64_t size) {
-    return hc_tensor_read(&form->arbors) ||
-           hc_arrays_create(&form->arbors, pool, weights->arbors, size);
-}
-
-bool hc_form_catches_up(const hc_weights *weights, hc_weight_form *form) {
-    bool is_behind = form->version != weights->version;
-    form->version = weights->version;
-    return is_behind;
+    if (weights->kernels > INT_MAX || weights->patch_size > INT_MAX)
+        return hc_fail("%.4g weights are too many",
+                       (double)weights->kernels * (double)weights->patch_size * weights->arbors);
+    hc_shape shape = {.nb = weights->arbors,
+                      .nz = 1,
+                      .ny = 1,
+                      .nx = (int)weights->kernels,
+                      .nf = (int)weights->patch_size};
+    return hc_tensor_create(&weights->values, pool, shape, (hc_point){.x = 0}) &&
+           (!weights->per_neuron || create_staging(weights, pool));
 }
 
 typedef struct {
@@ -209,10 +187,10 @@ void hc_weights_copy(hc_weights *weights, const hc_weights *source) {
                     &(copying){hc_weights_read(source, 0), hc_weights_write(weights, 0)});
 }
 
-void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
+void hc_weights_refresh(hc_weights *weights) {
     hc_weights *source = weights->copy_of ? weights->copy_of : weights->transpose_of;
     if (source)
-        hc_weights_refresh(source, kernels);
+        hc_weights_refresh(source);
     if (source && weights->source_version != source->version) {
         if (weights->copy_of)
             hc_weights_copy(weights, source);
@@ -220,8 +198,4 @@ void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels) {
             transpose_arbor(source, weights, arbor);
         weights->source_version = source->version;
     }
-    if (weights->needs_packing && hc_form_catches_up(weights, &weights->packed))
-        for (int arbor = 0; arbor < weights->arbors; arbor++)
-            hc_pack_weights(kernels, &weights->geometry, hc_weights_read(weights, arbor),
-                            hc_array_at(&weights->packed.arbors, arbor));
 }

@@ -1,4 +1,4 @@
-// A connection's weights, the part of them that this rank holds, and the forms derived from them.
+// A connection's weights, and the part of them that this rank holds.
 //
 // Shared weights are the kernels of the unit cell, whole on every rank. Otherwise each pre neuron
 // has a patch. A rank then holds those of its subdomain and of the connection's own halo around it,
@@ -9,17 +9,10 @@
 
 #include "column/interface/column.h"
 
-// The weights as a kernel reads them. Connections that share the weights share this too.
-typedef struct {
-    hc_tensor arbors;
-    int64_t version; // of the weights that it was made from
-} hc_weight_form;
-
 typedef struct hc_weights {
     hc_geometry geometry;
     int arbors;
     struct hc_weights *transpose_of, *copy_of; // what they follow, if anything
-    bool needs_packing;
     // Weights that are shared between layers on the grid can do without these.
     bool per_neuron;
     const hc_column *column;
@@ -29,26 +22,20 @@ typedef struct hc_weights {
     hc_box part; // the entries of each patch that are here, counted from the patch's corner
     int64_t kernels, patch_size; // the sizes of those two; an arbor has their product of values
     hc_tensor values;            // a batch element for each arbor
-    hc_weight_form packed, widened, for_strips;
+    hc_list plans;  // that deliver through them, which connections share with their packed weights
     float *staging; // on a block's root, for weights that are not shared: room for two pieces
     int64_t version, source_version;
 } hc_weights;
 
-// Weights of the same form, not yet allocated.
+// Weights of the same shape, not yet allocated.
 hc_weights hc_weights_like(const hc_weights *weights);
 // The same synapses from the other side, which follow the original.
 hc_weights hc_weights_transposed(hc_weights *original);
 
-bool hc_weights_allocate(hc_weights *weights, hc_pool *pool, const hc_kernels *kernels);
-// Brings weights that follow others, and the packed form, up to date. Costs nothing if nothing has
-// changed.
-void hc_weights_refresh(hc_weights *weights, const hc_kernels *kernels);
+bool hc_weights_allocate(hc_weights *weights, hc_pool *pool);
+// Brings weights that follow others up to date. Costs nothing if nothing has changed.
+void hc_weights_refresh(hc_weights *weights);
 void hc_weights_copy(hc_weights *weights, const hc_weights *source);
-
-// With `size` floats for each arbor, unless another connection has done so.
-bool hc_form_allocate(const hc_weights *weights, hc_weight_form *form, hc_pool *pool, int64_t size);
-// Whether the weights have changed since the last call, in which case the caller remakes the form.
-bool hc_form_catches_up(const hc_weights *weights, hc_weight_form *form);
 
 // Whether some patches of single neurons reach beyond the edge of the post layer.
 bool hc_has_rim(const hc_weights *weights);
@@ -58,8 +45,6 @@ bool hc_check_patch_count(hc_shape held);
 
 // hc_share without the batch.
 hc_box hc_area_of(hc_domain layer, hc_place parts, hc_place at);
-// The first pixel of row number `index` of a box.
-hc_point hc_start_of_row(hc_box box, int64_t index);
 // What `held` and `part` are for the piece `at` of a column that is cut into `parts`: a rank, an
 // I/O block, or with one part the whole connection.
 hc_box hc_weights_held_by(const hc_weights *weights, hc_place parts, hc_place at);
@@ -103,10 +88,6 @@ static inline const float *hc_weights_read(const hc_weights *weights, int arbor)
 static inline float *hc_weights_write(hc_weights *weights, int arbor) {
     weights->version++;
     return hc_tensor_write(&weights->values) + arbor * hc_arbor_size(weights);
-}
-
-static inline const float *hc_weights_packed(const hc_weights *weights, int arbor) {
-    return hc_array_at(&weights->packed.arbors, arbor);
 }
 
 #endif

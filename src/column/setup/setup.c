@@ -86,7 +86,7 @@ bool hc_column_prepare(hc_column *column) {
             hc_conn_type_of(conn)->normalize(conn);
     HC_EACH (hc_conn, conn, column->conns)
         if (conn->weights)
-            hc_weights_refresh(conn->weights, column->kernels);
+            hc_weights_refresh(conn->weights);
     HC_EACH (hc_layer, layer, column->layers)
         rebuild_halos(layer);
     if (column->resuming)

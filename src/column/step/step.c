@@ -104,7 +104,7 @@ static void learn(hc_column *column) {
     HC_EACH (hc_conn, conn, column->conns) {
         if (conn->weights) {
             hc_charge(&column->profile, &conn->object.cost);
-            hc_weights_refresh(conn->weights, column->kernels);
+            hc_weights_refresh(conn->weights);
         }
     }
     hc_charge(&column->profile, &column->profile.other);

@@ -4,8 +4,6 @@
 
 #include "column/interface/column.h"
 
-typedef void hc_work(void *context, int64_t first, int64_t end, int thread);
-
 // Calls `work` on each thread with its part of 0 .. count - 1, the same part every time.
 void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void *context);
 // Threads take pieces as they become free, so one that loses its core for a while, as to the thread

@@ -11,17 +11,38 @@ enum { MOST_TILE_VALUES = 1 << 19 };
 // A thread's share of a layer that is this large is out of its cache by the next step anyway.
 enum { CACHED_VALUES = 1 << 18 };
 
-static int groups_in_a_tile(const hc_layer *layer) {
+// What all inputs of a layer ask for together. Its inner rows are those that can be updated while
+// the halo that is in flight travels.
+static hc_tiling tiling_of(const hc_layer *layer) {
+    hc_tiling all = {.row_multiple = 1, .inner_rows = {0, layer->subdomain.shape.ny}};
+    HC_EACH (const hc_conn, conn, layer->inputs) {
+        const hc_conn_type *type = hc_conn_type_of(conn);
+        hc_tiling own = type->tiling ? type->tiling(conn) : (hc_tiling){0};
+        all.row_multiple = hc_max(all.row_multiple, own.row_multiple);
+        all.wanted_rows = hc_max(all.wanted_rows, own.wanted_rows);
+        all.sets_potential |= own.sets_potential;
+        if (conn == layer->inputs.items[0])
+            all.can_overwrite = own.can_overwrite && !hc_layer_type_of(layer)->separate_channels;
+        if (conn->pre == layer->object.column->halo_in_flight)
+            all.inner_rows = (hc_span){hc_max(all.inner_rows.first, own.inner_rows.first),
+                                       hc_min(all.inner_rows.end, own.inner_rows.end)};
+    }
+    return all;
+}
+
+// A group is `row_multiple` rows.
+static int groups_in_a_tile(const hc_layer *layer, const hc_tiling *tiling) {
     hc_shape shape = layer->subdomain.shape;
     int row = shape.nx * shape.nf;
-    int rows = hc_max(TILE_VALUES / row, hc_min(layer->tile_rows, MOST_TILE_VALUES / row));
-    return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), layer->row_group));
+    int rows = hc_max(TILE_VALUES / row, hc_min(tiling->wanted_rows, MOST_TILE_VALUES / row));
+    return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), tiling->row_multiple));
 }
 
 int64_t hc_tile_capacity(const hc_layer *layer) {
     hc_shape shape = layer->subdomain.shape;
-    return (int64_t)hc_min(shape.ny, groups_in_a_tile(layer) * layer->row_group) * shape.nx *
-           shape.nf;
+    hc_tiling tiling = tiling_of(layer);
+    return (int64_t)hc_min(shape.ny, groups_in_a_tile(layer, &tiling) * tiling.row_multiple) *
+           shape.nx * shape.nf;
 }
 
 static void copy_row(float *to, const float *from, const hc_row *row) {
@@ -43,10 +64,9 @@ static void charge(const hc_object *object, int thread) {
 }
 
 // The channels that a type wants alone lie `plane` values apart. Otherwise all go into one sum.
-static void receive(const hc_layer *layer, int element, int thread, hc_rows drive, int64_t plane) {
+static void receive(const hc_layer *layer, int element, int thread, hc_rows drive, int64_t plane,
+                    bool overwrites) {
     int separate = hc_layer_type_of(layer)->separate_channels;
-    bool overwrites = !separate && layer->inputs.count > 0 &&
-                      ((const hc_conn *)layer->inputs.items[0])->can_overwrite;
     if (!overwrites)
         memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
     HC_EACH (const hc_conn, conn, layer->inputs) {
@@ -72,6 +92,7 @@ static void receive(const hc_layer *layer, int element, int thread, hc_rows driv
 typedef struct {
     hc_layer *layer;
     const hc_tensor *reset;
+    hc_tiling tiling;
     hc_span groups, left_out;
 } update;
 
@@ -97,11 +118,12 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
     const hc_layer_type *type = hc_layer_type_of(layer);
     hc_shape shape = layer->subdomain.shape;
     float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
-    int64_t index = slice * shape.ny + (int64_t)groups.first * layer->row_group;
+    int64_t index = slice * shape.ny + (int64_t)groups.first * job->tiling.row_multiple;
     hc_row row = hc_row_at(layer, index);
-    int count = hc_min(shape.ny, groups.end * layer->row_group) - row.y;
+    int count = hc_min(shape.ny, groups.end * job->tiling.row_multiple) - row.y;
     int64_t plane = count * row.count;
-    receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane);
+    receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane,
+            job->tiling.can_overwrite);
     for (int i = 0; i < count; i++, row.y++) {
         hc_point_row_at_data(layer, &row);
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
@@ -124,7 +146,7 @@ static void update_groups(void *context, int64_t first, int64_t end, int thread)
         if (group >= job->left_out.first)
             group += job->left_out.end - job->left_out.first;
         int left = (int)hc_min64(end - first, limit - group);
-        count = hc_ceil_div(left, hc_ceil_div(left, groups_in_a_tile(job->layer)));
+        count = hc_ceil_div(left, hc_ceil_div(left, groups_in_a_tile(job->layer, &job->tiling)));
         update_tile(job, first / groups_in_a_slice(job), (hc_span){group, group + count}, thread);
     }
 }
@@ -135,30 +157,22 @@ static void run_update(update job) {
     int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
     bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
     if (count > 0 && exceeds_caches)
-        hc_parallel_for_dynamic(column, count, groups_in_a_tile(job.layer), update_groups, &job);
+        hc_parallel_for_dynamic(column, count, groups_in_a_tile(job.layer, &job.tiling),
+                                update_groups, &job);
     else if (count > 0)
         hc_parallel_for(column, count, update_groups, &job);
 }
 
 // The groups of rows that can be updated while a halo is on its way; {0, 0} if there are none. With
 // several columns of ranks, every row needs the halo.
-static hc_span inner_groups(const hc_layer *layer) {
+static hc_span inner_groups(const hc_layer *layer, const hc_tiling *tiling) {
     const hc_column *column = layer->object.column;
     const hc_layer *sender = column->halo_in_flight;
     if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.y == 1 ||
         hc_layer_type_of(layer)->prepare)
         return (hc_span){0, 0};
-    hc_span rows = {0, layer->subdomain.shape.ny};
-    HC_EACH (const hc_conn, conn, layer->inputs) {
-        if (conn->pre != sender)
-            continue;
-        if (!conn->reads_by_rows)
-            return (hc_span){0, 0};
-        hc_axis axis = conn->weights->geometry.axis[HC_Y];
-        rows.first = hc_max(rows.first, hc_head(axis, -1) + axis.patch);
-        rows.end = hc_min(rows.end, hc_max(0, hc_head(axis, sender->subdomain.shape.ny)));
-    }
-    hc_span groups = {hc_ceil_div(rows.first, layer->row_group), rows.end / layer->row_group};
+    hc_span groups = {hc_ceil_div(tiling->inner_rows.first, tiling->row_multiple),
+                      tiling->inner_rows.end / tiling->row_multiple};
     return groups.first < groups.end ? groups : (hc_span){0, 0};
 }
 
@@ -192,17 +206,18 @@ static void prepare(hc_layer *layer) {
 
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_column *column = layer->object.column;
-    bool takes_input = hc_layer_takes_input(layer) && !layer->has_ceded_potential;
-    hc_span inner = takes_input ? inner_groups(layer) : (hc_span){0, 0};
-    hc_span all = {0, hc_ceil_div(layer->subdomain.shape.ny, layer->row_group)};
+    hc_tiling tiling = tiling_of(layer);
+    bool takes_input = hc_layer_takes_input(layer) && !tiling.sets_potential;
+    hc_span inner = takes_input ? inner_groups(layer, &tiling) : (hc_span){0, 0};
+    hc_span all = {0, hc_ceil_div(layer->subdomain.shape.ny, tiling.row_multiple)};
     if (inner.end == 0)
         hc_await_halo(column);
     prepare(layer);
     reset = reset == &layer->potential ? NULL : reset;
-    run_update((update){layer, reset, inner});
+    run_update((update){layer, reset, tiling, inner});
     hc_await_halo(column);
     if (takes_input)
-        run_update((update){layer, reset, all, inner});
+        run_update((update){layer, reset, tiling, all, inner});
     if (hc_layer_type_of(layer)->pre_pass || !takes_input)
         hc_activate_tiles(layer);
 }

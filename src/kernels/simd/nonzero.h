@@ -59,7 +59,7 @@ KERNEL_INLINE void list_nonzero(const float *pixel, int first, int end, nonzero_
     list_marked(&set, first, end, list);
 }
 
-// The entries of one axis of a patch that land on `count` post neurons from `first` on.
+// The entries of one axis of a patch that land on `count` pixels from `first` on.
 KERNEL_INLINE hc_span clip_patch(hc_axis axis, int head, int first, int count) {
     return (hc_span){hc_max(0, first - head), hc_min(axis.patch, first + count - head)};
 }

@@ -1,19 +1,19 @@
 // Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
-#include "kernels/simd/correlate.h"
-#include "kernels/simd/correlate_pooled.h"
-#include "kernels/simd/cube/correlate_cube.h"
-#include "kernels/simd/cube/scatter_cube.h"
-#include "kernels/simd/cube/winograd.h"
-#include "kernels/simd/descent.h"
-#include "kernels/simd/gather_strips.h"
-#include "kernels/simd/lif.h"
-#include "kernels/simd/momentum.h"
-#include "kernels/simd/patches.h"
-#include "kernels/simd/pointwise.h"
-#include "kernels/simd/pool.h"
-#include "kernels/simd/pool_row.h"
-#include "kernels/simd/scatter.h"
-#include "kernels/simd/scatter_pooled.h"
+#include "kernels/arrays/arrays.h"
+#include "kernels/conv3x3x3/argmax_correlate.h"
+#include "kernels/conv3x3x3/argmax_scatter.h"
+#include "kernels/conv3x3x3/winograd.h"
+#include "kernels/convolution/argmax_correlate.h"
+#include "kernels/convolution/argmax_scatter.h"
+#include "kernels/convolution/correlate.h"
+#include "kernels/convolution/max_pool.h"
+#include "kernels/convolution/multiply.h"
+#include "kernels/convolution/winograd_1d.h"
+#include "kernels/neurons/lif.h"
+#include "kernels/neurons/rates.h"
+#include "kernels/optimizer/updates.h"
+#include "kernels/patches/patches.h"
+#include "kernels/pooling/pool_row.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(set) JOIN(hc_kernels_, set)
@@ -23,32 +23,15 @@
 const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .name = NAME_OF(HC_KERNEL_SET),
     .lanes = LANES,
-    .panel_width = PANEL_WIDTH,
-    .gather = gather,
-    .scatter = scatter,
-    .strip_scratch = strip_scratch,
-    .gather_strips = gather_strips,
-    .correlate = correlate,
-    .spread_patches = spread_patches,
-    .imprint_patches = imprint_patches,
-    .apply_momentum = apply_momentum,
-    .convolve = convolve,
-    .pool_slice = pool_slice,
-    .winograd_weights = winograd_weights,
-    .winograd_scratch = winograd_scratch,
-    .winograd = winograd,
-    .correlate_pooled = correlate_pooled,
-    .scatter_pooled = scatter_pooled,
-    .correlate_cube = correlate_cube,
-    .scatter_cube = scatter_cube,
-    .descend = descend,
-    .descend_adam = descend_adam,
-    .pool_row = pool_row,
     .dot = dot,
     .add_scaled = add_scaled,
-    .relax = relax,
-    .threshold = threshold,
-    .piecewise = piecewise,
-    .integrate_and_fire = integrate_and_fire,
     .norm = norm,
+    .convolution = {PANEL_WIDTH, gather, winograd_1d, winograd_1d_scratch, scatter, multiply,
+                    correlate, max_pool, argmax_correlate, argmax_scatter},
+    .conv3x3x3 = {winograd, winograd_scratch, winograd_weights, argmax_correlate_3x3x3,
+                  argmax_scatter_3x3x3},
+    .patches = {spread_patches, imprint_patches},
+    .pool_row = pool_row,
+    .neurons = {relax, threshold, piecewise, integrate_and_fire},
+    .optimizer = {sgd, adam, apply_momentum},
 };

@@ -1,0 +1,105 @@
+// How connections with weights deliver: by a pass of a convolution plan, or through the inbox where
+// each pre neuron has a patch of its own or release is stochastic.
+#include "connections/weighted.h"
+
+// What the planner assumes of a layer that is marked sparse.
+static const double SPARSE_DENSITY = 0.1;
+
+static const hc_conv_traits *traits_of(const hc_weighted_conn *self) {
+    return hc_conv_traits_of(self->plan, self->pass);
+}
+
+static bool is_tiled(const hc_weighted_conn *self) {
+    return self->plan && traits_of(self)->is_tiled;
+}
+
+// Plans that take the same method on the same weights are alike, so one serves them all.
+static hc_conv_plan *plan_dictionary(const hc_weighted_conn *self) {
+    hc_column *column = self->conn.object.column;
+    hc_weights *weights = self->conn.weights;
+    hc_conv_problem problem = hc_dictionary_problem(weights);
+    problem.passes[HC_BACKWARD_DATA] = true;
+    problem.output.density = self->conn.pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
+    // Only a layer that converges by iteration is indifferent to a sum that is not exactly 0.
+    problem.allows_rounding = hc_layer_type_of(self->conn.post)->is_sparse_code;
+    const hc_conv_method *method = hc_conv_choose(&problem, column->kernels, HC_BACKWARD_DATA);
+    HC_EACH (hc_conv_plan, plan, weights->plans)
+        if (hc_conv_traits_of(plan, HC_BACKWARD_DATA)->method == method)
+            return plan;
+    hc_conv_plan *plan = hc_column_plan(column, &problem);
+    return plan && hc_list_add(&column->pool, &weights->plans, plan) ? plan : NULL;
+}
+
+bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass) {
+    self->plan = plan;
+    self->pass = pass;
+    self->sets_potential =
+        plan && pass == HC_FORWARD && !is_tiled(self) && hc_conn_is_sole_drive(&self->conn);
+    return plan &&
+           (is_tiled(self) || self->sets_potential || hc_inbox_allocate(&self->inbox, &self->conn));
+}
+
+bool hc_allocate_delivery(hc_weighted_conn *self) {
+    const hc_weights *weights = self->conn.weights;
+    if (self->accumulation == HC_STOCHASTIC ||
+        (weights->per_neuron && !hc_joins_broadcast_layer(weights)))
+        return hc_inbox_allocate(&self->inbox, &self->conn);
+    return hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA);
+}
+
+static void run_whole_pass(hc_weighted_conn *self) {
+    hc_conn *conn = &self->conn;
+    hc_conv_job job = {self->pass, traits_of(self)->whole, .scale = 1,
+                       .result = self->sets_potential ? &conn->post->potential : &self->inbox.sums};
+    for (; job.weight_set < conn->arbors; job.weight_set++) {
+        job.input = job.output = hc_published(conn->pre, conn->delay_steps[job.weight_set]);
+        job.overwrites = job.weight_set == 0;
+        hc_conv_run(self->plan, &job);
+    }
+}
+
+void hc_weighted_prepare(hc_conn *conn) {
+    hc_weighted_conn *self = (hc_weighted_conn *)conn;
+    if (self->plan)
+        hc_conv_pack(self->plan, conn->weights->version);
+    if (is_tiled(self))
+        return;
+    if (self->plan)
+        run_whole_pass(self);
+    else if (self->accumulation == HC_STOCHASTIC)
+        (self->prefers_gather ? hc_release_from_post : hc_release_from_pre)(&self->inbox);
+    else
+        hc_spread_patches(&self->inbox);
+    if (conn->post->domain.replicated && !conn->pre->domain.replicated &&
+        conn->object.column->grid.slice.size > 1)
+        hc_inbox_combine(&self->inbox);
+}
+
+void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
+    const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
+    if (!is_tiled(self)) {
+        hc_inbox_deliver(&self->inbox, order);
+        return;
+    }
+    hc_rows rows = order->post;
+    hc_slice_box tile = {
+        rows.values, (int64_t)rows.nx * conn->post->domain.shape.nf, rows.z, rows.y, 0, rows.count,
+        rows.nx};
+    hc_conv_job job = {self->pass, .scale = order->scale, .overwrites = order->overwrites,
+                       .weight_set = order->arbor};
+    hc_conv_run_tile(self->plan, &job,
+                     &(hc_conv_tile){order->element, order->thread, order->pre, tile});
+}
+
+hc_tiling hc_weighted_tiling(const hc_conn *conn) {
+    const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
+    if (!is_tiled(self))
+        return (hc_tiling){.sets_potential = self->sets_potential};
+    hc_tiling tiling = {traits_of(self)->row_multiple, traits_of(self)->wanted_rows,
+                        .can_overwrite = true};
+    hc_axis axis = conn->weights->geometry.axis[HC_Y];
+    if (self->pass == HC_BACKWARD_DATA)
+        tiling.inner_rows = (hc_span){hc_head(axis, -1) + axis.patch,
+                                      hc_max(0, hc_head(axis, conn->pre->subdomain.shape.ny))};
+    return tiling;
+}
