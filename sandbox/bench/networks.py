@@ -36,9 +36,16 @@ def fixed_weights(patch: int, low: float = -1, high: float = 1) -> str:
    normalizeMethod = "normalizeL2";"""
 
 
+def steady_code(activity: float) -> str:
+    """The time constant is so long that the share of active neurons stays as it began."""
+    threshold = f"{1 - activity:.6f}"
+    return f"""{RANDOM_V} sparseLayer = true; timeConstantTau = 1e12;
+   VThresh = {threshold}; AMin = 0; AShift = {threshold};"""
+
+
 @dataclass(frozen=True)
 class Lca:
-    """An LCA whose time constant is so long that its share of active neurons stays as it began."""
+    """An LCA with a convolutional dictionary."""
 
     batch: int = 1
     side: int = 64
@@ -48,16 +55,20 @@ class Lca:
     activity: float = 0.03
 
     def params(self) -> str:
-        threshold = f"{1 - self.activity:.6f}"
-        solver = f"""{RANDOM_V} sparseLayer = true; timeConstantTau = 1e12;
-   VThresh = {threshold}; AMin = 0; AShift = {threshold};"""
         borrowed = 'originalConnName = "CodeToRecon"; writeStep = -1;'
         return "".join(
             [
                 column(self.side, self.batch),
                 layer("ConstantLayer", "Input", 3, 0, more=RANDOM_V),
                 layer("HyPerLayer", "Error", 3, 1),
-                layer("HyPerLCALayer", "Code", self.features, 2, 1 / self.stride, solver),
+                layer(
+                    "HyPerLCALayer",
+                    "Code",
+                    self.features,
+                    2,
+                    1 / self.stride,
+                    steady_code(self.activity),
+                ),
                 layer("HyPerLayer", "Recon", 3, 3),
                 conn("IdentConn", "Input", "Error"),
                 conn("IdentConn", "Recon", "Error", 1),
@@ -68,3 +79,31 @@ class Lca:
 
     def for_peer(self) -> str:
         return f"lca:{self.batch},{self.side},{self.features},{self.patch},{self.stride}"
+
+
+@dataclass(frozen=True)
+class MatrixLca:
+    """An LCA whose atoms are as large as its grey pictures."""
+
+    batch: int = 32
+    side: int = 28
+    features: int = 256
+    activity: float = 0.1
+
+    def params(self) -> str:
+        code = f"broadcastFlag = true; nf = {self.features}; phase = 2; writeStep = -1;"
+        borrowed = 'originalConnName = "CodeToError"; writeStep = -1;'
+        return "".join(
+            [
+                column(self.side, self.batch),
+                layer("ConstantLayer", "Input", 1, 0, more=RANDOM_V),
+                layer("HyPerLayer", "Error", 1, 1),
+                f'HyPerLCALayer "Code" = {{ {code} {steady_code(self.activity)} }};\n',
+                conn("IdentConn", "Input", "Error"),
+                conn("HyPerConn", "Code", "Error", 1, fixed_weights(self.side)),
+                conn("TransposeConn", "Error", "Code", more=borrowed),
+            ]
+        )
+
+    def for_peer(self) -> str:
+        return f"matrix:{self.batch},{self.side**2},{self.features}"

@@ -11,6 +11,7 @@ import checkpoint
 import convolutions
 import cosmoflow
 import lca
+import matrix
 import petavision
 import scaling
 import sweep
@@ -20,6 +21,7 @@ from launch import Bench, BenchError, keep_to_cores
 WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
+    "lca-matrix": matrix.measure,
     "cosmoflow": cosmoflow.measure,
     "convolutions": convolutions.measure,
     "sweep": sweep.measure,

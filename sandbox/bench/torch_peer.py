@@ -43,6 +43,22 @@ def lca(shape: Sequence[int], device: str, channels_last: bool, fold: bool) -> S
     return step
 
 
+def matrix_lca(shape: Sequence[int], device: str, keeps_transpose: bool) -> Step:
+    """One LCA step in the residual form, with a matrix for a dictionary."""
+    batch, inputs, features = shape
+    atoms = F.normalize(torch.randn(features, inputs, device=device), dim=1)
+    transpose = atoms.T.contiguous() if keeps_transpose else atoms.T
+    image = torch.randn(batch, inputs, device=device)
+    potential = torch.zeros(batch, features, device=device)
+
+    def step() -> None:
+        activity = F.relu(potential - 0.55)
+        error = torch.addmm(image, activity, atoms, alpha=-1)
+        potential.lerp_(torch.addmm(activity, error, transpose), 0.01)
+
+    return step
+
+
 def cosmoflow(device: str, channels_last: bool, batch: int, side: int) -> Step:
     """One training step of MLPerf HPC's CosmoFlow network, on data already in memory."""
     layout = torch.channels_last_3d if channels_last else torch.contiguous_format
@@ -114,6 +130,8 @@ def variants(workload: str, options: argparse.Namespace) -> Iterator[Step]:
         return (cosmoflow(device, last, options.batch, options.side) for last in both)
     if kind == "conv":
         return (convolution(shape, device, last) for last in both)
+    if kind == "matrix":
+        return (matrix_lca(shape, device, keeps) for keeps in both)
     if not shape:
         sys.exit(f"there is no workload {workload}")
     return (lca(shape, device, *choice) for choice in itertools.product(both, both))
@@ -124,7 +142,8 @@ def main() -> None:
     parser.add_argument(
         "workload",
         help=f"{', '.join(LCA_SHAPES)}, cosmoflow, lca:BATCH,SIDE,FEATURES,PATCH,STRIDE, "
-        "conv:SIDE,INPUTS,OUTPUTS, or - to read one from each line of standard input",
+        "matrix:BATCH,INPUTS,FEATURES, conv:SIDE,INPUTS,OUTPUTS, "
+        "or - to read one from each line of standard input",
     )
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
