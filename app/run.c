@@ -94,9 +94,14 @@ static void set_gate(hc_job *j) {
 
 static bool run_in_turn(hc_job *j) {
     hc_outcome outcome = hc_stage_inputs(j) ? HC_UNBEGUN : HC_FAILED;
-    for (int run = 0; outcome != HC_FAILED && outcome != HC_PAUSED && run < j->runs; run++)
+    int blown_up = 0;
+    for (int run = 0; outcome != HC_FAILED && outcome != HC_PAUSED && run < j->runs; run++) {
         outcome = hc_job_run(j, run, 0, 1);
-    return outcome != HC_FAILED;
+        blown_up += outcome == HC_BLOWN_UP;
+    }
+    return outcome != HC_FAILED &&
+           (j->runs == 1 || blown_up == 0 ||
+            hc_fail("%d of the sweep's %d runs blew up", blown_up, j->runs));
 }
 
 static bool run_all(hc_job *j) {

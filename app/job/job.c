@@ -76,11 +76,15 @@ bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride) {
 
 static hc_outcome outcome_of(const hc_job *job, const hc_column *column, bool ok) {
     hc_wait_idly(job->team);
-    if (!hc_agree(job->team, ok) || !column)
+    bool has_blown_up = hc_any(job->team, column && column->has_blown_up);
+    if (hc_agree(job->team, ok) && column)
+        return hc_any(job->team, column->stopping) ? HC_PAUSED
+               : has_blown_up                      ? HC_BLOWN_UP
+                                                   : HC_FINISHED;
+    if (!has_blown_up || (job->runs == 1 && job->options.instances == 0))
         return HC_FAILED;
-    return hc_any(job->team, column->stopping)       ? HC_PAUSED
-           : hc_any(job->team, column->has_blown_up) ? HC_BLOWN_UP
-                                                     : HC_FINISHED;
+    hc_log_error(); // a sweep may well try values that diverge, and goes on
+    return HC_BLOWN_UP;
 }
 
 static bool drive(const hc_job *job, hc_column *column) {

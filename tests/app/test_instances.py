@@ -81,9 +81,9 @@ class Instances(ProgramTest):
         lists = '"missing.txt"; "images.txt"; "images.txt"; "images.txt"; "images.txt";'
         sweeps = (
             f'ParameterSweep "Input":inputPath = {{ {lists} }};\n'
-            'ParameterSweep "V1":timeConstantTau = { 20; 8; 20; 20; 20; };\n'
+            'ParameterSweep "V1":timeConstantTau = { 20; 20; 20; 20; 20; };\n'
             'ParameterSweep "V1":nf = { 19; 19; 19; -1; 19; };\n'
-            'ParameterSweep "Dictionary":strength = { 1; ; 1; 1; 1; };\n'
+            'ParameterSweep "Dictionary":strength = { 1; 1e12; 1; 1; 1; };\n'
         )
         self.write("lca.params", LCA + sweeps)
         result = self.start("-p lca.params -t 1 -instances 2", ranks=2)
@@ -93,6 +93,12 @@ class Instances(ProgramTest):
             result.stdout,
         )
         self.assertIn("2 of 3 reached their target", self.succeed("throughput output"))
+
+    def test_a_sweep_in_turn_goes_on_after_a_run_that_diverges(self):
+        self.write("lca.params", LCA + 'ParameterSweep "Dictionary":strength = { 1e12; 1; };')
+        result = self.start("-p lca.params -t 1")
+        self.assertEqual(result.returncode, 1, result.stdout)
+        self.assertRegex(result.stdout, "(?s)has diverged.*Finished at t = 40.*1 of the sweep's 2")
 
     def test_a_mistake_that_all_share_is_told_once(self):
         self.refuse("-p lca.params -instances 2 --set V1.nf=0", "nf", ranks=2)

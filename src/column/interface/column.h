@@ -84,7 +84,7 @@ struct hc_column {
     bool reads_shards; // each I/O block shows samples from its own part of a data set
     bool falls_short;  // of a trainer's targetError, so far
     bool progress_is_due, stopping;
-    bool has_blown_up;  // an energy has run away, although all values are still finite
+    bool has_blown_up;  // it has diverged, or an energy has run away
     bool has_met_goal;  // the run is over, whatever stopTime says
     const double *loss; // of the last step, if something trains
 };

@@ -176,6 +176,7 @@ static bool agree(hc_column *column, const char *cause) {
         describe(found, cause, hc_buffer_text(&remedies));
     hc_buffer_free(&remedies);
     column->divergence = (hc_divergence){0};
+    column->has_blown_up = true;
     return hc_agree(all, true);
 }
 
