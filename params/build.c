@@ -71,13 +71,13 @@ static bool enter_subfolder(hc_column *column, const char **folder, const char *
 }
 
 static bool separate_instance(hc_column *column, int instance) {
-    hc_checkpoint_settings *shelf = &column->checkpoints;
+    hc_checkpoint_settings *checkpoints = &column->checkpoints;
     hc_path name = hc_path_format(HC_INSTANCE_NAME, instance);
     column->seed = instance_seed(column->seed, instance);
     return (!column->output_path || enter_subfolder(column, &column->output_path, name.text)) &&
-           (!shelf->folder || enter_subfolder(column, &shelf->folder, name.text)) &&
-           (hc_is_empty(shelf->last_folder) ||
-            enter_subfolder(column, &shelf->last_folder, name.text));
+           (!checkpoints->folder || enter_subfolder(column, &checkpoints->folder, name.text)) &&
+           (hc_is_empty(checkpoints->last_folder) ||
+            enter_subfolder(column, &checkpoints->last_folder, name.text));
 }
 
 static bool parse(hc_document *document, const char *text) {

@@ -6,23 +6,26 @@
 #include "params/document.h"
 #include "params/options.h"
 
+// The subfolder of each column that -instances makes.
 #define HC_INSTANCE_NAME "instance_%d"
 
+// All that decides a column. The same specification always builds the same column.
 typedef struct {
-    const char *text;
+    const char *text; // of the params
     const hc_options *options;
-    hc_registry registry;
-    int run;                   // of the sweeps
+    hc_registry registry;      // the types that the params may name
+    int run;                   // which of the sweeps' values to take, from 0
     uint32_t default_seed;     // for a file that gives none; the same on all ranks
-    int instance;              // with -instances and no sweep, it has a seed and folders of its own
-    hc_mistakes *mistakes;     // if given, it gets all that can be found, and no error is left
-    const hc_document *parsed; // of the text, or NULL
+    int instance;              // with -instances and no sweep, selects the seed and the subfolders
+    hc_mistakes *mistakes;     // if given, collects every mistake, in place of the first error
+    const hc_document *parsed; // the text as a document, or NULL if each build parses it
 } hc_recipe;
 
 // Parses the text once for all builds, or a sweep's cost would be quadratic in its values. The pool
 // must outlast the columns.
 bool hc_parse_recipe(hc_recipe *recipe, hc_pool *pool);
-// Returns a resolved column, and the number of runs that the file asks for. Not collective.
+// Applies overrides, translates old names, reads the groups and resolves them. Returns NULL if that
+// fails. `runs` gets the length of the sweeps, or 1. Not collective.
 hc_column *hc_build_column(hc_recipe recipe, int *runs);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "params/document.h"
 
-// Warns of each translation, and refuses what has no equivalent.
+// Rewrites the document. Warns once of each translation, and refuses what has no equivalent.
 bool hc_modernise(hc_document *document, hc_registry registry);
 
 #endif

@@ -5,8 +5,9 @@
 #include "params/document.h"
 #include "params/options.h"
 
+// Refuses sweeps of unequal length, of an unknown group, or of one parameter twice.
 bool hc_check_sweeps(const hc_document *document);
-// Those that the checked sweeps make: 1 if there are none.
+// The number of runs that the checked sweeps make, or 1 if there are no sweeps.
 int hc_count_runs(const hc_document *document);
 // Applies the values of one run of the sweeps, then --set, -o and -s, and gives the run its
 // folders.

@@ -4,7 +4,7 @@
 
 #include "column/interface/column.h"
 
-// Both append to the buffer. Each line of `comments` ends with a newline.
+// Both append to `text`, starting with `comments`, each of whose lines must end with a newline.
 bool hc_print_params(const hc_column *column, const char *comments, hc_buffer *text);
 bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text);
 

@@ -4,13 +4,15 @@
 
 #include "column/interface/object.h"
 
-// All groups must exist by now, since names of groups become pointers here.
+// Reads each parameter or its default, and checks its range. All groups must exist by now, since
+// names of groups become pointers here.
 bool hc_read_params(hc_object *object, hc_registry registry);
 
 // Tests the parameters that the object has read so far.
 bool hc_condition_holds(const hc_object *object, hc_condition condition);
 
-// In words, such as "writeStep >= 0" and "at least 1".
+// These append a part of a parameter table's row in words, such as "writeStep >= 0" and "at least
+// 1".
 bool hc_describe_condition(hc_condition condition, hc_buffer *text);
 bool hc_describe_choices(const hc_choice *choices, hc_buffer *text);
 bool hc_describe_range(hc_range range, hc_buffer *text);

@@ -1,4 +1,4 @@
-// The text of a params file.
+// Gets the text of the params: from a file, or by running a Lua script (see lua/host.lua).
 #ifndef HC_PARAMS_SOURCE_H
 #define HC_PARAMS_SOURCE_H
 
