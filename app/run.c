@@ -6,10 +6,7 @@
 #include "base/log.h"
 #include "io/start_flag.h"
 #include "library/types.h"
-#include "mpi/cores.h"
 #include "params/shared.h"
-
-#include <time.h>
 
 // A first word that is neither a flag nor a file may be a misspelt subcommand.
 static bool check_first_word(hc_comm world, const char *word) {
@@ -23,8 +20,8 @@ static bool check_first_word(hc_comm world, const char *word) {
 
 static bool read_options(hc_job *j, int count, char **arguments) {
     return (count == 0 || check_first_word(j->world, arguments[0])) &&
-           hc_read_options(j->world, &j->options, count, arguments) &&
-           hc_agree(j->world, hc_check_options(&j->options, j->world.size));
+           hc_read_options(j->world, &j->launch.options, count, arguments) &&
+           hc_agree(j->world, hc_check_options(&j->launch.options, j->world.size));
 }
 
 static void wait_for_return(void) {
@@ -35,61 +32,47 @@ static void wait_for_return(void) {
 }
 
 static bool open_log(const hc_job *j) {
-    return !j->options.log_file || hc_log_to_file(j->log_file.text, hc_job_appends_to_log(j));
-}
-
-static bool read_params(hc_job *j) {
-    int instances = j->options.instances;
-    int instance = instances > 0 ? j->world.rank / (j->world.size / instances) : 0;
-    j->team = hc_comm_split(j->world, instance);
-    if (!hc_read_shared_params(j->world, &j->options, &j->params))
-        return false;
-    j->recipe = (hc_recipe){j->params.data, &j->options, hc_built_in_types(),
-                            .default_seed = (uint32_t)time(NULL), .instance = instance};
-    hc_broadcast(j->world, &j->recipe.default_seed, sizeof j->recipe.default_seed);
-    return hc_agree(j->world, hc_parse_recipe(&j->recipe, &j->options.pool));
+    return !j->launch.options.log_file ||
+           hc_log_to_file(j->launch.files[HC_LOG_FILE], hc_job_appends_to_log(j));
 }
 
 // A log that would replace a file waits until the params have shown that file to be no input.
 static bool read_params_and_open_log(hc_job *j) {
+    if (!hc_agree(j->world, hc_launch_locate_files(&j->launch)))
+        return false;
     bool leads = j->world.rank == 0, waits = leads && hc_job_log_would_replace(j), knows_inputs;
-    return hc_agree(j->world, hc_start_note_files(&j->start, &j->options) &&
-                                  (!leads || waits || open_log(j))) &&
-           read_params(j) &&
+    return hc_agree(j->world, !leads || waits || open_log(j)) &&
+           hc_launch_prepare(&j->launch, j->world, hc_built_in_types()) &&
            hc_agree(j->world, !leads || (hc_job_check_harmless(j, waits, &knows_inputs) &&
                                          (!waits || !knows_inputs || open_log(j))));
 }
 
 static bool set_up(hc_job *j) {
-    const hc_options *options = &j->options;
-    j->start.options = options;
+    const hc_options *options = &j->launch.options;
+    int instance =
+        options->instances > 0 ? j->world.rank / (j->world.size / options->instances) : 0;
+    j->team = hc_comm_split(j->world, instance);
+    j->barrier =
+        (hc_start_barrier){j->world, .timeout = options->start_timeout > 0 ? options->start_timeout
+                                                                           : HC_START_TIMEOUT};
+    if (options->start_flag && !options->dry_run)
+        j->barrier.flag = hc_absolute(options->start_flag);
     if (options->require_return && j->world.rank == 0)
         wait_for_return();
-    if (options->log_file)
-        j->log_file = hc_absolute(options->log_file);
     if (!read_params_and_open_log(j))
         return false;
-    int cores = hc_core_share(j->world);
-    j->start.threads = options->threads > 0 ? options->threads : cores;
-    if (j->start.threads > cores)
+    j->launch.recipe.instance = instance;
+    int cores = j->launch.cores;
+    if (j->launch.threads > cores)
         hc_info("Each rank has %d threads for %d core%s. That is slow; mpiexec may need --bind-to "
                 "none.",
-                j->start.threads, cores, cores == 1 ? "" : "s");
+                j->launch.threads, cores, cores == 1 ? "" : "s");
     if (options->devices)
         hc_info("-d (GPUDevices) has no effect: this build runs on the CPU.");
     if (options->shards)
         hc_info("Each I/O block along the batch shows only its own shard of the data, and shuffles "
                 "within it, so the order of the samples depends on the layout.");
     return true;
-}
-
-static void set_gate(hc_job *j) {
-    const hc_options *options = &j->options;
-    j->gate.world = j->world;
-    j->gate.timeout = options->start_timeout > 0 ? options->start_timeout : HC_START_TIMEOUT;
-    if (options->start_flag && !options->dry_run)
-        j->gate.flag = hc_absolute(options->start_flag);
-    j->start.gate = &j->gate;
 }
 
 static bool run_in_turn(hc_job *j) {
@@ -105,8 +88,7 @@ static bool run_in_turn(hc_job *j) {
 }
 
 static bool run_all(hc_job *j) {
-    set_gate(j);
-    bool ok = j->options.instances > 0 ? hc_run_instances(j) : run_in_turn(j);
+    bool ok = j->launch.options.instances > 0 ? hc_run_instances(j) : run_in_turn(j);
     hc_end_redirection();
     hc_catalogue_free(&j->staged);
     return ok;
@@ -115,16 +97,16 @@ static bool run_all(hc_job *j) {
 static int run_job(hc_comm world, double started, int count, char **arguments) {
     hc_job j = {.world = world,
                 .team = hc_comm_serial(),
-                .start = {.time = started, .prelude.began = started},
+                .launch.time = started,
+                .startup.began = started,
                 .runs = 1};
     int status = !read_options(&j, count, arguments) ? HC_MISUSE
                  : set_up(&j) && run_all(&j)         ? HC_SUCCESS
                                                      : HC_FAILURE;
-    if (status == HC_SUCCESS && !j.options.dry_run)
+    if (status == HC_SUCCESS && !j.launch.options.dry_run)
         hc_log_repeat_warnings();
     hc_comm_free(&j.team);
-    hc_buffer_free(&j.params);
-    hc_pool_free(&j.options.pool);
+    hc_launch_free(&j.launch);
     return status;
 }
 

@@ -152,11 +152,12 @@ static bool await_jobs(watcher *w, int jobs, double timeout) {
 }
 
 static bool raise_flag(watcher *w, const char *flag, double delay) {
-    hc_path draft = hc_path_format("%s.%d.draft", flag, (int)getpid());
+    hc_path temporary = hc_path_format("%s.%d.temporary", flag, (int)getpid());
     w->text.size = 0;
     return hc_buffer_format(&w->text, FLAG_START "%.6f %.6f\n%s", hc_calendar_seconds() + delay,
                             delay, w->ready.data) &&
-           hc_file_write_all(draft.text, w->text.data, w->text.size) && hc_move(draft.text, flag);
+           hc_file_write_all(temporary.text, w->text.data, w->text.size) &&
+           hc_move(temporary.text, flag);
 }
 
 static bool may_replace(watcher *w, const char *flag) {

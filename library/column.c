@@ -2,13 +2,10 @@
 #include "library/library.h"
 
 #include "base/clock.h"
-#include "mpi/cores.h"
-#include "params/build.h"
 #include "params/shared.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static bool duplicate(MPI_Comm callers, hc_comm *comm) {
     *comm = hc_comm_serial();
@@ -35,57 +32,47 @@ static bool read_flags(hypercol_column *self, const char *const *flags) {
     int count = 0;
     while (flags && flags[count])
         count++;
-    return hc_read_options(self->comm, &self->options, count, (char **)flags) &&
-           hc_allow_options(&self->options, taken, "the library");
+    return hc_read_options(self->comm, &self->launch.options, count, (char **)flags) &&
+           hc_allow_options(&self->launch.options, taken, "the library");
 }
 
 static bool read_params(hypercol_column *self, const char *file, const char *text) {
-    hc_options *options = &self->options;
+    hc_launch *launch = &self->launch;
+    hc_options *options = &launch->options;
     options->params_file = hc_pool_format(&options->pool, "%s", file ? file : "params");
     bool ok = (file || text || hc_fail("no params are given")) &&
-              hc_check_options(options, self->comm.size) &&
-              (file || hc_buffer_append(&self->params, text, strlen(text)));
+              hc_check_options(options, self->comm.size) && hc_launch_locate_files(launch) &&
+              (file || hc_buffer_append(&launch->params, text, strlen(text)));
     return hc_agree(self->comm, ok) &&
-           (!file || hc_read_shared_params(self->comm, options, &self->params));
-}
-
-static bool choose_layout(const hypercol_column *self, int runs, hc_layout *layout) {
-    int ranks = self->comm.size;
-    if (runs > 1)
-        return hc_fail("%s: the library takes no ParameterSweep; open a column for each value, "
-                       "with --set",
-                       self->options.params_file);
-    return hc_choose_layout(self->column, ranks, layout) &&
-           (hc_place_count(layout->size) == ranks ||
-            hc_fail("the layout takes %d of the communicator's %d ranks, but must take all",
-                    hc_place_count(layout->size), ranks));
+           hc_launch_prepare(launch, self->comm, hc_freeze_types(&options->pool));
 }
 
 static bool start(hypercol_column *self) {
-    double now = hc_seconds();
-    hc_options *options = &self->options;
-    hc_recipe recipe = {hc_buffer_text(&self->params), options, hc_seal_types(&options->pool),
-                        .default_seed = (uint32_t)time(NULL)};
-    hc_broadcast(self->comm, &recipe.default_seed, sizeof recipe.default_seed);
-    int runs = 1, cores = hc_core_share(self->comm);
-    self->column = recipe.registry ? hc_build_column(recipe, &runs) : NULL;
-    hc_layout layout = options->layout;
-    if (!hc_agree(self->comm, self->column && choose_layout(self, runs, &layout)) || !self->column)
+    int runs = 1;
+    self->column = hc_build_column(self->launch.recipe, &runs);
+    self->driver = (hc_driver){self->column, &self->launch};
+    if (runs > 1)
+        hc_error_set(
+            "%s: the library takes no ParameterSweep; open a column for each value, with --set",
+            self->launch.options.params_file);
+    if (!hc_launch_place(&self->launch, self->comm, self->column))
         return false;
-    self->column->grid = hc_grid_create(self->comm, layout.size, layout.cell);
-    hc_start start = {options, options->threads > 0 ? options->threads : cores, now};
-    if (hc_agree(self->comm, hc_start_note_files(&start, options)))
-        self->driver = hc_driver_open(self->column, start);
-    return self->driver != NULL;
+    int ranks = hc_place_count(self->column->grid.size);
+    return hc_agree(
+               self->comm,
+               ranks == self->comm.size ||
+                   hc_fail("the layout takes %d of the communicator's %d ranks, but must take all",
+                           ranks, self->comm.size)) &&
+           hc_driver_open(&self->driver);
 }
 
-static void release(hypercol_column *self) {
-    hc_driver_free(self->driver);
+static bool release(hypercol_column *self, bool ok) {
+    ok = hc_driver_close(&self->driver, ok);
     hc_column_free(self->column);
     hc_comm_free(&self->comm);
-    hc_buffer_free(&self->params);
-    hc_pool_free(&self->options.pool);
+    hc_launch_free(&self->launch);
     free(self);
+    return ok;
 }
 
 static hypercol_column *open_column(MPI_Comm callers, const char *file, const char *text,
@@ -96,12 +83,12 @@ static hypercol_column *open_column(MPI_Comm callers, const char *file, const ch
     hypercol_column *self = calloc(1, sizeof *self);
     ok = hc_agree(comm, ok && (self || hc_fail("out of memory")));
     if (self)
-        self->comm = comm;
+        *self = (hypercol_column){comm, {.time = hc_seconds()}};
     else
         hc_comm_free(&comm);
     ok = ok && self && read_flags(self, flags) && read_params(self, file, text) && start(self);
     if (!ok && self)
-        release(self);
+        release(self, false);
     hc_leave_library(locale, ok);
     return ok ? self : NULL;
 }
@@ -118,26 +105,7 @@ int hypercol_close(hypercol_column *column) {
     if (!column)
         return 0;
     locale_t locale = hc_enter_library(column->comm);
-    bool ok = column->has_failed ||
-              hc_driver_flush(column->driver,
-                              column->has_finished || hc_driver_answer_signals(column->driver));
-    release(column);
-    return hc_leave_library(locale, ok);
-}
-
-static bool is_sound(const hypercol_column *self) {
-    return !self->has_failed ||
-           hc_fail("an earlier step has failed; close the column, and open it again with -r");
-}
-
-static bool advance(hypercol_column *self, int64_t steps) {
-    bool ok = self->has_finished || hc_driver_advance(self->driver, steps);
-    if (ok && !self->has_finished && hc_column_is_over(self->column)) {
-        self->has_finished = true;
-        ok = hc_driver_finish(self->driver) && hc_driver_flush(self->driver, true);
-    }
-    self->has_failed = !ok;
-    return ok || hc_driver_flush(self->driver, false);
+    return hc_leave_library(locale, release(column, true));
 }
 
 int64_t hypercol_step(hypercol_column *column, int64_t steps) {
@@ -145,9 +113,8 @@ int64_t hypercol_step(hypercol_column *column, int64_t steps) {
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     int64_t before = column->column->step;
-    bool ok = is_sound(column) &&
-              (steps >= 0 || hc_fail("cannot take %lld steps", (long long)steps)) &&
-              advance(column, steps);
+    bool ok = (steps >= 0 || hc_fail("cannot take %lld steps", (long long)steps)) &&
+              hc_driver_advance(&column->driver, steps);
     return hc_leave_library(locale, ok) == 0 ? column->column->step - before : -1;
 }
 
@@ -159,5 +126,5 @@ int hypercol_checkpoint(hypercol_column *column) {
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    return hc_leave_library(locale, is_sound(column) && hc_driver_checkpoint(column->driver));
+    return hc_leave_library(locale, hc_driver_checkpoint(&column->driver));
 }

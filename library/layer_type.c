@@ -16,7 +16,7 @@ struct hypercol_layer_type {
     hc_param table[TABLES + 1], params[MOST_PARAMS + 1];
     const char *suffixes[MOST_STATES];
     int param_count, state_count;
-    bool is_sealed;
+    bool is_frozen;
 };
 
 typedef struct {
@@ -122,7 +122,7 @@ hypercol_layer_type *hypercol_add_layer_type(const char *keyword, hypercol_row_f
 static bool may_grow(const hypercol_layer_type *type, const char *name, int count, int most) {
     const char *keyword = type->layer.type.keyword;
     return check_name(name) &&
-           (!type->is_sealed ||
+           (!type->is_frozen ||
             hc_fail("%s cannot get %s, since a column has been opened", keyword, name)) &&
            (count < most || hc_fail("%s cannot get %s: the limit is %d", keyword, name, most));
 }
@@ -182,13 +182,13 @@ int hypercol_add_state(hypercol_layer_type *type, const char *name) {
     return hc_leave_library(locale, add_state(type, name));
 }
 
-hc_registry hc_seal_types(hc_pool *home) {
+hc_registry hc_freeze_types(hc_pool *home) {
     hc_list all = {0};
     bool ok = true;
     for (hc_registry type = hc_built_in_types(); *type; type++)
         ok = ok && hc_list_add(home, &all, (void *)*type);
     HC_EACH (hypercol_layer_type, type, types) {
-        type->is_sealed = true;
+        type->is_frozen = true;
         ok = ok && hc_list_add(home, &all, type);
     }
     return ok ? (hc_registry)all.items : NULL;

@@ -6,10 +6,9 @@
 #include "base/version.h"
 #include "io/checkpoint/signals.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static _Thread_local char latest_error[HC_ERROR_SIZE];
+static _Thread_local hc_error latest_error;
 static bool is_quiet;
 
 locale_t hc_enter_library(hc_comm comm) {
@@ -20,8 +19,7 @@ locale_t hc_enter_library(hc_comm comm) {
 int hc_leave_library(locale_t callers, bool ok) {
     ok = ok && !hc_error_pending();
     if (!ok)
-        snprintf(latest_error, sizeof latest_error, "%s", hc_error_message());
-    hc_error_clear();
+        latest_error = hc_error_take();
     hc_log_end_part();
     hc_leave_c_locale(&callers);
     return ok ? 0 : -1;
@@ -30,11 +28,10 @@ int hc_leave_library(locale_t callers, bool ok) {
 // The failure that took the column away is most likely the latest, so its message is kept.
 bool hc_is_null(const hypercol_column *column) {
     static const char words[] = "the column is NULL";
-    if (!column && !strstr(latest_error, words)) {
-        hc_error_set("%s%s%s", words, latest_error[0] ? ", after this failure: " : "",
-                     latest_error);
-        snprintf(latest_error, sizeof latest_error, "%s", hc_error_message());
-        hc_error_clear();
+    if (!column && !strstr(latest_error.text, words)) {
+        hc_error_set("%s%s%s", words, latest_error.text[0] ? ", after this failure: " : "",
+                     latest_error.text);
+        latest_error = hc_error_take();
     }
     return !column;
 }
@@ -44,7 +41,7 @@ const char *hypercol_version(void) {
 }
 
 const char *hypercol_error(void) {
-    return latest_error;
+    return latest_error.text;
 }
 
 void hypercol_set_quiet(int quiet) {

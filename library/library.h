@@ -9,11 +9,9 @@
 
 struct hypercol_column {
     hc_comm comm;
-    hc_options options;
-    hc_buffer params;
+    hc_launch launch;
     hc_column *column;
-    hc_driver *driver;
-    bool has_finished, has_failed;
+    hc_driver driver;
 };
 
 // A public function does its work between these two, which see to the log, the locale and the
@@ -25,6 +23,6 @@ int hc_leave_library(locale_t callers, bool ok);
 bool hc_is_null(const hypercol_column *column);
 
 // The built-in types and the caller's, which can no longer be changed afterwards.
-hc_registry hc_seal_types(hc_pool *home);
+hc_registry hc_freeze_types(hc_pool *home);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/path.h"

@@ -1,6 +1,7 @@
 #include "app/campaign/mllog_summary.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/mllog.h"

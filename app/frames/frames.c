@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "io/blocks.h"
-#include "io/output/label.h"
+#include "io/output/output_info.h"
 
 #include <string.h>
 
@@ -14,12 +14,12 @@ struct hc_share_of_run {
 };
 
 bool hc_blocks_of(const char *folder, hc_place *blocks) {
-    hc_label label = {0};
-    bool ok = hc_label_read(folder, &label);
+    hc_output_info label = {0};
+    bool ok = hc_output_info_read(folder, &label);
     // A label knows of blocks that are missing, and that others are left from an earlier run.
     if (ok && !label.exists) {
         hc_buffer_free(&label.text);
-        ok = hc_label_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &label);
+        ok = hc_output_info_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &label);
     }
     hc_buffer_free(&label.text);
     hc_place at;
@@ -42,16 +42,16 @@ hc_path hc_path_in_first_block(const char *path) {
 // which those are, a window of one pixel is taken for one.
 static bool choose_blocks(const char *path, const char *first, hc_place *parts) {
     hc_pvp_header header;
-    hc_label label = {0};
+    hc_output_info label = {0};
     bool ok = hc_blocks_of(hc_path_parent(path).text, parts) && hc_pvp_peek(first, &header) &&
-              hc_label_read(hc_path_parent(first).text, &label);
+              hc_output_info_read(hc_path_parent(first).text, &label);
     if (ok && header.file_type == HC_PVP_NONSHARED)
         ok = hc_fail("%s: weights that are not shared lie in pieces in the block folders; name one "
                      "block's file, or use hypercol merge",
                      path);
     if (ok && header.file_type == HC_PVP_SHARED)
         *parts = (hc_place){1, 1, 1};
-    else if (ok && (label.exists ? hc_label_says_replicated(&label, hc_path_name(first))
+    else if (ok && (label.exists ? hc_output_info_says_replicated(&label, hc_path_name(first))
                                  : header.nx == 1 && header.ny == 1))
         *parts = (hc_place){1, 1, parts->b};
     hc_buffer_free(&label.text);

@@ -12,7 +12,7 @@ static const char LOG_ROLE[] = "the log, which would overwrite it; give -l anoth
 
 bool hc_job_log_would_replace(const hc_job *job) {
     hc_file_stamp stamp;
-    return job->options.log_file && hc_stamp_of(job->log_file.text, &stamp) && stamp.size > 0;
+    return hc_stamp_of(job->launch.files[HC_LOG_FILE], &stamp) && stamp.size > 0;
 }
 
 // The modules of a Lua script, the records of a data folder and the files of other runs are known
@@ -20,34 +20,33 @@ bool hc_job_log_would_replace(const hc_job *job) {
 static bool check_log_name(const hc_job *job) {
     static const char *const extensions[] = {".lua", ".params",   ".pvp",      ".npy",
                                              ".bin", ".manifest", ".tfrecord", ".gz"};
-    const char *log = job->log_file.text;
-    bool is_data = false;
+    const char *log = job->launch.files[HC_LOG_FILE];
+    bool is_data = hc_is_same_file(log, job->launch.files[HC_PARAMS_FILE]) ||
+                   hc_is_same_file(log, job->launch.files[HC_CONFIG_FILE]);
     for (int i = 0; i < HC_COUNT(extensions); i++)
         is_data |= hc_has_extension(log, extensions[i]);
-    const char *const read[] = {job->start.params_file, job->start.config_file};
-    for (int i = 0; i < HC_COUNT(read); i++)
-        is_data |= read[i] && hc_is_same_file(log, read[i]);
-    return !is_data ||
-           hc_fail("the log would overwrite %s; give -l another name", job->options.log_file);
+    return !is_data || hc_fail("the log would overwrite %s; give -l another name",
+                               job->launch.options.log_file);
 }
 
 static bool check_run(const hc_job *job, hc_column *column, bool has_old_log) {
     hc_place one = {1, 1, 1};
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     hc_run_locks locks = {0};
-    hc_shelf shelf;
+    hc_checkpoint_dir dir;
     hc_log_begin_part(false, "");
-    bool ok = (!has_old_log || (hc_claim_old_file(column, job->log_file.text, LOG_ROLE) &&
-                                hc_check_inputs_unclaimed(column))) &&
-              hc_shelf_of_run(column, job->start, &shelf) &&
-              ((job->options.dry_run && !has_old_log) || hc_lock_run(&locks, &shelf));
+    bool ok =
+        (!has_old_log || (hc_claim_old_file(column, job->launch.files[HC_LOG_FILE], LOG_ROLE) &&
+                          hc_check_inputs_unclaimed(column))) &&
+        hc_checkpoint_dir_of(column, job->launch.files[HC_PARAMS_FILE], &dir) &&
+        ((job->launch.options.dry_run && !has_old_log) || hc_lock_run(&locks, &dir));
     hc_log_end_part();
     hc_unlock_run(&locks);
     return ok;
 }
 
 bool hc_job_check_harmless(hc_job *job, bool has_old_log, bool *knows_inputs) {
-    int runs = hc_count_runs(job->recipe.parsed);
+    int runs = hc_count_runs(job->launch.recipe.parsed);
     *knows_inputs = false;
     if (!has_old_log && runs == 1)
         return true;

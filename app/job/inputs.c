@@ -124,24 +124,24 @@ static bool make_catalogue(hc_job *job) {
     finder f = {job};
     bool ok = hc_agree(job->world, job->world.rank > 0 || hc_job_enter_working_folder(job)) &&
               visit_inputs(&f, 0, 1, list_set) && hc_catalogue_share(job->world, &job->staged) &&
-              visit_inputs(&f, job->runs > 1 ? job->recipe.instance : 0,
-                           hc_max(1, job->options.instances), want_set);
+              visit_inputs(&f, job->runs > 1 ? job->launch.recipe.instance : 0,
+                           hc_max(1, job->launch.options.instances), want_set);
     hc_pool_free(&f.pool);
     hc_catalogue_close(&job->staged);
     return ok;
 }
 
 bool hc_stage_inputs(hc_job *job) {
-    if (!job->options.stage_folder || job->options.dry_run)
+    if (!job->launch.options.stage_folder || job->launch.options.dry_run)
         return true;
-    job->start.prelude.staging_began = hc_seconds();
+    job->startup.staging_began = hc_seconds();
     hc_disks disks;
-    bool ok = hc_find_disks(job->world, job->options.stage_folder, &disks) && make_catalogue(job) &&
-              hc_stage(&disks, &job->staged);
+    bool ok = hc_find_disks(job->world, job->launch.options.stage_folder, &disks) &&
+              make_catalogue(job) && hc_stage(&disks, &job->staged);
     job->staged_in = disks.folder;
     hc_disks_free(&disks);
     if (ok && hc_catalogue_count(&job->staged) > 0)
         hc_redirect_reads(&job->staged, job->staged_in.text);
-    job->start.prelude.staging_ended = hc_seconds();
+    job->startup.staging_ended = hc_seconds();
     return ok;
 }

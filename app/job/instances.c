@@ -7,7 +7,7 @@ enum { MOST_NAMED = 20 };
 
 // A task is a run of the sweep, or without a sweep an instance.
 static int count_tasks(const hc_job *job) {
-    return job->runs > 1 ? job->runs : job->options.instances;
+    return job->runs > 1 ? job->runs : job->launch.options.instances;
 }
 
 static void name_tasks(const hc_job *job, const int64_t *outcomes, hc_outcome wanted,
@@ -33,7 +33,7 @@ static bool report(const hc_job *job, const int64_t *outcomes) {
     hc_buffer text = {0};
     hc_buffer_format(&text, "%d of %d %s %s", counts[HC_FINISHED], count_tasks(job),
                      job->runs > 1 ? "runs" : "instances",
-                     job->options.dry_run ? "are in order" : "have finished");
+                     job->launch.options.dry_run ? "are in order" : "have finished");
     if (counts[HC_PAUSED] + counts[HC_UNBEGUN] > 0)
         hc_buffer_format(&text, "; %d wait for -r", counts[HC_PAUSED] + counts[HC_UNBEGUN]);
     name_tasks(job, outcomes, HC_FAILED, "; failed: ", &text);
@@ -48,45 +48,46 @@ static bool report(const hc_job *job, const int64_t *outcomes) {
 }
 
 static void work_through_share(hc_job *job, int64_t *outcomes) {
-    int instance = job->recipe.instance, stride = job->options.instances;
+    int instance = job->launch.recipe.instance, stride = job->launch.options.instances;
     int first = job->runs > 1 ? instance : 0;
     hc_job_set_later_runs_aside(job, first, stride);
     for (int run = first; run < job->runs; run += stride) {
         hc_outcome outcome = hc_job_run(job, run, first, stride);
         outcomes[job->runs > 1 ? run : instance] = outcome;
-        if (outcome == HC_PAUSED || job->gate.refusal[0] != '\0')
+        if (outcome == HC_PAUSED || job->barrier.failure.text[0] != '\0')
             break;
         if (outcome == HC_FAILED)
             hc_log_error();
     }
-    hc_pass_gate(&job->gate, false);
+    hc_await_start(&job->barrier, false);
     hc_error_clear();
 }
 
 static bool run_side_by_side(hc_job *job, int64_t *outcomes) {
-    hc_path name = hc_path_format(HC_INSTANCE_NAME, job->recipe.instance);
+    hc_path name = hc_path_format(HC_INSTANCE_NAME, job->launch.recipe.instance);
     hc_log_begin_part(job->team.rank == 0, name.text);
     bool ok = hc_agree(
-        job->world, !job->options.log_file ||
-                        hc_log_to_file(hc_path_format("%s.%s", job->log_file.text, name.text).text,
-                                       hc_job_appends_to_log(job)));
+        job->world,
+        !job->launch.options.log_file ||
+            hc_log_to_file(hc_path_format("%s.%s", job->launch.files[HC_LOG_FILE], name.text).text,
+                           hc_job_appends_to_log(job)));
     if (ok)
         work_through_share(job, outcomes);
-    if (ok && !job->options.dry_run)
+    if (ok && !job->launch.options.dry_run)
         hc_log_repeat_warnings();
     hc_log_end_part();
     hc_wait_idly(job->world);
     hc_max_integers(job->world, outcomes, count_tasks(job));
-    return ok && hc_pass_gate(&job->gate, false);
+    return ok && hc_await_start(&job->barrier, false);
 }
 
 // A mistake that all instances would meet is reported once.
 static bool check_common_params(hc_job *job) {
     hc_column *column = hc_job_peek(job, 0);
-    hc_layout layout = job->options.layout;
+    hc_layout layout = job->launch.options.layout;
     bool ok = column || job->runs > 1;
     if (!ok) {
-        column = hc_build_column(job->recipe, &job->runs);
+        column = hc_build_column(job->launch.recipe, &job->runs);
         ok = column && hc_choose_layout(column, job->team.size, &layout);
         if (column && !ok)
             hc_error_prefix("each instance has %d of the ranks: ", job->team.size);
@@ -101,7 +102,7 @@ static bool check_common_params(hc_job *job) {
 bool hc_run_instances(hc_job *job) {
     if (!check_common_params(job) || !hc_stage_inputs(job))
         return false;
-    int instances = job->options.instances;
+    int instances = job->launch.options.instances;
     if (job->runs > 1 && job->runs < instances)
         hc_warn("%d of the %d instances sit out: the sweep has only %d runs", instances - job->runs,
                 instances, job->runs);

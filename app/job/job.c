@@ -1,25 +1,27 @@
 // Takes one run of a job onto its grid.
 #include "app/job/job.h"
 
+#include "app/job/progress.h"
 #include "app/measure.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/checkpoint/origins.h"
+#include "io/output/timers.h"
 
 bool hc_job_enter_working_folder(hc_job *job) {
-    const char *folder = job->options.working_folder;
+    const char *folder = job->launch.options.working_folder;
     bool moves = folder && !job->has_moved;
     job->has_moved = !moves || hc_folder_enter(hc_path_expand(folder).text);
     return job->has_moved;
 }
 
 static hc_column *build(hc_job *job, int run) {
-    job->recipe.run = run;
-    return hc_build_column(job->recipe, &job->runs);
+    job->launch.recipe.run = run;
+    return hc_build_column(job->launch.recipe, &job->runs);
 }
 
 hc_column *hc_job_peek(hc_job *job, int run) {
-    hc_layout layout = job->options.layout;
+    hc_layout layout = job->launch.options.layout;
     hc_log_begin_part(false, "");
     hc_column *column = build(job, run);
     bool ok = column && hc_choose_layout(column, job->team.size, &layout);
@@ -40,12 +42,8 @@ static bool is_spare(const hc_column *column) {
 }
 
 static bool put_on_grid(hc_job *job, hc_column *column) {
-    hc_layout layout = job->options.layout;
-    if (!hc_agree(job->team, column && hc_choose_layout(column, job->team.size, &layout)) ||
-        !column)
-        return false;
-    column->grid = hc_grid_create(job->team, layout.size, layout.cell);
-    return hc_agree(job->team, is_spare(column) || !hc_is_block_root(&column->grid) ||
+    return hc_launch_place(&job->launch, job->team, column) &&
+           hc_agree(job->team, is_spare(column) || !hc_is_block_root(&column->grid) ||
                                    hc_job_enter_working_folder(job));
 }
 
@@ -53,10 +51,10 @@ static bool set_aside(hc_job *job, int run) {
     hc_column *column = build(job, run);
     bool ok = put_on_grid(job, column);
     if (ok && !is_spare(column)) {
-        hc_shelf shelf;
-        ok = hc_shelf_of_run(column, job->start, &shelf) &&
-             (hc_starts_from_shelf(&shelf) || hc_shelf_set_aside(&shelf)) &&
-             (shelf.borrowed.text[0] == '\0' || hc_shelf_prepare(&shelf));
+        hc_checkpoint_dir dir;
+        ok = hc_checkpoint_dir_of(column, job->launch.files[HC_PARAMS_FILE], &dir) &&
+             (hc_starts_from_own_checkpoint(&dir) || hc_set_checkpoints_aside(&dir)) &&
+             (dir.borrowed.text[0] == '\0' || hc_checkpoint_dir_create(&dir));
     }
     hc_column_free(column);
     return hc_agree(job->team, ok);
@@ -64,7 +62,7 @@ static bool set_aside(hc_job *job, int run) {
 
 // Among instances a broken run stops no other, and is reported when its turn comes.
 bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride) {
-    const hc_options *options = &job->options;
+    const hc_options *options = &job->launch.options;
     bool is_fresh = !options->restart && !options->checkpoint && !options->dry_run;
     for (int run = first + stride; is_fresh && run < job->runs; run += stride) {
         if (!set_aside(job, run) && options->instances == 0)
@@ -81,30 +79,53 @@ static hc_outcome outcome_of(const hc_job *job, const hc_column *column, bool ok
         return hc_any(job->team, column->stopping) ? HC_PAUSED
                : has_blown_up                      ? HC_BLOWN_UP
                                                    : HC_FINISHED;
-    if (!has_blown_up || (job->runs == 1 && job->options.instances == 0))
+    if (!has_blown_up || (job->runs == 1 && job->launch.options.instances == 0))
         return HC_FAILED;
     hc_log_error(); // a sweep may well try values that diverge, and goes on
     return HC_BLOWN_UP;
 }
 
-static bool drive(const hc_job *job, hc_column *column) {
-    return (job->options.dry_run || hc_check_memory(job->recipe, column, job->start.threads)) &&
-           hc_drive(column, job->start);
+static bool step_to_the_end(hc_driver *d) {
+    hc_progress progress;
+    double spent_before = hc_checkpoint_seconds(d->checkpointer);
+    if (!hc_agree(d->column->grid.all, hc_attach_progress(&progress, d->column)) ||
+        !hc_driver_advance(d, INT64_MAX))
+        return false;
+    if (d->launch->options.profile)
+        hc_log_profile(d->column);
+    hc_log_ending(&progress, hc_checkpoint_seconds(d->checkpointer) - spent_before);
+    return true;
+}
+
+static bool drive(hc_job *job, hc_column *column, bool may_be_new) {
+    hc_driver d = {column, &job->launch, may_be_new};
+    bool ok = (job->launch.options.dry_run ||
+               hc_check_memory(job->launch.recipe, column, job->launch.threads)) &&
+              hc_driver_open(&d);
+    if (ok && d.state != HC_DRIVER_OVER) {
+        hc_log_summary(column);
+        ok = hc_timeline_begin(column, &job->launch.options, job->startup) &&
+             hc_await_start(&job->barrier, true);
+        if (ok)
+            hc_timeline_start_clock(column, job->startup);
+        ok = hc_timeline_end(column, ok && step_to_the_end(&d));
+    }
+    return hc_driver_close(&d, ok);
 }
 
 hc_outcome hc_job_run(hc_job *job, int run, int first, int stride) {
-    bool has_instances = job->options.instances > 0;
+    bool has_instances = job->launch.options.instances > 0;
     if (run > first)
-        job->start.prelude = (hc_prelude){.began = hc_seconds(), .was_queued = true};
-    job->start.may_be_unbegun = run > 0 || has_instances;
+        job->startup = (hc_startup_times){.began = hc_seconds(), .was_queued = true};
     hc_column *column = build(job, run);
     if (column && job->runs > 1)
         hc_info("Run %d of %d of the sweep", run + 1, job->runs);
     bool ok = hc_agree(job->team, column != NULL) &&
               (run > 0 || has_instances || hc_job_set_later_runs_aside(job, 0, 1)) &&
-              put_on_grid(job, column) && (is_spare(column) || drive(job, column));
+              put_on_grid(job, column) &&
+              (is_spare(column) || drive(job, column, run > 0 || has_instances));
     bool has_more = has_instances && run + stride < job->runs;
-    ok = hc_pass_gate(&job->gate, has_more) && ok;
+    ok = hc_await_start(&job->barrier, has_more) && ok;
     hc_outcome outcome = outcome_of(job, column, ok);
     hc_column_free(column);
     return outcome;

@@ -2,18 +2,16 @@
 #ifndef HC_APP_JOB_JOB_H
 #define HC_APP_JOB_JOB_H
 
+#include "app/job/start_barrier.h"
+#include "app/job/timeline.h"
 #include "io/stage/stage.h"
 #include "library/driver/driver.h"
-#include "params/build.h"
 
 typedef struct {
     hc_comm world, team; // the latter has the ranks of this rank's instance
-    hc_options options;
-    hc_buffer params;
-    hc_recipe recipe;
-    hc_start start;
-    hc_gate gate;
-    hc_path log_file;
+    hc_launch launch;
+    hc_startup_times startup;
+    hc_start_barrier barrier;
     hc_catalogue staged;
     hc_path staged_in;
     int runs; // of the sweep; 1 if there is none
@@ -25,11 +23,13 @@ typedef enum { HC_UNBEGUN, HC_FINISHED, HC_PAUSED, HC_BLOWN_UP, HC_FAILED, HC_OU
 // Collective over the team, whose runs are `first` and every `stride`th after it. Failure leaves
 // an error.
 hc_outcome hc_job_run(hc_job *job, int run, int first, int stride);
-// Otherwise -r, after a stop in the first run, would go on with an earlier sweep's later runs.
+// Sets aside the old checkpoints of all the team's runs but the first. Otherwise -r, after a stop
+// in the first run, would go on with an earlier sweep's later runs.
 bool hc_job_set_later_runs_aside(hc_job *job, int first, int stride);
 // A run's column on a dry-run grid, built without a word. NULL, with no error, if that fails.
 hc_column *hc_job_peek(hc_job *job, int run);
-// Only ranks that touch files need it, and each moves once, however many runs there are.
+// Enters the folder of -w. Only ranks that touch files need it, and each moves once, however many
+// runs there are.
 bool hc_job_enter_working_folder(hc_job *job);
 
 // Whether the log is a file that has something in it already.
@@ -39,10 +39,11 @@ bool hc_job_log_would_replace(const hc_job *job);
 bool hc_job_check_harmless(hc_job *job, bool has_old_log, bool *knows_inputs);
 // A resumed job goes on with its log, and a dry run adds to that of a real one.
 static inline bool hc_job_appends_to_log(const hc_job *job) {
-    return job->options.restart || job->options.checkpoint || job->options.dry_run;
+    return job->launch.options.restart || job->launch.options.checkpoint ||
+           job->launch.options.dry_run;
 }
 
-// Both are collective over the world.
+// --stage and -instances. Both are collective over the world.
 bool hc_stage_inputs(hc_job *job);
 bool hc_run_instances(hc_job *job);
 

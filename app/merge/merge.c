@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
-#include "io/output/label.h"
+#include "io/output/output_info.h"
 #include "io/pvp/writer.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@
 typedef struct {
     const char *source, *destination;
     hc_place blocks;
-    hc_label label;
+    hc_output_info label;
     hc_pool pool;
     hc_writer writer;
 } merge;
@@ -121,7 +121,7 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     hc_pvp_header header;
     if (!hc_pvp_peek(path, &header))
         return false;
-    bool is_replicated = hc_label_says_replicated(&m->label, name);
+    bool is_replicated = hc_output_info_says_replicated(&m->label, name);
     bool holds_weights = hc_pvp_holds_weights(&header);
     hc_place parts = {is_replicated ? 1 : m->blocks.x, is_replicated ? 1 : m->blocks.y,
                       holds_weights ? 1 : m->blocks.b};
@@ -129,7 +129,7 @@ static bool merge_content(merge *m, const char *path, const char *name) {
         return copy_file(m, path);
     // PetaVision leaves no label, and only from a broadcast layer are its patches those of one
     // pixel.
-    bool is_cut = m->label.exists ? hc_label_says_cut(&m->label, name)
+    bool is_cut = m->label.exists ? hc_output_info_says_cut(&m->label, name)
                                   : header.nx_extended == 1 && header.ny_extended == 1;
     hc_frames frames;
     bool ok = hc_frames_open_blocks(&frames, m->source, name, parts, false) &&
@@ -172,7 +172,7 @@ static bool find_arrangement(merge *m) {
     if (!hc_is_folder(m->source))
         return hc_fail("%s is not a folder", m->source);
     hc_path first = hc_path_join(m->source, HC_FIRST_BLOCK_NAME);
-    if (!hc_find_blocks(m->source, &m->blocks) || !hc_label_read(first.text, &m->label))
+    if (!hc_find_blocks(m->source, &m->blocks) || !hc_output_info_read(first.text, &m->label))
         return false;
     // The label knows of blocks that are missing, and that others are left from an earlier run.
     if (m->label.exists)

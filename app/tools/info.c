@@ -112,9 +112,9 @@ static bool tell_entries(json_t *facts, const hc_checkpoint *checkpoint, hc_pool
     return ok;
 }
 
-static bool has_draft(const char *path) {
-    return hc_exists(hc_draft_folder(path).text) ||
-           hc_exists(hc_draft_folder(hc_path_join(path, HC_FIRST_BLOCK_NAME).text).text);
+static bool has_temporary(const char *path) {
+    return hc_exists(hc_temporary_folder(path).text) ||
+           hc_exists(hc_temporary_folder(hc_path_join(path, HC_FIRST_BLOCK_NAME).text).text);
 }
 
 static bool tell_checkpoint(json_t *facts, const char *path) {
@@ -135,9 +135,10 @@ static bool tell_checkpoint(json_t *facts, const char *path) {
     hc_pool_free(&pool);
     if (!ok)
         hc_error_prefix("%s is not a sound checkpoint%s: ", path,
-                        has_draft(path) ? " as it stands (one is being written there, or was when "
-                                          "a run was killed; -r finishes or discards that)"
-                                        : "");
+                        has_temporary(path)
+                            ? " as it stands (one is being written there, or was when "
+                              "a run was killed; -r finishes or discards that)"
+                            : "");
     return ok;
 }
 

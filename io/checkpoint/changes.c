@@ -85,7 +85,7 @@ static const char *text_of(const hc_group *group, const char *name) {
 }
 
 // The params of a folder that has been copied or moved still name the original's checkpoints.
-static bool read_former_shelf(const hc_column *column, hc_shelf *former) {
+static bool read_former_dir(const hc_column *column, hc_checkpoint_dir *former) {
     hc_pool pool = {0};
     hc_document printed = {.pool = &pool, .file = "pv.params"};
     hc_path output = hc_path_expand(column->output_path);
@@ -96,21 +96,25 @@ static bool read_former_shelf(const hc_column *column, hc_shelf *former) {
         const char *folder =
             text_of(group, is_periodic ? "checkpointWriteDir" : "lastCheckpointDir");
         if (folder[0] != '\0')
-            *former = (hc_shelf){.folder = hc_path_expand(folder), .is_periodic = is_periodic};
+            *former =
+                (hc_checkpoint_dir){.folder = hc_path_expand(folder), .is_periodic = is_periodic};
     }
     hc_pool_free(&pool);
     return ok;
 }
 
-bool hc_find_former_shelf(const hc_shelf *present, hc_shelf *former) {
+bool hc_find_directory_to_resume(const hc_checkpoint_dir *present, hc_checkpoint_dir *found) {
     hc_comm all = present->column->grid.all;
-    *former = *present;
-    if (!hc_agree(all, all.rank > 0 || read_former_shelf(present->column, former)))
+    *found = *present;
+    if (!hc_agree(all, all.rank > 0 || read_former_dir(present->column, found)))
         return false;
-    if (former->is_periodic == present->is_periodic &&
-        hc_is_same_file(former->folder.text, present->folder.text))
-        *former = *present;
-    hc_broadcast(all, former, sizeof *former);
-    former->column = present->column;
+    hc_broadcast(all, found, sizeof *found);
+    found->column = present->column;
+    bool is_present = found->is_periodic == present->is_periodic &&
+                      hc_is_same_file(found->folder.text, present->folder.text);
+    if (hc_any(all, all.rank == 0 && is_present) || !hc_directory_has_checkpoints(found))
+        *found = *present;
+    if (found->borrowed.text[0] != '\0')
+        found->folder = found->borrowed;
     return true;
 }

@@ -2,12 +2,12 @@
 #ifndef HC_IO_CHECKPOINT_CHANGES_H
 #define HC_IO_CHECKPOINT_CHANGES_H
 
-#include "io/checkpoint/shelf.h"
+#include "io/checkpoint/directory.h"
 
 // Logs the groups and settings that differ from the checkpoint's. Not collective.
 bool hc_log_changes(const hc_column *column, const hc_checkpoint *checkpoint);
-// Where the latest start in this column's output folder kept its checkpoints. That is `present`,
-// unless the checkpoint settings have changed since. Collective.
-bool hc_find_former_shelf(const hc_shelf *present, hc_shelf *former);
+// Where -r finds its checkpoints: where the latest start in the column's output folder kept them,
+// even if the checkpoint settings have changed since. Collective.
+bool hc_find_directory_to_resume(const hc_checkpoint_dir *present, hc_checkpoint_dir *found);
 
 #endif

@@ -38,9 +38,9 @@ static bool save_to(hc_checkpointer *c, hc_path path) {
     hc_buffer timers = {0};
     hc_charge(&column->profile, &column->profile.checkpoints);
     bool ok = hc_agree(column->grid.all, hc_write_profile_csv(column, &timers));
-    hc_note notes[] = {{name, hc_buffer_text(c->setup.params)},
-                       {lua_name.text, hc_buffer_text(c->setup.lua)},
-                       {"timers.txt", hc_buffer_text(&timers)}};
+    hc_text_entry notes[] = {{name, hc_buffer_text(c->setup.params)},
+                             {lua_name.text, hc_buffer_text(c->setup.lua)},
+                             {"timers.txt", hc_buffer_text(&timers)}};
     ok = ok && hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes));
     hc_buffer_free(&timers);
     hc_charge(&column->profile, &column->profile.checkpoints);
@@ -50,27 +50,23 @@ static bool save_to(hc_checkpointer *c, hc_path path) {
     return ok;
 }
 
-// Saves the state, and adds to the pending error what has come of that.
-static void save_after_error(hc_checkpointer *c, hc_path path, const char *advice) {
-    char cause[HC_ERROR_SIZE];
-    snprintf(cause, sizeof cause, "%s", hc_error_message());
-    hc_error_clear();
-    if (save_to(c, path))
-        hc_error_set("%s. The state at t = %g is in the checkpoint %s; %s", cause, c->column->time,
-                     path.text, advice);
+// Saves the state after an error, whose message then says what has come of that.
+static void save_after(hc_checkpointer *c, hc_error cause, hc_path path, const char *advice) {
+    if (!hc_error_pending() && save_to(c, path))
+        hc_error_set("%s. The state at t = %g is in the checkpoint %s; %s", cause.text,
+                     c->column->time, path.text, advice);
     else
-        hc_error_prefix("%s. Then ", cause);
-    c->has_failed = true;
+        hc_error_prefix("%s. Then ", cause.text);
 }
 
 // If the output has failed, the state goes where -r does not look, since that promises whole files.
 static bool sync_output(hc_checkpointer *c) {
     if (hc_agree(c->column->grid.all, hc_sync_streams(c->column)))
         return true;
+    if (c->setup.dir->folder.text[0] != '\0' && c->column->step > 0)
+        save_after(c, hc_error_take(), hc_rescue_path(c->setup.dir),
+                   "name it with -c to go on, with a gap in that file");
     c->has_failed = true;
-    if (c->setup.shelf->folder.text[0] != '\0' && c->column->step > 0)
-        save_after_error(c, hc_shelf_rescue_path(c->setup.shelf),
-                         "name it with -c to go on, with a gap in that file");
     return false;
 }
 
@@ -81,7 +77,7 @@ static bool create_resume_flag(const hc_checkpointer *c) {
 }
 
 static bool write_checkpoint(hc_checkpointer *c) {
-    hc_path path = hc_shelf_path(c->setup.shelf, c->column->step);
+    hc_path path = hc_checkpoint_path(c->setup.dir, c->column->step);
     if (path.text[0] == '\0' || c->column->step == c->present_at)
         return true;
     double start = hc_seconds();
@@ -106,7 +102,7 @@ static bool write_and_prune(hc_checkpointer *c) {
         return true;
     int64_t oldest = c->kept[0];
     memmove(c->kept, c->kept + 1, (size_t)--c->kept_count * sizeof *c->kept);
-    return hc_shelf_remove(c->setup.shelf, oldest);
+    return hc_remove_checkpoint(c->setup.dir, oldest);
 }
 
 static bool clock_is_due(const hc_checkpointer *c, double now) {
@@ -146,7 +142,7 @@ static bool write_on_request(hc_checkpointer *c, int64_t stop_signal) {
     const hc_column *column = c->column;
     if (!write_checkpoint(c))
         return false;
-    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    hc_path path = hc_checkpoint_path(c->setup.dir, column->step);
     const char *cause = stop_signal        ? hc_signal_name((int)stop_signal)
                         : column->stopping ? "--max-time"
                                            : "SIGUSR1";
@@ -232,7 +228,7 @@ static bool check_params_name(const hc_column *column) {
 }
 
 hc_checkpointer *hc_attach_checkpointer(hc_checkpointer_setup setup) {
-    hc_column *column = setup.shelf->column;
+    hc_column *column = setup.dir->column;
     hc_checkpointer *c = hc_pool_alloc(&column->pool, 1, sizeof *c);
     if (!c)
         return NULL;
@@ -256,7 +252,7 @@ void hc_checkpointer_resumed(hc_checkpointer *c, const hc_checkpoint *from) {
     if (c->next_time_state && !c->next_time_state->loaded && interval > 0)
         c->next_time = (floor(column->time / interval) + 1) * interval;
     hc_comm all = column->grid.all;
-    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    hc_path path = hc_checkpoint_path(c->setup.dir, column->step);
     if (hc_any(all, all.rank == 0 && column->checkpoints.periodic &&
                         hc_is_same_file(path.text, from->path.text)))
         c->present_at = column->step;
@@ -267,7 +263,7 @@ bool hc_write_final_checkpoint(hc_checkpointer *c) {
 }
 
 bool hc_write_extra_checkpoint(hc_checkpointer *c) {
-    if (c->setup.shelf->folder.text[0] == '\0')
+    if (c->setup.dir->folder.text[0] == '\0')
         return hc_fail_at(&c->column->object, "lastCheckpointDir",
                           "lastCheckpointDir is empty, so a checkpoint has nowhere to go");
     c->present_at = -1; // the state may have been changed since it was loaded
@@ -283,18 +279,12 @@ bool hc_answer_signals(hc_checkpointer *c) {
 
 void hc_checkpoint_after_failure(hc_checkpointer *c) {
     hc_column *column = c->column;
-    hc_path path = hc_shelf_path(c->setup.shelf, column->step);
+    hc_path path = hc_checkpoint_path(c->setup.dir, column->step);
     if (c->has_failed || path.text[0] == '\0' || column->step == c->present_at)
         return;
-    char cause[HC_ERROR_SIZE];
-    snprintf(cause, sizeof cause, "%s", hc_error_message());
-    hc_error_clear();
-    if (!sync_output(c)) {
-        hc_error_prefix("%s. Also, ", cause);
-        return;
-    }
-    hc_error_set("%s", cause);
-    save_after_error(c, path, "once that is mended, add -r to go on");
+    hc_error cause = hc_error_take();
+    sync_output(c);
+    save_after(c, cause, path, "once that is mended, add -r to go on");
 }
 
 double hc_checkpoint_seconds(const hc_checkpointer *c) {

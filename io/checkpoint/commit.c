@@ -5,19 +5,21 @@
 
 #include <string.h>
 
-hc_path hc_draft_folder(const char *folder) {
-    return hc_path_join(folder, HC_DRAFT_NAME);
+hc_path hc_temporary_folder(const char *folder) {
+    return hc_path_join(folder, HC_TEMPORARY_NAME);
 }
 
-// The manifest goes first and for good, or what is left of the draft could pass for a whole one.
-static bool remove_draft(const char *folder) {
-    hc_path draft = hc_draft_folder(folder);
-    return !hc_exists(draft.text) || (hc_remove(hc_path_join(draft.text, HC_MANIFEST_NAME).text) &&
-                                      hc_sync(draft.text) && hc_remove_tree(draft.text));
+// The manifest goes first and for good, or what is left of the temporary folder could pass for a
+// whole one.
+static bool remove_temporary(const char *folder) {
+    hc_path temporary = hc_temporary_folder(folder);
+    return !hc_exists(temporary.text) ||
+           (hc_remove(hc_path_join(temporary.text, HC_MANIFEST_NAME).text) &&
+            hc_sync(temporary.text) && hc_remove_tree(temporary.text));
 }
 
-bool hc_draft_begin(const char *folder) {
-    return remove_draft(folder) && hc_folder_create(hc_draft_folder(folder).text);
+bool hc_temporary_begin(const char *folder) {
+    return remove_temporary(folder) && hc_folder_create(hc_temporary_folder(folder).text);
 }
 
 // An entry lies in a subfolder if the output file that it describes does.
@@ -29,18 +31,19 @@ static bool sync_names(const char *folder, const hc_manifest *manifest) {
     return hc_sync(folder);
 }
 
-bool hc_draft_seal(const char *folder, const hc_manifest *manifest, bool verify) {
-    hc_path draft = hc_draft_folder(folder);
+bool hc_temporary_commit(const char *folder, const hc_manifest *manifest, bool verify) {
+    hc_path temporary = hc_temporary_folder(folder);
     HC_EACH (const hc_manifest_entry, entry, manifest->entries)
-        if (!hc_sync(hc_path_join(draft.text, entry->name).text))
+        if (!hc_sync(hc_path_join(temporary.text, entry->name).text))
             return false;
-    return sync_names(draft.text, manifest) &&
-           (!verify || hc_manifest_verify(manifest, draft.text)) &&
-           hc_manifest_write(manifest, draft.text);
+    return sync_names(temporary.text, manifest) &&
+           (!verify || hc_manifest_verify(manifest, temporary.text)) &&
+           hc_manifest_write(manifest, temporary.text);
 }
 
-void hc_draft_discard(const char *checkpoint, const char *folder) {
-    if (remove_draft(folder) && !hc_is_link(folder) && hc_remove(folder) && !hc_is_link(checkpoint))
+void hc_temporary_discard(const char *checkpoint, const char *folder) {
+    if (remove_temporary(folder) && !hc_is_link(folder) && hc_remove(folder) &&
+        !hc_is_link(checkpoint))
         hc_remove(checkpoint);
 }
 
@@ -79,7 +82,7 @@ static bool remove_single_block(const char *checkpoint, const hc_manifest *manif
     HC_EACH (const char, name, names)
         if (hc_manifest_lists(manifest, name) || strstr(name, "_FileStream"))
             ok = ok && hc_remove(hc_path_join(checkpoint, name).text);
-    return ok && remove_draft(checkpoint);
+    return ok && remove_temporary(checkpoint);
 }
 
 static bool remove_other_arrangements(const char *checkpoint, const hc_manifest *manifest) {
@@ -100,12 +103,12 @@ static bool remove_other_arrangements(const char *checkpoint, const hc_manifest 
 static bool move_in(const char *folder, const char *name) {
     hc_path to = hc_path_join(folder, name);
     return hc_folder_create(hc_path_parent(to.text).text) &&
-           hc_move(hc_path_join(hc_draft_folder(folder).text, name).text, to.text);
+           hc_move(hc_path_join(hc_temporary_folder(folder).text, name).text, to.text);
 }
 
 // All but the manifest. While timeinfo.bin is away, PetaVision too sees that files are changing.
 static bool replace_files(const char *folder, const hc_manifest *manifest) {
-    if (!hc_exists(hc_path_join(hc_draft_folder(folder).text, HC_TIME_NAME).text))
+    if (!hc_exists(hc_path_join(hc_temporary_folder(folder).text, HC_TIME_NAME).text))
         return true;
     bool ok = mark_incomplete(folder) && remove_listed(folder, manifest);
     HC_EACH (const hc_manifest_entry, entry, manifest->entries)
@@ -114,11 +117,11 @@ static bool replace_files(const char *folder, const hc_manifest *manifest) {
     return ok && sync_names(folder, manifest) && move_in(folder, HC_TIME_NAME);
 }
 
-bool hc_draft_install(const char *checkpoint, const hc_manifest *manifest) {
+bool hc_temporary_install(const char *checkpoint, const hc_manifest *manifest) {
     hc_path folder = hc_block_folder(checkpoint, manifest->blocks,
                                      hc_place_at(manifest->blocks, (int)manifest->block));
     return (manifest->block > 0 || remove_other_arrangements(checkpoint, manifest)) &&
            replace_files(folder.text, manifest) && hc_sync(folder.text) &&
            move_in(folder.text, HC_MANIFEST_NAME) && hc_sync(folder.text) &&
-           hc_remove_tree(hc_draft_folder(folder.text).text);
+           hc_remove_tree(hc_temporary_folder(folder.text).text);
 }

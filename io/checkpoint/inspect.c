@@ -46,27 +46,29 @@ static bool read_version(const char *folder, version *found) {
 
 static bool look_for_wanted(inspection *in, const char *folder, int block) {
     (void)block;
-    version draft, installed;
-    if (!read_version(hc_draft_folder(folder).text, &draft) || !read_version(folder, &installed))
+    version temporary, installed;
+    if (!read_version(hc_temporary_folder(folder).text, &temporary) ||
+        !read_version(folder, &installed))
         return false;
-    in->lacks_wanted |= draft.id != in->wanted.id && installed.id != in->wanted.id;
+    in->lacks_wanted |= temporary.id != in->wanted.id && installed.id != in->wanted.id;
     return true;
 }
 
 static bool install_wanted(inspection *in, const char *folder, int block) {
-    hc_manifest draft;
-    bool ok =
-        hc_manifest_read_if_sound(&draft, hc_draft_folder(folder).text) &&
-        (draft.id != in->wanted.id || draft.block != block || hc_draft_install(in->path, &draft));
-    hc_pool_free(&draft.pool);
+    hc_manifest temporary;
+    bool ok = hc_manifest_read_if_sound(&temporary, hc_temporary_folder(folder).text) &&
+              (temporary.id != in->wanted.id || temporary.block != block ||
+               hc_temporary_install(in->path, &temporary));
+    hc_pool_free(&temporary.pool);
     return ok;
 }
 
-// The first block's draft is the newest version there can be, and counts if all blocks have it.
-// Otherwise the first block's installed version is the one, wherever the others keep theirs.
+// The first block's temporary folder is the newest version there can be, and counts if all blocks
+// have it. Otherwise the first block's installed version is the one, wherever the others keep
+// theirs.
 static bool finish_commit(inspection *in) {
-    static const char *const places[] = {HC_DRAFT_NAME, (HC_FIRST_BLOCK_NAME "/" HC_DRAFT_NAME), "",
-                                         HC_FIRST_BLOCK_NAME};
+    static const char *const places[] = {
+        HC_TEMPORARY_NAME, (HC_FIRST_BLOCK_NAME "/" HC_TEMPORARY_NAME), "", HC_FIRST_BLOCK_NAME};
     hc_comm all = in->column->grid.all;
     for (int i = 0; i < HC_COUNT(places); i++) {
         if (!hc_agree(all, all.rank > 0 ||
@@ -76,7 +78,7 @@ static bool finish_commit(inspection *in) {
         if (in->wanted.id == 0)
             continue;
         in->lacks_wanted = false;
-        if (hc_ends_with(places[i], HC_DRAFT_NAME) && !for_each_block(in, look_for_wanted))
+        if (hc_ends_with(places[i], HC_TEMPORARY_NAME) && !for_each_block(in, look_for_wanted))
             return false;
         if (!hc_any(all, in->lacks_wanted))
             return for_each_block(in, install_wanted);

@@ -17,7 +17,7 @@ typedef struct {
 // Collective. First finishes moving a checkpoint into place if a crash interrupted that. With the
 // same blocks as the writer's, each block's root needs to see only its own folder.
 bool hc_inspect_checkpoint(const hc_column *column, const char *path, hc_checkpoint *checkpoint);
-// The same for one process without a column. Changes nothing, so a run may be using the folder.
+// Inspects it in one process, without a column. Changes nothing, so a run may be using the folder.
 bool hc_verify_checkpoint(const char *path, hc_checkpoint *checkpoint);
 
 #endif

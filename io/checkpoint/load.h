@@ -7,7 +7,7 @@
 // Collective. A column that is resuming takes everything, and the time. Any other takes the initial
 // state of the objects that set initializeFromCheckpointFlag.
 bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint);
-// The same after inspecting the folder, which an error then names.
+// Inspects the folder and loads it. An error names the folder.
 bool hc_load_named_checkpoint(hc_column *column, const char *path, hc_checkpoint *checkpoint);
 
 #endif

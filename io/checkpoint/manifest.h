@@ -26,9 +26,9 @@ typedef struct {
 
 bool hc_manifest_add(hc_manifest *manifest, const char *name, int64_t size, uint32_t crc);
 bool hc_manifest_lists(const hc_manifest *manifest, const char *name);
-// Writes and syncs it.
+// Writes the manifest into the folder, and syncs it.
 bool hc_manifest_write(const hc_manifest *manifest, const char *folder);
-// A folder without one gives `id` 0. A damaged one is an error.
+// A folder without a manifest gives `id` 0. A damaged one is an error.
 bool hc_manifest_read(hc_manifest *manifest, const char *folder);
 // Like hc_manifest_read, but a damaged one counts as none.
 bool hc_manifest_read_if_sound(hc_manifest *manifest, const char *folder);

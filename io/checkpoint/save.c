@@ -14,7 +14,7 @@
 typedef struct {
     hc_column *column;
     bool is_root;
-    hc_path draft, name;
+    hc_path temporary, name;
     hc_manifest manifest;
     hc_writer writer;
     hc_buffer text;
@@ -25,7 +25,7 @@ static void begin_file(saver *s, const char *entry, const char *extension) {
     if (!s->is_root)
         return;
     s->name = hc_path_format("%s%s", entry, extension);
-    hc_path path = hc_path_join(s->draft.text, s->name.text);
+    hc_path path = hc_path_join(s->temporary.text, s->name.text);
     if (strchr(entry, '/'))
         hc_folder_create(hc_path_parent(path.text).text);
     hc_writer_create(&s->writer, path.text, true);
@@ -171,23 +171,25 @@ static int64_t new_id(hc_comm all) {
     return id;
 }
 
-static bool write_draft(saver *s, const char *folder, const hc_note *notes, int note_count) {
+static bool write_temporary(saver *s, const char *folder, const hc_text_entry *notes,
+                            int note_count) {
     hc_column *column = s->column;
     if (s->is_root)
         s->band = hc_pool_alloc(&s->manifest.pool, hc_state_band_capacity(column), sizeof(float));
-    if (!hc_agree(column->grid.all, !s->is_root || (s->band && hc_draft_begin(folder))))
+    if (!hc_agree(column->grid.all, !s->is_root || (s->band && hc_temporary_begin(folder))))
         return false;
     HC_EACH (const hc_state, state, column->states)
         save_state(s, state);
     for (int i = 0; i < note_count; i++)
         save_bytes(s, notes[i].name, "", notes[i].text, strlen(notes[i].text));
     save_time(s);
-    return hc_agree(column->grid.all, !s->is_root || (!hc_error_pending() &&
-                                                      hc_draft_seal(folder, &s->manifest,
-                                                                    column->checkpoints.verify)));
+    return hc_agree(column->grid.all,
+                    !s->is_root ||
+                        (!hc_error_pending() &&
+                         hc_temporary_commit(folder, &s->manifest, column->checkpoints.verify)));
 }
 
-bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note *notes,
+bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_text_entry *notes,
                         int note_count) {
     if (!hc_check_finite(column, NULL))
         return false;
@@ -195,16 +197,16 @@ bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_note
     hc_path folder = hc_own_block_folder(grid, checkpoint);
     saver s = {.column = column,
                .is_root = hc_is_block_root(grid),
-               .draft = hc_draft_folder(folder.text),
+               .temporary = hc_temporary_folder(folder.text),
                .manifest = {.id = new_id(grid->all),
                             .ranks = grid->size,
                             .blocks = grid->blocks,
                             .block = hc_place_index(grid->blocks, grid->block_at)}};
-    bool ok = write_draft(&s, folder.text, notes, note_count);
+    bool ok = write_temporary(&s, folder.text, notes, note_count);
     if (ok)
-        ok = hc_agree(grid->all, !s.is_root || hc_draft_install(checkpoint, &s.manifest));
+        ok = hc_agree(grid->all, !s.is_root || hc_temporary_install(checkpoint, &s.manifest));
     else if (s.is_root)
-        hc_draft_discard(checkpoint, folder.text);
+        hc_temporary_discard(checkpoint, folder.text);
     hc_buffer_free(&s.text);
     hc_pool_free(&s.manifest.pool);
     return ok;

@@ -4,16 +4,15 @@
 #include "io/blocks.h"
 #include "io/lines.h"
 #include "io/mllog.h"
-#include "io/output/label.h"
 
 #include <string.h>
 
 // The prefixes keep the kinds of key apart in one index.
 static hc_path key_of_file(const char *kind, const char *path) {
-    hc_file_identity file;
-    return hc_identity_of(path, &file)
+    hc_file_stamp file;
+    return hc_stamp_of(path, &file)
                ? hc_path_format("%s %llx %llx", kind, (unsigned long long)file.device,
-                                (unsigned long long)file.node)
+                                (unsigned long long)file.inode)
                : hc_path_format("%s", "");
 }
 
@@ -27,13 +26,12 @@ static bool add_key(hc_column *column, hc_path key, const void *value) {
     return kept && value && hc_index_add(&column->pool, &column->claims, kept, (void *)value);
 }
 
-static bool claim(const hc_stream *stream, hc_path key) {
-    hc_column *column = stream->owner->column;
-    const hc_stream *other = hc_index_find(&column->claims, key.text);
-    if (other)
-        return hc_fail_at(stream->owner, NULL, "its file %s clashes with %s of %s; rename one",
-                          stream->name, other->name, other->owner->name);
-    return add_key(column, key, stream);
+static bool claim(const hc_object *owner, const char *name, hc_path key) {
+    hc_column *column = owner->column;
+    const char *other = hc_index_find(&column->claims, key.text);
+    return other
+               ? hc_fail_at(owner, NULL, "its file %s clashes with %s; rename one", name, other)
+               : add_key(column, key, hc_pool_format(&column->pool, "%s of %s", name, owner->name));
 }
 
 bool hc_claim_old_file(hc_column *column, const char *path, const char *role) {
@@ -59,20 +57,18 @@ static bool is_the_columns_own(const hc_column *column, const char *name) {
     hc_path params = hc_path_plain(column->params_name);
     return strcmp(name, params.text) == 0 ||
            strcmp(name, hc_path_format("%s.lua", params.text).text) == 0 ||
-           strcmp(name, HC_LABEL_NAME) == 0 || strcmp(name, HC_MLLOG_NAME) == 0;
+           strcmp(name, HC_OUTPUT_INFO_NAME) == 0 || strcmp(name, HC_MLLOG_NAME) == 0;
 }
 
-bool hc_claim_stream(const hc_stream *stream) {
-    hc_column *column = stream->owner->column;
-    hc_path name = hc_path_plain(stream->name), file = key_of_file("file", stream->path);
-    if (is_the_columns_own(column, name.text))
-        return hc_fail_at(stream->owner, NULL,
-                          "its file %s clashes with one that the column writes; rename it",
-                          stream->name);
-    return claim(stream, hc_path_format("name %s", name.text)) &&
-           claim(stream, hc_path_format("entry %s", hc_path_plain(stream->entry).text)) &&
-           (file.text[0] == '\0' ||
-            (claim(stream, file) && claim_old_output(stream->owner, stream->path)));
+bool hc_claim_output(const hc_object *owner, const char *name, const char *entry,
+                     const char *path) {
+    hc_path plain = hc_path_plain(name), file = key_of_file("file", path);
+    if (is_the_columns_own(owner->column, plain.text))
+        return hc_fail_at(owner, NULL,
+                          "its file %s clashes with one that the column writes; rename it", name);
+    return claim(owner, name, hc_path_format("name %s", plain.text)) &&
+           claim(owner, name, hc_path_format("entry %s", hc_path_plain(entry).text)) &&
+           (file.text[0] == '\0' || (claim(owner, name, file) && claim_old_output(owner, path)));
 }
 
 // Exported weights are named after their connection: CONN_W.npy and the like.

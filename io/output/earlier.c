@@ -4,17 +4,18 @@
 #include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/output/claims.h"
-#include "io/output/label.h"
+#include "io/output/output_info.h"
 #include "io/output/printed.h"
+#include "io/output/stream.h"
 
 #include <string.h>
 
 static bool is_of_other_layout(const char *block_folder, hc_place at, hc_place blocks) {
-    hc_label label;
-    hc_label_read(block_folder, &label);
-    hc_buffer_free(&label.text);
+    hc_output_info info;
+    hc_output_info_read(block_folder, &info);
+    hc_buffer_free(&info.text);
     return hc_place_count(blocks) == 1 || at.x >= blocks.x || at.y >= blocks.y ||
-           at.b >= blocks.b || (label.exists && !hc_same_place(label.blocks, blocks));
+           at.b >= blocks.b || (info.exists && !hc_same_place(info.blocks, blocks));
 }
 
 static bool add_if_present(const char *top, const char *name, hc_pool *pool, hc_list *found) {
@@ -29,14 +30,14 @@ static bool list_single_block(const hc_column *column, const char *top, hc_pool 
                               hc_list *found) {
     static const char *const endings[] = {"", ".lua", HC_IN_EFFECT_ENDING,
                                           HC_IN_EFFECT_ENDING ".lua"};
-    bool ok = true, has_label = hc_exists(hc_path_join(top, HC_LABEL_NAME).text);
+    bool ok = true, has_info = hc_exists(hc_path_join(top, HC_OUTPUT_INFO_NAME).text);
     HC_EACH (const hc_state, state, column->states)
         if (state->kind == HC_STATE_STREAM)
             ok = ok && add_if_present(top, ((const hc_stream *)state->data)->name, pool, found);
-    for (int i = 0; has_label && i < HC_COUNT(endings); i++)
+    for (int i = 0; has_info && i < HC_COUNT(endings); i++)
         ok = ok && add_if_present(top, hc_path_format("%s%s", column->params_name, endings[i]).text,
                                   pool, found);
-    return ok && add_if_present(top, HC_LABEL_NAME, pool, found);
+    return ok && add_if_present(top, HC_OUTPUT_INFO_NAME, pool, found);
 }
 
 // Files and folders, as paths below `top`.

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "io/blocks.h"
-#include "io/output/label.h"
+#include "io/output/output_info.h"
 #include "io/output/stream.h"
 #include "io/pvp/writer.h"
 
@@ -37,7 +37,7 @@ bool hc_output_begin(const hc_output_folder *output) {
     return hc_agree(column->grid.all,
                     !hc_is_block_root(&column->grid) ||
                         (hc_folder_create(folder.text) &&
-                         hc_label_write(column, folder.text, output->begun_after, "") &&
+                         hc_output_info_write(column, folder.text, output->begun_after, "") &&
                          hc_for_each_stream(column, begin_file)));
 }
 
@@ -133,12 +133,12 @@ static bool check_continuable(hc_stream *stream) {
 }
 
 // A file that an earlier resume began holds only what follows the checkpoint, and is begun again.
-static bool check_all_continuable(hc_column *column, const hc_label *label) {
+static bool check_all_continuable(hc_column *column, const hc_output_info *info) {
     HC_EACH (const hc_state, state, column->states) {
         hc_stream *stream = state->data;
         if (state->kind != HC_STATE_STREAM)
             continue;
-        bool is_later = hc_label_says_begun_since(label, stream->name, column->step);
+        bool is_later = hc_output_info_says_begun_since(info, stream->name, column->step);
         if (!check_continuable(stream)) {
             if (!is_later || !stream->is_unlike_checkpoint)
                 return false;
@@ -153,19 +153,20 @@ static bool must_be_begun(hc_stream *stream) {
     return is_absent(stream) || !stream->has_position;
 }
 
-// The label must tell of a file before it exists.
-static bool label_files_to_begin(const hc_output_folder *output, hc_label *label) {
+// The info file must tell of a file before it exists.
+static bool note_files_to_begin(const hc_output_folder *output, hc_output_info *info) {
     hc_column *column = output->column;
-    size_t size = label->text.size;
+    size_t size = info->text.size;
     bool ok = true;
     HC_EACH (const hc_state, state, column->states)
         if (state->kind == HC_STATE_STREAM && must_be_begun(state->data))
-            ok = ok && hc_buffer_format(&label->text, "\nbegun %lld %s", (long long)column->step,
+            ok = ok && hc_buffer_format(&info->text, "\nbegun %lld %s", (long long)column->step,
                                         ((const hc_stream *)state->data)->name);
     hc_path folder = folder_of(column);
-    return ok && (label->text.size == size ||
-                  (hc_folder_create(folder.text) &&
-                   hc_label_write(column, folder.text, output->begun_after, label->text.data)));
+    return ok &&
+           (info->text.size == size ||
+            (hc_folder_create(folder.text) &&
+             hc_output_info_write(column, folder.text, output->begun_after, info->text.data)));
 }
 
 static bool cut_back(hc_stream *stream) {
@@ -185,35 +186,37 @@ static bool cut_back(hc_stream *stream) {
     return hc_writer_close(&writer);
 }
 
-// Whether the checkpoint's positions are positions in the files that the label is on.
-static bool is_described(const hc_output_folder *output, const hc_label *label, hc_place blocks) {
+// Whether the checkpoint's positions are positions in the files that the info file is on.
+static bool is_described(const hc_output_folder *output, const hc_output_info *info,
+                         hc_place blocks) {
     const hc_column *column = output->column;
     if (!hc_same_place(blocks, column->grid.blocks))
         return false;
-    if (!label->exists)
+    if (!info->exists)
         return output->begun_after == HC_FROM_THE_START;
-    return hc_same_place(label->blocks, blocks) &&
-           (output->state->loaded ? label->begun_after == output->begun_after
-                                  : label->begun_after < column->step);
+    return hc_same_place(info->blocks, blocks) &&
+           (output->state->loaded ? info->begun_after == output->begun_after
+                                  : info->begun_after < column->step);
 }
 
-static bool resume_files(hc_output_folder *output, hc_label *label, hc_place checkpoint_blocks) {
+static bool resume_files(hc_output_folder *output, hc_output_info *info,
+                         hc_place checkpoint_blocks) {
     hc_column *column = output->column;
     hc_comm all = column->grid.all;
     // An earlier start from this same checkpoint began these files, and left none of its own.
     // The frames are looked at too, since a user may have copied earlier output back.
-    bool is_retry = label->exists && hc_same_place(label->blocks, column->grid.blocks) &&
-                    label->begun_after == column->step &&
+    bool is_retry = info->exists && hc_same_place(info->blocks, column->grid.blocks) &&
+                    info->begun_after == column->step &&
                     hc_for_each_stream(column, has_no_earlier_frames);
-    if (!hc_agree(all, is_retry || (is_described(output, label, checkpoint_blocks)
-                                        ? check_all_continuable(column, label)
+    if (!hc_agree(all, is_retry || (is_described(output, info, checkpoint_blocks)
+                                        ? check_all_continuable(column, info)
                                         : hc_for_each_stream(column, refuse_foreign))))
         return false;
     if (hc_any(all, !is_retry && !hc_for_each_stream(column, is_absent))) {
-        if (!output->state->loaded && label->exists)
-            output->begun_after = label->begun_after;
+        if (!output->state->loaded && info->exists)
+            output->begun_after = info->begun_after;
         return hc_agree(all, is_retry ? hc_for_each_stream(column, begin_file)
-                                      : label_files_to_begin(output, label) &&
+                                      : note_files_to_begin(output, info) &&
                                             hc_for_each_stream(column, cut_back));
     }
     if (hc_any(all, is_retry || !hc_for_each_stream(column, is_present)))
@@ -226,10 +229,10 @@ static bool resume_files(hc_output_folder *output, hc_label *label, hc_place che
 
 bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
     const hc_grid *grid = &output->column->grid;
-    hc_label label = {0};
+    hc_output_info info = {0};
     bool ok = hc_agree(grid->all, !hc_is_block_root(grid) ||
-                                      hc_label_read(folder_of(output->column).text, &label)) &&
-              resume_files(output, &label, checkpoint_blocks);
-    hc_buffer_free(&label.text);
+                                      hc_output_info_read(folder_of(output->column).text, &info)) &&
+              resume_files(output, &info, checkpoint_blocks);
+    hc_buffer_free(&info.text);
     return ok;
 }

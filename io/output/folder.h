@@ -6,11 +6,11 @@
 
 typedef struct {
     hc_column *column;
-    int64_t begun_after; // as in the folder's label
+    int64_t begun_after; // the step after which the files were begun; see output_info.h
     hc_state *state;
 } hc_output_folder;
 
-// After the column has been allocated. Not collective.
+// Call it after the column has been allocated. Not collective.
 hc_output_folder *hc_output_folder_create(hc_column *column);
 // Both are collective. Resuming changes nothing unless every file of every block is in order.
 bool hc_output_begin(const hc_output_folder *output);

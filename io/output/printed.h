@@ -8,10 +8,10 @@
 // The settings in effect go to pv.params with this ending if pv.params itself is an input.
 #define HC_IN_EFFECT_ENDING ".in-effect"
 
-// In an output folder or a checkpoint, or in its first block: pv.params, or else a file with a
-// .lua twin. Empty if there is none.
+// Looks in an output folder or a checkpoint, or in its first block, for pv.params, or else a file
+// with a .lua twin. Empty if there is none.
 hc_path hc_find_printed_params(const char *folder);
-// Resolved. Says nothing of what the run itself has warned about.
+// Returns a resolved column. Says nothing of what the run itself has warned about.
 hc_column *hc_read_printed_params(const char *path, hc_registry registry);
 
 #endif

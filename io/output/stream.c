@@ -24,7 +24,7 @@ bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stre
     if (!*stream)
         return false;
     **stream = description;
-    return hc_claim_stream(*stream) &&
+    return hc_claim_output(owner, description.name, description.entry, description.path) &&
            hc_declare(owner, "", (hc_state){.kind = HC_STATE_STREAM, .data = *stream});
 }
 
@@ -119,15 +119,11 @@ bool hc_flush_streams(hc_column *column) {
     return hc_for_each_stream(column, hc_stream_flush);
 }
 
-bool hc_salvage_streams(hc_column *column) {
-    char cause[HC_ERROR_SIZE];
-    snprintf(cause, sizeof cause, "%s", hc_error_message());
-    hc_error_clear();
+bool hc_flush_streams_at_end(hc_column *column) {
+    hc_error cause = hc_error_take();
     bool ok = hc_flush_streams(column) && check_written(column);
-    if (cause[0] == '\0')
-        return ok;
-    hc_error_clear();
-    return hc_fail("%s", cause);
+    hc_error_restore(&cause);
+    return ok && !hc_error_pending();
 }
 
 // The header is left out, since that of a layer's file changes with each frame.

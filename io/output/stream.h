@@ -34,14 +34,15 @@ typedef struct {
     size_t text_size;
 } hc_stream;
 
-// Call it while allocating. The strings and the header must last as long as the column.
+// Declares a file, in the owner's allocate stage. The strings and the header must last as long as
+// the column.
 bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream);
-// The same for a text file, with an optional first line.
+// Declares a text file, with an optional first line.
 bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,
                             const char *header, hc_stream **stream);
 
 // A write that fails does not disturb the step, so that the state can still be saved after it.
-// hc_sync_streams and hc_salvage_streams report the failure.
+// hc_sync_streams and hc_flush_streams_at_end report the failure.
 void hc_stream_begin(hc_stream *stream, hc_writer *writer);
 // False if nothing was written.
 bool hc_stream_end(hc_stream *stream, hc_writer *writer);
@@ -56,8 +57,8 @@ bool hc_stream_sum_tail(const hc_stream *stream, uint32_t *tail);
 // Calls `action` on each of this rank's streams, until one fails.
 bool hc_for_each_stream(hc_column *column, bool (*action)(hc_stream *));
 bool hc_flush_streams(hc_column *column);
-// The same at the end of a run, even one that has failed, whose error then stays the pending one.
-bool hc_salvage_streams(hc_column *column);
+// Flushes them at the end of a run, even one that has failed, whose error then stays pending.
+bool hc_flush_streams_at_end(hc_column *column);
 // Makes all that has been written to them survive a power cut, and notes their tails.
 bool hc_sync_streams(hc_column *column);
 

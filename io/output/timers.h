@@ -1,4 +1,4 @@
-// This rank's profile as text.
+// The time and arithmetic that each group has taken on this rank, as CSV or as a table in the log.
 #ifndef HC_IO_OUTPUT_TIMERS_H
 #define HC_IO_OUTPUT_TIMERS_H
 

@@ -1,5 +1,6 @@
 #include "io/source/list.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <string.h>

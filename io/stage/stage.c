@@ -57,7 +57,7 @@ static bool remove_temporaries(stager *s, const char *stem) {
 }
 
 // Jobs may stage to one disk at once, so a temporary is named after its process, and each holds a
-// shared lock. Drafts that a job finds while it is alone are those of killed ones.
+// shared lock. Temporary files that a job finds while it is alone are those of killed ones.
 static bool choose_temporary(stager *s) {
     hc_path stem = hc_path_format(".staging-%s-", hc_host_name().text);
     s->relay.temporary =

@@ -15,6 +15,15 @@ bool hc_error_pending(void);
 const char *hc_error_message(void);
 void hc_error_clear(void);
 
+typedef struct {
+    char text[HC_ERROR_SIZE];
+} hc_error;
+
+// Clears the pending message and returns it, for work that must go on after a failure.
+hc_error hc_error_take(void);
+// Makes it the pending message again, in place of any other, unless it is empty.
+void hc_error_restore(const hc_error *error);
+
 #define hc_fail(...) (hc_error_set(__VA_ARGS__), false)
 
 #endif

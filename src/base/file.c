@@ -78,12 +78,8 @@ bool hc_file_truncate(const hc_file *file, int64_t size) {
 }
 
 void hc_file_start_sync(const hc_file *file, int64_t offset, size_t size) {
-#ifdef SYNC_FILE_RANGE_WRITE
     // Only a hint: a failure to write shows in the sync that follows.
     sync_file_range(file->descriptor, offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
-#else
-    (void)file, (void)offset, (void)size;
-#endif
 }
 
 bool hc_file_close(hc_file *file) {
@@ -129,6 +125,48 @@ bool hc_file_read_all(const char *path, hc_buffer *content) {
     return hc_file_read_up_to(path, INT64_MAX, content);
 }
 
+static bool check_lines(const char *path, const char *text) {
+    for (int64_t number = 1; *text; number++) {
+        size_t length = strcspn(text, "\n");
+        if (length > HC_LONGEST_LINE)
+            return hc_fail("%s:%lld: this line is too long: the limit is %d bytes", path,
+                           (long long)number, HC_LONGEST_LINE);
+        text += length + (text[length] == '\n');
+    }
+    return true;
+}
+
+static bool read_text(const char *path, int64_t limit, hc_buffer *text) {
+    static const char utf8_mark[] = "\xEF\xBB\xBF";
+    if (!hc_file_read_up_to(path, limit, text))
+        return false;
+    // Without a mark, UTF-16 shows by a zero in every other byte.
+    const char *start = text->data;
+    if ((text->size >= 4 && !start[0] != !start[1] && !start[0] == !start[2] &&
+         !start[1] == !start[3]) ||
+        hc_starts_with(text->data, "\xFF\xFE") || hc_starts_with(text->data, "\xFE\xFF"))
+        return hc_fail("%s is UTF-16 text; save it as UTF-8", path);
+    if (strlen(text->data) != text->size)
+        return hc_fail("%s is not a UTF-8 text file: it holds a zero byte", path);
+    if (hc_starts_with(text->data, utf8_mark)) {
+        text->size -= strlen(utf8_mark);
+        memmove(text->data, text->data + strlen(utf8_mark), text->size + 1);
+    }
+    // A CR that no LF follows ends a line too, or a comment would hide the rest of the file.
+    for (char *cr = strchr(text->data, '\r'); cr; cr = strchr(cr + 1, '\r'))
+        if (cr[1] != '\n' && cr[1] != '\r')
+            *cr = '\n';
+    return check_lines(path, text->data);
+}
+
+bool hc_text_read(const char *path, hc_buffer *text) {
+    return read_text(path, HC_LARGEST_TEXT_FILE, text);
+}
+
+bool hc_settings_read(const char *path, hc_buffer *text) {
+    return read_text(path, HC_LARGEST_PARAMS_FILE, text);
+}
+
 bool hc_file_write_all(const char *path, const void *bytes, size_t size) {
     hc_file file;
     bool ok = hc_file_open(&file, path, HC_FILE_CREATE) && hc_file_write(&file, 0, bytes, size);
@@ -161,19 +199,20 @@ FILE *hc_file_create_stream(const char *path, bool appends) {
 
 bool hc_stamp_of(const char *path, hc_file_stamp *stamp) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0)
         return false;
     *stamp = (hc_file_stamp){status.st_size,
-                             (int64_t)status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec};
-    return true;
+                             (int64_t)status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec,
+                             status.st_dev, status.st_ino};
+    return S_ISREG(status.st_mode);
 }
 
-bool hc_identity_of(const char *path, hc_file_identity *identity) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    *identity = (hc_file_identity){(uint64_t)status.st_dev, status.st_ino};
-    return true;
+bool hc_is_same_file(const char *a, const char *b) {
+    hc_file_stamp first = {.size = -1}, second = first;
+    hc_stamp_of(a, &first);
+    hc_stamp_of(b, &second);
+    return first.size >= 0 && second.size >= 0 && first.device == second.device &&
+           first.inode == second.inode;
 }
 
 bool hc_file_set_modified(const hc_file *file, int64_t modified) {
@@ -228,12 +267,6 @@ bool hc_is_within(const char *path, const char *folder) {
     free(inner);
     free(outer);
     return within;
-}
-
-bool hc_is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 bool hc_sync(const char *path) {

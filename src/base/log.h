@@ -1,4 +1,4 @@
-// The log. Every rank may call these; only the rank that has been made the speaker prints.
+// The log. Every rank may call these functions; only one, the speaker, prints.
 #ifndef HC_BASE_LOG_H
 #define HC_BASE_LOG_H
 

@@ -32,13 +32,9 @@ int64_t hc_product(int64_t a, int64_t b) {
 
 // A kernel that strides through a large tensor would otherwise miss the TLB at every slice.
 static void ask_for_huge_pages(char *start, size_t size) {
-#ifdef MADV_HUGEPAGE
     const size_t page = (size_t)2 << 20, lead = (page - (uintptr_t)start % page) % page;
     if (size >= lead + page)
         madvise(start + lead, (size - lead) / page * page, MADV_HUGEPAGE);
-#else
-    (void)start, (void)size;
-#endif
 }
 
 static struct hc_pool_block *new_block(const hc_pool *pool, size_t bytes) {

@@ -1,9 +1,5 @@
 #include "base/text.h"
 
-#include "base/error.h"
-#include "base/file.h"
-#include "base/limits.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
@@ -48,48 +44,6 @@ char *hc_next_line(char **cursor) {
     if (*cursor)
         *(*cursor)++ = '\0';
     return hc_trim(line);
-}
-
-static bool check_lines(const char *path, const char *text) {
-    for (int64_t number = 1; *text; number++) {
-        size_t length = strcspn(text, "\n");
-        if (length > HC_LONGEST_LINE)
-            return hc_fail("%s:%lld: this line is too long: the limit is %d bytes", path,
-                           (long long)number, HC_LONGEST_LINE);
-        text += length + (text[length] == '\n');
-    }
-    return true;
-}
-
-static bool read_text(const char *path, int64_t limit, hc_buffer *text) {
-    static const char utf8_mark[] = "\xEF\xBB\xBF";
-    if (!hc_file_read_up_to(path, limit, text))
-        return false;
-    // Without a mark, UTF-16 shows by a zero in every other byte.
-    const char *start = text->data;
-    if ((text->size >= 4 && !start[0] != !start[1] && !start[0] == !start[2] &&
-         !start[1] == !start[3]) ||
-        hc_starts_with(text->data, "\xFF\xFE") || hc_starts_with(text->data, "\xFE\xFF"))
-        return hc_fail("%s is UTF-16 text; save it as UTF-8", path);
-    if (strlen(text->data) != text->size)
-        return hc_fail("%s is not a UTF-8 text file: it holds a zero byte", path);
-    if (hc_starts_with(text->data, utf8_mark)) {
-        text->size -= strlen(utf8_mark);
-        memmove(text->data, text->data + strlen(utf8_mark), text->size + 1);
-    }
-    // A CR that no LF follows ends a line too, or a comment would hide the rest of the file.
-    for (char *cr = strchr(text->data, '\r'); cr; cr = strchr(cr + 1, '\r'))
-        if (cr[1] != '\n' && cr[1] != '\r')
-            *cr = '\n';
-    return check_lines(path, text->data);
-}
-
-bool hc_text_read(const char *path, hc_buffer *text) {
-    return read_text(path, HC_LARGEST_TEXT_FILE, text);
-}
-
-bool hc_settings_read(const char *path, hc_buffer *text) {
-    return read_text(path, HC_LARGEST_PARAMS_FILE, text);
 }
 
 bool hc_parse_integer(const char *text, int base, int64_t *value) {

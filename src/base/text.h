@@ -2,7 +2,7 @@
 #ifndef HC_BASE_TEXT_H
 #define HC_BASE_TEXT_H
 
-#include "base/memory.h"
+#include "base/common.h"
 
 static inline bool hc_is_empty(const char *text) {
     return !text || text[0] == '\0';
@@ -16,11 +16,6 @@ bool hc_is_among_words(const char *word, const char *words);
 char *hc_trim(char *text);
 // Ends the line at *cursor in place and moves on. Returns it trimmed, or NULL after the last one.
 char *hc_next_line(char **cursor);
-
-// Reads a text file, without its byte-order mark. Binary data and UTF-16 are refused.
-bool hc_text_read(const char *path, hc_buffer *text);
-// The same for a params or config file, whose limit is lower.
-bool hc_settings_read(const char *path, hc_buffer *text);
 
 // The whole text must be the number. These leave no error message.
 bool hc_parse_integer(const char *text, int base, int64_t *value);

@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "app/measure.h"
+#include "base/file.h"
 #include "base/host.h"
 #include "base/text.h"
 #include "io/pvp/header.h"
@@ -44,11 +45,13 @@ static int open_with_stand_ins(const char *path, int flags) {
 }
 
 static bool step_once(hc_column *column, const hc_options *options) {
-    hc_gate gate = {.world = hc_comm_serial()};
+    hc_launch launch = {.options = *options, .files = {"", "", ""}, .threads = 1};
+    hc_driver driver = {column, &launch};
     column->stop_time = fmin(column->stop_time, column->dt);
     open_confined = hc_system.open;
     hc_system.open = open_with_stand_ins;
-    return hc_drive(column, (hc_start){options, .threads = 1, .gate = &gate});
+    return hc_driver_close(&driver,
+                           hc_driver_open(&driver) && hc_driver_advance(&driver, INT64_MAX));
 }
 
 static bool step_if_small(hc_column *column, hc_recipe recipe) {

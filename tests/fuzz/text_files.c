@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "io/checkpoint/manifest.h"
 #include "io/crc.h"

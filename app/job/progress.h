@@ -1,6 +1,6 @@
 // What a run says when all is well: a summary, progress, and a last line.
-#ifndef HC_LIBRARY_DRIVER_PROGRESS_H
-#define HC_LIBRARY_DRIVER_PROGRESS_H
+#ifndef HC_APP_JOB_PROGRESS_H
+#define HC_APP_JOB_PROGRESS_H
 
 #include "column/interface/column.h"
 
@@ -14,6 +14,6 @@ typedef struct {
 void hc_log_summary(const hc_column *column);
 bool hc_attach_progress(hc_progress *progress, hc_column *column);
 // Collective.
-void hc_log_farewell(const hc_progress *progress, double checkpoint_seconds);
+void hc_log_ending(const hc_progress *progress, double checkpoint_seconds);
 
 #endif

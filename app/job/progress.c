@@ -1,4 +1,4 @@
-#include "library/driver/progress.h"
+#include "app/job/progress.h"
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -114,7 +114,7 @@ static void log_traffic(const hc_progress *progress, int64_t steps) {
             (double)bytes[0] / (double)steps, (double)bytes[1] / (double)steps);
 }
 
-void hc_log_farewell(const hc_progress *progress, double checkpoint_seconds) {
+void hc_log_ending(const hc_progress *progress, double checkpoint_seconds) {
     const hc_column *column = progress->column;
     int64_t steps = column->step - progress->first_step;
     double seconds = hc_seconds() - progress->started;

@@ -1,4 +1,4 @@
-#include "library/driver/timeline.h"
+#include "app/job/timeline.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -45,7 +45,8 @@ static void describe(const hc_column *column, const hc_options *options, int64_t
                    json_pack("{ss si}", "file", __FILE__, "lineno", __LINE__));
 }
 
-bool hc_timeline_begin(const hc_column *column, const hc_options *options, hc_prelude prelude) {
+bool hc_timeline_begin(const hc_column *column, const hc_options *options,
+                       hc_startup_times startup) {
     if (!options->mllog && !options->instances && !options->start_flag &&
         options->submission.count == 0)
         return true;
@@ -55,20 +56,20 @@ bool hc_timeline_begin(const hc_column *column, const hc_options *options, hc_pr
     if (!hc_agree(all, all.rank > 0 || hc_mllog_open(path.text, !is_new)))
         return false;
     int64_t nodes = count_nodes(all);
-    if (prelude.staging_ended > 0) {
-        mark(prelude.staging_began, "staging_start");
-        mark(prelude.staging_ended, "staging_stop");
+    if (startup.staging_ended > 0) {
+        mark(startup.staging_began, "staging_start");
+        mark(startup.staging_ended, "staging_stop");
     }
     // The rules allow 30 minutes for initialisation, and staging is no part of it.
-    mark(fmax(prelude.began, prelude.staging_ended), "init_start");
+    mark(fmax(startup.began, startup.staging_ended), "init_start");
     if (is_new)
         describe(column, options, nodes);
     mark(hc_seconds(), "init_stop");
     return hc_agree(all, true);
 }
 
-void hc_timeline_start_clock(const hc_column *column, hc_prelude prelude) {
-    const char *remark = column->resuming ? "resumed" : prelude.was_queued ? "queued" : NULL;
+void hc_timeline_start_clock(const hc_column *column, hc_startup_times startup) {
+    const char *remark = column->resuming ? "resumed" : startup.was_queued ? "queued" : NULL;
     hc_mllog_event(hc_seconds(), "run_start", NULL, remark ? json_pack("{sb}", remark, 1) : NULL);
 }
 
