@@ -53,7 +53,8 @@ bool hc_timeline_begin(const hc_column *column, const hc_options *options,
     hc_comm all = column->grid.all;
     hc_path path = hc_path_join(hc_path_expand(column->output_path).text, HC_MLLOG_NAME);
     bool is_new = !column->resuming || (all.rank == 0 && !hc_exists(path.text));
-    if (!hc_agree(all, all.rank > 0 || hc_mllog_open(path.text, !is_new)))
+    if (!hc_agree(all, all.rank > 0 || ((is_new || hc_file_unshare(path.text)) &&
+                                        hc_mllog_open(path.text, !is_new))))
         return false;
     int64_t nodes = count_nodes(all);
     if (startup.staging_ended > 0) {

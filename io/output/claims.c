@@ -5,6 +5,8 @@
 #include "io/lines.h"
 #include "io/mllog.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 // The prefixes keep the kinds of key apart in one index.
@@ -60,12 +62,27 @@ static bool is_the_columns_own(const hc_column *column, const char *name) {
            strcmp(name, HC_OUTPUT_INFO_NAME) == 0 || strcmp(name, HC_MLLOG_NAME) == 0;
 }
 
+// A link that only puts a large file on another disk is followed.
+static bool links_to_another_run(const char *path) {
+    char target[PATH_MAX];
+    if (!hc_is_link(path) || !realpath(path, target))
+        return false;
+    hc_path home = hc_path_parent(target);
+    return hc_exists(hc_path_join(home.text, HC_OUTPUT_INFO_NAME).text) &&
+           !hc_is_same_file(hc_path_parent(path).text, home.text);
+}
+
 bool hc_claim_output(const hc_object *owner, const char *name, const char *entry,
                      const char *path) {
     hc_path plain = hc_path_plain(name), file = key_of_file("file", path);
     if (is_the_columns_own(owner->column, plain.text))
         return hc_fail_at(owner, NULL,
                           "its file %s clashes with one that the column writes; rename it", name);
+    if (links_to_another_run(path))
+        return hc_fail_at(owner, NULL,
+                          "%s is a link into another run's output, which this run would change; "
+                          "replace the link by a copy, or choose another outputPath",
+                          path);
     return claim(owner, name, hc_path_format("name %s", plain.text)) &&
            claim(owner, name, hc_path_format("entry %s", hc_path_plain(entry).text)) &&
            (file.text[0] == '\0' || (claim(owner, name, file) && claim_old_output(owner, path)));

@@ -156,11 +156,26 @@ def test_printed_params_run_again_in_another_folder(run, periodic):
 
 @pytest.mark.parametrize("flags", ["-s 87654321", "-r" + column(stopTime=6)])
 def test_a_backup_of_hard_links_stays_as_it_was(run, flags):
-    run.succeed(RUN)
+    run.succeed(f"{RUN} --mllog -l log")
+    os.rename(run.folder / "log", run.folder / "output/log")
     shutil.copytree(run.folder / "output", run.folder / "backup", copy_function=os.link)
     before = snapshot(run.folder / "backup")
-    run.succeed(f"{RUN} {flags}")
+    run.succeed(f"{RUN} --mllog -l output/log {flags}")
     assert snapshot(run.folder / "backup") == before
+
+
+def test_a_symbolic_link_is_followed_unless_it_leads_to_another_run(run):
+    run.succeed(RUN)
+    before = snapshot(run.folder / "output")
+    link = run.folder / "other/V1.pvp"
+    link.parent.mkdir()
+    link.symlink_to("../output/V1.pvp")
+    run.refuse(f"{RUN} -o other", "a link into another run's output")
+    link.unlink()
+    link.symlink_to(run.write("large-disk/V1.pvp", ""))
+    run.succeed(f"{RUN} -o other")
+    assert (run.folder / "large-disk/V1.pvp").read_bytes() == before["V1.pvp"]
+    assert snapshot(run.folder / "output") == before
 
 
 def test_a_fresh_run_says_that_it_empties_output(run):

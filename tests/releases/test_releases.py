@@ -63,11 +63,12 @@ def test_the_training_resumes(program, ranks, flags):
 
 def test_exported_weights_start_another_run(program):
     folder, _ = unpack(program, "training")
-    flags = "-o again --set column.stopTime=0"
+    flags = "--set column.stopTime=0"
     for conn in ("XToHidden", "HiddenToGuess"):
         flags += f" --set {conn}.initWeightsFile=output/weights/{conn}_W.npy"
         flags += f" --set {conn}.initBiasFile=output/weights/{conn}_bias.npy"
-    program.succeed(f"-p net.params -t 1 {flags}", folder=folder)
+    program.refuse(f"-p net.params -t 1 {flags}", "also the output of Trainer", folder=folder)
+    program.succeed(f"-p net.params -t 1 -o again {flags}", folder=folder)
     program.assert_same_files(*(snapshot(folder / run / "weights") for run in ("again", "output")))
 
 
