@@ -57,17 +57,10 @@ static double mean_of(hc_numbers numbers) {
 }
 
 static bool take_log1p(hc_sample *sample) {
-    hc_numbers *numbers = &sample->numbers;
-    if (numbers->bytes != sample->floats.data) {
-        if (!hc_buffer_resize(&sample->floats, numbers->count, sizeof(float)))
-            return false;
-        hc_numbers_to_floats(*numbers, 0, numbers->count, (float *)sample->floats.data);
-        *numbers = (hc_numbers){HC_F32, sample->floats.data, numbers->count};
-    }
-    float *values = (float *)sample->floats.data;
-    for (int64_t i = 0; i < numbers->count; i++)
+    float *values = hc_sample_floats(sample);
+    for (int64_t i = 0; values && i < sample->numbers.count; i++)
         values[i] = log1pf(values[i]);
-    return true;
+    return values != NULL;
 }
 
 bool hc_sample_transform(hc_sample *sample, hc_transform transform) {
@@ -97,12 +90,24 @@ static void look_up(hc_numbers numbers, int64_t first, int64_t count, float *res
 static void convert_run(const hc_sample *sample, int64_t first, int64_t count, float *values) {
     if (sample->awaits_log1p)
         look_up(sample->numbers, first, count, values);
-    else
+    else if (sample->numbers.bytes != (const char *)values)
         hc_numbers_to_floats(sample->numbers, first, count, values);
     float divisor = sample->divisor;
     if (divisor != 0)
         for (int64_t i = 0; i < count; i++)
             values[i] /= divisor;
+}
+
+float *hc_sample_floats(hc_sample *sample) {
+    int64_t count = sample->numbers.count;
+    if (sample->numbers.bytes != sample->floats.data &&
+        !hc_buffer_resize(&sample->floats, count, sizeof(float)))
+        return NULL;
+    convert_run(sample, 0, count, (float *)sample->floats.data);
+    sample->numbers = (hc_numbers){HC_F32, sample->floats.data, count};
+    sample->awaits_log1p = false;
+    sample->divisor = 0;
+    return (float *)sample->floats.data;
 }
 
 static bool has_negative(const char *bytes, int64_t size, hc_data_type type) {

@@ -35,5 +35,7 @@ bool hc_sample_transform(hc_sample *sample, hc_transform transform);
 bool hc_sample_is_finite(const hc_sample *sample);
 // Writes the transformed values of a box that lies within the sample's own, without gaps.
 void hc_sample_values(const hc_sample *sample, hc_point origin, hc_shape shape, float *values);
+// Turns the sample's own numbers into its transformed values, and returns them, or NULL.
+float *hc_sample_floats(hc_sample *sample);
 
 #endif

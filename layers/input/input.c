@@ -53,12 +53,21 @@ static bool check_finite(const hc_input_layer *consumer, const hc_source *source
                                                    : "");
 }
 
+static bool preprocess(hc_input_layer *consumer, hc_sample *sample) {
+    if (policy_of(consumer)->frame || !hc_preprocesses(&consumer->preprocessing))
+        return true;
+    hc_tensor whole = hc_sample_tensor(hc_sample_floats(sample), sample->shape);
+    return whole.origin &&
+           hc_preprocess(&consumer->preprocessing, &whole, NULL, &consumer->removed);
+}
+
 static bool decode(hc_input_layer *reader, hc_sample_set set, const hc_request *request) {
     hc_sample *sample = request->samples;
     HC_EACH (hc_input_layer, consumer, reader->consumers) {
         if (!read_for(consumer, set, request, sample) ||
             !hc_sample_transform(sample, (hc_transform)consumer->transform) ||
-            !check_finite(consumer, &reader->sources[set], request->index, sample))
+            !check_finite(consumer, &reader->sources[set], request->index, sample) ||
+            !preprocess(consumer, sample))
             return hc_blame(&consumer->layer.object,
                             consumer == reader ? hc_path_param(set) : NULL);
         sample++;
@@ -166,8 +175,13 @@ bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity) {
 }
 
 bool hc_input_resolve(hc_input_layer *input) {
+    hc_shape shape = input->layer.domain.shape;
+    if (input->preprocessing.local_mean_width > 0 && hc_element_size(shape) == shape.nf)
+        return hc_fail_at(
+            &input->layer.object, "localMeanWidth",
+            "localMeanWidth would leave nothing of a layer with one pixel; remove it");
     input->layer.unchanging = isinf(input->layer.period);
-    input->selection.shape = input->layer.domain.shape;
+    input->selection.shape = shape;
     return hc_list_add(&input->layer.object.column->pool, &input->reader->consumers, input);
 }
 
@@ -175,7 +189,8 @@ bool hc_input_allocate(hc_object *object) {
     hc_input_layer *input = (hc_input_layer *)object;
     hc_column *column = object->column;
     input->window = hc_spread_window(spread_of(input, hc_history_newest(&input->layer.history)));
-    if (!policy_of(input)->frame && input->transform != HC_DIVIDE_BY_MEAN) {
+    if (!policy_of(input)->frame && input->transform != HC_DIVIDE_BY_MEAN &&
+        !hc_preprocesses(&input->preprocessing)) {
         input->selection.part_origin = input->window.origin;
         input->selection.part = input->window.shape;
     }
@@ -285,6 +300,8 @@ static void free_samples(hc_input_layer *reader) {
         for (int k = 0; k < reader->consumers.count; k++)
             hc_sample_free(&reader->requests[i].samples[k]);
     hc_sample_free(&reader->unframed);
+    HC_EACH (hc_input_layer, consumer, reader->consumers)
+        hc_removed_free(&consumer->removed);
 }
 
 static void warn_of_changes(hc_input_layer *reader, hc_sample_set set) {

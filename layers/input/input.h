@@ -11,6 +11,7 @@
 
 #include "column/interface/layer.h"
 #include "io/source/formats.h"
+#include "io/source/preprocessing.h"
 #include "layers/input/prefetch.h"
 
 typedef enum { HC_TRAINING_SET, HC_VALIDATION_SET, HC_SAMPLE_SETS } hc_sample_set;
@@ -44,7 +45,7 @@ typedef struct {
     // Is the same for two layers that go through equally many samples in the same order, and 0 for
     // the order in which the samples are stored.
     uint64_t (*order_key)(const hc_input_layer *input);
-    // Optional. Fits a sample of any size to the layer, on the prefetch thread.
+    // Optional. Fits a sample of any size to the layer and preprocesses it, on the prefetch thread.
     bool (*frame)(hc_input_layer *input, int element, const hc_sample *read, hc_sample *framed);
     // Optional, and collective. Follows each load of a training batch; the root has the requests.
     void (*after_load)(hc_input_layer *input, const hc_request *requests);
@@ -60,6 +61,8 @@ struct hc_input_layer {
     hc_layer layer;
     const char *paths[HC_SAMPLE_SETS];
     int display_period, transform;
+    hc_preprocessing preprocessing; // follows the transform
+    hc_removed removed;             // of the sample that was decoded last
     hc_selection selection;
     bool covers_border;     // a framed sample fills the layer's halo too
     hc_input_layer *reader; // itself, or the layer from whose records it takes another feature

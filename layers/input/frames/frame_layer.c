@@ -23,7 +23,9 @@ const hc_param hc_frame_layer_params[] = {
      .help = "the file to read"},
     HC_INCLUDE_AT(hc_frame_layer, framing, hc_placement_params),
     HC_INCLUDE_AT(hc_frame_layer, jitter, hc_jitter_params),
-    HC_INCLUDE_AT(hc_frame_layer, framing, hc_framing_params),
+    HC_INCLUDE_AT(hc_frame_layer, framing, hc_resizing_params),
+    HC_INCLUDE_AT(hc_frame_layer, input.preprocessing, hc_preprocessing_params),
+    HC_INCLUDE_AT(hc_frame_layer, framing, hc_padding_params),
     HC_INCLUDE_AT(hc_frame_layer, order, hc_batch_method_params),
     {"randomSeed", FIELD(seed), .number = DEFAULT_SEED, HC_BETWEEN(INT32_MIN, UINT32_MAX),
      .when = {"jitterChangeInterval", HC_POSITIVE},
@@ -155,6 +157,25 @@ static hc_box target_of(const hc_input_layer *input) {
     return input->covers_border ? hc_box_with_halo(box, input->layer.halo) : box;
 }
 
+// Below this deviation, relative to the mean, one pass in single precision is visibly wrong.
+static const double FAINT = 0.02;
+
+// Leaves the padding as it is. A volume has none.
+static bool preprocess_reach(hc_input_layer *input, hc_frame_reach reach, hc_sample *framed) {
+    const hc_preprocessing *steps = &input->preprocessing;
+    const hc_removed *removed = &input->removed;
+    hc_tensor part = hc_sample_tensor((float *)framed->floats.data, framed->shape);
+    part.origin += hc_tensor_offset(&part, 0, 0, reach.top, reach.left);
+    part.shape.nx = reach.right - reach.left;
+    part.shape.ny = (reach.bottom - reach.top) / part.shape.nz;
+    if (!hc_preprocess(steps, &part, NULL, &input->removed))
+        return false;
+    if (steps->normalize && steps->to_unit_deviation &&
+        FAINT * fabs(removed->zero * removed->gain) > 1)
+        framed->departure = "loses a faint picture's deviation in single precision";
+    return true;
+}
+
 static bool fit_frame(hc_input_layer *input, int element, const hc_sample *read,
                       hc_sample *framed) {
     hc_frame_layer *self = (hc_frame_layer *)input;
@@ -166,7 +187,8 @@ static bool fit_frame(hc_input_layer *input, int element, const hc_sample *read,
     hc_sample_set_image(framed, target);
     framed->origin = box.origin;
     framed->shape = box.shape;
-    return ok;
+    return ok && (!hc_preprocesses(&input->preprocessing) ||
+                  preprocess_reach(input, self->next_reach[element], framed));
 }
 
 static void write_timestamp(const hc_frame_layer *self, const hc_request *request) {

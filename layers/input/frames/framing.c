@@ -27,17 +27,16 @@ const hc_param hc_placement_params[] = {
     HC_END,
 };
 
-const hc_param hc_framing_params[] = {
+const hc_param hc_resizing_params[] = {
     {"autoResizeFlag", FIELD(resize), .help = "scale the frame to the layer"},
     {"aspectRatioAdjustment", FIELD(aspect), .choices = aspects, .text = "crop", IF_RESIZED,
      .help = "fill the layer, or fit into it"},
     {"interpolationMethod", FIELD(interpolation), .choices = interpolations, .text = "bicubic",
      IF_RESIZED, .help = "how to resample"},
-    {"inverseFlag", FIELD(invert), .help = "swap light and dark"},
-    {"normalizeLuminanceFlag", FIELD(normalize), .help = "normalise each frame"},
-    {"normalizeStdDev", FIELD(to_unit_deviation), .number = true,
-     .when = {"normalizeLuminanceFlag", HC_SET},
-     .help = "to mean 0 and deviation 1, and not to the range 0 to 1"},
+    HC_END,
+};
+
+const hc_param hc_padding_params[] = {
     {"useInputBCflag", FIELD(covers_border), .help = "the frame covers the layer's border too"},
     {"padValue", FIELD(pad_value), .help = "the value where the frame does not reach"},
     HC_END,
@@ -68,62 +67,10 @@ static mapping map_axis(const hc_framing *framing, hc_pose pose, int axis, int f
     return (mapping){(int)first, (int)end, moved + anchor, 1};
 }
 
-// Below this deviation, relative to the mean, one pass in single precision is visibly wrong.
-static const double FAINT = 0.02;
-
-// A value becomes (value - zero) * gain.
-typedef struct {
-    double zero, gain;
-} levels;
-
 typedef struct {
     hc_image *image;
     mapping columns, rows;
 } region;
-
-static int64_t row_length(region valid) {
-    return (int64_t)(valid.columns.end - valid.columns.first) * valid.image->features;
-}
-
-static double deviation(region valid, double mean, double count) {
-    double squares = 0;
-    for (int y = valid.rows.first; y < valid.rows.end; y++) {
-        const float *row = hc_pixel(valid.image, valid.columns.first, y);
-        for (int64_t i = 0; i < row_length(valid); i++)
-            squares += (row[i] - mean) * (row[i] - mean);
-    }
-    return sqrt(squares / count);
-}
-
-static levels choose_levels(const hc_framing *framing, region valid) {
-    double sum = 0, min = INFINITY, max = -INFINITY, sign = framing->invert ? -1 : 1;
-    for (int y = valid.rows.first; y < valid.rows.end; y++) {
-        const float *row = hc_pixel(valid.image, valid.columns.first, y);
-        for (int64_t i = 0; i < row_length(valid); i++) {
-            sum += row[i];
-            min = row[i] < min ? row[i] : min;
-            max = row[i] > max ? row[i] : max;
-        }
-    }
-    if (!framing->normalize)
-        return (levels){max + min, sign};
-    if (max == min || !framing->to_unit_deviation)
-        return (levels){min, max == min ? 0 : sign / (max - min)};
-    double count = (double)row_length(valid) * (valid.rows.end - valid.rows.first);
-    double mean = sum / count, spread = deviation(valid, mean, count);
-    if (spread < FAINT * fabs(mean))
-        valid.image->departure = "loses a faint picture's deviation in single precision";
-    return (levels){mean, sign / spread};
-}
-
-static void adjust_levels(const hc_framing *framing, region valid) {
-    levels to = choose_levels(framing, valid);
-    for (int y = valid.rows.first; y < valid.rows.end; y++) {
-        float *row = hc_pixel(valid.image, valid.columns.first, y);
-        for (int64_t i = 0; i < row_length(valid); i++)
-            row[i] = (float)((row[i] - to.zero) * to.gain);
-    }
-}
 
 // The part of a frame that the mapping reaches. The mapping then counts from that part's start.
 static hc_resized_axis crop(mapping *map, int size) {
@@ -177,7 +124,5 @@ bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image
                 framing->pad_value);
     for (int y = rows.first; y < rows.end; y++)
         place_row(frame, columns, (int)rows.source + rows.step * y, target, y);
-    if (framing->normalize || framing->invert)
-        adjust_levels(framing, reached);
     return true;
 }

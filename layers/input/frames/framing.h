@@ -1,4 +1,4 @@
-// From a frame to a layer's values: resize, place, normalise, invert and pad.
+// From a frame to a layer's values: resize, place and pad.
 #ifndef HC_LAYERS_INPUT_FRAMES_FRAMING_H
 #define HC_LAYERS_INPUT_FRAMES_FRAMING_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     int anchor, offset[2];
-    bool resize, invert, normalize, to_unit_deviation, covers_border;
+    bool resize, covers_border;
     int aspect, interpolation;
     float pad_value;
     hc_image resized;
@@ -18,7 +18,7 @@ typedef struct {
     int left, right, top, bottom;
 } hc_frame_reach;
 
-extern const hc_param hc_placement_params[], hc_framing_params[];
+extern const hc_param hc_placement_params[], hc_resizing_params[], hc_padding_params[];
 
 // Fills the target, whose size is set, and gives the part of it that the frame reaches.
 bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target,

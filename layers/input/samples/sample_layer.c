@@ -25,7 +25,8 @@ const hc_param hc_sample_params[] = {
      .help = "the steps for which a sample is shown; 0 keeps the first"},
     {"shuffle", FIELD(shuffles), .help = "give each epoch its own order, from the column's seed"},
     {"transform", FIELD(input.transform), .choices = transforms, .text = "none",
-     .help = "what is done to each sample"},
+     .help = "what is done to each sample first"},
+    HC_INCLUDE_AT(hc_sample_layer, input.preprocessing, hc_preprocessing_params),
     HC_END,
 };
 
