@@ -34,9 +34,9 @@ static bool resolve(hc_object *object) {
     hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape;
     return conn->channel < 0 || hc_same_element_shape(pre, post) ||
            hc_fail_at(object, NULL,
-                      "its layers need the same nx, ny and nf, but %s is %s and %s is %s",
-                      conn->pre->object.name, hc_format_shape(pre).text, conn->post->object.name,
-                      hc_format_shape(post).text);
+                      "its layers need the same nx, ny, nz and nf, but %s is %s and %s is %s",
+                      conn->pre->object.name, hc_format_shape_against(pre, post).text,
+                      conn->post->object.name, hc_format_shape_against(post, pre).text);
 }
 
 static bool resolve_ident(hc_object *object) {
@@ -56,9 +56,9 @@ static bool resolve_winner(hc_object *object) {
     wanted.nf = 1;
     return conn->channel < 0 || hc_same_element_shape(wanted, post) ||
            hc_fail_at(object, "postLayerName",
-                      "its post layer %s is %s, but needs the nx and ny of %s, and nf = 1: %s",
-                      conn->post->object.name, hc_format_shape(post).text, conn->pre->object.name,
-                      hc_format_shape(wanted).text);
+                      "its post layer %s is %s, but needs the nx, ny and nz of %s, and nf = 1: %s",
+                      conn->post->object.name, hc_format_shape_against(post, wanted).text,
+                      conn->pre->object.name, hc_format_shape_against(wanted, post).text);
 }
 
 static bool note_departures(hc_object *object) {

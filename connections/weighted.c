@@ -45,8 +45,9 @@ static bool check_alike(const hc_weighted_conn *self, hc_layer *own, hc_layer *t
     if (!hc_same_element_shape(shape, wanted))
         return hc_fail_at(&self->conn.object, "originalConnName",
                           "%s is %s, but takes the place of %s in the original %s, which is %s",
-                          own->object.name, hc_format_shape(shape).text, theirs->object.name,
-                          self->original->object.name, hc_format_shape(wanted).text);
+                          own->object.name, hc_format_shape_against(shape, wanted).text,
+                          theirs->object.name, self->original->object.name,
+                          hc_format_shape_against(wanted, shape).text);
     return true;
 }
 

@@ -41,8 +41,10 @@ static bool resolve_mask(hc_norm_probe *self) {
            hc_fail_at(
                &probe->object, "maskLayerName",
                "maskLayerName = \"%s\" is %s, but needs the size of %s, %s, or that with nf = 1",
-               self->mask->object.name, hc_format_shape(self->mask->domain.shape).text,
-               probe->target->object.name, hc_format_shape(target).text);
+               self->mask->object.name,
+               hc_format_shape_against(self->mask->domain.shape, target).text,
+               probe->target->object.name,
+               hc_format_shape_against(target, self->mask->domain.shape).text);
 }
 
 bool hc_norm_resolve(hc_object *object, hc_norm norm) {

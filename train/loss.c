@@ -22,8 +22,8 @@ bool hc_loss_resolve(const hc_loss *loss, const hc_object *owner) {
     hc_shape output = loss->output->domain.shape, target = loss->target->domain.shape;
     return hc_same_element_shape(output, target) ||
            hc_fail_at(owner, "targetLayerName", "the output %s is %s, but the target %s is %s",
-                      loss->output->object.name, hc_format_shape(output).text,
-                      loss->target->object.name, hc_format_shape(target).text);
+                      loss->output->object.name, hc_format_shape_against(output, target).text,
+                      loss->target->object.name, hc_format_shape_against(target, output).text);
 }
 
 bool hc_loss_allocate(hc_loss *loss) {

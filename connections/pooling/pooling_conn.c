@@ -52,8 +52,9 @@ static bool resolve_index_layer(hc_pooling *self) {
         return hc_fail_at(&conn->object, "postIndexLayerName",
                           "postIndexLayerName = \"%s\" is %s, but needs the shape and the "
                           "broadcastFlag of the post layer %s, which is %s",
-                          layer->object.name, hc_format_shape(own.shape).text,
-                          conn->post->object.name, hc_format_shape(post.shape).text);
+                          layer->object.name, hc_format_shape_against(own.shape, post.shape).text,
+                          conn->post->object.name,
+                          hc_format_shape_against(post.shape, own.shape).text);
     hc_index_layer *indices = (hc_index_layer *)layer;
     if (conn->channel < 0 || (indices->has_winners && self->kind != HC_MAX_POOLING))
         return true;

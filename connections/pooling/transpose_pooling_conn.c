@@ -31,8 +31,9 @@ static bool check_alike(const transpose_pooling_conn *self, const hc_layer *own,
            hc_fail_at(&self->conn.object, "originalConnName",
                       "%s is %s, but needs the shape and the broadcastFlag of %s in the original "
                       "%s (originalConnName), which is %s",
-                      own->object.name, hc_format_shape(found.shape).text, theirs->object.name,
-                      self->original->object.name, hc_format_shape(wanted.shape).text);
+                      own->object.name, hc_format_shape_against(found.shape, wanted.shape).text,
+                      theirs->object.name, self->original->object.name,
+                      hc_format_shape_against(wanted.shape, found.shape).text);
 }
 
 static bool resolve_maxima(transpose_pooling_conn *self, const hc_pooling *original) {

@@ -10,8 +10,8 @@ static bool check_volume(const hc_pvp_reader *reader, hc_shape wanted) {
     return (file.nx == wanted.nx && reader->shape.ny == (int64_t)wanted.ny * wanted.nz &&
             (file.nz == 1 || file.nz == wanted.nz)) ||
            hc_fail("%s is %s, but the layer is %s, and a volume must fit exactly",
-                   reader->file.path.text, hc_format_shape(file).text,
-                   hc_format_shape(wanted).text);
+                   reader->file.path.text, hc_format_shape_against(file, wanted).text,
+                   hc_format_shape_against(wanted, file).text);
 }
 
 static bool open_file(hc_pvp_reader *reader, const char *name, hc_shape wanted) {

@@ -6,8 +6,12 @@ bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbor
     const hc_pvp_weight_header *header = &reader->weights;
     const char *path = reader->file.path.text;
     if (header->nxp != patch.nx || header->nyp != patch.ny * patch.nz || header->nfp != patch.nf)
-        return hc_fail("%s has patches of %d x %d x %d, but nxp x nyp x nfp is %s", path,
-                       header->nxp, header->nyp, header->nfp, hc_format_shape(patch).text);
+        return hc_fail(
+            "%s has patches of %d x %d x %d, but %s is %s", path, header->nxp, header->nyp,
+            header->nfp,
+            patch.nz > 1 ? "nxp x nyp x nzp x nfp (in a file, nzp slices stand one below the other)"
+                         : "nxp x nyp x nfp",
+            hc_format_shape(patch).text);
     int offered = hc_min(header->base.nbands, header->base.num_records);
     return offered >= arbors ||
            hc_fail("%s has %d arbors, but numAxonalArbors is %d", path, offered, arbors);

@@ -31,8 +31,8 @@ static bool open_file(hc_pvp_reader *reader, const char *path, hc_shape layer) {
         return hc_fail("%s is a sparse file, but V needs a dense one", path);
     if (found.nx != layer.nx || found.ny != (int64_t)layer.ny * layer.nz || found.nf != layer.nf)
         return hc_fail("%s is %s, but the layer is %s", path,
-                       hc_format_shape(hc_pvp_volume_shape(reader)).text,
-                       hc_format_shape(layer).text);
+                       hc_format_shape_against(hc_pvp_volume_shape(reader), layer).text,
+                       hc_format_shape_against(layer, hc_pvp_volume_shape(reader)).text);
     return found.nb > 0 || hc_fail("%s has no frames", path);
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <stdio.h>
+#include <string.h>
 
 hc_point hc_start_of_row(hc_box box, int64_t index) {
     return (hc_point){.z = box.origin.z + (int)(index / box.shape.ny),
@@ -42,6 +43,14 @@ hc_shape_text hc_format_shape(hc_shape shape) {
     else
         snprintf(out.text, sizeof out.text, "%d x %d x %d x %d", shape.nx, shape.ny, shape.nz,
                  shape.nf);
+    return out;
+}
+
+hc_shape_text hc_format_shape_against(hc_shape shape, hc_shape other) {
+    hc_shape_text out = hc_format_shape(shape);
+    size_t used = strlen(out.text);
+    if (shape.nz != other.nz)
+        snprintf(out.text + used, sizeof out.text - used, " (nz = %d)", shape.nz);
     return out;
 }
 

@@ -60,11 +60,13 @@ bool hc_same_element_shape(hc_shape a, hc_shape b);
 hc_shape hc_shape_with_halo(hc_shape shape, hc_point halo);
 
 typedef struct {
-    char text[64];
+    char text[80];
 } hc_shape_text;
 
 // "nx x ny x nf", with nz before nf for a volume.
 hc_shape_text hc_format_shape(hc_shape shape);
+// For a message that compares two shapes. It names nz if that differs, since flat shapes hide it.
+hc_shape_text hc_format_shape_against(hc_shape shape, hc_shape other);
 
 // Values with a halo around each batch element. Code asks for the data each time that it needs
 // them, and says whether it writes: that is where an accelerator's memory can attach.

@@ -56,7 +56,8 @@ bool hc_layer_match(hc_layer *layer, const char *param, hc_layer *other, int fea
     return hc_same_element_shape(found, wanted) ||
            hc_fail_at(&layer->object, param, "it is %s, so %s (%s) must be %s, but that is %s",
                       hc_format_shape(layer->domain.shape).text, other->object.name, param,
-                      hc_format_shape(wanted).text, hc_format_shape(found).text);
+                      hc_format_shape_against(wanted, found).text,
+                      hc_format_shape_against(found, wanted).text);
 }
 
 void hc_layer_keep_published(hc_layer *source, int steps_ago, int phase) {
