@@ -74,7 +74,7 @@ static bool allocate(hc_object *object) {
     hc_conn *conn = &self->base.conn;
     if (!hc_weights_allocate(&self->weights, &object->column->pool))
         return false;
-    self->stored = hc_declare_weights(conn, "_W", &self->weights,
+    self->stored = hc_declare_weights(&conn->object, "_W", &self->weights,
                                       hc_weighted_storage(&self->base, self->compress_checkpoints));
     return self->stored && plan_exchange(self) && hc_weighted_allocate(object) &&
            hc_conn_add_output(conn, "", &self->weights) &&

@@ -73,8 +73,8 @@ static bool declare_state(hc_hebbian *rule, unsigned storage) {
     return (rule->trigger.layer ||
             (hc_declare_number(owner, "_lastUpdateTime", HC_FLOAT64, &rule->last_time, 0) &&
              hc_declare_number(owner, "_weightUpdateTime", HC_FLOAT64, &rule->next_time, 0))) &&
-           (rule->immediate || hc_declare_weights(rule->conn, "_dW", &rule->change,
-                                                  storage | HC_STATE_ZERO_IF_LEAN)) &&
+           (rule->immediate ||
+            hc_declare_weights(owner, "_dW", &rule->change, storage | HC_STATE_ZERO_IF_LEAN)) &&
            (rule->decay_interval <= 0 ||
             hc_declare_number(owner, "_updatesWithDecay", HC_INT64, &rule->updates, HC_STATE_OURS));
 }

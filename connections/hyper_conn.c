@@ -45,7 +45,7 @@ bool hc_hyper_allocate(hc_object *object) {
     unsigned storage = hc_weighted_storage(&self->base, self->compress_checkpoints);
     return hc_weights_allocate(&self->weights, &object->column->pool) &&
            hc_weighted_allocate(object) &&
-           hc_declare_weights(conn, "_W", &self->weights, storage) &&
+           hc_declare_weights(&conn->object, "_W", &self->weights, storage) &&
            hc_conn_add_output(conn, "", &self->weights) &&
            (!self->base.is_plastic || hc_hebbian_allocate(&self->learning, storage));
 }

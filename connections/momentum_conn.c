@@ -68,7 +68,8 @@ static bool allocate(hc_object *object) {
     unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);
     self->momentum = hc_weights_like(conn->weights);
     return hc_weights_allocate(&self->momentum, &object->column->pool) &&
-           hc_declare_weights(conn, "_prev_dW", &self->momentum, storage | HC_STATE_ZERO_IF_LEAN) &&
+           hc_declare_weights(&conn->object, "_prev_dW", &self->momentum,
+                              storage | HC_STATE_ZERO_IF_LEAN) &&
            hc_conn_add_output(conn, ".prevDelta", &self->momentum);
 }
 

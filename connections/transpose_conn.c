@@ -50,7 +50,7 @@ static bool allocate(hc_object *object) {
     return (conn->weights != &self->weights ||
             hc_weights_allocate(&self->weights, &object->column->pool)) &&
            hc_weighted_allocate(object) && hc_conn_add_output(conn, "", conn->weights) &&
-           (conn->output.step < 0 || hc_declare_weights(conn, "_W", conn->weights, flags));
+           (conn->output.step < 0 || hc_declare_weights(&conn->object, "_W", conn->weights, flags));
 }
 
 const hc_conn_type hc_transpose_conn = {

@@ -190,13 +190,21 @@ void hc_weighted_normalize(hc_conn *conn) {
         normalizer->type->apply(normalizer, &conn->object);
 }
 
-unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
-    return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
-           (self->is_plastic || hc_changes_with_group(&self->conn) ? 0 : HC_STATE_UNCHANGING);
+static bool has_plastic_member(hc_normalizer *self) {
+    if (self->learning == HC_NOT_YET_ASKED) {
+        self->learning = HC_NONE_LEARNS;
+        HC_EACH (const hc_group_member, member, self->members)
+            if (((const hc_weighted_conn *)member->conn)->is_plastic)
+                self->learning = HC_SOME_LEARN;
+    }
+    return self->learning == HC_SOME_LEARN;
 }
 
-hc_state *hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights,
-                             unsigned flags) {
-    return hc_declare(&conn->object, suffix,
-                      (hc_state){.kind = HC_STATE_WEIGHTS, .flags = flags, .data = weights});
+// Weights that do not learn still change if they are normalised together with some that do.
+unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
+    hc_normalizer *group = hc_normalizer_of_group(&self->conn);
+    bool changes =
+        self->is_plastic || (group && group->after_learning && has_plastic_member(group));
+    return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
+           (changes ? 0 : HC_STATE_UNCHANGING);
 }

@@ -62,8 +62,5 @@ void hc_weighted_normalize(hc_conn *conn);
 bool hc_is_normalized(const hc_conn *conn);
 // The state flags for weights of its own, and for anything of their shape.
 unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed);
-// Declares weights of the connection as state, and returns NULL if that fails.
-hc_state *hc_declare_weights(hc_conn *conn, const char *suffix, hc_weights *weights,
-                             unsigned flags);
 
 #endif

@@ -4,6 +4,7 @@
 #include "column/interface/conn.h"
 #include "column/interface/probe.h"
 #include "layers/input/input.h"
+#include "train/loss.h"
 
 #define TYPE(kind, name) extern const kind name;
 #include "library/types/all.def"

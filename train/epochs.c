@@ -63,7 +63,7 @@ int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps) {
     return (position + epochs->position_offset) / hc_max64(1, epochs->samples);
 }
 
-bool hc_validate(const hc_epochs *epochs, const hc_network *network, const hc_loss *loss,
+bool hc_validate(const hc_epochs *epochs, const hc_network *network, hc_loss *loss,
                  hc_errors *errors) {
     int batch = network->trainer->column->shape.nb;
     hc_network_set_training(network, false);

@@ -19,7 +19,7 @@ bool hc_epochs_count(hc_epochs *epochs, const hc_network *network);
 int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps);
 // Collective. The layers show the last validation batch afterwards, until they next update. Fails
 // only if a sample cannot be read, and may then be called again.
-bool hc_validate(const hc_epochs *epochs, const hc_network *network, const hc_loss *loss,
+bool hc_validate(const hc_epochs *epochs, const hc_network *network, hc_loss *loss,
                  hc_errors *errors);
 
 #endif

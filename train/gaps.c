@@ -36,7 +36,7 @@ static bool search_behind(search *s, const hc_network *network, hc_layer *source
     for (; ok && next < s->queue.count; next++) {
         hc_object *object = s->queue.items[next];
         hc_conn *conn = object->type->family == HC_CONNECTION ? (hc_conn *)object : NULL;
-        if (conn && hc_learns(conn))
+        if (hc_learns(object))
             hc_warn_at(object, NULL,
                        "the gradient of %s does not reach it through %s, a %s, which has none; "
                        "take that out of the path, or set plasticityFlag = false",
@@ -53,15 +53,22 @@ static bool is_last_trainer(const hc_object *trainer) {
     return true;
 }
 
+static bool is_adopted(const hc_object *object) {
+    HC_EACH (const hc_parameter, parameter, object->parameters)
+        if (parameter->gradient.arbors > 0)
+            return true;
+    return false;
+}
+
 static void warn_of_idle_conns(const search *s, const hc_column *column) {
     HC_EACH (const hc_conn, conn, column->conns) {
-        if (!hc_learns(conn) || hc_index_find(&s->seen, conn->object.name))
+        if (!hc_learns(&conn->object) || hc_index_find(&s->seen, conn->object.name))
             continue;
         if (!delivers(conn))
             hc_warn_at(&conn->object, "channelCode",
                        "it never learns, since %s takes nothing from channelCode = %d",
                        conn->post->object.name, conn->channel);
-        else if (!hc_is_adopted(conn))
+        else if (!is_adopted(&conn->object))
             hc_warn_at(&conn->object, NULL,
                        "it never learns, since no gradient leads back to it from a trainer's "
                        "outputLayerName; connect it, or set plasticityFlag = false");

@@ -36,24 +36,19 @@ static bool check_conn(const hc_network *network, hc_conn *conn) {
     return true;
 }
 
-bool hc_is_adopted(const hc_conn *conn) {
-    return ((const hc_parameter *)conn->parameters.items[0])->gradient.arbors > 0;
-}
-
-static bool adopt_parameters(hc_network *network, hc_conn *conn) {
-    if (hc_is_adopted(conn))
-        return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
-                          conn->object.name);
-    HC_EACH (hc_parameter, parameter, conn->parameters) {
-        parameter->gradient = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
-        if (!hc_list_add(&conn->object.column->pool, &network->learned, parameter))
+static bool adopt_parameters(hc_network *network, const hc_object *owner) {
+    hc_pool *pool = &owner->column->pool;
+    HC_EACH (hc_parameter, parameter, owner->parameters) {
+        if (parameter->gradient.arbors > 0)
+            return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
+                              owner->name);
+        if (!parameter->is_frozen)
+            parameter->gradient = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
+        if (!hc_list_add(pool, &network->parameters, parameter) ||
+            !(parameter->is_frozen || hc_list_add(pool, &network->learned, parameter)))
             return false;
     }
     return true;
-}
-
-bool hc_learns(const hc_conn *conn) {
-    return conn->parameters.count > 0 && ((const hc_trainable *)conn)->base.is_plastic;
 }
 
 // Phases fall along each step back, so this ends.
@@ -66,12 +61,14 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
         if (conn->channel < 0)
             continue;
         const hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
-        if (!pre || !hc_list_add(&column->pool, &network->conns, conn) ||
-            (hc_learns(conn) && !adopt_parameters(network, conn)))
+        if (!pre || !adopt_parameters(network, &conn->object))
             return NULL;
         found.is_source = false;
-        found.needs_gradient |= pre->needs_gradient || hc_learns(conn);
+        found.needs_gradient |=
+            pre->needs_gradient || hc_learns(&conn->object) || hc_learns(&layer->object);
     }
+    if (!found.is_source && !adopt_parameters(network, &layer->object))
+        return NULL;
     node = hc_list_new(&column->pool, &network->nodes, sizeof *node);
     if (!node || !hc_index_add(&column->pool, &network->node_by_name, layer->object.name, node))
         return NULL;
@@ -171,25 +168,41 @@ static void clear_rows(void *context, int64_t first, int64_t end, int thread) {
            (size_t)((end - first) * tensor->stride_y) * sizeof *start);
 }
 
+// Starts to add the gradients of the object's parameters over the ranks.
+static void start_sums(const hc_object *owner, hc_running_sum **latest) {
+    HC_EACH (hc_parameter, parameter, owner->parameters) {
+        if (!hc_gradient_of(parameter))
+            continue;
+        *latest = &parameter->sum;
+        hc_start_sum(owner->column->grid.all, hc_gradient_of(parameter),
+                     (int)hc_arbor_size(&parameter->gradient), *latest);
+    }
+    // MPI advances all sums whenever it is asked about one.
+    if (*latest)
+        hc_nudge_sum(*latest);
+}
+
 static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post,
                          hc_running_sum **latest) {
     hc_node *pre = hc_find_node(network, conn->pre);
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
     hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
-    conn->object.cost.flop += (hc_learns(conn) + pre->needs_gradient) * hc_conn_flop(conn);
+    conn->object.cost.flop += (hc_learns(&conn->object) + pre->needs_gradient) * hc_conn_flop(conn);
     hc_conn_type_of(conn)->backpropagate(&job);
     hc_charge(&conn->object.column->profile, trainer);
-    HC_EACH (hc_parameter, parameter, conn->parameters) {
-        if (!hc_gradient_of(parameter))
-            continue;
-        *latest = &parameter->sum;
-        hc_start_sum(conn->object.column->grid.all, hc_gradient_of(parameter),
-                     (int)hc_arbor_size(&parameter->gradient), *latest);
+    start_sums(&conn->object, latest);
+}
+
+static void through_layer(hc_node *node, hc_running_sum **latest) {
+    hc_layer *layer = node->layer;
+    hc_halo_return(layer->halo_plan, &node->gradient);
+    if (hc_learns(&layer->object)) {
+        hc_layer_type_of(layer)->backpropagate_parameters(layer, &node->gradient);
+        start_sums(&layer->object, latest);
     }
-    // MPI advances all sums whenever it is asked about one.
-    if (*latest)
-        hc_nudge_sum(*latest);
+    hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), through_activation,
+                    node);
 }
 
 void hc_network_backward(const hc_network *network) {
@@ -201,8 +214,7 @@ void hc_network_backward(const hc_network *network) {
         hc_tensor *gradient = &node->gradient;
         if (!node->needs_gradient)
             continue;
-        hc_halo_return(node->layer->halo_plan, gradient);
-        hc_parallel_for(column, hc_row_count(gradient->shape), through_activation, node);
+        through_layer(node, &latest);
         HC_EACH (hc_conn, conn, node->layer->inputs)
             through_conn(network, conn, node, &latest);
         hc_parallel_for(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),

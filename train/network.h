@@ -3,7 +3,8 @@
 #define HC_TRAIN_NETWORK_H
 
 #include "base/index.h"
-#include "connections/trainable/trainable.h"
+#include "column/interface/conn.h"
+#include "io/weights/parameter.h"
 
 typedef struct {
     hc_layer *layer;
@@ -19,14 +20,8 @@ typedef struct {
     // The layers that the sources and the target have their values from, and the filters between:
     // layers such as a RescaleLayer, which are functions of their original. Each follows its own.
     hc_list inputs, filters;
-    hc_list conns;   // all of them
-    hc_list learned; // of hc_parameter
+    hc_list parameters, learned; // of hc_parameter: all, and those that are not frozen
 } hc_network;
-
-// Whether the connection has parameters that a trainer may change.
-bool hc_learns(const hc_conn *conn);
-// Whether some trainer does change them.
-bool hc_is_adopted(const hc_conn *conn);
 
 // Refuses a path that gradients cannot follow.
 bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,

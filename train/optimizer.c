@@ -49,17 +49,16 @@ bool hc_optimizer_resolve(const hc_optimizer *optimizer, const hc_object *owner)
                       optimizer->decay_factors.count);
 }
 
-static bool allocate_moments(const hc_optimizer *optimizer, hc_conn *conn,
-                             hc_parameter *parameter) {
+static bool allocate_moments(const hc_optimizer *optimizer, hc_parameter *parameter) {
     static const char *const names[][2] = {
         [SGD] = {"velocity"}, [ADAM] = {"adamMean", "adamSquare"}};
-    hc_column *column = conn->object.column;
+    hc_column *column = parameter->owner->column;
     for (int i = 0; i < 2 && names[optimizer->kind][i]; i++) {
         hc_weights *moment = &parameter->moments[i];
         *moment = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
         hc_path suffix = hc_path_format("%s_%s", parameter->suffix, names[optimizer->kind][i]);
         if (!hc_weights_allocate(moment, &column->pool) ||
-            !hc_declare_weights(conn, suffix.text, moment, 0))
+            !hc_declare_weights(parameter->owner, suffix.text, moment, 0))
             return false;
     }
     return true;
@@ -67,9 +66,8 @@ static bool allocate_moments(const hc_optimizer *optimizer, hc_conn *conn,
 
 bool hc_optimizer_allocate(const hc_optimizer *optimizer, const hc_network *network) {
     bool ok = true;
-    HC_EACH (hc_conn, conn, network->conns)
-        HC_EACH (hc_parameter, parameter, conn->parameters)
-            ok = ok && (!hc_gradient_of(parameter) || allocate_moments(optimizer, conn, parameter));
+    HC_EACH (hc_parameter, parameter, network->learned)
+        ok = ok && allocate_moments(optimizer, parameter);
     return ok;
 }
 

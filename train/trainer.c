@@ -80,7 +80,7 @@ static bool train(hc_column *column, void *context) {
     trainer *self = context;
     hc_errors errors = {0};
     hc_loss_measure(&self->loss, column->shape.nb, hc_output_gradient(&self->network), &errors);
-    self->last_loss = hc_loss_value(&self->loss, errors);
+    self->last_loss = errors.loss / errors.count;
     hc_stream_print(self->log, hc_path_format("%lld,%.9g,%.9g,%.9g\n", (long long)column->step,
                                               self->last_loss, errors.magnitudes / errors.count,
                                               hc_learning_rate(&self->optimizer, column->step))
@@ -114,7 +114,7 @@ static bool validate(trainer *self) {
     hc_mllog_epoch("eval_start", epoch, NULL);
     if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
         return false;
-    double loss = self->validation_loss = hc_loss_value(&self->loss, errors);
+    double loss = self->validation_loss = errors.loss / errors.count;
     self->validation_error = errors.magnitudes / errors.count;
     hc_mllog_epoch("eval_stop", epoch, NULL);
     hc_mllog_epoch("eval_error", epoch, &self->validation_error);
@@ -177,9 +177,8 @@ static bool export_weights(hc_column *column, void *context) {
     hc_path folder = hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
                                   self->export_folder);
     bool writes = column->grid.all.rank == 0, ok = !writes || hc_folder_create(folder.text);
-    HC_EACH (const hc_conn, conn, self->network.conns)
-        HC_EACH (const hc_parameter, parameter, conn->parameters)
-            ok = ok && (!writes || hc_export_parameter(conn, parameter, folder.text));
+    HC_EACH (const hc_parameter, parameter, self->network.parameters)
+        ok = ok && (!writes || hc_export_parameter(parameter, folder.text));
     return hc_agree(column->grid.all, ok);
 }
 
@@ -198,9 +197,8 @@ static bool allocate(hc_object *object) {
     column->loss = &self->last_loss;
     const char *remedy =
         hc_pool_format(&column->pool, "lower learningRate of %s, or warm it up", object->name);
-    HC_EACH (hc_conn, conn, self->network.conns)
-        if (hc_learns(conn))
-            conn->object.remedy = remedy;
+    HC_EACH (const hc_parameter, parameter, self->network.learned)
+        parameter->owner->remedy = remedy;
     return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
            declare_log(self, self->log_file, "step,loss,mae,learningRate\n", &self->log) &&

@@ -48,7 +48,7 @@ static bool fill(hc_method *method, hc_conn *conn, double scale, float (*draw)(h
 
 // A trainer's connection may store its weights by post feature, and so only their number tells.
 static double fan_in(const hc_conn *conn) {
-    if (conn->parameters.count > 0)
+    if (conn->object.parameters.count > 0)
         return (double)hc_arbor_size(conn->weights) / conn->post->domain.shape.nf;
     hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
     return (double)hc_element_size(hc_patch_shape(&back));

@@ -39,7 +39,7 @@ bool hc_oriented_check(hc_method *method, hc_object *owner) {
         self->pre_orientations = pre.nf;
     if (!hc_is_empty(self->init.file))
         return true;
-    if (conn->parameters.count > 0)
+    if (conn->object.parameters.count > 0)
         return hc_fail_at(owner, "weightInitType", "weightInitType = \"%s\" is not for a %s",
                           keyword, owner->type->keyword);
     return (pre.nz == 1 && post.nz == 1) ||

@@ -1,7 +1,5 @@
 #include "connections/normalize/group.h"
 
-#include "connections/weighted.h"
-
 typedef struct {
     hc_method method;
     float strength;
@@ -111,20 +109,9 @@ bool hc_join_group(hc_object *owner) {
     return ok;
 }
 
-static bool has_plastic_member(hc_normalizer *self) {
-    if (self->learning == HC_NOT_YET_ASKED) {
-        self->learning = HC_NONE_LEARNS;
-        HC_EACH (const hc_group_member, member, self->members)
-            if (((const hc_weighted_conn *)member->conn)->is_plastic)
-                self->learning = HC_SOME_LEARN;
-    }
-    return self->learning == HC_SOME_LEARN;
-}
-
-bool hc_changes_with_group(const hc_conn *conn) {
+hc_normalizer *hc_normalizer_of_group(const hc_conn *conn) {
     const membership *self = membership_of(conn);
-    hc_normalizer *normalizer = normalizer_of(self ? self->head : conn);
-    return normalizer && normalizer->after_learning && has_plastic_member(normalizer);
+    return normalizer_of(self ? self->head : conn);
 }
 
 static bool check_member(hc_method *method, hc_object *owner) {

@@ -8,7 +8,7 @@
 bool hc_normalizer_add(hc_normalizer *normalizer, hc_conn *conn);
 // Checks and joins those members and heads, of the owner's group, that have resolved by now.
 bool hc_join_group(hc_object *owner);
-// Whether its weights change when another connection learns. For use after all have resolved.
-bool hc_changes_with_group(const hc_conn *conn);
+// The normaliser that acts on a connection, its own or its head's, or NULL if there is none.
+hc_normalizer *hc_normalizer_of_group(const hc_conn *conn);
 
 #endif

@@ -38,9 +38,8 @@ void hc_inbox_clear(hc_inbox *inbox) {
 void hc_inbox_combine(hc_inbox *inbox) {
     int64_t count = hc_shape_size(inbox->sums.shape);
     float *sums = hc_tensor_write(&inbox->sums);
-    for (int64_t i = 0; i < count; i++)
-        inbox->totals[i] = sums[i];
-    hc_sum_doubles(inbox->conn->object.column->grid.slice, inbox->totals, count);
+    hc_reduce_vectors(&inbox->conn->object.column->grid, inbox->conn->pre->domain, sums, 1,
+                      inbox->sums.shape.nf, inbox->totals);
     for (int64_t i = 0; i < count; i++)
         sums[i] = (float)inbox->totals[i];
 }

@@ -3,8 +3,6 @@
 #include "column/step/tiles.h"
 #include "connections/trainable/trainable.h"
 
-#include <string.h>
-
 typedef struct {
     hc_trainable base;
     hc_tensor row_sums; // the post features for each row of the pre subdomain
@@ -72,15 +70,9 @@ static void prepare(hc_conn *conn) {
     dense_conn *self = (dense_conn *)conn;
     const hc_column *column = conn->object.column;
     hc_shape shape = self->row_sums.shape;
-    int64_t rows = hc_row_count(shape), count = (int64_t)shape.nb * shape.nf;
-    hc_parallel_for(column, rows, sum_rows, self);
-    memset(self->totals, 0, (size_t)count * sizeof *self->totals);
-    const float *sums = hc_tensor_read(&self->row_sums);
-    for (int64_t row = 0; row < rows; row++)
-        for (int f = 0; f < shape.nf; f++)
-            self->totals[row / (rows / shape.nb) * shape.nf + f] += *sums++;
-    if (!conn->pre->domain.replicated)
-        hc_sum_doubles(column->grid.slice, self->totals, count);
+    hc_parallel_for(column, hc_row_count(shape), sum_rows, self);
+    hc_reduce_vectors(&column->grid, conn->pre->domain, hc_tensor_read(&self->row_sums),
+                      (int64_t)shape.nz * shape.ny, shape.nf, self->totals);
 }
 
 static void deliver(const hc_conn *conn, const hc_delivery *order) {

@@ -30,61 +30,26 @@ const hc_param hc_trainable_tail_params[] = {
 
 bool hc_trainable_resolve(hc_trainable *self) {
     hc_conn *conn = &self->base.conn;
-    hc_pool *pool = &conn->object.column->pool;
     const hc_geometry *geometry = &self->weights.values.geometry;
     int64_t count = hc_product(hc_element_size(hc_cell_shape(geometry)),
                                hc_element_size(hc_patch_shape(geometry)));
     if (count > INT_MAX)
         return hc_fail_at(&conn->object, NULL, "it would have %.4g weights; the limit is 2^31",
                           (double)count);
-    int features = conn->post->domain.shape.nf;
-    hc_axis single = {1, 1, 1, 0};
     conn->arbors = self->weights.values.arbors = 1;
     conn->weights = &self->weights.values;
-    self->weights.suffix = "_W";
-    self->bias =
-        (hc_parameter){.suffix = "_bias",
-                       .is_bias = true,
-                       .values = {.geometry = {{single, single, single}, 1, features}, .arbors = 1},
-                       .npy_shape = {1, {features}}};
-    return hc_list_add(pool, &conn->parameters, &self->weights) &&
-           (!self->has_bias || hc_list_add(pool, &conn->parameters, &self->bias));
+    self->bias = hc_feature_parameter(conn->post->domain.shape.nf);
+    self->bias.is_bias = true;
+    bool is_frozen = !self->base.is_plastic;
+    return hc_add_parameter(&conn->object, &self->weights, "_W", is_frozen) &&
+           (!self->has_bias || hc_add_parameter(&conn->object, &self->bias, "_bias", is_frozen));
 }
 
 // Without useBias the bias is there all the same, as zeros that nothing changes.
 bool hc_trainable_allocate(hc_trainable *self) {
     hc_conn *conn = &self->base.conn;
-    hc_column *column = conn->object.column;
-    unsigned flags = HC_STATE_INITIAL | (self->base.is_plastic ? 0 : HC_STATE_UNCHANGING);
-    bool ok = hc_weights_allocate(&self->weights.values, &column->pool) &&
-              hc_weights_allocate(&self->bias.values, &column->pool) &&
-              hc_conn_add_output(conn, "", conn->weights);
-    HC_EACH (hc_parameter, parameter, conn->parameters)
-        ok = ok && hc_declare_weights(conn, parameter->suffix, &parameter->values, flags);
-    return ok;
-}
-
-static void transpose(const float *from, int64_t rows, int64_t columns, float *to) {
-    for (int64_t row = 0; row < rows; row++)
-        for (int64_t column = 0; column < columns; column++)
-            to[column * rows + row] = from[row * columns + column];
-}
-
-// Reads an array as hc_export_parameter writes it.
-static bool load_exported(hc_conn *conn, hc_parameter *parameter, const char *param,
-                          const char *path) {
-    hc_comm all = conn->object.column->grid.all;
-    hc_weights *weights = &parameter->values;
-    hc_pool pool = {0};
-    float *values = hc_weights_write(weights, 0);
-    float *read = parameter->npy_is_transposed
-                      ? hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *read)
-                      : values;
-    bool ok = hc_agree(all, read) && hc_npy_load(all, path, parameter->npy_shape, read);
-    if (ok && read && parameter->npy_is_transposed)
-        transpose(read, weights->patch_size, weights->kernels, values);
-    hc_pool_free(&pool);
-    return ok || hc_blame(&conn->object, param);
+    return hc_conn_add_output(conn, "", conn->weights) && hc_allocate_parameters(&conn->object) &&
+           (self->has_bias || hc_weights_allocate(&self->bias.values, &conn->object.column->pool));
 }
 
 static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {
@@ -97,7 +62,7 @@ static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, cons
                                    parameter->is_bias ? NULL : "frameNumber");
     if (!parameter->is_bias && ((hc_weight_init *)((hc_trainable *)conn)->initializer)->frame > 0)
         return hc_fail_at(object, "frameNumber", "frameNumber must be 0: %s has no frames", file);
-    return load_exported(conn, parameter, param, path.text);
+    return hc_import_parameter(parameter, path.text) || hc_blame(object, param);
 }
 
 bool hc_trainable_initialize(hc_object *object) {
@@ -108,26 +73,6 @@ bool hc_trainable_initialize(hc_object *object) {
                               : load(conn, &self->weights, "initWeightsFile", file)) &&
            (hc_is_empty(self->bias_file) ||
             load(conn, &self->bias, "initBiasFile", self->bias_file));
-}
-
-bool hc_export_parameter(const hc_conn *conn, const hc_parameter *parameter, const char *folder) {
-    const hc_weights *weights = &parameter->values;
-    hc_path path =
-        hc_path_join(folder, hc_path_format("%s%s.npy", conn->object.name, parameter->suffix).text);
-    if (!parameter->npy_is_transposed)
-        return hc_npy_save(path.text, parameter->npy_shape, hc_weights_read(weights, 0));
-    hc_pool pool = {0};
-    float *values = hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *values);
-    if (values)
-        transpose(hc_weights_read(weights, 0), weights->kernels, weights->patch_size, values);
-    bool ok = values && hc_npy_save(path.text, parameter->npy_shape, values);
-    hc_pool_free(&pool);
-    return ok;
-}
-
-// Threads call this, so it leaves the version, which nothing reads of a gradient, alone.
-float *hc_gradient_of(hc_parameter *parameter) {
-    return parameter->gradient.arbors > 0 ? hc_tensor_write(&parameter->gradient.values) : NULL;
 }
 
 // Each row is summed by itself first, which keeps the rounding of a large volume small.

@@ -73,8 +73,6 @@ struct hc_conn {
     bool compress_output;
     hc_list outputs; // of hc_weight_output
 
-    hc_list parameters; // what a trainer may change
-
     int *delay_steps; // for each arbor
     bool has_learned;
 };

@@ -62,7 +62,11 @@ typedef struct {
     void (*activate)(const hc_layer *layer, const hc_row *row);
     // Turns a row's gradient with respect to the activity into that with respect to the drive.
     void (*backpropagate)(const hc_layer *layer, const hc_row *row, float *gradient);
-    // In their place, for a layer that has no potential: fills the whole activity. Collective.
+    // Before that, for a type with parameters: adds this rank's part to their gradients, given that
+    // of the activity. Collective.
+    void (*backpropagate_parameters)(hc_layer *layer, const hc_tensor *gradient);
+    // In place of `integrate` and `activate`, for a layer that has no potential: fills the whole
+    // activity. Collective.
     bool (*load)(hc_layer *layer, hc_tensor *activity);
 } hc_layer_type;
 

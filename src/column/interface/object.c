@@ -21,7 +21,8 @@ const char *hc_family_name(hc_family family) {
                                                    [HC_TRAINER] = "trainer",
                                                    [HC_INIT_V] = "V initialiser",
                                                    [HC_INIT_WEIGHTS] = "weight initialiser",
-                                                   [HC_NORMALIZER] = "normaliser"};
+                                                   [HC_NORMALIZER] = "normaliser",
+                                                   [HC_LOSS] = "loss"};
     return names[family];
 }
 

@@ -39,6 +39,7 @@ struct hc_object {
     hc_list settings;       // of hc_setting, as given
     hc_list bindings;       // of hc_binding, in the order read
     hc_list named_by;       // the objects with a parameter that names this one, in file order
+    hc_list parameters;     // of hc_parameter: the values that a trainer may learn
     bool initialize_from_checkpoint;
     bool wants_gpu;
     hc_cost cost;

@@ -23,6 +23,7 @@ typedef enum {
     HC_INIT_V,
     HC_INIT_WEIGHTS,
     HC_NORMALIZER,
+    HC_LOSS,
     HC_FAMILIES
 } hc_family;
 

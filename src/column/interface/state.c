@@ -22,6 +22,12 @@ hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type
                                  .count = 1});
 }
 
+hc_state *hc_declare_weights(hc_object *owner, const char *suffix, struct hc_weights *weights,
+                             unsigned flags) {
+    return hc_declare(owner, suffix,
+                      (hc_state){.kind = HC_STATE_WEIGHTS, .flags = flags, .data = weights});
+}
+
 bool hc_is_left_out(const hc_state *state) {
     return (state->flags & HC_STATE_UNCHANGING) && state->owner->column->checkpoints.lean;
 }

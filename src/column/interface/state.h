@@ -28,6 +28,8 @@ enum {
     HC_STATE_SHALLOW = 1 << 9,      // a field of which PetaVision may store fewer levels
 };
 
+struct hc_weights;
+
 typedef struct hc_state {
     hc_state_kind kind;
     unsigned flags;
@@ -54,6 +56,8 @@ typedef struct hc_state {
 hc_state *hc_declare(hc_object *owner, const char *suffix, hc_state state);
 hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type type, void *value,
                             unsigned flags);
+hc_state *hc_declare_weights(hc_object *owner, const char *suffix, struct hc_weights *weights,
+                             unsigned flags);
 
 // Whether suppressNonplasticCheckpoints keeps it out of checkpoints.
 bool hc_is_left_out(const hc_state *state);
