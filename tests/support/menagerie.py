@@ -89,8 +89,9 @@ RequireAllZeroActivityProbe "Zero" = { targetLayer = "Silent"; textOutputFlag = 
 AdaptiveTimeScaleProbe "Steps" = { targetName = "Energy"; probeOutputFile = "steps.txt"; };
 KneeTimeScaleProbe "Knee" = { targetName = "Energy"; textOutputFlag = false; };
 LogTimeScaleProbe "Log" = { #include "Knee"; };
+ISTALayer "ISTALayer" = { #include "Sum"; VThresh = 0.1; };
 """
-PLAIN = """ANNLayer MomentumLCALayer ISTALayer ANNErrorLayer ANNSquaredLayer PtwiseProductLayer
+PLAIN = """ANNLayer MomentumLCALayer ANNErrorLayer ANNSquaredLayer PtwiseProductLayer
 PtwiseQuotientLayer GaussianNoiseLayer DropoutLayer LIF LIFGap Retina"""
 
 
