@@ -58,6 +58,7 @@ int hc_answered_requests(void) {
 
 int hc_take_checkpoint_request(int *seen) {
     int before = *seen;
-    *seen = answered = requests;
+    *seen = requests;
+    answered = *seen;
     return *seen != before;
 }

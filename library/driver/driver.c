@@ -27,7 +27,12 @@ static bool finish(hc_driver *d) {
     if (hc_column_finish(d->column))
         return (d->column->stopping || hc_write_final_checkpoint(d->checkpointer)) &&
                hc_probes_have_passed(d->column);
-    hc_checkpoint_after_failure(d->checkpointer);
+    // A probe whose check has failed forbids the final checkpoint. A failed export does not.
+    hc_error cause = hc_error_take();
+    bool is_allowed = hc_probes_have_passed(d->column);
+    hc_error_restore(&cause);
+    if (is_allowed)
+        hc_checkpoint_after_failure(d->checkpointer);
     return false;
 }
 

@@ -72,6 +72,14 @@ def test_exported_weights_start_another_run(program):
     program.assert_same_files(*(snapshot(folder / run / "weights") for run in ("again", "output")))
 
 
+def test_a_failed_export_leaves_the_final_checkpoint(program):
+    folder, _ = unpack(program, "training")
+    flags = "-p net.params -t 1 -r"
+    in_the_way = "--set Trainer.exportWeightsDir=training.csv"
+    program.refuse(f"{flags} {in_the_way}", "t = 12 is in the checkpoint", folder=folder)
+    assert "Resuming at t = 12" in program.succeed(flags, folder=folder)
+
+
 def test_the_tools_read_both_runs(program):
     folder, finished = unpack(program, "lca")
     in_blocks, merged = (finished / place / "Error.pvp" for place in ("output", "merged"))
