@@ -1,4 +1,4 @@
-// Lines of the form "key 1 2 3", as in manifests and labels. These leave no error message.
+// Lines of the form "key 1 2 3", as in manifests and output info. These leave no error message.
 #ifndef HC_IO_RECORD_H
 #define HC_IO_RECORD_H
 

@@ -1,3 +1,4 @@
+// The list of the built-in types of layers, connections, probes and their methods.
 #ifndef HC_LIBRARY_TYPES_H
 #define HC_LIBRARY_TYPES_H
 

@@ -14,17 +14,17 @@ struct hc_share_of_run {
 };
 
 bool hc_blocks_of(const char *folder, hc_place *blocks) {
-    hc_output_info label = {0};
-    bool ok = hc_output_info_read(folder, &label);
-    // A label knows of blocks that are missing, and that others are left from an earlier run.
-    if (ok && !label.exists) {
-        hc_buffer_free(&label.text);
-        ok = hc_output_info_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &label);
+    hc_output_info info = {0};
+    bool ok = hc_output_info_read(folder, &info);
+    // An info file knows of blocks that are missing, and that others are left from an earlier run.
+    if (ok && !info.exists) {
+        hc_buffer_free(&info.text);
+        ok = hc_output_info_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &info);
     }
-    hc_buffer_free(&label.text);
+    hc_buffer_free(&info.text);
     hc_place at;
-    *blocks = label.blocks;
-    if (ok && !label.exists)
+    *blocks = info.blocks;
+    if (ok && !info.exists)
         ok = hc_find_blocks(folder, blocks);
     if (blocks->x < 1 || hc_parse_block_name(hc_path_name(folder), &at))
         *blocks = (hc_place){1, 1, 1};
@@ -38,23 +38,23 @@ hc_path hc_path_in_first_block(const char *path) {
     return hc_exists(path) || !hc_exists(inner.text) ? hc_path_format("%s", path) : inner;
 }
 
-// Every block of a batch slice holds all of a broadcast layer. Where there is no label to say
+// Every block of a batch slice holds all of a broadcast layer. Where there is no info file to say
 // which those are, a window of one pixel is taken for one.
 static bool choose_blocks(const char *path, const char *first, hc_place *parts) {
     hc_pvp_header header;
-    hc_output_info label = {0};
+    hc_output_info info = {0};
     bool ok = hc_blocks_of(hc_path_parent(path).text, parts) && hc_pvp_peek(first, &header) &&
-              hc_output_info_read(hc_path_parent(first).text, &label);
+              hc_output_info_read(hc_path_parent(first).text, &info);
     if (ok && header.file_type == HC_PVP_NONSHARED)
         ok = hc_fail("%s: weights that are not shared lie in pieces in the block folders; name one "
                      "block's file, or use hypercol merge",
                      path);
     if (ok && header.file_type == HC_PVP_SHARED)
         *parts = (hc_place){1, 1, 1};
-    else if (ok && (label.exists ? hc_output_info_says_replicated(&label, hc_path_name(first))
-                                 : header.nx == 1 && header.ny == 1))
+    else if (ok && (info.exists ? hc_output_info_says_replicated(&info, hc_path_name(first))
+                                : header.nx == 1 && header.ny == 1))
         *parts = (hc_place){1, 1, parts->b};
-    hc_buffer_free(&label.text);
+    hc_buffer_free(&info.text);
     return ok;
 }
 
@@ -72,7 +72,8 @@ static hc_path path_of_part(const hc_frames *frames, const char *folder, const c
 static bool open_parts(hc_frames *frames, const char *folder, const char *name,
                        bool may_be_growing) {
     int count = hc_place_count(frames->blocks);
-    // The number of blocks comes from a label or a folder's name, and is not yet to be trusted.
+    // The number of blocks comes from an info file or a folder's name, and is not yet to be
+    // trusted.
     for (int i = 1; i < count; i++) {
         hc_file file;
         if (!hc_file_open(&file, path_of_part(frames, folder, name, i).text, HC_FILE_READ) ||

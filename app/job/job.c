@@ -42,7 +42,7 @@ static bool is_spare(const hc_column *column) {
 }
 
 static bool put_on_grid(hc_job *job, hc_column *column) {
-    return hc_launch_place(&job->launch, job->team, column) &&
+    return hc_launch_place(&job->launch, job->team, column) && column &&
            hc_agree(job->team, is_spare(column) || !hc_is_block_root(&column->grid) ||
                                    hc_job_enter_working_folder(job));
 }

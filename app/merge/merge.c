@@ -13,7 +13,7 @@
 typedef struct {
     const char *source, *destination;
     hc_place blocks;
-    hc_output_info label;
+    hc_output_info info;
     hc_pool pool;
     hc_writer writer;
 } merge;
@@ -121,16 +121,16 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     hc_pvp_header header;
     if (!hc_pvp_peek(path, &header))
         return false;
-    bool is_replicated = hc_output_info_says_replicated(&m->label, name);
+    bool is_replicated = hc_output_info_says_replicated(&m->info, name);
     bool holds_weights = hc_pvp_holds_weights(&header);
     hc_place parts = {is_replicated ? 1 : m->blocks.x, is_replicated ? 1 : m->blocks.y,
                       holds_weights ? 1 : m->blocks.b};
     if (header.file_type == HC_PVP_SHARED || (holds_weights && hc_place_count(parts) == 1))
         return copy_file(m, path);
-    // PetaVision leaves no label, and only from a broadcast layer are its patches those of one
+    // PetaVision leaves no info file, and only from a broadcast layer are its patches those of one
     // pixel.
-    bool is_cut = m->label.exists ? hc_output_info_says_cut(&m->label, name)
-                                  : header.nx_extended == 1 && header.ny_extended == 1;
+    bool is_cut = m->info.exists ? hc_output_info_says_cut(&m->info, name)
+                                 : header.nx_extended == 1 && header.ny_extended == 1;
     hc_frames frames;
     bool ok = hc_frames_open_blocks(&frames, m->source, name, parts, false) &&
               check_times(&frames, name) &&
@@ -172,11 +172,11 @@ static bool find_arrangement(merge *m) {
     if (!hc_is_folder(m->source))
         return hc_fail("%s is not a folder", m->source);
     hc_path first = hc_path_join(m->source, HC_FIRST_BLOCK_NAME);
-    if (!hc_find_blocks(m->source, &m->blocks) || !hc_output_info_read(first.text, &m->label))
+    if (!hc_find_blocks(m->source, &m->blocks) || !hc_output_info_read(first.text, &m->info))
         return false;
-    // The label knows of blocks that are missing, and that others are left from an earlier run.
-    if (m->label.exists)
-        m->blocks = m->label.blocks;
+    // The info file knows of blocks that are missing, and that others are left from an earlier run.
+    if (m->info.exists)
+        m->blocks = m->info.blocks;
     if ((int64_t)m->blocks.x * m->blocks.y * m->blocks.b < 2)
         return hc_fail("%s has no block_col*row*elem* folders to merge", m->source);
     if (hc_exists(hc_path_join(first.text, "timeinfo.bin").text))
@@ -197,7 +197,7 @@ bool hc_merge_output(const char *source, const char *destination) {
               for_each_file(&m, merge_file);
     if (ok)
         hc_info("Merged %d blocks into %s", hc_place_count(m.blocks), destination);
-    hc_buffer_free(&m.label.text);
+    hc_buffer_free(&m.info.text);
     hc_pool_free(&m.pool);
     return ok;
 }

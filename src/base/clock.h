@@ -1,3 +1,4 @@
+// Clocks and sleeping, in seconds.
 #ifndef HC_BASE_CLOCK_H
 #define HC_BASE_CLOCK_H
 
