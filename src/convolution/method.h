@@ -3,7 +3,7 @@
 #ifndef HC_CONVOLUTION_METHOD_H
 #define HC_CONVOLUTION_METHOD_H
 
-#include "convolution/plan.h"
+#include "convolution/problem.h"
 
 #include <math.h>
 

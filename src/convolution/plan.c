@@ -1,6 +1,7 @@
-#include "convolution/method.h"
+#include "convolution/plan.h"
 
 #include "base/error.h"
+#include "convolution/method.h"
 
 #include <string.h>
 

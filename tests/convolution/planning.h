@@ -3,6 +3,7 @@
 #define HC_TESTS_CONVOLUTION_PLANNING_H
 
 #include "convolution/method.h"
+#include "convolution/plan.h"
 #include "tests/support/unit.h"
 
 // The threads take their turns one after the other, the last first. `team` points at their number.
