@@ -7,7 +7,7 @@
 // A type that has a transfer function starts with this.
 typedef struct {
     hc_layer layer;
-    hc_threshold given, rule;
+    hc_threshold given, rule; // as in the params file, and as the kernel takes them
     hc_array vertices_v, vertices_a;
     float slope_below, slope_above;
     hc_segment *segments;

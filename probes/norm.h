@@ -13,12 +13,13 @@ typedef struct hc_norm_probe {
     double (*sum)(const struct hc_norm_probe *self, int64_t count, const float *values);
 } hc_norm_probe;
 
-// A type's own parameters stand between the first two. The last is the whole table of an LCA probe,
-// which takes its numbers from its target.
+// A type's own parameters stand between the first two tables. The last is the whole table of an LCA
+// probe, which takes its numbers from its target.
 extern const hc_param hc_norm_params[], hc_energy_term_params[], hc_lca_norm_params[];
 
 bool hc_norm_resolve(hc_object *object, hc_norm norm);
-// Those of an LCA probe's target, where a ramp of negative width starts before VThresh.
+// Gets the thresholds of an LCA probe's target, where a ramp of negative width starts before
+// VThresh.
 bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule);
 bool hc_norm_allocate(hc_object *object);
 hc_partial_sum hc_norm_sum_row(const hc_probe *probe, const hc_row *row);

@@ -13,7 +13,7 @@ typedef struct {
     hc_stream **streams; // by batch element; NULL where another rank writes
 } hc_text_probe;
 
-// The first is all that a probe of a layer begins with, and includes the other two.
+// The first table has the parameters that all probes of layers share, and includes the other two.
 extern const hc_param hc_layer_probe_params[], hc_probe_text_params[], hc_probe_trigger_params[];
 
 bool hc_probe_text_allocate(hc_text_probe *self, const char *header);

@@ -33,9 +33,10 @@ hc_tensor *hc_output_gradient(const hc_network *network);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.
 void hc_network_set_training(const hc_network *network, bool is_training);
-// Both are collective. The first updates all but the inputs again, outside of any step.
+// Updates all but the inputs again, outside of any step. Collective.
 void hc_network_forward(const hc_network *network);
-// From the output's gradient. Leaves the sums of the parameters' gradients over ranks running.
+// Takes the output's gradient back to all parameters, and leaves the sums of their gradients over
+// the ranks running. Collective.
 void hc_network_backward(const hc_network *network);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "mpi/comm.h"
 
-// Returns when they have been taken, so that messages never pile up in a root's memory.
+// Returns once the floats have been received, so that messages never pile up in a root's memory.
 void hc_send_floats(hc_comm comm, int rank, const float *values, int count);
 void hc_receive_floats(hc_comm comm, int rank, float *values, int count);
 

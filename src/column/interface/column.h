@@ -15,6 +15,7 @@
 enum { HC_SMALLEST_SEED = 10000000 };
 enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };
 
+// The HyPerCol group's settings for checkpoints; setup/settings.c names the parameter of each.
 typedef struct {
     bool verify, periodic;
     const char *folder, *last_folder, *initial_folder;
@@ -23,10 +24,12 @@ typedef struct {
     double time_interval;
     int clock_unit; // in seconds
     int index_width, kept;
-    bool lean, delete_older;
+    bool lean; // suppressNonplasticCheckpoints
+    bool delete_older;
     hc_list superseded; // initial files that a resumed run does not read
 } hc_checkpoint_settings;
 
+// The points in a run at which hooks are called.
 typedef enum {
     HC_BEFORE_STEP, // may set `stopping`
     HC_AFTER_PHASES,
@@ -36,7 +39,7 @@ typedef enum {
     HC_EVENTS
 } hc_event;
 
-// Collective.
+// Output, checkpoints and trainers join the step as hooks, which are collective.
 typedef bool hc_hook(hc_column *column, void *context);
 
 // The first values on this rank that a scan has found not to be finite.
@@ -47,6 +50,8 @@ typedef struct {
 
 struct hc_column {
     hc_object object;
+
+    // From the params file.
     double dt, stop_time, progress_interval;
     bool progress_to_error, refuse_unused, scans_every_step;
     const char *params_name, *output_path;
@@ -54,35 +59,37 @@ struct hc_column {
     hc_shape shape;
     hc_checkpoint_settings checkpoints;
 
+    // Built during set-up.
     hc_pool pool;
-    hc_mistakes *mistakes;          // NULL in a run
-    unsigned broken_families;       // a bit for each in which a breakage has been spread
+    hc_mistakes *mistakes;          // NULL in a run, which ends at the first mistake
+    unsigned broken_families;       // a bit for each hc_family that has a broken object
     hc_list objects, conns, probes; // in file order
     hc_list layers;                 // by phase, then in file order
     hc_list states;                 // of hc_state
-    hc_list departures;             // from PetaVision, that the log has mentioned
+    hc_list departures;             // the differences from PetaVision that the log has noted
     hc_list hooks[HC_EVENTS];
     hc_index objects_by_name;
-    hc_index claims;       // on output files, by streams
+    hc_index claims;       // the files that the run writes (io/output/claims.h)
     bool claims_old_files; // some of them exist already
-    int resolving;         // objects that wait for another to resolve
+    int resolving;         // the depth of nested calls of hc_resolve
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;
-    hc_tensor *drives;              // one for each thread
+    hc_tensor *drives;              // for each thread, the summed input of its present tile
     hc_partial_sum *probe_partials; // room for one reduction of all probes
     uint32_t next_seed;
     hc_profile profile;
-    hc_layer *halo_in_flight; // from the end of one phase into the first update of the next
+    hc_layer *halo_in_flight; // the layer whose halo exchange has begun but not ended
 
+    // The course of the run.
     double time, next_progress;
     int64_t step;
-    int64_t input_step; // the latest that had new input
+    int64_t input_step; // the latest step that had new input
     hc_divergence divergence;
     bool resuming;     // known before the objects initialise
     bool is_dry_run;   // steps only count their messages: no thread works, and no input is loaded
     bool reads_shards; // each I/O block shows samples from its own part of a data set
-    bool falls_short;  // of a trainer's targetError, so far
+    bool falls_short;  // a trainer has a targetError that it has not met yet
     bool progress_is_due, stopping;
     bool has_blown_up;  // it has diverged, or an energy has run away
     bool has_met_goal;  // the run is over, whatever stopTime says
@@ -98,6 +105,7 @@ void hc_column_free(hc_column *column);
 hc_object *hc_column_add(hc_column *column, const hc_type *type, const char *name);
 // Leaves an error if there is no such group, or if it belongs to another family.
 hc_object *hc_column_find(const hc_column *column, const char *name, hc_family family);
+// Has the hook called at each such event, after those that were attached before it.
 bool hc_column_attach(hc_column *column, hc_event event, hc_hook *hook, void *context);
 // Reserves seeds for `count` generators, and returns the first.
 uint32_t hc_column_take_seeds(hc_column *column, int64_t count);
@@ -114,13 +122,15 @@ bool hc_note_mistake(hc_object *object);
 bool hc_fail_after(const hc_object *broken);
 bool hc_has_broken_groups(const hc_column *column);
 
-// The stages, in order. All but the first are collective over `grid`, which must be set by then.
+// The stages of a run, in order. All but the first are collective over `grid`, which must be set by
+// then. The first three call the operation of the same name in each object's hc_type.
 bool hc_column_resolve(hc_column *column);
 bool hc_column_allocate(hc_column *column, int threads);
 bool hc_column_initialize(hc_column *column);
 // After any state has been loaded: rebuilds borders and derived weights.
 bool hc_column_prepare(hc_column *column);
 bool hc_column_write_first_output(hc_column *column);
+// One timestep, without the HC_BEFORE_STEP hooks.
 bool hc_column_step(hc_column *column);
 // Takes so many steps, with their hooks, unless the run is over sooner.
 bool hc_column_advance(hc_column *column, int64_t steps);

@@ -1,4 +1,6 @@
-// The connection interface.
+// The connection interface. A connection delivers what it makes of its pre layer's published
+// activity to an input channel of its post layer. It does so once for each of its arbors, which
+// each have a delay and weights of their own.
 #ifndef HC_COLUMN_INTERFACE_CONN_H
 #define HC_COLUMN_INTERFACE_CONN_H
 
@@ -30,6 +32,7 @@ typedef struct {
     bool sets_potential; // `prepare` sets the post layer's, so there is nothing to deliver
 } hc_tiling;
 
+// A request to take a gradient back through a connection.
 typedef struct {
     hc_conn *conn;
     const hc_tensor *post; // times `scale`, the gradient of what the connection delivered
@@ -43,7 +46,7 @@ typedef struct {
     bool (*find_layers)(hc_conn *conn);
     // Once before the deliveries of an update. Collective.
     void (*prepare)(hc_conn *conn);
-    // Runs on many threads at once.
+    // Carries out one request. Runs on many threads at once.
     void (*deliver)(const hc_conn *conn, const hc_delivery *order);
     hc_tiling (*tiling)(const hc_conn *conn); // once it has allocated; may be NULL
     // What a delivery costs a direct method, if not a patch for each pre neuron.
@@ -90,7 +93,7 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
 // Whether the post layer's potential is nothing but this connection's delivery.
 bool hc_conn_is_sole_drive(const hc_conn *conn);
 
-// For one delivery on this rank.
+// The floating-point operations of one whole delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);
 
 // The seeds that a random initialiser reserves, and which of them a patch on this rank takes.

@@ -1,5 +1,9 @@
 // The layer interface. A type says what happens to one row; the engine owns tiles, threads, halos,
 // history and triggers.
+//
+// A layer's connections deliver to its input channels, whose weighted sum is the drive. An update
+// integrates the drive into the potential V, and turns that into the activity A. At the end of the
+// layer's phase the activity is published, and from then on connections read it.
 #ifndef HC_COLUMN_INTERFACE_LAYER_H
 #define HC_COLUMN_INTERFACE_LAYER_H
 
@@ -40,21 +44,21 @@ static inline float *hc_writable_row_in(const hc_tensor *tensor, const hc_row *r
     return hc_tensor_write(&view) + hc_row_offset(tensor, row);
 }
 
-// A type that reads InitVType has a potential and input channels. Any other has neither, unless it
-// says so here.
+// A kind of layer. One that reads InitVType has a potential and input channels. Any other has
+// neither, unless it says so here.
 typedef struct {
     hc_type type;
-    int separate_channels;  // it wants the first so many channels each alone, in place of their sum
-    bool takes_input;       // although it has no potential
+    int separate_channels;  // if not 0, rows have so many channels in place of the drive
+    bool takes_input;       // it has input channels although it has no potential
     bool borrows_potential; // its rows show its original's, which it must leave as it is
     bool starts_silent;     // the activity of time 0 is zero, and `activate` is not asked
     bool is_sparse_code;    // its activity is a code that it finds for its input
     bool saves_only_delays; // a checkpoint has no NAME_A.pvp
     // After all groups have resolved, when its halo and its inputs are known.
     bool (*check)(hc_layer *layer);
-    // Both are collective. The first comes before an update; the second before the activity is set,
-    // when the whole potential is ready, for a rule that looks beyond one row.
+    // Before each update. Collective.
     void (*prepare)(hc_layer *layer);
+    // Once the whole potential is ready, for an `activate` that looks beyond one row. Collective.
     void (*pre_pass)(hc_layer *layer);
     // These two run on many threads at once. Without `integrate` the potential is the sum of the
     // channels, if the type takes that, and without `activate` the activity is the potential.
@@ -80,6 +84,8 @@ enum { HC_UPDATE_ON_TRIGGER, HC_RESET_ON_TRIGGER, HC_IGNORE_TRIGGER };
 
 struct hc_layer {
     hc_object object;
+
+    // From the params file; setup/layer_params.c names the parameter of each.
     hc_domain domain;
     float scale_x, scale_y, scale_z;
     int phase;
@@ -98,28 +104,29 @@ struct hc_layer {
     bool unchanging;   // an update leaves the activity as it is
     bool fills_border; // the type sets the halo outside the layer too
 
-    float channel_scale[HC_CHANNELS];
-    hc_trigger pacemaker; // its trigger, followed to the end of the chain
+    // The engine's own.
+    float channel_scale[HC_CHANNELS]; // each channel's weight in the drive
+    hc_trigger pacemaker;             // its trigger, followed to the end of the chain
     double last_update;
     hc_point halo;
-    hc_layer *halo_tie;
+    hc_layer *halo_tie; // leads to a layer that must have the same halo
     hc_box subdomain;
     hc_tensor potential;
     hc_layer *potential_owner; // itself, the layer that it borrows from, or NULL
     hc_history history;
     hc_halo_plan *halo_plan;
-    bool awaits_halo;
+    bool awaits_halo;              // it has updated, and its halo exchange has not begun
     bool is_training;              // a trainer learns from this update
-    const hc_state *stored_border; // if it fills its own
+    const hc_state *stored_border; // the checkpoint entry with the halo, if fills_border
     hc_list incoming; // the connections to it, in the order in which they begin to resolve
-    hc_list inputs;   // those that deliver, once the column has resolved
+    hc_list inputs;   // those of them that deliver, once the column has resolved
     hc_list probes;
 };
 
 // A layer's table includes these in this order, with its own parameters between them.
 extern const hc_param hc_layer_shape_params[], hc_layer_trigger_params[], hc_layer_init_params[],
     hc_layer_channel_params[], hc_layer_output_params[], hc_layer_original_params[];
-// Parts of those, for types that leave something out or put something between.
+// Pieces of those tables, for types that leave something out or put something between.
 extern const hc_param hc_layer_size_params[], hc_layer_phase_params[], hc_layer_gpu_params[],
     hc_layer_file_params[];
 
@@ -127,6 +134,7 @@ static inline const hc_layer_type *hc_layer_type_of(const hc_layer *layer) {
     return (const hc_layer_type *)layer->object.type;
 }
 
+// The activity that connections read, with its halo.
 static inline const hc_tensor *hc_published(const hc_layer *layer, int steps_ago) {
     return hc_history_slot(&layer->history, steps_ago);
 }
@@ -161,7 +169,7 @@ static inline bool hc_layer_has_halo(const hc_layer *layer) {
     return layer->halo.x > 0 || layer->halo.y > 0 || layer->halo.z > 0;
 }
 
-// The order of the column's list, for pointers to its items.
+// Compares two `hc_layer **` by the order of their updates, as qsort does.
 int hc_compare_layers(const void *a, const void *b);
 // The place of the row's first value in the whole layer.
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row);
@@ -190,9 +198,9 @@ void hc_layer_settle_halo(hc_layer *layer);
 bool hc_layer_allocate(hc_layer *layer);
 // Says where PetaVision would give other numbers, for reasons that all types share. Collective.
 void hc_layer_note_departures(const hc_layer *layer);
-// Collective.
+// Fills the halo of an activity from other ranks and the boundary condition. Collective.
 void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity);
-// The same for the newest activity, but it is complete only after hc_await_halo.
+// Begins to fill the halo of the working activity, which is complete after hc_await_halo.
 void hc_layer_start_halo(hc_layer *layer);
 void hc_await_halo(hc_column *column);
 

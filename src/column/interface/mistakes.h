@@ -7,8 +7,8 @@
 
 typedef struct {
     hc_pool pool;
-    hc_list messages;  // each only once
-    hc_index known;    // the same
+    hc_list messages;  // in the order found, each only once
+    hc_index known;    // the messages by their text
     bool is_follow_on; // the pending error only follows from one of them
 } hc_mistakes;
 

@@ -9,7 +9,8 @@
 
 typedef struct hc_object hc_object;
 
-// The stages of set-up, in order. A type leaves out those that it does not need.
+// A kind of group, such as HyPerConn. Its operations are the stages of set-up, in order, and it
+// leaves out those that it does not need.
 typedef struct {
     const char *keyword;
     hc_family family;
@@ -29,17 +30,18 @@ typedef struct {
     void (*release)(hc_object *object);
 } hc_type;
 
+// The first member of every layer, connection, probe and trainer, and of the column.
 struct hc_object {
     const hc_type *type;
     hc_column *column;
-    const char *name, *where;
-    bool is_broken;         // see mistakes.h
-    hc_object *next_broken; // while that spreads
-    int index;              // in file order
-    hc_list settings;       // of hc_setting, as given
-    hc_list bindings;       // of hc_binding, in the order read
-    hc_list named_by;       // the objects with a parameter that names this one, in file order
-    hc_list parameters;     // of hc_parameter: the values that a trainer may learn
+    const char *name, *where; // the second is "file:line"
+    bool is_broken;           // it has a mistake, or depends on a group that has
+    hc_object *next_broken;   // links the broken groups whose dependents are to be marked
+    int index;                // in file order
+    hc_list settings;         // of hc_setting, as given
+    hc_list bindings;         // of hc_binding, in the order read
+    hc_list named_by;         // the objects with a parameter that names this one, in file order
+    hc_list parameters;       // of hc_parameter: the values that a trainer may learn
     bool initialize_from_checkpoint;
     bool wants_gpu;
     hc_cost cost;
@@ -54,7 +56,7 @@ struct hc_object {
 // parameters stand in the group that uses it.
 typedef struct {
     hc_type type;
-    bool (*check)(hc_method *method, hc_object *owner);
+    bool (*check)(hc_method *method, hc_object *owner); // once the owner has resolved
     bool (*apply)(hc_method *method, hc_object *owner);
 } hc_method_type;
 

@@ -5,6 +5,7 @@
 #include "column/interface/layer.h"
 #include "column/interface/state.h"
 
+// When in a step a probe is evaluated.
 typedef enum { HC_BEFORE_LAYERS, HC_AFTER_LAYERS, HC_AFTER_LEARNING } hc_probe_stage;
 
 typedef struct {
@@ -17,27 +18,28 @@ typedef struct {
     void (*evaluate)(hc_probe *probe);
     // Writes the lines for the present values.
     void (*report)(hc_probe *probe);
-    bool gives_time_scales, sums_terms;
-    bool lacks_value; // that other probes could use
+    bool gives_time_scales; // its values are steps for LCA layers
+    bool sums_terms;        // other probes may name it as their energyProbe
+    bool lacks_value;       // it only writes lines, so no other probe can use it
 } hc_probe_type;
 
 struct hc_probe {
     hc_object object;
-    hc_layer *target;
+    hc_layer *target; // NULL for a probe of other probes
     hc_trigger trigger;
     hc_probe *energy; // the probe that this one is a term of
     double coefficient;
 
     // These are set as probes resolve.
-    bool needed_every_step;  // by another probe, whatever the trigger says
+    bool needed_every_step;  // another probe reads it, whatever the trigger says
     bool reads_other_layers; // so it cannot be summed while its target updates
     bool is_remembered;      // a later step reads its values, however old they are by then
 
-    double *values;
+    double *values;    // for each batch element
     hc_reduction sums; // of its target; the totals are valid during `evaluate` and `report`
     bool row_sums_are_current, awaits_totals;
-    hc_state *remembered;
-    int64_t failures; // evaluations at which a probe that checks something has found it wrong
+    hc_state *remembered; // the checkpoint entry of the values, if they cannot be recomputed
+    int64_t failures;     // evaluations at which a probe that checks something has found it wrong
 };
 
 static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {

@@ -30,29 +30,33 @@ enum {
 
 struct hc_weights;
 
+// One entry of a checkpoint.
 typedef struct hc_state {
     hc_state_kind kind;
     unsigned flags;
     void *data;
 
+    // For numbers.
     hc_number_type number_type;
     int count;
-    // The text twin of one element's numbers, if one number a line will not do.
+    // Writes one batch element's part of the entry's .txt file, if one number a line will not do.
     bool (*describe)(const struct hc_state *state, int index, const void *numbers, hc_buffer *text);
 
+    // For a field, which has a tensor for each of its levels, such as the steps of a history.
     hc_domain domain;
     int levels;
-    // Without it, `data` is the one tensor. With HC_UINT32 it holds the words of generators.
+    // Without this function, `data` is the one tensor. With HC_UINT32 it holds the words of
+    // generators.
     hc_tensor *(*level)(hc_object *owner, int level);
     // For state that is kept in another form between checkpoints. Optional, and collective.
     void (*before_saving)(hc_object *owner), (*after_loading)(hc_object *owner);
 
     hc_object *owner;
     const char *name;
-    bool loaded;
+    bool loaded; // the checkpoint that the run began from had this entry
 } hc_state;
 
-// The entry is named after its owner, with the suffix.
+// For types, as they allocate. Each adds an entry that is named after its owner, with the suffix.
 hc_state *hc_declare(hc_object *owner, const char *suffix, hc_state state);
 hc_state *hc_declare_number(hc_object *owner, const char *suffix, hc_number_type type, void *value,
                             unsigned flags);
