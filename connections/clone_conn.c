@@ -52,24 +52,15 @@ static bool resolve_plastic(hc_object *object) {
     return !original->is_plastic || hc_hebbian_add_source(original->rule, &self->conn);
 }
 
-static bool restore_plastic(hc_object *object) {
-    if (learns_further_back((hc_weighted_conn *)object))
-        hc_note_departure(object, "delay",
-                          "may keep too little of a PlasticCloneConn's pre layer to learn with "
-                          "the original's delay");
-    return hc_weighted_restore(object);
-}
-
 const hc_conn_type hc_clone_conn = {
     .type = {"CloneConn", HC_CONNECTION, "Delivers through another connection's weights.",
-             sizeof(hc_weighted_conn), params, resolve, hc_weighted_allocate,
-             .restore = hc_weighted_restore},
+             sizeof(hc_weighted_conn), params, resolve, hc_weighted_allocate},
     HC_WEIGHTED_DELIVERY,
 };
 
 const hc_conn_type hc_plastic_clone_conn = {
     .type = {"PlasticCloneConn", HC_CONNECTION,
              "A CloneConn whose layers add to the original's learning.", sizeof(hc_weighted_conn),
-             params, resolve_plastic, hc_weighted_allocate, .restore = restore_plastic},
+             params, resolve_plastic, hc_weighted_allocate},
     HC_WEIGHTED_DELIVERY,
 };

@@ -81,29 +81,13 @@ static bool allocate(hc_object *object) {
            hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &self->last_copy, 0);
 }
 
-static bool waits_to_normalize(const copy_conn *self) {
-    const hc_binding *at_start = hc_find_binding(&self->base.conn.object, "normalizeOnInitialize");
-    return at_start && hc_bound_number(at_start) == 0;
-}
-
 static bool restore(hc_object *object) {
     copy_conn *self = (copy_conn *)object;
     const hc_conn *original = self->base.original;
     bool is_raw = !hc_is_normalized(&self->base.conn);
     if (is_raw && !self->base.is_plastic && !self->stored->loaded)
         self->weights.copy_of = original->weights;
-    if (is_raw && hc_is_normalized(original))
-        hc_note_departure(object, "normalizeMethod",
-                          "gives a CopyConn without a normaliser the original's raw weights in "
-                          "step 1, and the normalised ones after it");
-    if (waits_to_normalize(self))
-        hc_note_departure(object, "normalizeOnInitialize",
-                          "copies again in step 1, and so normalises a CopyConn that has "
-                          "normalizeOnInitialize = false");
-    if (self->base.is_plastic && original->object.index > object->index)
-        hc_note_departure(object, "originalConnName",
-                          "copies a step late if a CopyConn stands before its original");
-    return hc_weighted_restore(object);
+    return true;
 }
 
 // The original hands its weights over as it learns, which may be before or after this.

@@ -93,32 +93,12 @@ bool hc_hebbian_allocate(hc_hebbian *rule, unsigned storage) {
            declare_state(rule, storage);
 }
 
-static void note_departures(const hc_hebbian *rule) {
-    const hc_object *owner = &rule->conn->object;
-    const hc_column *column = owner->column;
-    if (!rule->trigger.layer && rule->first_time - rule->period > column->time + column->dt / 2)
-        hc_note_departure(owner, "initialWeightUpdateTime",
-                          "learns before initialWeightUpdateTime too");
-    if (rule->rate != rule->first_rate)
-        hc_note_departure(owner, "dWMaxDecayInterval",
-                          "goes back to the first dWMax when it resumes");
-    if (column->resuming && hc_has_rim(rule->conn->weights) && hc_is_normalized(rule->conn))
-        hc_note_departure(owner, "sharedWeights",
-                          "does not store the weights beyond the layer's edge, although they "
-                          "count in normalisation after a resume");
-    if (column->resuming && column->checkpoints.lean && (rule->apply || !rule->immediate))
-        hc_note_departure(owner, NULL,
-                          "leaves momentum and waiting changes out of a checkpoint under "
-                          "suppressNonplasticCheckpoints");
-}
-
 // The rate decays after updates number 1, interval + 2, 2 interval + 3, and so on.
 void hc_hebbian_restore(hc_hebbian *rule) {
     rule->rate = rule->first_rate;
     for (int64_t done = 0; rule->decay_interval > 0 && done < rule->updates;
          done += (int64_t)rule->decay_interval + 1)
         rule->rate *= 1 - rule->decay_factor;
-    note_departures(rule);
 }
 
 static void add_pairs(hc_hebbian *rule, hc_weights *target) {

@@ -69,7 +69,7 @@ bool hc_hyper_restore(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
     if (self->base.is_plastic)
         hc_hebbian_restore(&self->learning);
-    return hc_weighted_restore(object);
+    return true;
 }
 
 bool hc_hyper_learn(hc_conn *conn) {

@@ -63,8 +63,6 @@ static bool allocate(hc_object *object) {
         return false;
     if (!self->hyper.base.is_plastic)
         return true;
-    if (conn->arbors > 1)
-        hc_note_departure(object, "numAxonalArbors", "applies momentum to the first arbor only");
     unsigned storage = hc_weighted_storage(&self->hyper.base, self->hyper.compress_checkpoints);
     self->momentum = hc_weights_like(conn->weights);
     return hc_weights_allocate(&self->momentum, &object->column->pool) &&
@@ -75,10 +73,6 @@ static bool allocate(hc_object *object) {
 
 static bool initialize(hc_object *object) {
     momentum_conn *self = (momentum_conn *)object;
-    const hc_column *column = object->column;
-    if (column->resuming && self->hyper.base.is_plastic &&
-        self->hyper.base.conn.output.step > column->dt)
-        hc_note_departure(object, "writeStep", "writes extra frames of momentum after a resume");
     return hc_hyper_initialize(object) &&
            (hc_is_empty(self->initial_file) ||
             hc_read_weight_file((hc_conn *)object, &self->momentum, "initPrev_dWFile",

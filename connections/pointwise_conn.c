@@ -44,12 +44,6 @@ static bool resolve_ident(hc_object *object) {
     return resolve(object);
 }
 
-static bool resolve_rescale(hc_object *object) {
-    if (!hc_is_given(object, "scale") && ((hc_conn *)object)->channel >= 0)
-        hc_note_departure(object, NULL, "leaves scale undefined unless it is given");
-    return resolve(object);
-}
-
 static bool resolve_winner(hc_object *object) {
     const hc_conn *conn = (hc_conn *)object;
     hc_shape wanted = conn->pre->domain.shape, post = conn->post->domain.shape;
@@ -59,24 +53,6 @@ static bool resolve_winner(hc_object *object) {
                       "its post layer %s is %s, but needs the nx, ny and nz of %s, and nf = 1: %s",
                       conn->post->object.name, hc_format_shape_against(post, wanted).text,
                       conn->pre->object.name, hc_format_shape_against(wanted, post).text);
-}
-
-static bool note_departures(hc_object *object) {
-    const hc_conn *conn = (hc_conn *)object;
-    if (conn->channel >= 0 && conn->post->domain.replicated && object->column->grid.slice.size > 1)
-        hc_note_departure(object, NULL, "delivers between broadcast layers once for each rank");
-    return true;
-}
-
-static bool note_winner_departures(hc_object *object) {
-    const hc_conn *conn = (hc_conn *)object;
-    const hc_column *column = object->column;
-    if (conn->channel >= 0 && conn->delay_steps[0] > 0)
-        hc_note_departure(object, "delay", "ignores the delay of a WTAConn");
-    if (conn->channel >= 0 && conn->pre->domain.shape.nf > 1 &&
-        column->shape.nb > column->grid.size.b)
-        hc_note_departure(object, NULL, "delivers a WTAConn only to a rank's first batch element");
-    return note_departures(object);
 }
 
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
@@ -129,20 +105,20 @@ static void backpropagate(hc_backward *job) {
 
 const hc_conn_type hc_ident_conn = {
     .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
-             sizeof(pointwise_conn), ident_params, resolve_ident, .allocate = note_departures},
+             sizeof(pointwise_conn), ident_params, resolve_ident},
     .deliver = deliver,
     .backpropagate = backpropagate,
 };
 
 const hc_conn_type hc_rescale_conn = {
     .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
-             sizeof(pointwise_conn), rescale_params, resolve_rescale, .allocate = note_departures},
+             sizeof(pointwise_conn), rescale_params, resolve},
     .deliver = deliver,
     .backpropagate = backpropagate,
 };
 
 const hc_conn_type hc_wta_conn = {
     .type = {"WTAConn", HC_CONNECTION, "Delivers the largest feature of each pixel.",
-             sizeof(hc_conn), ident_params, resolve_winner, .allocate = note_winner_departures},
+             sizeof(hc_conn), ident_params, resolve_winner},
     .deliver = deliver_winners,
 };

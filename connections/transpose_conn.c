@@ -56,15 +56,14 @@ static bool allocate(hc_object *object) {
 const hc_conn_type hc_transpose_conn = {
     .type = {"TransposeConn", HC_CONNECTION,
              "Delivers backwards through another connection's weights.", sizeof(transpose_conn),
-             params, resolve, allocate, .restore = hc_weighted_restore},
+             params, resolve, allocate},
     HC_WEIGHTED_DELIVERY,
 };
 
 const hc_conn_type hc_feedback_conn = {
     .type = {"FeedbackConn", HC_CONNECTION,
              "A TransposeConn from the original's post layer to its pre layer.",
-             sizeof(transpose_conn), feedback_params, resolve, allocate,
-             .restore = hc_weighted_restore},
+             sizeof(transpose_conn), feedback_params, resolve, allocate},
     .find_layers = reverse_layers,
     HC_WEIGHTED_DELIVERY,
 };

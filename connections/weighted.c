@@ -98,44 +98,10 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     return true;
 }
 
-static void note_halo_departures(const hc_weighted_conn *self) {
-    const hc_conn *conn = &self->conn;
-    const hc_grid *grid = &conn->object.column->grid;
-    hc_point halo = hc_geometry_halo(&conn->weights->geometry);
-    hc_shape subdomain = hc_subdomain_of(grid, conn->pre->domain).shape;
-    bool has_seam = (halo.x > 0 && grid->size.x > 1) || (halo.y > 0 && grid->size.y > 1);
-    bool has_border = (halo.x > 0 || halo.y > 0) && (conn->pre->mirror || conn->pre->fills_border);
-    if ((halo.x > subdomain.nx && grid->size.x > 1) || (halo.y > subdomain.ny && grid->size.y > 1))
-        hc_note_departure(
-            &conn->object, NULL,
-            "fills a border that is wider than a rank's part from the next rank only");
-    if (conn->weights->per_neuron && self->prefers_gather &&
-        (has_border || (has_seam && !conn->weights->transpose_of)))
-        hc_note_departure(&conn->object, "updateGSynFromPostPerspective",
-                          "mistreats the border when it delivers weights that are not shared from "
-                          "the post perspective");
-}
-
-static void note_release_departures(const hc_weighted_conn *self) {
-    const hc_object *object = &self->conn.object;
-    const hc_column *column = object->column;
-    if (!self->prefers_gather && column->grid.slice.size > 1)
-        hc_note_departure(object, "pvpatchAccumulateType",
-                          "skips the draws of stochastic release for other ranks' neurons");
-    if (column->shape.nb > column->grid.size.b)
-        hc_note_departure(object, "pvpatchAccumulateType",
-                          "has the batch elements on a rank share the generators of stochastic "
-                          "release");
-    if (hc_is_gap_junction(&self->conn))
-        hc_note_departure(object, "pvpatchAccumulateType",
-                          "draws in another order when it measures stochastic gap junctions");
-}
-
 static bool create_generators(hc_weighted_conn *self) {
     hc_conn *conn = &self->conn;
     const hc_layer *layer = self->prefers_gather ? conn->post : conn->pre;
     hc_point halo = self->prefers_gather ? (hc_point){.x = 0} : layer->halo;
-    note_release_departures(self);
     return hc_generators_create(&self->inbox.generators, &conn->object, layer->domain, halo) &&
            hc_generators_declare(&self->inbox.generators, HC_STATE_OURS);
 }
@@ -143,32 +109,10 @@ static bool create_generators(hc_weighted_conn *self) {
 bool hc_weighted_allocate(hc_object *object) {
     hc_weighted_conn *self = (hc_weighted_conn *)object;
     const hc_conn *conn = &self->conn;
-    if (conn->weights->per_neuron && conn->output.step >= 0 && conn->compress_output &&
-        !conn->pre->domain.replicated)
-        hc_note_departure(object, "writeCompressedWeights",
-                          "garbles compressed weights that are not shared");
     if (conn->channel < 0)
         return true;
-    note_halo_departures(self);
     return hc_allocate_delivery(self) &&
            (self->accumulation != HC_STOCHASTIC || create_generators(self));
-}
-
-bool hc_weighted_restore(hc_object *object) {
-    const hc_weighted_conn *self = (hc_weighted_conn *)object;
-    const hc_column *column = object->column;
-    if (column->step > 0 && column->checkpoints.lean && !self->is_plastic &&
-        hc_is_normalized(&self->conn))
-        hc_note_departure(object, "normalizeMethod",
-                          "resumes with raw weights where suppressNonplasticCheckpoints has left "
-                          "the normalised ones out");
-    if (self->original && self->inbox.generators.owner && column->dt != 1)
-        hc_note_departure(object, "pvpatchAccumulateType",
-                          "leaves dt out of the chance of release with borrowed weights");
-    if (column->resuming && self->inbox.generators.owner)
-        hc_note_departure(object, "pvpatchAccumulateType",
-                          "starts the generators of stochastic release afresh when it resumes");
-    return true;
 }
 
 void hc_weighted_lend(const hc_weighted_conn *self) {

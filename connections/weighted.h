@@ -44,7 +44,6 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights);
 
 // Takes what delivery needs, seeds included.
 bool hc_weighted_allocate(hc_object *object);
-bool hc_weighted_restore(hc_object *object);
 // Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
 void hc_weighted_lend(const hc_weighted_conn *self);
 

@@ -13,15 +13,7 @@ static bool resolve(hc_object *object) {
     return true;
 }
 
-static bool check(hc_layer *layer) {
-    if (layer->output.first != 0 && !hc_is_given(&layer->object, "writeStep"))
-        hc_note_departure(&layer->object, "initialWriteTime",
-                          "ignores the initialWriteTime of a ConstantLayer without a writeStep");
-    return true;
-}
-
 const hc_layer_type hc_constant_layer = {
     .type = {"ConstantLayer", HC_LAYER, "Keeps its initial V as its activity, whatever its input.",
              sizeof(hc_layer), params, .resolve = resolve},
-    .check = check,
 };

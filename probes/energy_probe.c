@@ -47,7 +47,6 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(object, NULL,
                           "it has no terms; give some norm probe energyProbe = \"%s\"",
                           object->name);
-    hc_note_column_probe_departure(&self->text);
     return true;
 }
 

@@ -34,7 +34,6 @@ static bool resolve_mask(hc_norm_probe *self) {
         return false;
     hc_shape mask = self->mask->domain.shape, target = probe->target->domain.shape;
     probe->reads_other_layers = true;
-    hc_note_departure(&probe->object, "maskLayerName", "ignores maskLayerName");
     if (mask.nf == 1)
         mask.nf = target.nf;
     return hc_same_element_shape(mask, target) ||
@@ -64,18 +63,11 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
         return hc_fail_at(object, "targetLayer",
                           "targetLayer = \"%s\" needs a transfer function that is set by VThresh",
                           target->object.name);
-    if (hc_threshold_of(target)->width < 0 && object->index < target->object.index)
-        hc_note_departure(object, "targetLayer",
-                          "overlooks a negative VWidth in a probe that stands before its layer");
     *rule = hc_with_rising_ramp(*hc_threshold_of(target));
     return true;
 }
 
 bool hc_norm_allocate(hc_object *object) {
-    const hc_layer *target = ((hc_probe *)object)->target;
-    if (target->history.depth > 1 && target->period > 0 && !target->unchanging)
-        hc_note_departure(object, "targetLayer",
-                          "repeats stale norms of a layer that is read with a delay");
     return hc_probe_text_allocate((hc_text_probe *)object, NULL);
 }
 

@@ -22,7 +22,6 @@ static bool resolve_operand(const hc_object *object, const char *param, hc_probe
 
 static bool resolve(hc_object *object) {
     quotient_probe *self = (quotient_probe *)object;
-    hc_note_column_probe_departure(&self->text);
     return resolve_operand(object, "denominator", self->denominator) &&
            resolve_operand(object, "numerator", self->numerator);
 }

@@ -61,12 +61,6 @@ bool hc_probe_writes_to_log(const hc_text_probe *self) {
     return self->writes && hc_is_empty(self->file);
 }
 
-void hc_note_column_probe_departure(const hc_text_probe *self) {
-    if (self->probe.trigger.layer && self->writes)
-        hc_note_departure(&self->probe.object, "triggerLayerName",
-                          "writes a column probe's lines at every step, whatever its trigger");
-}
-
 bool hc_column_probe_writes_now(const hc_probe *probe) {
     return !probe->trigger.layer || hc_trigger_fires(probe->trigger, probe->object.column->time);
 }

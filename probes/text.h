@@ -18,8 +18,6 @@ extern const hc_param hc_layer_probe_params[], hc_probe_text_params[], hc_probe_
 
 bool hc_probe_text_allocate(hc_text_probe *self, const char *header);
 bool hc_probe_writes_to_log(const hc_text_probe *self);
-// A probe of the column is evaluated at every step, and its trigger only picks the lines.
-void hc_note_column_probe_departure(const hc_text_probe *self);
 bool hc_column_probe_writes_now(const hc_probe *probe);
 void hc_probe_flush(const hc_text_probe *self);
 // The line is given without its newline.

@@ -1,4 +1,5 @@
 // AdaptiveTimeScaleProbe, and the two types that slow the growth of its ceiling.
+#include "column/interface/departure.h"
 #include "probes/text.h"
 
 // In the order of the checkpoint's file.
@@ -60,8 +61,6 @@ static bool resolve(hc_object *object) {
     if (self->watched == &self->text.probe)
         return hc_fail_at(object, "targetName", "targetName names the probe itself");
     self->watched->is_remembered = true;
-    if (!self->text.probe.trigger.layer)
-        hc_note_departure(object, NULL, "keeps a time scale without a trigger at baseMin");
     return hc_probe_check_value(self->watched, object, "targetName");
 }
 
@@ -121,8 +120,7 @@ static void evaluate(hc_probe *probe) {
         time_scale old = self->scales[b],
                    next = adapt(self, old, resets ? -1 : self->watched->values[b]);
         if (isnan(next.energy))
-            hc_note_departure(&probe->object, "targetName",
-                              "makes the time scale NaN when the energy is NaN");
+            hc_note_departure(&probe->object, "targetName", HC_DEPARTS_BY_NAN_ENERGY);
         if (next.ceiling > self->knee) {
             next.ceiling = old.ceiling + self->knee_slope * (next.ceiling - old.ceiling);
             next.step = fmin(next.step, next.ceiling);

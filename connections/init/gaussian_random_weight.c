@@ -20,8 +20,6 @@ static void fill(const hc_method *method, const hc_patch *patch) {
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    if (!hc_is_given(owner, "wGaussStdev"))
-        hc_note_departure(owner, NULL, "leaves wGaussStdev undefined unless it is given");
     return hc_draw_patches(method, owner, fill);
 }
 

@@ -40,14 +40,10 @@ static bool apply_ident(hc_method *method, hc_object *owner) {
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    if (!hc_is_given(owner, "weightInit"))
-        hc_note_departure(owner, NULL, "leaves weightInit undefined unless it is given");
     return hc_compute_patches(method, owner, fill_by_kernel);
 }
 
 static bool apply_with_delays(hc_method *method, hc_object *owner) {
-    if (((one_to_one *)method)->value != 1)
-        hc_note_departure(owner, "weightInit", "takes 1 for OneToOneWeightsWithDelays' weightInit");
     return hc_compute_patches(method, owner, fill_by_arbor);
 }
 

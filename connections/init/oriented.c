@@ -84,14 +84,6 @@ static void fill(const hc_method *method, const hc_patch *patch) {
 bool hc_oriented_apply(hc_method *method, hc_object *owner,
                        float (*weight_of)(const hc_oriented *self, const hc_synapse *synapse)) {
     hc_oriented *self = (hc_oriented *)method;
-    const hc_weights *weights = ((hc_conn *)owner)->weights;
-    const hc_geometry *geometry = &weights->geometry;
-    if (geometry->axis[HC_Y].shrink > 1)
-        hc_note_departure(owner, "weightInitType",
-                          "shifts oriented kernels whose post layer is smaller in y");
-    if (geometry->filters % self->pre_orientations != 0 && weights->kernels > geometry->filters)
-        hc_note_departure(owner, "numOrientationsPre",
-                          "takes a patch's orientation from its index, not from its feature");
     self->weight_of = weight_of;
     return hc_compute_patches(method, owner, fill);
 }

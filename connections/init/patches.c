@@ -85,13 +85,6 @@ bool hc_compute_patches(const hc_method *method, hc_object *owner, hc_patch_rule
 
 bool hc_draw_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule) {
     const hc_conn *conn = (hc_conn *)owner;
-    const hc_grid *grid = &owner->column->grid;
-    if (conn->weights->per_neuron && grid->size.b > 1)
-        hc_note_departure(owner, "weightInitType",
-                          "draws other non-shared weights on each rank of the batch");
-    if (hc_patches_are_cut(conn->weights) && grid->slice.size > 1)
-        hc_note_departure(owner, "weightInitType",
-                          "draws a broadcast layer's patches on each rank by itself");
     uint32_t first_seed = hc_column_take_seeds(owner->column, hc_conn_seed_count(conn));
     return walk_patches((walk){method, conn, rule, true, first_seed});
 }

@@ -22,11 +22,6 @@ static void fill(const hc_method *method, const hc_patch *patch) {
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    const hc_weights *weights = ((hc_conn *)owner)->weights;
-    if (((uniform_weight *)method)->same_features_only && weights->per_neuron &&
-        weights->geometry.filters % weights->geometry.channels != 0 && !weights->pre.replicated)
-        hc_note_departure(owner, "connectOnlySameFeatures",
-                          "takes the feature of a non-shared patch from its index on the rank");
     return hc_compute_patches(method, owner, fill);
 }
 

@@ -34,22 +34,6 @@ bool hc_normalizer_check(hc_method *method, hc_object *owner) {
     return hc_normalizer_add(self, conn) && hc_join_group(owner);
 }
 
-static void note_departures(const hc_normalizer *self, const hc_conn *head,
-                            const hc_unit_rule *rule) {
-    const hc_object *owner = &head->object;
-    if (self->cutoff > 0 && head->weights->per_neuron && owner->column->grid.slice.size > 1)
-        hc_note_departure(owner, "normalize_cutoff",
-                          "takes the largest non-shared weight of each rank for normalize_cutoff");
-    if (hc_patches_are_cut(head->weights) && owner->column->grid.slice.size > 1 &&
-        !rule->spans_ranks_in_petavision)
-        hc_note_departure(owner, "normalizeMethod",
-                          "normalises each rank's part of a broadcast layer's patch by itself");
-    if (self->partials && !head->weights->pre.replicated)
-        hc_note_departure(owner, "normalizeMethod",
-                          "gives a group's smaller non-shared patches to the whole halo as well, "
-                          "and counts those in the norm");
-}
-
 bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule) {
     hc_normalizer *self = (hc_normalizer *)method;
     const hc_conn *head = (hc_conn *)owner;
@@ -57,8 +41,6 @@ bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule)
     if (column->step < self->next_step ||
         !(column->step == 0 ? self->at_start : self->after_learning))
         return true;
-    if (self->next_step == 0)
-        note_departures(self, head, rule);
     self->next_step = column->step + 1;
     double target = self->strength;
     if (self->per_post_neuron)

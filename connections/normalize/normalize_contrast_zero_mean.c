@@ -27,11 +27,6 @@ static bool solve(const hc_partial_sum *unit, double target, float tolerance,
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    const hc_normalizer *self = (hc_normalizer *)method;
-    if (self->members.count > 1 || (((hc_conn *)owner)->arbors > 1 && !self->each_arbor))
-        hc_note_departure(owner, "normalizeMethod",
-                          "goes out of bounds in normalizeContrastZeroMean over several arbors or "
-                          "connections");
     return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
 }
 

@@ -18,8 +18,7 @@ static bool solve(const hc_partial_sum *unit, double target, float tolerance,
 }
 
 static bool apply(hc_method *method, hc_object *owner) {
-    return hc_normalize(method, owner,
-                        &(hc_unit_rule){measure, solve, .spans_ranks_in_petavision = true});
+    return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
 }
 
 const hc_method_type hc_normalize_l2 = {

@@ -7,15 +7,6 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool check(hc_method *method, hc_object *owner) {
-    const hc_normalizer *self = (hc_normalizer *)method;
-    if (hc_has_hole(self) || self->nonnegative || self->cutoff > 0)
-        hc_note_departure(owner, "normalizeMethod",
-                          "ignores rMinX, rMinY, nonnegativeConstraintFlag and normalize_cutoff "
-                          "in normalizeSum");
-    return hc_normalizer_check(method, owner);
-}
-
 static bool solve(const hc_partial_sum *unit, double target, float tolerance,
                   hc_rescaling *result) {
     return hc_scale_to(target, unit->sum, tolerance, result);
@@ -28,6 +19,6 @@ static bool apply(hc_method *method, hc_object *owner) {
 const hc_method_type hc_normalize_sum = {
     .type = {"normalizeSum", HC_NORMALIZER, "Gives each kernel the same sum.",
              sizeof(hc_normalizer), .params = params},
-    .check = check,
+    .check = hc_normalizer_check,
     .apply = apply,
 };

@@ -39,7 +39,6 @@ typedef struct {
                     hc_partial_sum *partial);
     // False leaves the unit as it is.
     bool (*solve)(const hc_partial_sum *unit, double target, float tolerance, hc_rescaling *result);
-    bool spans_ranks_in_petavision; // for the patch of a broadcast layer
 } hc_unit_rule;
 
 static inline bool hc_has_hole(const hc_normalizer *normalizer) {

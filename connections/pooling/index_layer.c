@@ -50,20 +50,6 @@ static bool allocate(hc_object *object) {
                                                 .level = latest_of});
 }
 
-static bool updates_before_first_pooling(const hc_index_layer *self) {
-    const hc_layer *own = &self->base, *pooled = self->pooled;
-    const hc_column *column = own->object.column;
-    double next = column->time + column->dt;
-    return !pooled || pooled->unchanging || pooled->phase > own->phase ||
-           (hc_layer_is_due(own, next) && !hc_layer_is_due(pooled, next));
-}
-
-static bool restore(hc_object *object) {
-    if (updates_before_first_pooling((hc_index_layer *)object))
-        hc_note_departure(object, NULL, "has the index 0 until the first pooling after a start");
-    return true;
-}
-
 static void integrate(const hc_layer *layer, const hc_row *row) {
     const hc_tensor *latest = &((const hc_index_layer *)layer)->latest;
     memcpy(row->potential, hc_tensor_read(latest) + hc_row_offset(latest, row),
@@ -72,6 +58,6 @@ static void integrate(const hc_layer *layer, const hc_row *row) {
 
 const hc_layer_type hc_pooling_index_layer = {
     .type = {"PoolingIndexLayer", HC_LAYER, "Where each maximum of a PoolingConn came from, or -1.",
-             sizeof(hc_index_layer), params, .allocate = allocate, .restore = restore},
+             sizeof(hc_index_layer), params, .allocate = allocate},
     .integrate = integrate,
 };

@@ -88,23 +88,6 @@ static bool resolve(hc_object *object) {
     return !self->index_layer || resolve_index_layer(self);
 }
 
-void hc_note_shared_channel(const hc_conn *conn) {
-    HC_EACH (const hc_conn, other, conn->post->inputs)
-        if (other != conn && other->channel == conn->channel)
-            hc_note_departure(&conn->object, "channelCode",
-                              "does not add a pooling to what other connections put in a channel");
-}
-
-static void note_departures(const hc_pooling *self) {
-    const hc_conn *conn = &self->base.conn;
-    if (self->kind == HC_MAX_POOLING || self->base.prefers_gather)
-        hc_note_shared_channel(conn);
-    if (self->kind != HC_SUM_POOLING && conn->post->domain.replicated &&
-        conn->object.column->grid.slice.size > 1)
-        hc_note_departure(&conn->object, NULL,
-                          "adds up each rank's maximum or average in a broadcast layer");
-}
-
 // The indices are due even if the post layer makes nothing of the channel.
 static bool ensure_delivery(hc_conn *conn) {
     HC_EACH (const hc_conn, other, conn->post->inputs)
@@ -117,7 +100,6 @@ static bool allocate(hc_object *object) {
     hc_pooling *self = (hc_pooling *)object;
     if (self->base.conn.channel < 0)
         return true;
-    note_departures(self);
     return (!self->windows.indices || ensure_delivery(&self->base.conn)) &&
            hc_windows_allocate(&self->windows);
 }

@@ -19,7 +19,4 @@ typedef struct {
 
 extern const hc_conn_type hc_pooling_conn;
 
-// Says so if another connection delivers to the same channel, where PetaVision does not add.
-void hc_note_shared_channel(const hc_conn *conn);
-
 #endif

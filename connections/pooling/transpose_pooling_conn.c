@@ -1,6 +1,5 @@
 #include "connections/pooling/indices.h"
 #include "connections/pooling/unpool.h"
-#include "layers/transfer.h"
 
 typedef struct {
     hc_conn conn;
@@ -77,43 +76,16 @@ static bool check_index_range(const transpose_pooling_conn *self) {
     int64_t size = hc_element_size(extended);
     if (size <= HC_EXACT_INDICES)
         return true;
-    hc_note_departure(&self->conn.object, "originalConnName",
-                      "unpools to the wrong neuron where a float cannot hold its index");
     return (size / extended.nf < HC_EXACT_INDICES / 2 && size < INT32_MAX) ||
            hc_fail("%s is %s with its halo, but an index layer's floats tell apart fewer than 2^23 "
                    "pixels and 2^31 neurons",
                    numbered->object.name, hc_format_shape(extended).text);
 }
 
-static bool is_never_negative(const hc_layer *layer) {
-    const hc_threshold *rule = hc_threshold_of(layer);
-    return rule && rule->low >= 0 && rule->high >= 0 && rule->shift <= rule->threshold;
-}
-
-static void note_departures(const transpose_pooling_conn *self) {
-    const hc_conn *conn = &self->conn;
-    const hc_pooling *original = (hc_pooling *)self->original;
-    hc_shape patch = hc_patch_shape(&original->geometry);
-    hc_note_shared_channel(conn);
-    if (original->kind != HC_MAX_POOLING) {
-        if (hc_element_size(patch) > patch.nf || !is_never_negative(conn->pre))
-            hc_note_departure(&conn->object, NULL,
-                              "drops negative values and overlaps when it unpools a sum or an "
-                              "average (if there are any)");
-        return;
-    }
-    for (int a = 0; a < HC_AXES; a++)
-        if (original->index_layer->halo.at[a] != conn->pre->halo.at[a] ||
-            self->original->pre->halo.at[a] != conn->post->halo.at[a])
-            hc_note_departure(&conn->object, NULL,
-                              "misreads the indices of a maximum where the layers' halos differ");
-}
-
 static bool allocate(hc_object *object) {
     transpose_pooling_conn *self = (transpose_pooling_conn *)object;
     if (self->conn.channel < 0)
         return true;
-    note_departures(self);
     return self->maxima.conn ? check_index_range(self) && hc_unpooling_allocate(&self->maxima)
                              : hc_windows_allocate(&self->sums);
 }

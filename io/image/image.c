@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "column/interface/departure.h"
 #include "io/image/decoders.h"
 
 #include <string.h>
@@ -135,7 +136,7 @@ static bool convert(const hc_raster *raster, int features, hc_image *image) {
     for (int y = 0; y < raster->height; y++)
         convert_row(raster, y, image);
     if (raster->orientation > 1)
-        image->departure = "ignores the EXIF orientation of a photograph";
+        image->departure = HC_DEPARTS_BY_ORIENTATION;
     return true;
 }
 
@@ -149,7 +150,7 @@ bool hc_image_read(const char *path, int features, hc_image *image) {
     ok = ok && ((decode && decode(&file, &raster)) || blame(path)) &&
          convert(&raster, features, image);
     if (ok && file.data[0] == 'P' && raster.maximum != UINT8_MAX)
-        image->departure = "misreads a PNM whose maximum is not 255";
+        image->departure = HC_DEPARTS_BY_PNM_MAXIMUM;
     hc_buffer_free(&file);
     hc_buffer_free(&raster.samples);
     return ok;

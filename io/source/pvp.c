@@ -1,4 +1,5 @@
 // The frames of a PVP file, dense or sparse, and the first frame of each PVP file in a list.
+#include "column/interface/departure.h"
 #include "io/pvp/reader.h"
 #include "io/source/source.h"
 
@@ -42,7 +43,7 @@ static bool read_frame(hc_source *source, int64_t index, const hc_selection *sel
     if (!hc_image_set_size(&frame, reader->shape.nx, reader->shape.ny, reader->shape.nf))
         return false;
     if (reader->header.file_type == HC_PVP_DENSE && reader->header.data_type != HC_PVP_FLOAT)
-        frame.departure = "reads a PVP file of integers or bytes as floats";
+        frame.departure = HC_DEPARTS_BY_PVP_TYPE;
     hc_sample_set_image(sample, frame);
     sample->shape.nz =
         selection->shape.nx > 0 ? selection->shape.nz : hc_pvp_volume_shape(reader).nz;

@@ -29,13 +29,6 @@ static bool resolve(hc_object *object) {
     return hc_layer_match(layer, "originalLayerName", original, 0);
 }
 
-static bool note_borders(hc_layer *layer) {
-    if (hc_layer_has_halo(layer) || hc_layer_has_halo(layer->original))
-        hc_note_departure(&layer->object, NULL,
-                          "shifts a BackgroundLayer if it or its original has a border");
-    return true;
-}
-
 static void activate(const hc_layer *layer, const hc_row *row) {
     int copies = ((const background_layer *)layer)->copies,
         theirs = layer->original->subdomain.shape.nf;
@@ -56,6 +49,5 @@ const hc_layer_type hc_background_layer = {
              "Another layer's features, after one that is 1 where all of them are 0.",
              sizeof(background_layer), params, .resolve = resolve},
     .starts_silent = true,
-    .check = note_borders,
     .activate = activate,
 };

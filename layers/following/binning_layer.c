@@ -1,7 +1,5 @@
 #include "column/interface/layer.h"
 
-#include <string.h>
-
 typedef struct {
     hc_layer layer;
     float min, max, sigma;
@@ -32,17 +30,8 @@ static bool resolve(hc_object *object) {
     if (self->max <= self->min)
         return hc_fail_at(object, "binMax", "binMax = %g must be above binMin = %g", self->max,
                           self->min);
-    if (self->sigma != 0 && self->min != 0)
-        hc_note_departure(object, "binSigma", "leaves binMin out of the centres of Gaussian bins");
     hc_layer_keep_published(layer->original, self->delay, layer->phase);
     return hc_layer_match(layer, "originalLayerName", layer->original, 1);
-}
-
-static bool note_borders(hc_layer *layer) {
-    if (memcmp(layer->halo.at, layer->original->halo.at, sizeof layer->halo.at) != 0)
-        hc_note_departure(&layer->object, NULL,
-                          "misreads the original of a BinningLayer if their borders differ");
-    return true;
 }
 
 static void fill_bins(const binning_layer *self, float given, int count, float *bins) {
@@ -74,6 +63,5 @@ const hc_layer_type hc_binning_layer = {
              "Sorts the values of a layer with one feature into bins, one for each feature.",
              sizeof(binning_layer), params, .resolve = resolve},
     .starts_silent = true,
-    .check = note_borders,
     .activate = activate,
 };

@@ -59,11 +59,6 @@ static const hc_param params[] = {
 };
 
 static bool check(hc_layer *layer) {
-    int method = ((rescale_layer *)layer)->method;
-    if (method > L2_NO_MEAN && method <= SOFTMAX &&
-        (hc_layer_has_halo(layer) || hc_layer_has_halo(layer->original)))
-        hc_note_departure(&layer->object, "rescaleMethod",
-                          "shifts what it rescales pixel by pixel, if either layer has a border");
     return hc_layer_match(layer, "originalLayerName", layer->original, layer->domain.shape.nf);
 }
 

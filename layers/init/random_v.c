@@ -65,9 +65,6 @@ static bool fill(hc_method *method, hc_object *owner, float (*draw)(const random
     hc_layer *layer = (hc_layer *)owner;
     hc_column *column = owner->column;
     hc_shape whole = layer->domain.shape;
-    if (column->grid.size.b > 1 && !column->resuming)
-        hc_note_departure(owner, "InitVType",
-                          "draws other initial values when ranks divide the batch");
     filling job = {(random_v *)method, draw, layer,
                    hc_column_take_seeds(column, hc_shape_size(whole) / whole.nf)};
     hc_parallel_for(column, hc_element_size(layer->subdomain.shape) / whole.nf, fill_pixels, &job);
@@ -111,9 +108,8 @@ const hc_method_type hc_discrete_uniform_random_v = {
 };
 
 static bool check_gaussian(hc_method *method, hc_object *owner) {
+    (void)owner;
     random_v *self = (random_v *)method;
-    if (self->sigma != self->deviation)
-        hc_note_departure(owner, "sigmaV", "ignores sigmaV, and takes the width from maxV");
     self->deviation = self->sigma;
     return true;
 }

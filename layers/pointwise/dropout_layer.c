@@ -27,8 +27,6 @@ static bool resolve(hc_object *object) {
     int percent = hc_max(0, hc_min(self->percent, MOST_PERCENT));
     if (percent != self->percent)
         hc_warn_at(object, "probability", "probability = %d becomes %d", self->percent, percent);
-    if (self->percent < 0)
-        hc_note_departure(object, "probability", "turns a negative probability into 99");
     self->percent = percent;
     return hc_transfer_resolve(object);
 }
@@ -53,12 +51,6 @@ static bool allocate(hc_object *object) {
     return self->generator_halo && state;
 }
 
-static bool initialize(hc_object *object) {
-    if (object->column->resuming && ((dropout_layer *)object)->percent > 0)
-        hc_note_departure(object, NULL, "repeats its first dropout masks when it resumes");
-    return true;
-}
-
 static void activate(const hc_layer *layer, const hc_row *row) {
     const dropout_layer *self = (const dropout_layer *)layer;
     hc_generator *generators = hc_generators_at(&self->generators, row->element, row->z, row->y, 0);
@@ -72,7 +64,6 @@ static void activate(const hc_layer *layer, const hc_row *row) {
 
 const hc_layer_type hc_dropout_layer = {
     .type = {"DropoutLayer", HC_LAYER, "An ANNLayer in which random neurons show 0.",
-             sizeof(dropout_layer), params, .resolve = resolve, .allocate = allocate,
-             .initialize = initialize},
+             sizeof(dropout_layer), params, .resolve = resolve, .allocate = allocate},
     .activate = activate,
 };

@@ -19,7 +19,6 @@ static const hc_param params[] = {
 };
 
 static bool allocate(hc_object *object) {
-    hc_note_departure(object, NULL, "draws other Gaussian noise, whatever randomSeed is");
     return hc_noise_declare(&((gaussian_noise_layer *)object)->noise, object, "_noiseSeed",
                             HC_STATE_OURS);
 }

@@ -15,15 +15,6 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool initialize(hc_object *object) {
-    const hc_layer *layer = (hc_layer *)object;
-    if (layer->subdomain.shape.nb > 1 && hc_layer_has_halo(layer->original))
-        hc_note_departure(object, NULL,
-                          "gives a GapLayer the wrong spikes if its original has a border and a "
-                          "rank holds several batch elements");
-    return true;
-}
-
 static void activate(const hc_layer *layer, const hc_row *row) {
     float spikelet = ((const gap_layer *)layer)->spikelet;
     const float *spikes = hc_row_in(hc_working_activity(layer->original), row);
@@ -34,7 +25,7 @@ static void activate(const hc_layer *layer, const hc_row *row) {
 const hc_layer_type hc_gap_layer = {
     .type = {"GapLayer", HC_LAYER,
              "Another layer's V, with a spikelet where it fires: what a gap junction passes on.",
-             sizeof(gap_layer), params, .initialize = initialize},
+             sizeof(gap_layer), params},
     .borrows_potential = true,
     .activate = activate,
 };

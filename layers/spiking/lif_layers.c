@@ -108,10 +108,6 @@ static bool initialize(hc_object *object) {
     lif_layer *self = (lif_layer *)object;
     hc_fill(hc_tensor_write(&self->threshold), hc_shape_size(self->threshold.shape),
             self->rule.threshold_rest);
-    for (int c = 0; c < HC_LIF_CONDUCTANCES; c++)
-        if (self->rule.noise_size[c] != 0 && object->column->resuming &&
-            object->column->grid.size.b > 1)
-            hc_note_departure(object, NULL, "resumes with other noise when ranks divide the batch");
     return true;
 }
 

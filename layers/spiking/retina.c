@@ -79,13 +79,6 @@ static bool initialize(hc_object *object) {
         return true;
     hc_fill(hc_tensor_write(&self->clocks), hc_shape_size(layer->subdomain.shape),
             10 * self->dead_time);
-    if (layer->subdomain.shape.nb > 1)
-        hc_note_departure(object, NULL,
-                          "mixes up a spiking Retina's clocks if a rank holds several batch "
-                          "elements");
-    if (hc_layer_has_halo(layer) && object->column->grid.slice.size > 1)
-        hc_note_departure(object, NULL,
-                          "seeds a spiking Retina with a border differently when ranks divide it");
     return true;
 }
 

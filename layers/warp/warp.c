@@ -28,9 +28,6 @@ void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char 
 
 bool hc_warp_check(hc_layer *layer) {
     layer->fills_border = !layer->mirror && hc_layer_has_halo(layer);
-    if (hc_layer_has_halo(layer))
-        hc_note_departure(&layer->object, NULL,
-                          "overruns its memory when a rotated or scaled layer has a border");
     return true;
 }
 
@@ -185,12 +182,4 @@ bool hc_warp_allocate(hc_object *object) {
             hc_stream_declare_text(object, self->log_name,
                                    hc_pool_format(pool, "%s%s", object->name, self->log_suffix),
                                    NULL, &self->log));
-}
-
-bool hc_warp_restore(hc_object *object) {
-    const hc_column *column = object->column;
-    if (column->grid.slice.size > 1 && column->next_seed != ((hc_warp_layer *)object)->next_seed)
-        hc_note_departure(object, NULL,
-                          "gives ranks different seeds after a rotated or scaled layer");
-    return true;
 }

@@ -37,11 +37,10 @@ void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char 
 
 bool hc_warp_check(hc_layer *layer);
 bool hc_warp_allocate(hc_object *object);
-bool hc_warp_restore(hc_object *object);
 void hc_warp_pre_pass(hc_layer *layer);
 void hc_warp_activate(const hc_layer *layer, const hc_row *row);
 
-#define HC_WARP_STAGES .allocate = hc_warp_allocate, .restore = hc_warp_restore
+#define HC_WARP_STAGES .allocate = hc_warp_allocate
 #define HC_WARP_OPERATIONS                                                                         \
     .check = hc_warp_check, .pre_pass = hc_warp_pre_pass, .activate = hc_warp_activate
 

@@ -9,6 +9,7 @@
 #include "io/output/claims.h"
 #include "io/output/earlier.h"
 #include "io/output/frames.h"
+#include "library/departures/departures.h"
 #include "library/driver/printed_params.h"
 
 #include <string.h>
@@ -129,6 +130,7 @@ static bool resume(hc_driver *d, const hc_checkpoint_dir *from) {
 bool hc_driver_open(hc_driver *d) {
     hc_column *column = d->column;
     const hc_options *options = &d->launch->options;
+    hc_note_departures_in_params(column);
     if (options->dry_run)
         return check_inputs_are_safe(d) && hc_print_settings(d) && hc_write_printed_params(d);
     hc_checkpoint_dir from;
@@ -139,5 +141,8 @@ bool hc_driver_open(hc_driver *d) {
     column->resuming =
         options->checkpoint ||
         (options->restart && (!d->may_be_new || hc_directory_has_checkpoints(&from)));
-    return column->resuming ? resume(d, &from) : start_afresh(d);
+    bool ok = column->resuming ? resume(d, &from) : start_afresh(d);
+    if (ok)
+        hc_note_departures_in_run(column);
+    return ok;
 }

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "column/interface/departure.h"
 #include "io/blocks.h"
 #include "io/source/list.h"
 #include "layers/input/frames/frame_layer.h"
@@ -65,8 +66,7 @@ static bool read_classes(filename_layer *self) {
     if (!hc_read_list(path.text, NULL, &column->pool, &self->classes, &is_untidy))
         return false;
     if (is_untidy)
-        hc_note_departure(&self->layer.object, "classList",
-                          "takes white space in a class file as part of the classes");
+        hc_note_departure(&self->layer.object, "classList", HC_DEPARTS_BY_UNTIDY_CLASSES);
     return self->classes.count == self->layer.domain.shape.nf ||
            hc_fail("%s has %d classes, but nf is %d", path.text, self->classes.count,
                    self->layer.domain.shape.nf);

@@ -1,5 +1,6 @@
 #include "layers/input/frames/frame_layer.h"
 
+#include "column/interface/departure.h"
 #include "column/interface/state.h"
 #include "layers/input/frames/region.h"
 #include "layers/input/pairing.h"
@@ -83,24 +84,9 @@ bool hc_frame_layer_allocate(hc_object *object) {
                                    &self->timestamps));
 }
 
-static void note_departures(const hc_frame_layer *self) {
-    const hc_object *object = &self->input.layer.object;
-    const hc_column *column = object->column;
-    bool moves = hc_jitter_moves(&self->jitter), changes = !self->input.layer.unchanging;
-    bool shuffles = changes && self->order.method == HC_AT_RANDOM;
-    if (column->resuming && (shuffles || (moves && changes)))
-        hc_note_departure(object, NULL, "starts the jitter and the random order anew on resuming");
-    if (column->grid.blocks.b > 1 && (shuffles || moves))
-        hc_note_departure(object, NULL, "shuffles and jitters each I/O block of the batch alone");
-    if (column->resuming && hc_layer_has_halo(&self->input.layer) && !self->input.layer.mirror &&
-        (self->input.layer.fills_border || self->input.layer.border_value != 0))
-        hc_note_departure(object, NULL, "has 0 in an input layer's border after resuming");
-}
-
 bool hc_frame_layer_initialize(hc_object *object) {
     hc_frame_layer *self = (hc_frame_layer *)object;
     const hc_column *column = object->column;
-    note_departures(self);
     if (!hc_input_open(&self->input) ||
         !hc_agree(column->grid.all,
                   hc_order_start(&self->order, (int)self->input.counts[HC_TRAINING_SET],
@@ -172,7 +158,7 @@ static bool preprocess_reach(hc_input_layer *input, hc_frame_reach reach, hc_sam
         return false;
     if (steps->normalize && steps->to_unit_deviation &&
         FAINT * fabs(removed->zero * removed->gain) > 1)
-        framed->departure = "loses a faint picture's deviation in single precision";
+        framed->departure = HC_DEPARTS_BY_FAINTNESS;
     return true;
 }
 
@@ -207,7 +193,7 @@ static void record_frame(hc_frame_layer *self, const hc_request *request) {
     if (request->samples->departure)
         hc_note_departure(&self->input.layer.object, "inputPath", request->samples->departure);
     if (self->loads > 0 && self->regions.count > 0 && memcmp(reach, next, sizeof *reach) != 0)
-        hc_note_departure(self->regions.items[0], NULL, "keeps the input region of time 0");
+        hc_note_departure(self->regions.items[0], NULL, HC_DEPARTS_BY_MOVING_REGION);
     if (self->loads > 0 && self->timestamps)
         write_timestamp(self, request);
     *reach = *next;

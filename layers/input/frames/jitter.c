@@ -41,14 +41,8 @@ bool hc_jitter_resolve(hc_jitter *jitter, const hc_layer *layer) {
         if (hc_is_given(owner, dependent[i]) && !hc_is_given(owner, "jitterChangeInterval"))
             return hc_fail_at(owner, dependent[i], "%s is given without jitterChangeInterval",
                               dependent[i]);
-    if (!hc_jitter_moves(jitter) || isinf(layer->period))
+    if (!hc_jitter_moves(jitter) || isinf(layer->period) || jitter->unit == IN_DISPLAY_PERIODS)
         return true;
-    if (jitter->unit == IN_DISPLAY_PERIODS) {
-        if (layer->period != 1 || owner->column->dt != 1)
-            hc_note_departure(owner, "jitterChangeInterval",
-                              "does not count loads for a jitter interval in display periods");
-        return true;
-    }
     int64_t steps = hc_max64(1, llrint(layer->period / owner->column->dt));
     if (common_divisor(steps, jitter->interval) > 1)
         hc_warn_at(owner, "jitterChangeInterval",

@@ -1,4 +1,5 @@
 #include "layers/input/frames/resize.h"
+#include "column/interface/departure.h"
 
 #include <math.h>
 
@@ -44,9 +45,9 @@ static void resample(const hc_image *from, const stencil *rows, const stencil *c
 static const char *departure_of(const hc_image *from, int width, int height, int interpolation) {
     if (width == 1 || height == 1 ||
         (interpolation == HC_BICUBIC && (from->width == 1 || from->height == 1)))
-        return "cannot resize to or from a side of 1";
+        return HC_DEPARTS_BY_THIN_FRAME;
     if (interpolation == HC_NEAREST_NEIGHBOR && from->memory.size / sizeof(float) > 1 << 24)
-        return "mixes up the colours when it resizes more than 2^24 values by nearestNeighbor";
+        return HC_DEPARTS_BY_HUGE_FRAME;
     return from->departure;
 }
 

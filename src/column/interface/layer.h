@@ -196,8 +196,6 @@ void hc_layer_tie_halos(hc_layer *a, hc_layer *b);
 bool hc_layer_resolve(hc_layer *layer);
 void hc_layer_settle_halo(hc_layer *layer);
 bool hc_layer_allocate(hc_layer *layer);
-// Says where PetaVision would give other numbers, for reasons that all types share. Collective.
-void hc_layer_note_departures(const hc_layer *layer);
 // Fills the halo of an activity from other ranks and the boundary condition. Collective.
 void hc_layer_fill_halo(hc_layer *layer, hc_tensor *activity);
 // Begins to fill the halo of the working activity, which is complete after hc_await_halo.

@@ -47,9 +47,6 @@ bool hc_probe_allocate(hc_probe *probe) {
     probe->values = hc_pool_alloc(&column->pool, column->shape.nb, sizeof(double));
     if (!probe->values || !probe->target)
         return probe->values != NULL;
-    if (probe->target->domain.replicated && column->grid.slice.size > 1)
-        hc_note_departure(&probe->object, "targetLayer",
-                          "counts a broadcast layer once for each rank");
     if (!column->probe_partials)
         column->probe_partials =
             hc_pool_alloc(&column->pool, hc_product(column->probes.count, column->shape.nb),

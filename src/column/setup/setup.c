@@ -58,7 +58,6 @@ bool hc_column_initialize(hc_column *column) {
         // One that stands before the layer that it borrows from has seen no potential yet.
         if (layer->potential_owner && layer->potential_owner->object.index > layer->object.index)
             set_first_activity(layer);
-        hc_layer_note_departures(layer);
     }
     return true;
 }
