@@ -63,9 +63,6 @@ static bool resolve_method(lif_layer *self) {
                           "method is \"%s\", but must be \"arma\", \"beginning\" or \"original\"",
                           self->method);
     self->rule.method = (hc_lif_method)(letter - letters);
-    if (self->rule.method == HC_LIF_ARMA)
-        hc_note_departure(object, "method",
-                          "loses up to 0.15 mV to rounding in the \"arma\" method");
     return true;
 }
 

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "column/interface/column.h"
 #include "column/interface/conn.h"
-#include "column/interface/departure.h"
 
 static inline void note(const hc_object *object, bool applies, const char *param,
                         const char *reason) {

@@ -1,10 +1,10 @@
 // A departure is a case in which PetaVision gives other numbers than hypercol, and the log says so.
 // library/departures finds those that follow from the params and the layout. The reasons here are
-// for the rest, which show only in the data, to the code that meets them.
+// for the rest, which show only in the data, to the code that gives them to hc_note_departure.
 #ifndef HC_COLUMN_INTERFACE_DEPARTURE_H
 #define HC_COLUMN_INTERFACE_DEPARTURE_H
 
-#include "column/interface/object.h"
+#include "column/interface/column.h"
 
 #define HC_DEPARTS_BY_ORIENTATION "ignores the EXIF orientation of a photograph"
 #define HC_DEPARTS_BY_PNM_MAXIMUM "misreads a PNM whose maximum is not 255"
@@ -16,9 +16,5 @@
 #define HC_DEPARTS_BY_MOVING_REGION "keeps the input region of time 0"
 #define HC_DEPARTS_BY_UNTIDY_CLASSES "takes white space in a class file as part of the classes"
 #define HC_DEPARTS_BY_NAN_ENERGY "makes the time scale NaN when the energy is NaN"
-
-// Prints a note, once in a run for each reason, which continues the sentence "the numbers differ
-// from PetaVision's, which ...". It points at the parameter, or at the group if that is NULL.
-void hc_note_departure(const hc_object *object, const char *param, const char *reason);
 
 #endif
