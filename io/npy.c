@@ -6,7 +6,7 @@
 
 // Values further apart than a page are cheaper to fetch one by one than with all between them.
 enum { CHUNK_BYTES = 1 << 20, WIDEST_GAP = 4096 };
-enum { PREFIX_SIZE = 10, HEADER_SIZE = 320 }; // the latter a multiple of 64 that holds any shape
+enum { PREFIX_SIZE = 10 };
 
 typedef struct {
     char text[24 * HC_NPY_MOST_AXES];
@@ -40,6 +40,19 @@ static hc_npy_shape squeeze(hc_npy_shape shape) {
         if (shape.size[axis] != 1)
             squeezed.size[squeezed.axes++] = shape.size[axis];
     return squeezed;
+}
+
+hc_shape hc_npy_trailing_shape(hc_npy_shape array, int axes) {
+    const int64_t *size = array.size + array.axes - axes;
+    hc_shape shape = {
+        .nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = axes == 0 || axes == 2 ? 1 : (int)size[axes - 1]};
+    if (axes == 4)
+        shape.nz = (int)*size++;
+    if (axes > 1) {
+        shape.ny = (int)size[0];
+        shape.nx = (int)size[1];
+    }
+    return shape;
 }
 
 bool hc_npy_has_shape(const hc_npy_reader *reader, hc_npy_shape wanted) {
@@ -162,16 +175,20 @@ bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *valu
     return true;
 }
 
+hc_npy_header hc_npy_header_for(const char *type, hc_npy_shape shape) {
+    enum { LENGTH = sizeof(hc_npy_header) - PREFIX_SIZE };
+    hc_npy_header header = {{0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, LENGTH % 256, LENGTH / 256}};
+    char *text = (char *)header.bytes + PREFIX_SIZE;
+    int used = snprintf(text, LENGTH, "{'descr': '%s', 'fortran_order': False, 'shape': %s, }",
+                        type, format_shape(shape).text);
+    memset(text + used, ' ', (size_t)(LENGTH - used));
+    text[LENGTH - 1] = '\n';
+    return header;
+}
+
 void hc_npy_write_header(hc_writer *writer, hc_npy_shape shape) {
-    enum { LENGTH = HEADER_SIZE - PREFIX_SIZE };
-    unsigned char header[HEADER_SIZE] = {0x93, 'N', 'U', 'M',          'P',
-                                         'Y',  1,   0,   LENGTH % 256, LENGTH / 256};
-    int used = snprintf((char *)header + PREFIX_SIZE, LENGTH,
-                        "{'descr': '<f4', 'fortran_order': False, 'shape': %s, }",
-                        format_shape(shape).text);
-    memset(header + PREFIX_SIZE + used, ' ', (size_t)(LENGTH - used));
-    header[HEADER_SIZE - 1] = '\n';
-    hc_write(writer, header, sizeof header);
+    hc_npy_header header = hc_npy_header_for("<f4", shape);
+    hc_write(writer, &header, sizeof header);
 }
 
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values) {

@@ -2,6 +2,7 @@
 #ifndef HC_IO_NPY_H
 #define HC_IO_NPY_H
 
+#include "base/tensor.h"
 #include "io/numbers.h"
 #include "io/writer.h"
 #include "mpi/comm.h"
@@ -13,12 +14,22 @@ typedef struct {
     int64_t size[HC_NPY_MOST_AXES];
 } hc_npy_shape;
 
+// The last `axes` axes: (), (nf), (ny, nx), (ny, nx, nf) or (nz, ny, nx, nf).
+hc_shape hc_npy_trailing_shape(hc_npy_shape array, int axes);
+
 // Collective: rank 0 reads a file that matches this shape, and all ranks get its values in C order.
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values);
 // For those who write the float32 values themselves, in C order.
 void hc_npy_write_header(hc_writer *writer, hc_npy_shape shape);
+
+typedef struct {
+    unsigned char bytes[320]; // a multiple of 64 that holds any shape
+} hc_npy_header;
+
+// The same header for any type of NumPy's, such as "<i8".
+hc_npy_header hc_npy_header_for(const char *type, hc_npy_shape shape);
 
 typedef struct {
     hc_file file;

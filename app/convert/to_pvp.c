@@ -32,20 +32,6 @@ static int64_t take_values(conversion *c, int64_t wanted, float *values) {
     return hc_error_pending() ? 0 : count;
 }
 
-// The last `axes` axes: (), (nf), (ny, nx), (ny, nx, nf) or (nz, ny, nx, nf).
-static hc_shape trailing_shape(hc_npy_shape array, int axes) {
-    const int64_t *size = array.size + array.axes - axes;
-    hc_shape shape = {
-        .nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = axes == 0 || axes == 2 ? 1 : (int)size[axes - 1]};
-    if (axes == 4)
-        shape.nz = (int)*size++;
-    if (axes > 1) {
-        shape.ny = (int)size[0];
-        shape.nx = (int)size[1];
-    }
-    return shape;
-}
-
 static bool check_rows(const conversion *c, hc_shape shape, int most) {
     return ((int64_t)shape.nz * shape.ny <= most && shape.nx <= most) ||
            hc_fail("%s: a PVP file cannot hold a shape of %s", c->job->source,
@@ -59,7 +45,7 @@ static bool plan_layer(conversion *c, bool sparse) {
                        "(frames, ny, "
                        "nx, nf) or (frames, nz, ny, nx, nf)",
                        c->job->source, array.axes);
-    hc_shape shape = trailing_shape(array, array.axes - 1);
+    hc_shape shape = hc_npy_trailing_shape(array, array.axes - 1);
     if (!check_rows(c, shape, INT32_MAX) || !hc_pvp_check_shape(shape, sparse))
         return false;
     c->header.base = hc_pvp_layer_header(shape, sparse, 0);
@@ -76,7 +62,7 @@ static bool plan_weights(conversion *c) {
             "nfp)",
             c->job->source, array.axes);
     bool has_frames = array.axes >= 6;
-    hc_shape patch = trailing_shape(array, array.axes - (has_frames ? 3 : 1));
+    hc_shape patch = hc_npy_trailing_shape(array, array.axes - (has_frames ? 3 : 1));
     int arbors = has_frames ? (int)array.size[1] : 1, kernels = (int)array.size[has_frames ? 2 : 0];
     if (!check_rows(c, patch, UINT16_MAX))
         return false;

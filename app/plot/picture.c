@@ -30,30 +30,37 @@ static void on_error(png_structp png, png_const_charp message) {
 }
 
 // libpng's simpler interface stops at a million pixels a side.
-static bool write_rows(png_structp png, png_infop info, const hc_picture *picture) {
+static bool write_rows(png_structp png, png_infop info, const hc_raster *raster) {
+    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                PNG_COLOR_TYPE_RGB_ALPHA};
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_IHDR(png, info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
-                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(png, info, (png_uint_32)raster->width, (png_uint_32)raster->height,
+                 raster->maximum > UINT8_MAX ? 16 : 8, types[raster->channels - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     png_write_info(png, info);
-    for (int64_t y = 0; y < picture->height; y++)
-        png_write_row(png, (png_const_bytep)picture->pixels.data + y * picture->width * COLOURS);
+    for (int y = 0; y < raster->height; y++)
+        png_write_row(png, hc_raster_row(raster, y));
     png_write_end(png, info);
     return true;
 }
 
-bool hc_picture_encode(const hc_picture *picture, hc_buffer *file) {
+bool hc_encode_png(const hc_raster *raster, hc_buffer *file) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     file->size = 0;
     if (info)
         png_set_write_fn(png, file, append_bytes, NULL);
-    bool ok = info ? write_rows(png, info, picture) : hc_fail("out of memory");
+    bool ok = info ? write_rows(png, info, raster) : hc_fail("out of memory");
     png_destroy_write_struct(&png, &info);
     return ok;
+}
+
+bool hc_picture_encode(const hc_picture *picture, hc_buffer *file) {
+    hc_raster raster = {picture->width, picture->height, COLOURS, UINT8_MAX, picture->pixels};
+    return hc_encode_png(&raster, file);
 }
 
 bool hc_picture_save(const hc_picture *picture, const char *path) {

@@ -3,6 +3,7 @@
 #define HC_APP_PLOT_PICTURE_H
 
 #include "app/frames/frames.h"
+#include "io/image/raster.h"
 
 #include <math.h>
 
@@ -10,6 +11,9 @@ typedef struct {
     int width, height;
     hc_buffer pixels;
 } hc_picture;
+
+// Replaces the buffer's content. The raster's maximum must be 255 or 65535.
+bool hc_encode_png(const hc_raster *raster, hc_buffer *file);
 
 // White.
 bool hc_picture_create(hc_picture *picture, int64_t width, int64_t height);

@@ -132,6 +132,17 @@ static int by_step(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+bool hc_list_numbered_checkpoints(const char *folder, hc_pool *pool, hc_list *found) {
+    hc_list names = {0};
+    bool ok = hc_folder_list(folder, pool, &names);
+    HC_EACH (char, name, names)
+        if (step_in_name(name) >= 0)
+            ok = ok && hc_list_add(pool, found, name);
+    if (found->count > 0)
+        qsort(found->items, (size_t)found->count, sizeof(void *), by_step);
+    return ok;
+}
+
 static bool is_part_of_checkpoint(const char *name) {
     hc_place at;
     return strcmp(name, HC_TIME_NAME) == 0 || strcmp(name, HC_MANIFEST_NAME) == 0 ||
@@ -144,15 +155,12 @@ static bool list_checkpoints(const hc_checkpoint_dir *dir, hc_pool *pool, hc_lis
     hc_list names = {0};
     if (dir->folder.text[0] == '\0' || !hc_is_block_root(&dir->column->grid))
         return true;
+    if (dir->is_periodic)
+        return hc_list_numbered_checkpoints(dir->folder.text, pool, found);
     bool ok = hc_folder_list(dir->folder.text, pool, &names);
-    HC_EACH (char, name, names) {
-        if (!dir->is_periodic && is_part_of_checkpoint(name))
+    HC_EACH (char, name, names)
+        if (is_part_of_checkpoint(name))
             return hc_list_add(pool, found, itself);
-        if (dir->is_periodic && step_in_name(name) >= 0)
-            ok = ok && hc_list_add(pool, found, name);
-    }
-    if (found->count > 0)
-        qsort(found->items, (size_t)found->count, sizeof(void *), by_step);
     return ok;
 }
 

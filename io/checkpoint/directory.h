@@ -16,6 +16,8 @@ typedef struct {
 bool hc_holds_a_run(const char *folder);
 // The folder of the checkpoint of that step.
 hc_path hc_checkpoint_path(const hc_checkpoint_dir *dir, int64_t step);
+// Appends the names of the numbered checkpoints in a folder, sound or not, oldest first.
+bool hc_list_numbered_checkpoints(const char *folder, hc_pool *pool, hc_list *found);
 
 // The rest are collective.
 // If the params file names another run's directory, the column gets one in its own output folder.

@@ -135,6 +135,7 @@ static bool convert(const hc_raster *raster, int features, hc_image *image) {
         return false;
     for (int y = 0; y < raster->height; y++)
         convert_row(raster, y, image);
+    image->pixel_format = (hc_pixel_format){raster->channels, raster->maximum};
     if (raster->orientation > 1)
         image->departure = HC_DEPARTS_BY_ORIENTATION;
     return true;

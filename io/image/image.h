@@ -4,11 +4,17 @@
 
 #include "base/memory.h"
 
+// How a file stores each pixel: its channels, and the whole number that stands for 1.
+typedef struct {
+    int channels, maximum;
+} hc_pixel_format;
+
 // Row 0 is at the top, and features are fastest. The memory is kept from one picture to the next.
 typedef struct {
     int width, height, features;
     hc_buffer memory;
-    const char *departure; // why PetaVision would have other values, if it would
+    const char *departure;        // why PetaVision would have other values, if it would
+    hc_pixel_format pixel_format; // of the file that it was read from
 } hc_image;
 
 // Also clears `departure`.

@@ -26,6 +26,13 @@ void hc_pvp_end_frame(const hc_pvp_frame *frame) {
         hc_rewrite(frame->writer, frame->count_at, &frame->nonzero, sizeof frame->nonzero);
 }
 
+void hc_pvp_write_sparse_frame(hc_writer *writer, double time, const hc_pvp_sparse_entry *entries,
+                               int32_t count) {
+    hc_write(writer, &time, sizeof time);
+    hc_write(writer, &count, sizeof count);
+    hc_write(writer, entries, (size_t)count * sizeof *entries);
+}
+
 void hc_pvp_write_frames(hc_writer *writer, hc_spread layer, double time, bool sparse,
                          float *band) {
     hc_box window = hc_spread_window(layer);

@@ -18,6 +18,9 @@ typedef struct {
 hc_pvp_frame hc_pvp_begin_frame(hc_writer *writer, double time, bool sparse);
 void hc_pvp_append(hc_pvp_frame *frame, const float *values, int64_t count);
 void hc_pvp_end_frame(const hc_pvp_frame *frame);
+// Appends a whole sparse frame whose entries are at hand.
+void hc_pvp_write_sparse_frame(hc_writer *writer, double time, const hc_pvp_sparse_entry *entries,
+                               int32_t count);
 
 // Writes a frame for each batch element of the I/O block. Collective over the block; the root needs
 // hc_band_capacity floats in `band`.

@@ -41,6 +41,7 @@ void hc_sample_set_image(hc_sample *sample, hc_image image) {
     sample->floats = image.memory;
     sample->numbers = (hc_numbers){HC_F32, image.memory.data, hc_element_size(sample->shape)};
     sample->departure = image.departure;
+    sample->pixel_format = image.pixel_format;
 }
 
 static double mean_of(hc_numbers numbers) {

@@ -13,9 +13,10 @@ typedef enum { HC_NO_TRANSFORM, HC_LOG1P, HC_DIVIDE_BY_MEAN } hc_transform;
 typedef struct {
     hc_point origin; // with `shape`, the box that `numbers` fill, in the order z, y, x, feature
     hc_shape shape;
-    hc_numbers numbers;       // they lie in one of the two buffers
-    hc_buffer stored, floats; // bytes as the file has them, and values that were computed
-    const char *departure;    // why PetaVision would read other numbers, if it would
+    hc_numbers numbers;           // they lie in one of the two buffers
+    hc_buffer stored, floats;     // bytes as the file has them, and values that were computed
+    const char *departure;        // why PetaVision would read other numbers, if it would
+    hc_pixel_format pixel_format; // of a picture's file
 
     // The part of a transform that hc_sample_values does.
     bool awaits_log1p;
