@@ -20,7 +20,7 @@ SHAREABLE = -fPIC -fvisibility=hidden
 COMPILE = $(MPICC) $(BASE_FLAGS) $(SHAREABLE) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS)
 
-FOLDERS = src params io layers connections probes train library app
+FOLDERS = src params io layers connections probes train solver library app
 
 SOURCES = $(filter-out app/main.c $(KERNEL_SOURCE),$(sort $(shell find $(FOLDERS) -name '*.c')))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SETS:%=$(BUILD)/obj/kernels_%.o)

@@ -77,6 +77,19 @@ static bool take_numbers(parser *p, bool is_array, hc_array *numbers) {
     return numbers->values && (!is_array || take(p, ']'));
 }
 
+// ["Left", "Right"] is another way to write "Left, Right".
+static bool take_names(parser *p, const char **text) {
+    hc_buffer list = {0};
+    bool ok;
+    do {
+        ok = advance(p) && take_text(p, HC_TOKEN_STRING, "a name in quotes", text) &&
+             hc_buffer_format(&list, "%s%s", list.size > 0 ? ", " : "", *text);
+    } while (ok && p->token.kind == ',');
+    *text = ok ? hc_pool_format(p->pool, "%s", hc_buffer_text(&list)) : NULL;
+    hc_buffer_free(&list);
+    return *text && take(p, ']');
+}
+
 // In any letter case.
 static bool is_word(hc_token token, const char *word) {
     return token.length == (int)strlen(word) && strncasecmp(token.start, word, strlen(word)) == 0;
@@ -84,11 +97,17 @@ static bool is_word(hc_token token, const char *word) {
 
 static bool take_value(parser *p, hc_setting *setting) {
     int kind = p->token.kind;
-    if (kind == HC_TOKEN_NUMBER || kind == '[') {
+    hc_lexer ahead = p->lexer;
+    hc_token next = {HC_TOKEN_END};
+    if (kind == '[' && !hc_next_token(&ahead, &next))
+        return false;
+    if (kind == HC_TOKEN_NUMBER || (kind == '[' && next.kind != HC_TOKEN_STRING)) {
         setting->kind = kind == '[' ? HC_GIVEN_ARRAY : HC_GIVEN_NUMBER;
         return take_numbers(p, kind == '[', &setting->numbers);
     }
     setting->kind = HC_GIVEN_TEXT;
+    if (kind == '[')
+        return take_names(p, &setting->text);
     if (kind == HC_TOKEN_NULL)
         return advance(p);
     if (is_word(p->token, "true") || is_word(p->token, "false"))

@@ -213,6 +213,24 @@ static bool read_reference(hc_object *object, const hc_param *param, const char 
     return found ? note_reference(object, found) : hc_blame(object, param->name);
 }
 
+static bool read_names(hc_object *object, const hc_param *param, const char *text,
+                       hc_names *field) {
+    static const char separators[] = ", ";
+    hc_pool *pool = &object->column->pool;
+    char *names = hc_pool_format(pool, "%s", text ? text : ""), *rest;
+    if (!names)
+        return false;
+    field->text = text;
+    for (char *name = strtok_r(names, separators, &rest); name;
+         name = strtok_r(NULL, separators, &rest)) {
+        hc_object *found = hc_column_find(object->column, name, param->family);
+        if (!found || !note_reference(object, found) || !hc_list_add(pool, &field->groups, found))
+            return hc_blame(object, param->name);
+    }
+    return field->groups.count > 0 || hc_is_empty(text) ||
+           hc_fail_at(object, param->name, "%s = \"%s\" names no group", param->name, text);
+}
+
 static bool check_output_name(const hc_object *object, const hc_param *param, const char *name) {
     if (!hc_path_stays_inside(name))
         return hc_fail_at(object, param->name,
@@ -239,6 +257,8 @@ static bool read_text(const reader *r, const hc_param *param, const hc_setting *
         return read_choice(r->object, param, text, field);
     if (param->kind == HC_METHOD)
         return read_method(r, param, text, field);
+    if (param->kind == HC_NAMES)
+        return read_names(r->object, param, text, field);
     if (param->kind != HC_STRING)
         return read_reference(r->object, param, text, field);
     if (param->flags & HC_IN_OUTPUT && !hc_is_empty(text) &&

@@ -19,6 +19,7 @@ ORDER = [
     "connections",
     "probes",
     "train",
+    "solver",
     "library",
     "app",
     "sandbox",

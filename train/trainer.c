@@ -182,14 +182,6 @@ static bool export_weights(hc_column *column, void *context) {
     return hc_agree(column->grid.all, ok);
 }
 
-static bool declare_log(trainer *self, const char *name, const char *header, hc_stream **stream) {
-    hc_column *column = self->object.column;
-    return hc_is_empty(name) || column->grid.all.rank > 0 ||
-           hc_stream_declare_text(&self->object, name,
-                                  hc_pool_format(&column->pool, "%s_filepos", name), header,
-                                  stream);
-}
-
 static bool allocate(hc_object *object) {
     trainer *self = (trainer *)object;
     hc_column *column = object->column;
@@ -201,9 +193,10 @@ static bool allocate(hc_object *object) {
         parameter->owner->remedy = remedy;
     return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
-           declare_log(self, self->log_file, "step,loss,mae,learningRate\n", &self->log) &&
-           declare_log(self, validation_log_name(self), "epoch,step,loss,mae\n",
-                       &self->validation_log) &&
+           hc_stream_declare_log(object, self->log_file, "step,loss,mae,learningRate\n",
+                                 &self->log) &&
+           hc_stream_declare_log(object, validation_log_name(self), "epoch,step,loss,mae\n",
+                                 &self->validation_log) &&
            hc_declare_number(object, "_validationError", HC_FLOAT64, &self->validation_error, 0) &&
            hc_column_attach(column, HC_BEFORE_STEP, catch_up, self) &&
            hc_column_attach(column, HC_AFTER_LAST_STEP, catch_up, self) &&

@@ -1,5 +1,6 @@
 #include "io/output/stream.h"
 
+#include "base/text.h"
 #include "column/interface/state.h"
 #include "io/blocks.h"
 #include "io/crc.h"
@@ -37,6 +38,14 @@ bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entr
     if (*stream)
         (*stream)->text = hc_pool_alloc(&owner->column->pool, TEXT_CAPACITY, 1);
     return !*stream || (*stream)->text;
+}
+
+bool hc_stream_declare_log(hc_object *owner, const char *name, const char *header,
+                           hc_stream **stream) {
+    hc_column *column = owner->column;
+    return hc_is_empty(name) || column->grid.all.rank > 0 ||
+           hc_stream_declare_text(owner, name, hc_pool_format(&column->pool, "%s_filepos", name),
+                                  header, stream);
 }
 
 static void note_failure(hc_stream *stream) {

@@ -40,6 +40,10 @@ bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stre
 // Declares a text file, with an optional first line.
 bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entry,
                             const char *header, hc_stream **stream);
+// The same for a log of the whole column, which only the first block keeps. An empty name gives
+// none.
+bool hc_stream_declare_log(hc_object *owner, const char *name, const char *header,
+                           hc_stream **stream);
 
 // A write that fails does not disturb the step, so that the state can still be saved after it.
 // hc_sync_streams and hc_flush_streams_at_end report the failure.

@@ -94,6 +94,14 @@ static inline int64_t hc_tensor_offset(const hc_tensor *tensor, int b, int z, in
            (int64_t)x * tensor->shape.nf;
 }
 
+// A view of one batch element.
+static inline hc_tensor hc_element_of(const hc_tensor *tensor, int element) {
+    hc_tensor view = *tensor;
+    view.origin += element * view.stride_b;
+    view.shape.nb = 1;
+    return view;
+}
+
 void hc_fill(float *values, int64_t count, float value);
 
 // Plain arrays of floats, each a batch element that starts a cache line.

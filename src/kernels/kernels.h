@@ -10,6 +10,7 @@
 #include "kernels/optimizer/interface.h"
 #include "kernels/patches/interface.h"
 #include "kernels/pooling/interface.h"
+#include "kernels/sparse_code/interface.h"
 
 typedef enum { HC_SUM_OF_MAGNITUDES, HC_SUM_OF_SQUARES, HC_COUNT_ABOVE } hc_norm;
 
@@ -30,6 +31,7 @@ typedef struct {
     hc_pool_row *pool_row;
     hc_neuron_kernels neurons;
     hc_optimizer_kernels optimizer;
+    hc_sparse_code_kernels sparse_code;
 } hc_kernels;
 
 // The tables that this CPU can run, fastest first, ended by NULL.

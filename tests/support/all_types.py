@@ -127,6 +127,10 @@ def connections(depth):
     yield conn("TransposeConn", "Code", "Back", "Transpose", **borrowed)
     yield group("FeedbackConn", "Feedback", channelCode=-1, **borrowed)
 
+    solved = {"inputLayerName": "In", "dictionaryConnName": "Atoms", "lambda": 0.05}
+    yield layer("SparseCodeLayer", "Solved", 2, warmStart=True, **solved, **HALF)
+    yield conn("HyPerConn", "Solved", "Back", "Atoms", nxp=4, nyp=4, nzp=depth, **RANDOM, **FIXED)
+
     yield layer("HyPerLayer", "Total", 2, broadcastFlag=True, InitVType="ZeroV")
     chancy = {"pvpatchAccumulateType": "stochastic", "sharedWeights": False, "nxp": 1, "nyp": 1}
     yield conn("HyPerConn", "In", "Total", **chancy, **RANDOM, **FIXED)

@@ -76,6 +76,8 @@ const char *hc_bound_text(const hc_binding *binding) {
         return hc_choice_word(param->choices, *(const int *)binding->field);
     if (param->kind == HC_STRING)
         return *(const char **)binding->field;
+    if (param->kind == HC_NAMES)
+        return ((const hc_names *)binding->field)->text;
     if (param->kind == HC_METHOD)
         return (*(hc_method **)binding->field)->type->type.keyword;
     if (param->kind != HC_LAYER_NAME && param->kind != HC_CONN_NAME && param->kind != HC_PROBE_NAME)

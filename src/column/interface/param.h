@@ -3,7 +3,7 @@
 #ifndef HC_COLUMN_INTERFACE_PARAM_H
 #define HC_COLUMN_INTERFACE_PARAM_H
 
-#include "base/common.h"
+#include "base/memory.h"
 
 #include <float.h>
 #include <math.h>
@@ -41,6 +41,7 @@ typedef enum {
     HC_LAYER_NAME,
     HC_CONN_NAME,
     HC_PROBE_NAME,
+    HC_NAMES,
     HC_METHOD,
 } hc_param_kind;
 
@@ -48,6 +49,12 @@ typedef struct {
     double *values;
     int count;
 } hc_array;
+
+// Several groups of one family, as in "Left, Right".
+typedef struct {
+    const char *text;
+    hc_list groups;
+} hc_names;
 
 enum {
     HC_REQUIRED = 1 << 0,
@@ -93,7 +100,7 @@ typedef struct hc_param {
     hc_range range;
     hc_condition when; // it is read only if this holds
     const hc_choice *choices;
-    hc_family family;             // of a method
+    hc_family family;             // of a method, or of the groups in hc_names
     const struct hc_param *table; // included at `offset`
     const char *help;
 } hc_param;
@@ -105,7 +112,8 @@ typedef struct hc_param {
     .kind = _Generic(((type *)0)->member,                                                          \
         bool: HC_BOOL, int: HC_INT, int64_t: HC_LONG, uint32_t: HC_UNSIGNED, float: HC_FLOAT,      \
         double: HC_DOUBLE, const char *: HC_STRING, hc_array: HC_ARRAY, hc_layer *: HC_LAYER_NAME, \
-        hc_conn *: HC_CONN_NAME, hc_probe *: HC_PROBE_NAME, hc_method *: HC_METHOD)
+        hc_conn *: HC_CONN_NAME, hc_probe *: HC_PROBE_NAME, hc_method *: HC_METHOD,            \
+        hc_names: HC_NAMES)
 
 // Includes a table for the struct's first member, or for another member.
 #define HC_INCLUDE(params) {.kind = HC_TABLE, .table = (params)}

@@ -14,6 +14,8 @@
 #include "kernels/optimizer/updates.h"
 #include "kernels/patches/patches.h"
 #include "kernels/pooling/pool_row.h"
+#include "kernels/sparse_code/descend.h"
+#include "kernels/sparse_code/violators.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(set) JOIN(hc_kernels_, set)
@@ -34,4 +36,5 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .pool_row = pool_row,
     .neurons = {relax, threshold, piecewise, integrate_and_fire},
     .optimizer = {sgd, adam, apply_momentum},
+    .sparse_code = {descend_coordinates, subtract_coordinates, find_violators},
 };

@@ -3,7 +3,7 @@
 // An instruction set's header defines LANES, REGISTERS, the types `vec`
 // (floats) and `wide` (half as many doubles), and the operations that C's operators do not give:
 //   vec_all, vec_fma, vec_load_tail, vec_store_tail, vec_select_below, vec_nonzero_bits,
-//   vec_interleave, wide_load
+//   vec_max (of which a NaN may give either), vec_interleave, wide_load
 // This file adds what follows from those.
 #ifndef HC_KERNELS_SIMD_VECTOR_H
 #define HC_KERNELS_SIMD_VECTOR_H

@@ -33,6 +33,10 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
     return _mm256_blendv_ps(otherwise, below, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }
 
+KERNEL_INLINE vec vec_max(vec a, vec b) {
+    return _mm256_max_ps(a, b);
+}
+
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_NEQ_UQ));
 }

@@ -33,6 +33,10 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, below);
 }
 
+KERNEL_INLINE vec vec_max(vec a, vec b) {
+    return _mm512_max_ps(a, b);
+}
+
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_NEQ_UQ);
 }

@@ -38,6 +38,10 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
     return (vec)((is_below & (vec_mask)below) | (~is_below & (vec_mask)otherwise));
 }
 
+KERNEL_INLINE vec vec_max(vec a, vec b) {
+    return vec_select_below(a, b, b, a);
+}
+
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     vec_mask is_set = v != vec_all(0);
     uint32_t bits = 0;

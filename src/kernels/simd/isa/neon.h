@@ -32,6 +32,10 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
     return vbslq_f32(vcltq_f32(a, b), below, otherwise);
 }
 
+KERNEL_INLINE vec vec_max(vec a, vec b) {
+    return vmaxq_f32(a, b);
+}
+
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     return vaddvq_u32(vbicq_u32((uint32x4_t){1, 2, 4, 8}, vceqzq_f32(v)));
 }

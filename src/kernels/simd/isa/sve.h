@@ -30,6 +30,10 @@ KERNEL_INLINE vec vec_select_below(vec a, vec b, vec below, vec otherwise) {
     return svsel_f32(svcmplt_f32(svptrue_b32(), a, b), below, otherwise);
 }
 
+KERNEL_INLINE vec vec_max(vec a, vec b) {
+    return svmax_f32_x(svptrue_b32(), a, b);
+}
+
 KERNEL_INLINE uint32_t vec_nonzero_bits(vec v) {
     svuint32_t bits = svlsl_u32_x(svptrue_b32(), svdup_n_u32(1), svindex_u32(0, 1));
     return svorv_u32(svcmpne_n_f32(svptrue_b32(), v, 0), bits);
