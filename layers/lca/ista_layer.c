@@ -18,7 +18,8 @@ static bool resolve(hc_object *object) {
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
     float rate = (float)hc_lca_rate(layer, row);
-    float threshold = hc_with_rising_ramp(((const hc_transfer_layer *)layer)->given).threshold;
+    float threshold = ((const hc_transfer_layer *)layer)->rule.threshold;
+    threshold = isinf(threshold) ? 0 : threshold; // a layer without one does not shrink
     for (int64_t i = 0; i < row->count; i++) {
         float sign = (float)((row->previous[i] > 0) - (row->previous[i] < 0));
         row->potential[i] += rate * (row->drive[i] - threshold * sign);

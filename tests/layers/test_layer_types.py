@@ -179,3 +179,11 @@ class LayerTypes(ProgramTest):
             with self.subTest(words[0]):
                 self.write("case.params", COLUMN + groups)
                 self.refuse("-p case.params -n", "A: ", *words)
+
+
+def test_ista_without_a_threshold_does_not_shrink(program):
+    layer = 'ISTALayer "Code" = { nf = 2; phase = 1; InitVType = "ZeroV"; timeConstantTau = 2; };'
+    program.write("ista.params", COLUMN + layer + ident("In", "Code"))
+    assert "ISTALayer without a threshold" in program.succeed("-p ista.params")
+    drive = dense_frames(program.folder / "last/In_A.pvp")[0]
+    assert dense_frames(program.folder / "last/Code_V.pvp")[0] == approx([3 * x for x in drive])
