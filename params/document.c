@@ -2,18 +2,36 @@
 
 #include <string.h>
 
+hc_group *hc_add_group(hc_document *document, hc_group group) {
+    hc_group *added = hc_list_new(document->pool, &document->groups, sizeof *added);
+    if (!added)
+        return NULL;
+    *added = group;
+    return hc_index_add(document->pool, &document->groups_by_name, group.name, added) ? added
+                                                                                      : NULL;
+}
+
+void hc_remove_group(hc_document *document, const hc_group *group) {
+    hc_list *list = &document->groups;
+    int kept = 0;
+    HC_EACH (hc_group, other, *list)
+        if (other != group)
+            list->items[kept++] = other;
+    while (list->count > kept)
+        list->items[--list->count] = NULL;
+}
+
 static bool copy_group(const hc_group *from, hc_document *to) {
-    hc_group *group = hc_list_new(to->pool, &to->groups, sizeof *group);
+    hc_group *group = hc_add_group(to, (hc_group){from->keyword, from->name, from->where});
     if (!group)
         return false;
-    *group = (hc_group){from->keyword, from->name, from->where};
     HC_EACH (const hc_setting, setting, from->settings) {
         hc_setting *copy = hc_list_new(to->pool, &group->settings, sizeof *copy);
         if (!copy)
             return false;
         *copy = *setting;
     }
-    return hc_index_add(to->pool, &to->groups_by_name, group->name, group);
+    return true;
 }
 
 bool hc_copy_document(const hc_document *from, hc_document *to) {

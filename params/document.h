@@ -35,6 +35,10 @@ bool hc_parse_value(hc_pool *pool, const char *text, hc_setting *setting);
 // its own, which may be changed, but shares the original's strings, numbers and sweeps.
 bool hc_copy_document(const hc_document *from, hc_document *to);
 
+// Appends a group whose name is not yet taken. NULL means no memory.
+hc_group *hc_add_group(hc_document *document, hc_group group);
+// Takes it off the list. Its name stays taken, so hc_find_group still gives it.
+void hc_remove_group(hc_document *document, const hc_group *group);
 // The group of that name, or NULL.
 hc_group *hc_find_group(const hc_document *document, const char *name);
 // The sweep of that parameter, or NULL.

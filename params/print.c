@@ -27,15 +27,16 @@ static bool print_string(const char *word, hc_buffer *text) {
     return ok && hc_buffer_format(text, "\"");
 }
 
+static bool print_array(const hc_array *array, hc_buffer *text) {
+    bool ok = hc_buffer_format(text, "[");
+    for (int i = 0; ok && i < array->count; i++)
+        ok = hc_buffer_format(text, "%s%s", i ? "," : "", hc_format_double(array->values[i]).text);
+    return ok && hc_buffer_format(text, "]");
+}
+
 static bool print_value(const hc_object *object, const hc_binding *binding, hc_buffer *text) {
-    if (binding->param->kind == HC_ARRAY) {
-        const hc_array *array = binding->field;
-        bool ok = true;
-        for (int i = 0; ok && i < array->count; i++)
-            ok = hc_buffer_format(text, "%c%s", i ? ',' : '[',
-                                  hc_format_double(array->values[i]).text);
-        return ok && hc_buffer_format(text, "]");
-    }
+    if (binding->param->kind == HC_ARRAY)
+        return print_array(binding->field, text);
     if (binding->param->kind < HC_STRING && !binding->param->choices)
         return print_number(binding, text);
     const char *word = hc_bound_text(binding);
@@ -108,5 +109,56 @@ bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text
                           level.data, groups.data, level.data);
     hc_buffer_free(&groups);
     hc_buffer_free(&level);
+    return ok;
+}
+
+// A method's parameters stand in its owner's group, but not in its owner's table.
+static bool is_flag(hc_registry registry, const hc_group *group, const char *name) {
+    const hc_type *type = hc_find_type(registry, group->keyword);
+    const hc_param *param = type ? hc_find_param(type->params, name) : NULL;
+    for (; !param && *registry; registry++)
+        param = hc_find_param((*registry)->params, name);
+    return param && param->kind == HC_BOOL;
+}
+
+static bool print_setting(const hc_setting *setting, bool as_flag, hc_buffer *text) {
+    double value = hc_setting_number(setting);
+    if (setting->kind == HC_GIVEN_ARRAY)
+        return print_array(&setting->numbers, text);
+    if (setting->kind == HC_GIVEN_TEXT)
+        return setting->text ? print_string(setting->text, text) : hc_buffer_format(text, "NULL");
+    if (as_flag)
+        return hc_buffer_format(text, "%s", value != 0 ? "true" : "false");
+    if (fabs(value) == HC_INFINITY)
+        return hc_buffer_format(text, "%sinfinity", value < 0 ? "-" : "");
+    return hc_buffer_format(text, "%s", hc_format_double(value).text);
+}
+
+static bool print_given(const hc_document *document, const hc_group *group, hc_registry registry,
+                        hc_buffer *text) {
+    bool ok = hc_buffer_format(text, "\n%s \"%s\" = {\n", group->keyword, group->name);
+    HC_EACH (const hc_setting, setting, group->settings)
+        if (!hc_find_sweep(document, group->name, setting->name))
+            ok = ok && hc_buffer_format(text, "    %s = ", setting->name) &&
+                 print_setting(setting, is_flag(registry, group, setting->name), text) &&
+                 hc_buffer_format(text, ";\n");
+    return ok && hc_buffer_format(text, "};\n");
+}
+
+static bool print_sweep(const hc_sweep *sweep, hc_buffer *text) {
+    bool ok = hc_buffer_format(text, "\nParameterSweep \"%s\":%s = {", sweep->group, sweep->param);
+    HC_EACH (const hc_setting, value, sweep->values)
+        ok = ok && hc_buffer_format(text, " ") && print_setting(value, false, text) &&
+             hc_buffer_format(text, ";");
+    return ok && hc_buffer_format(text, " };\n");
+}
+
+bool hc_print_document(const hc_document *document, hc_registry registry, const char *comments,
+                       hc_buffer *text) {
+    bool ok = print_comments(comments, "//", text);
+    HC_EACH (const hc_group, group, document->groups)
+        ok = ok && print_given(document, group, registry, text);
+    HC_EACH (const hc_sweep, sweep, document->sweeps)
+        ok = ok && print_sweep(sweep, text);
     return ok;
 }

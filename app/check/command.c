@@ -1,5 +1,6 @@
 #include "app/check/check.h"
 
+#include "app/accelerate/accelerate.h"
 #include "app/measure.h"
 #include "app/plot/graph.h"
 #include "app/tools/tools.h"
@@ -107,6 +108,10 @@ static void check_run(checker *c, hc_recipe recipe, const char *graph, int *runs
     hc_check_inputs(recipe, column, c->reads_all_samples);
     if (graph && !write_graph(column, graph))
         hc_mistakes_add(&c->mistakes);
+    if (recipe.run == 0 && hc_can_accelerate(column))
+        hc_info("The solver can find its codes in one step each: hypercol accelerate %s -o "
+                "fast.params",
+                c->options.params_file);
     hc_column_free(column);
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import accelerate
 import checkpoint
 import convolutions
 import cosmoflow
@@ -21,6 +22,7 @@ from launch import Bench, BenchError, keep_to_cores
 WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
+    "accelerate": accelerate.measure,
     "lca-matrix": matrix.measure,
     "cosmoflow": cosmoflow.measure,
     "convolutions": convolutions.measure,

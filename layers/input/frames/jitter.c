@@ -27,6 +27,10 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
+bool hc_jitter_misses_loads(int64_t period, int64_t interval) {
+    return common_divisor(period, interval) > 1;
+}
+
 bool hc_jitter_moves(const hc_jitter *jitter) {
     return jitter->interval > 0 && (jitter->max_shift[0] > 0 || jitter->max_shift[1] > 0 ||
                                     jitter->may_flip[0] || jitter->may_flip[1]);
@@ -44,7 +48,7 @@ bool hc_jitter_resolve(hc_jitter *jitter, const hc_layer *layer) {
     if (!hc_jitter_moves(jitter) || isinf(layer->period) || jitter->unit == IN_DISPLAY_PERIODS)
         return true;
     int64_t steps = hc_max64(1, llrint(layer->period / owner->column->dt));
-    if (common_divisor(steps, jitter->interval) > 1)
+    if (hc_jitter_misses_loads(steps, jitter->interval))
         hc_warn_at(owner, "jitterChangeInterval",
                    "frames are loaded at steps 1, %lld, ..., which jitterChangeInterval = %d never "
                    "divides, so the jitter will never change",

@@ -35,5 +35,8 @@ bool hc_jitter_allocate(hc_jitter *jitter, uint32_t seed);
 void hc_jitter_next_load(hc_jitter *jitter);
 // Repeats the draws of all loads since time 0, which is why a checkpoint needs to hold none.
 void hc_jitter_catch_up(hc_jitter *jitter);
+// Whether an interval in timesteps divides none of the steps 1, period + 1, ... at which frames
+// load.
+bool hc_jitter_misses_loads(int64_t period, int64_t interval);
 
 #endif
