@@ -3,6 +3,7 @@
 #include "app/plot/markup.h"
 #include "base/path.h"
 #include "column/interface/conn.h"
+#include "layers/input/input.h"
 
 #include <stdlib.h>
 
@@ -18,26 +19,31 @@ typedef struct {
     bool has_straight_input;
 } node;
 
+// A connection, or a layer that a SparseCodeLayer reads.
 typedef struct {
-    const hc_conn *conn;
-    int from, to, from_port, to_port, lane;
+    const hc_layer *pre, *post;
+    const char *name, *detail, *colour;
+    bool is_dashed;
+} arrow;
+
+typedef struct {
+    const arrow *arrow;
+    int index, from, to, from_port, to_port, lane;
     route route;
 } edge;
 
 typedef struct {
     const hc_column *column;
+    hc_list arrows;
     node *nodes;
     edge *edges;
     int box_left, box_width, width, height;
     int label_width[3], lanes[3]; // for each route
 } drawing;
 
-static bool is_input(const hc_layer *layer) {
-    return hc_layer_type_of(layer)->load != NULL;
-}
-
 static const char *fill_of(const hc_layer *layer) {
-    return is_input(layer) ? "#e3f4ec" : layer->sparse ? "#fdf0d9" : "#e8f1fa";
+    bool is_code = layer->sparse || hc_layer_type_of(layer)->is_sparse_code;
+    return hc_as_input(layer) ? "#e3f4ec" : is_code ? "#fdf0d9" : "#e8f1fa";
 }
 
 static const char *colour_of(const hc_conn *conn) {
@@ -56,6 +62,35 @@ static hc_path describe_conn(const hc_conn *conn) {
                           plastic && hc_bound_number(plastic) != 0 ? ", learns" : "");
 }
 
+static void add_arrow(hc_pool *pool, hc_list *arrows, arrow value) {
+    arrow *added = value.detail ? hc_list_new(pool, arrows, sizeof *added) : NULL;
+    if (added)
+        *added = value;
+}
+
+static void add_readings(hc_pool *pool, hc_list *arrows, const hc_layer *layer, const char *param,
+                         const char *role) {
+    const hc_binding *names = hc_find_binding(&layer->object, param);
+    if (names && names->param->kind == HC_NAMES)
+        HC_EACH (const hc_layer, source, ((const hc_names *)names->field)->groups)
+            add_arrow(pool, arrows, (arrow){source, layer, role, "of the solver", "#15803d"});
+}
+
+// A failure leaves its error pending.
+static hc_list list_arrows(const hc_column *column, hc_pool *pool) {
+    hc_list arrows = {0};
+    HC_EACH (const hc_layer, layer, column->layers) {
+        add_readings(pool, &arrows, layer, "inputLayerName", "input");
+        add_readings(pool, &arrows, layer, "maskLayerName", "mask");
+    }
+    HC_EACH (const hc_conn, conn, column->conns)
+        add_arrow(pool, &arrows,
+                  (arrow){conn->pre, conn->post, conn->object.name,
+                          hc_pool_format(pool, "%s", describe_conn(conn).text), colour_of(conn),
+                          conn->channel < 0});
+    return arrows;
+}
+
 static int row_of(const hc_column *column, const hc_layer *layer) {
     void **found = bsearch(&layer, column->layers.items, (size_t)column->layers.count,
                            sizeof(void *), hc_compare_layers);
@@ -65,7 +100,7 @@ static int row_of(const hc_column *column, const hc_layer *layer) {
 static int shortest_first(const void *a, const void *b) {
     const edge *first = a, *second = b;
     int difference = abs(first->to - first->from) - abs(second->to - second->from);
-    return difference ? difference : first->conn->object.index - second->conn->object.index;
+    return difference ? difference : first->index - second->index;
 }
 
 // The first that lies outside all lanes taken beside the rows that the edge passes.
@@ -83,7 +118,7 @@ static void route_edge(drawing *d, edge *e) {
     bool is_straight = e->to == e->from + 1 && !to->has_straight_input;
     e->route = is_straight ? STRAIGHT : e->to > e->from ? RIGHT : LEFT;
     to->has_straight_input |= is_straight;
-    int letters = hc_text_width(e->conn->object.name) + hc_text_width(describe_conn(e->conn).text);
+    int letters = hc_text_width(e->arrow->name) + hc_text_width(e->arrow->detail);
     d->label_width[e->route] = hc_max(d->label_width[e->route], letters * LETTER + 2 * ARROW);
     if (is_straight)
         return;
@@ -99,12 +134,12 @@ static int side_width(const drawing *d, route side) {
 
 static void lay_out(drawing *d) {
     const hc_column *column = d->column;
-    for (int i = 0; i < column->conns.count; i++) {
-        const hc_conn *conn = column->conns.items[i];
-        d->edges[i] = (edge){conn, row_of(column, conn->pre), row_of(column, conn->post)};
+    for (int i = 0; i < d->arrows.count; i++) {
+        const arrow *a = d->arrows.items[i];
+        d->edges[i] = (edge){a, i, row_of(column, a->pre), row_of(column, a->post)};
     }
-    qsort(d->edges, (size_t)column->conns.count, sizeof *d->edges, shortest_first);
-    for (int i = 0; i < column->conns.count; i++)
+    qsort(d->edges, (size_t)d->arrows.count, sizeof *d->edges, shortest_first);
+    for (int i = 0; i < d->arrows.count; i++)
         route_edge(d, &d->edges[i]);
     d->height = MARGIN;
     for (int i = 0; i < column->layers.count; i++) {
@@ -133,15 +168,15 @@ static void draw_label(const edge *e, int x, int y, hc_buffer *svg) {
     hc_markup(svg,
               "<text x='%d' y='%d' text-anchor='%s' fill='%s'>%s "
               "<tspan fill='#616e7c' font-size='11'>%s</tspan></text>\n",
-              x, y, e->route == LEFT ? "end" : "start", colour_of(e->conn), e->conn->object.name,
-              describe_conn(e->conn).text);
+              x, y, e->route == LEFT ? "end" : "start", e->arrow->colour, e->arrow->name,
+              e->arrow->detail);
 }
 
 static void draw_edge(const drawing *d, const edge *e, hc_buffer *svg) {
     const node *from = &d->nodes[e->from], *to = &d->nodes[e->to];
-    const char *colour = colour_of(e->conn);
+    const char *colour = e->arrow->colour;
     hc_markup(svg, "<path fill='none' stroke='%s' stroke-width='1.5' stroke-dasharray='%s' ",
-              colour, e->conn->channel < 0 ? "5 3" : "none");
+              colour, e->arrow->is_dashed ? "5 3" : "none");
     if (e->route == STRAIGHT) {
         int x = d->box_left + d->box_width / 2;
         hc_markup(svg, "d='M%d %dV%d'/><path fill='%s' d='M%d %dl-4 -%dh8z'/>", x,
@@ -171,8 +206,9 @@ static void draw_node(const drawing *d, const node *n, const hc_layer *layer, hc
 
 bool hc_graph_svg(const hc_column *column, hc_buffer *svg) {
     hc_pool pool = {0};
-    drawing d = {column, hc_pool_alloc(&pool, column->layers.count + 1, sizeof(node)),
-                 hc_pool_alloc(&pool, column->conns.count + 1, sizeof(edge))};
+    hc_list arrows = list_arrows(column, &pool);
+    drawing d = {column, arrows, hc_pool_alloc(&pool, column->layers.count + 1, sizeof(node)),
+                 hc_pool_alloc(&pool, arrows.count + 1, sizeof(edge))};
     if (d.nodes && d.edges) {
         lay_out(&d);
         hc_markup(svg,
@@ -181,7 +217,7 @@ bool hc_graph_svg(const hc_column *column, hc_buffer *svg) {
                   "<title>The network of %s</title>"
                   "<rect width='100%%' height='100%%' fill='white'/>\n",
                   d.width, d.height, d.width, d.height, column->object.name);
-        for (int i = 0; i < column->conns.count; i++)
+        for (int i = 0; i < arrows.count; i++)
             draw_edge(&d, &d.edges[i], svg);
         for (int i = 0; i < column->layers.count; i++)
             draw_node(&d, &d.nodes[i], column->layers.items[i], svg);
@@ -211,12 +247,14 @@ bool hc_graph_dot(const hc_column *column, hc_buffer *dot) {
         add_dot_label(layer->object.name, describe_layer(layer).text, dot);
         hc_buffer_format(dot, ", fillcolor=\"%s\"];\n", fill_of(layer));
     }
-    HC_EACH (const hc_conn, conn, column->conns) {
-        hc_buffer_format(dot, "  layer%d -> layer%d", conn->pre->object.index,
-                         conn->post->object.index);
-        add_dot_label(conn->object.name, describe_conn(conn).text, dot);
-        hc_buffer_format(dot, ", color=\"%s\"%s];\n", colour_of(conn),
-                         conn->channel < 0 ? ", style=dashed" : "");
+    hc_pool pool = {0};
+    hc_list arrows = list_arrows(column, &pool);
+    HC_EACH (const arrow, a, arrows) {
+        hc_buffer_format(dot, "  layer%d -> layer%d", a->pre->object.index, a->post->object.index);
+        add_dot_label(a->name, a->detail, dot);
+        hc_buffer_format(dot, ", color=\"%s\"%s];\n", a->colour,
+                         a->is_dashed ? ", style=dashed" : "");
     }
+    hc_pool_free(&pool);
     return hc_buffer_format(dot, "}\n") && !hc_error_pending();
 }

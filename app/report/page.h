@@ -21,6 +21,7 @@ void hc_report_dictionaries(hc_page *page);
 void hc_report_reconstructions(hc_page *page);
 void hc_report_layers(hc_page *page);
 void hc_report_energy(hc_page *page);
+void hc_report_convergence(hc_page *page);
 void hc_report_probes(hc_page *page);
 void hc_report_sparsity(hc_page *page);
 void hc_report_loss(hc_page *page);
@@ -30,6 +31,16 @@ void hc_report_time(hc_page *page);
 void hc_page_note_error(hc_page *page);
 // Opens the group's NAME.pvp if it has written anything, and then it must be closed.
 bool hc_page_open(hc_page *page, const hc_object *object, hc_frames *frames);
+// Charts stand in a row, which the first of a section opens. An empty chart is left out.
+void hc_page_add_chart(hc_page *page, hc_chart chart, const char *caption);
+void hc_page_end_row(hc_page *page);
+// A chart of one column of a SparseCodeLayer's log, if the layer has written one.
+void hc_page_add_solves(hc_page *page, const hc_layer *layer, const char *column,
+                        const char *label);
+// The path of a batch element's lines, for a probe's probeOutputFile.
+hc_path hc_page_probe_file(const hc_page *page, const char *file, int element);
+// That of the first input which is shown for several steps and then changes, or else INFINITY.
+double hc_display_period(const hc_column *column);
 // The value of a parameter that is a word, or NULL.
 const char *hc_text_of(const hc_object *object, const char *param);
 

@@ -1,6 +1,8 @@
 // The sections of a report that show weights and layers.
 #include "app/report/page.h"
 
+#include "layers/input/input.h"
+
 enum { SNAPSHOTS = 7, DICTIONARY_SIDE = 540, PAIRS = 4, PAIR_SIDE = 528, LAYER_SIDE = 256 };
 // Each is compared with all layers, which must not make the cost quadratic.
 enum { MOST_INPUTS = 16 };
@@ -138,7 +140,7 @@ void hc_report_reconstructions(hc_page *page) {
     int inputs = 0;
     HC_EACH (const hc_layer, input, page->column->layers) {
         hc_frames shown;
-        if (!hc_layer_type_of(input)->load || input->domain.replicated ||
+        if (!hc_as_input(input) || input->domain.replicated ||
             !hc_page_open(page, &input->object, &shown))
             continue;
         if (++inputs <= MOST_INPUTS)

@@ -76,6 +76,7 @@ static const struct {
 } sections[] = {{"dictionary", "Weights over time", hc_report_dictionaries},
                 {"reconstruction", "Input and reconstruction", hc_report_reconstructions},
                 {"energy", "Energy", hc_report_energy},
+                {"convergence", "Convergence", hc_report_convergence},
                 {"sparsity", "Sparsity", hc_report_sparsity},
                 {"loss", "Loss", hc_report_loss},
                 {"probes", "Other probes", hc_report_probes},

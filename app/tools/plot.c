@@ -186,13 +186,13 @@ const hc_subcommand hc_plot_command = {
     "plot", "draw a dictionary, layers, or energy and loss curves",
     "FILE... [-o OUT] [flags]\n\n"
     "Draws the kernels of a weight file, the most used first, or layers side by side, as a PNG.\n"
-    "Draws probe files and training logs as curves, in an SVG.\n\n"
+    "Draws probe files and the logs of trainers and solvers as curves, in an SVG.\n\n"
     "  -o OUT           the picture (default: the first file's name with .png or .svg)\n"
     "  --frame N        which of the written times, from 0, or from -1 for the last (the default)\n"
     "  --slice Z        one slice of volumes (default: up to 8, evenly spaced)\n"
     "  --sort-by FILE   the activity that tells the use of kernels (default: the pre layer's\n"
     "                   file beside the weights); none keeps their order\n"
-    "  --column NAME    what a curve shows (default: the probe's value, or the loss)\n"
+    "  --column NAME    what a curve shows (default: the probe's value, loss or energy)\n"
     "  --from T --to T  the times or steps that it covers\n"
     "  --log            a logarithmic y axis\n\n"
     "Example: hypercol plot output/Input.pvp output/Recon.pvp -o both.png",

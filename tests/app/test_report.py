@@ -8,7 +8,16 @@ from html.parser import HTMLParser
 
 from support.program import ROOT, TIMEOUT, ProgramTest, snapshot, write_lca
 
-SECTIONS = ["dictionary", "reconstruction", "energy", "sparsity", "layers", "network", "time"]
+SECTIONS = [
+    "dictionary",
+    "reconstruction",
+    "energy",
+    "convergence",
+    "sparsity",
+    "layers",
+    "network",
+    "time",
+]
 HOSTILE = "<img src=x onerror='a'>&amp;é"
 TIMERS = "object,type,seconds,waiting_seconds,gflop\n"
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
