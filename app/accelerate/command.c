@@ -106,14 +106,20 @@ static bool convert(request *r) {
            hc_file_write_all(hc_path_expand(r->output).text, r->new_text.data, r->new_text.size);
 }
 
+static void print_notes(request *r) {
+    char *rest = r->notes.data;
+    for (const char *line; (line = hc_next_line(&rest)) && *line;)
+        hc_info("%s", line);
+    hc_info("It names the same output folders. Run it with: hypercol -p %s", r->output);
+}
+
 static int run(int count, char **arguments) {
     request r = {0};
     int status = !read_flags(&r, count, arguments) ? HC_MISUSE
                  : convert(&r)                     ? HC_SUCCESS
                                                    : HC_FAILURE;
     if (status == HC_SUCCESS)
-        hc_info("%sIt names the same output folders. Run it with: hypercol -p %s", r.notes.data,
-                r.output);
+        print_notes(&r);
     hc_buffer_free(&r.old_text);
     hc_buffer_free(&r.new_text);
     hc_buffer_free(&r.notes);
