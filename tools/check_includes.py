@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Checks that each folder includes only from itself and from the folders above it."""
+"""Checks that each folder includes only from itself and from the folders above it, and that no
+modules include each other in a circle. A module is a .c file with the .h file of the same name.
+"""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ORDER = [
@@ -41,8 +44,21 @@ def included_files(source: Path, root: Path) -> Iterator[tuple[int, Path]]:
                 yield number, header.resolve()
 
 
+def circles(needs: dict[str, set[str]]) -> Iterator[str]:
+    """Takes one include out of each circle that it reports, until none is left."""
+    while True:
+        try:
+            TopologicalSorter({module: sorted(needs[module]) for module in needs}).prepare()
+            return
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            needs[circle[0]].remove(circle[1])
+            yield "modules include each other in a circle: " + " -> ".join(circle)
+
+
 def complaints(root: Path) -> Iterator[str]:
     tops = {name.split("/")[0] for name in ORDER}
+    needs: dict[str, set[str]] = {}
     for source in sorted(path for top in tops for path in (root / top).rglob("*.[ch]")):
         name, own = source.relative_to(root), level(source, root)
         if own is None:
@@ -52,6 +68,10 @@ def complaints(root: Path) -> Iterator[str]:
             other = level(header, root)
             if other is not None and other > own:
                 yield f"{name}:{number}: {ORDER[own]} may not include from {ORDER[other]}"
+            elif other is not None and header.with_suffix("") != source.with_suffix(""):
+                needed = str(header.relative_to(root).with_suffix(""))
+                needs.setdefault(str(name.with_suffix("")), set()).add(needed)
+    yield from circles(needs)
 
 
 def main() -> int:

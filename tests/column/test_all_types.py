@@ -64,7 +64,9 @@ class AllTypes(ProgramTest):
         registered = set(re.findall(r"^\w+", self.succeed("describe"), re.M))
         text = params(1, FLAT_ONLY)
         used = set(re.findall(r'^(\w+) "', text, re.M))
-        used |= set(re.findall(r'(?:InitVType|weightInitType|normalizeMethod) = "(\w+)"', text))
+        used |= set(
+            re.findall(r'(?:InitVType|weightInitType|normalizeMethod|loss) = "(\w+)"', text)
+        )
         assert used == registered
 
     def test_flat(self):

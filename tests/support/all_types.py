@@ -156,7 +156,11 @@ def training():
     yield conn("DenseConn", "Hidden", "Middle", weightInitType="HeNormalWeight")
     yield conn("DenseConn", "Middle", "Guess", weightInitType="FileWeight", initWeightsFile="w.npy")
     ends = {"outputLayerName": "Guess", "targetLayerName": "Label"}
-    yield group("BackpropTrainer", "Trainer", learningRate=0.01, momentum=0.9, **ends)
+    yield group("BackpropTrainer", "Trainer", loss="mse", learningRate=0.01, momentum=0.9, **ends)
+    yield layer("ActivationLayer", "Rival", 1, **whole)
+    yield conn("DenseConn", "Sample", "Rival")
+    ends["outputLayerName"] = "Rival"
+    yield group("BackpropTrainer", "Second", loss="mae", logFile="second.csv", **ends)
 
 
 def probes():
