@@ -2,7 +2,6 @@
 #ifndef HC_SOLVER_ITERATION_H
 #define HC_SOLVER_ITERATION_H
 
-#include "solver/solver.h"
 #include "solver/workspace.h"
 
 // Collective over the slice. `element` counts among this rank's.

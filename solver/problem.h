@@ -23,4 +23,11 @@ typedef struct {
     int most_iterations;
 } hc_sparse_problem;
 
+// How one batch element's solve has ended. The energy is NaN if an input or an atom was not finite.
+typedef struct {
+    double energy;
+    double gap; // (E - B) / E, where B is a lower bound on the minimum
+    double iterations, active_share;
+} hc_solution;
+
 #endif

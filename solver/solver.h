@@ -13,13 +13,6 @@
 
 typedef struct hc_solver hc_solver;
 
-// How one batch element's solve has ended. The energy is NaN if an input or an atom was not finite.
-typedef struct {
-    double energy;
-    double gap; // (E - B) / E, where B is a lower bound on the minimum
-    double iterations, active_share;
-} hc_solution;
-
 // While the column allocates. The solver lives in the column's pool, and keeps the problem's
 // address.
 hc_solver *hc_solver_create(const hc_sparse_problem *problem);

@@ -28,6 +28,8 @@ typedef struct {
 
 typedef struct hc_workspace hc_workspace;
 
+typedef struct hc_solver hc_solver;
+
 struct hc_solver {
     const hc_sparse_problem *problem;
     const hc_column *column;
