@@ -26,7 +26,8 @@ const hc_param hc_weighted_params[] = {
 };
 
 #define INHERITED                                                                                  \
-    .flags = HC_UNPRINTED, .derived = "from the original", .help = "must agree if given"
+    .flags = HC_UNPRINTED | HC_INHERITED, .derived = "from the original",                          \
+    .help = "must agree if given"
 
 const hc_param hc_borrower_params[] = {
     {"numAxonalArbors", FIELD(conn.arbors), INHERITED},
@@ -69,13 +70,9 @@ bool hc_weighted_borrow(hc_weighted_conn *self, hc_layer *pre, hc_layer *post) {
 static bool check_inherited(const hc_weighted_conn *self, const char *param, int given,
                             int actual) {
     const hc_object *object = &self->conn.object;
-    if (!hc_is_given(object, param))
-        return true;
-    if (given != actual)
-        return hc_fail_at(object, param, "%s is %d, but the original %s makes it %d", param, given,
-                          self->original->object.name, actual);
-    hc_warn_at(object, param, "%s follows from the original, and need not be given", param);
-    return true;
+    return !hc_is_given(object, param) || given == actual ||
+           hc_fail_at(object, param, "%s is %d, but the original %s makes it %d", param, given,
+                      self->original->object.name, actual);
 }
 
 static bool check_all_inherited(const hc_weighted_conn *self, const hc_weights *weights) {

@@ -165,8 +165,9 @@ static void explain_ineffective(const audit *a, const hc_object *object, const c
     const hc_binding *binding = hc_find_binding(object, name);
     if (!binding || object->is_broken)
         return;
-    if (binding->param->flags & HC_FIXED) {
-        hc_buffer_format(reason, "always that value here");
+    if (binding->param->flags & (HC_FIXED | HC_INHERITED)) {
+        hc_buffer_format(reason, binding->param->flags & HC_FIXED ? "always that value here"
+                                                                  : "taken from the original");
         return;
     }
     if (has_default_value(binding))

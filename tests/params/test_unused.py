@@ -91,6 +91,10 @@ def test_a_setting_that_is_read_to_no_effect(program, place, setting, words, rem
             'KneeTimeScaleProbe "T" = { targetName = "N"; };',
             'adaptiveTimeScaleProbe = "T"',
         ),
+        (
+            'TransposeConn "BToA" = { channelCode = 0; originalConnName = "AToB"; nxp = 1; };',
+            "nxp is not used: it is taken from the original",
+        ),
         ('ParameterSweep "A":nxp = { 1; 2; };', "a.params:5: A: nxp is not used"),
     ],
 )
