@@ -7,6 +7,7 @@
 // Opens the files that the resolved column would read at its start, adds what is wrong with them to
 // the recipe's mistakes, and logs what the inputs hold. It reads a data set's samples for a few
 // seconds, or all of them.
+// Also notes the departures from PetaVision that the params show.
 void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples);
 
 // These take a column from hc_measured_column.

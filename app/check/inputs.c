@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "io/checkpoint/inspect.h"
 #include "layers/input/samples/sample_layer.h"
+#include "library/departures/departures.h"
 
 // For reading the samples of one data set. The later runs of a sweep mostly have the same ones.
 static const double READING_SECONDS = 10, LATER_READING_SECONDS = 0.5;
@@ -130,6 +131,7 @@ static hc_column *column_of_one_rank(hc_recipe recipe, const hc_column *resolved
 }
 
 void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples) {
+    hc_note_departures_in_params(resolved);
     double seconds = reads_all_samples ? (double)INFINITY
                      : recipe.run == 0 ? READING_SECONDS
                                        : LATER_READING_SECONDS;

@@ -52,6 +52,7 @@ def test_a_dry_run_notes_only_what_the_params_show(program):
     program.write("net.params", NETWORK)
     assert notes(program, "-n") == set()
     assert notes(program, "-n --set Spikes.method=arma") == {"Spikes loses up to"}
+    assert "loses up to" in program.succeed("check net.params --set Spikes.method=arma")
 
 
 def test_one_rank_and_ranks_along_y(program):
