@@ -1,7 +1,8 @@
 // SparseCodeLayer: its parameters, their checks, and the log of its solves.
+#include "solver/sparse_code_layer.h"
+
 #include "connections/weighted.h"
 #include "io/output/stream.h"
-#include "solver/solver.h"
 
 #include <string.h>
 
@@ -236,3 +237,13 @@ const hc_layer_type hc_sparse_code_layer = {
     .check = check,
     .load = load,
 };
+
+const hc_sparse_problem *hc_problem_of(const hc_layer *layer) {
+    return hc_layer_type_of(layer) == &hc_sparse_code_layer
+               ? &((const sparse_code_layer *)layer)->problem
+               : NULL;
+}
+
+const hc_solution *hc_solutions_of(const hc_layer *layer) {
+    return ((const sparse_code_layer *)layer)->solutions;
+}

@@ -1,0 +1,19 @@
+// Finds the newest weights that a run has stored, in its checkpoints and its output.
+#ifndef HC_APP_ENCODE_LATEST_H
+#define HC_APP_ENCODE_LATEST_H
+
+#include "base/path.h"
+#include "column/interface/conn.h"
+
+typedef struct {
+    hc_path file; // its last frame is meant
+    double time;
+} hc_stored_weights;
+
+// `folder` is a checkpoint or an output folder, whose printed params `conn` was built from. A
+// damaged checkpoint of a run is passed over with a warning.
+bool hc_find_latest_weights(const char *folder, const hc_conn *conn, hc_stored_weights *latest);
+// The newest sound checkpoint that lies directly in the folder; empty if there is none.
+hc_path hc_find_latest_checkpoint(const char *folder);
+
+#endif
