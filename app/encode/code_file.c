@@ -14,7 +14,7 @@ struct hc_code_format {
 
 static void begin_array(hc_code_file *file) {
     hc_npy_shape array = {1, {file->count}};
-    for (int a = file->shape.nz > 1 ? HC_Z : HC_Y; a < HC_AXES && !file->is_flat; a++)
+    for (int a = HC_AXES - file->sides; a < HC_AXES; a++)
         array.size[array.axes++] = file->shape.extent[a];
     array.size[array.axes++] = file->shape.nf;
     hc_npy_write_header(&file->file, array);

@@ -9,7 +9,7 @@
 typedef struct {
     const char *path;
     hc_shape shape; // of a code
-    bool is_flat;   // an array has only the axes (codes, features)
+    int sides;      // the axes of an array between codes and features: 0, 2 or 3
     int64_t count;
 
     const struct hc_code_format *format;

@@ -143,10 +143,11 @@ static void plan_outputs(job *j) {
     codes->path = expand(j, j->request->codes);
     codes->count = pass->data.source.count;
     codes->shape = hc_code_shape(&pass->dictionary, pass->largest);
-    codes->is_flat =
+    bool is_vector =
         pass->dictionary.is_matrix || hc_element_size(pass->largest) == pass->largest.nf;
+    codes->sides = is_vector ? 0 : pass->largest.nz > 1 ? 3 : 2;
     for (int a = 0; a < HC_AXES && pass->pooling != HC_NO_POOLING; a++)
-        if (pass->largest.extent[a] > 1 && !codes->is_flat)
+        if (pass->largest.extent[a] > 1 && !is_vector)
             codes->shape.extent[a] = hc_max(1, j->request->grid);
     pass->reconstructions.path = expand(j, j->request->reconstructions);
     pass->reconstructions.data = &pass->data;
@@ -157,7 +158,7 @@ static bool open_outputs(job *j) {
     plan_outputs(j);
     if (pass->comm.rank > 0)
         return true;
-    if (pass->pooling != HC_NO_POOLING && pass->codes.is_flat)
+    if (pass->pooling != HC_NO_POOLING && pass->codes.sides == 0)
         return hc_fail("these codes have one position each, so --pool has nothing to pool");
     return protect_inputs(j) &&
            (!pass->codes.path || hc_code_file_open(&pass->codes, &j->outputs)) &&
@@ -172,8 +173,11 @@ static double peak_of(const job *j, const hc_score *score) {
         return j->request->peak;
     if (j->reference_type == HC_U8 || j->reference_type == HC_U16)
         return j->reference_type == HC_U8 ? UINT8_MAX : UINT16_MAX;
-    bool is_unit = score->lowest >= 0 && score->highest <= 1;
-    return is_unit || score->highest == score->lowest ? 1 : score->highest - score->lowest;
+    if (score->highest == score->lowest || (score->lowest >= 0 && score->highest <= 1))
+        return 1;
+    bool is_like_bytes =
+        score->lowest >= 0 && score->highest > INT8_MAX && score->highest <= UINT8_MAX;
+    return is_like_bytes ? UINT8_MAX : score->highest - score->lowest;
 }
 
 static void warn_if_unfinished(const job *j, const hc_score *score) {

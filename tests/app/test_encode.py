@@ -202,6 +202,7 @@ def test_orthonormal_atoms_of_a_volume_give_a_soft_threshold(program):
     codes = encode(program, f"atoms.npy x.npy {BARE} --tolerance 1e-6")
     drive = np.einsum("nzaybxc,kabc->nzyxk", x.reshape(3, 2, 2, 3, 2, 1, 2), atoms[..., 0])
     assert np.allclose(codes, np.maximum(0, drive - 0.3), atol=2e-3)
+    assert encode(program, f"atoms.npy x.npy {BARE} --pool max").shape == (3, 1, 1, 1, 8)
 
 
 @pytest.mark.parametrize("count", [1, 2, 131, 260])
@@ -346,6 +347,17 @@ def test_the_psnr_is_that_of_the_files(program):
         said = program.succeed(f"encode atoms.npy noisy.{kind} {BARE} {flags}")
         error = np.mean((np.asarray(read(program.folder / f"y.{kind}"), float) - clean) ** 2)
         assert f"PSNR {10 * np.log10(255**2 / error):.2f} dB" in said
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "flags", "peak"),
+    [(0.1, 0.9, "", 1), (3, 240, "", 255), (-1, 2, "", 3), (3, 240, "--peak 300", 300)],
+)
+def test_the_peak_of_floats(program, low, high, flags, peak):
+    save_atoms(program, 5, 4, 4)
+    save(program, "x.npy", np.linspace(low, high, 16).reshape(1, 4, 4))
+    said = program.succeed(f"encode atoms.npy x.npy {BARE} --reference x.npy {flags}")
+    assert f"peak {peak})" in said
 
 
 def test_several_lambdas_give_a_table(program):
