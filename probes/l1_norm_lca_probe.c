@@ -1,15 +1,18 @@
 #include "probes/norm.h"
 
 static bool resolve(hc_object *object) {
+    hc_probe *probe = (hc_probe *)object;
+    const hc_binding *lambda = hc_find_binding(&probe->target->object, "lambda");
     hc_threshold rule;
-    if (!hc_lca_thresholds(object, &rule))
+    if (!lambda && !hc_lca_thresholds(object, &rule))
         return false;
-    ((hc_probe *)object)->coefficient = rule.threshold;
+    probe->coefficient = lambda ? hc_bound_number(lambda) : rule.threshold;
     return hc_norm_resolve(object, HC_SUM_OF_MAGNITUDES);
 }
 
 const hc_probe_type hc_l1_norm_lca_probe = {
-    .type = {"L1NormLCAProbe", HC_PROBE, "An L1NormProbe whose coefficient is its layer's VThresh.",
+    .type = {"L1NormLCAProbe", HC_PROBE,
+             "An L1NormProbe whose coefficient is its layer's VThresh or lambda.",
              sizeof(hc_norm_probe), hc_lca_norm_params, resolve, .allocate = hc_norm_allocate},
     HC_NORM_OPERATIONS,
 };

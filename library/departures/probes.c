@@ -8,7 +8,8 @@ void hc_probe_departures_in_params(const hc_probe *probe) {
     note(o, value_of(o, "maskLayerName") != 0, "maskLayerName", "ignores maskLayerName");
     note(o,
          is_type(o, "L0NormLCAProbe L1NormLCAProbe FirmThresholdCostFnLCAProbe") &&
-             hc_threshold_of(probe->target)->width < 0 && o->index < probe->target->object.index,
+             hc_threshold_of(probe->target) && hc_threshold_of(probe->target)->width < 0 &&
+             o->index < probe->target->object.index,
          "targetLayer", "overlooks a negative VWidth in a probe that stands before its layer");
     note(o,
          is_type(o, "ColumnEnergyProbe QuotientProbe") && probe->trigger.layer &&

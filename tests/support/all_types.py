@@ -127,9 +127,11 @@ def connections(depth):
     yield conn("TransposeConn", "Code", "Back", "Transpose", **borrowed)
     yield group("FeedbackConn", "Feedback", channelCode=-1, **borrowed)
 
-    solved = {"inputLayerName": "In", "dictionaryConnName": "Atoms", "lambda": 0.05}
+    solved = {"inputLayerName": "In", "dictionaryConnName": "Solved_Residual", "lambda": 0.05}
     yield layer("SparseCodeLayer", "Solved", 2, warmStart=True, **solved, **HALF)
-    yield conn("HyPerConn", "Solved", "Back", "Atoms", nxp=4, nyp=4, nzp=depth, **RANDOM, **FIXED)
+    yield layer("HyPerLayer", "Residual", 3, InitVType="ZeroV")
+    yield conn("IdentConn", "In", "Residual")
+    yield conn("DictionaryConn", "Solved", "Residual", channelCode=1, nxp=4, nyp=4, nzp=depth)
 
     yield layer("HyPerLayer", "Total", 2, broadcastFlag=True, InitVType="ZeroV")
     chancy = {"pvpatchAccumulateType": "stochastic", "sharedWeights": False, "nxp": 1, "nyp": 1}

@@ -72,6 +72,8 @@ double hc_column_length(const hc_column *column) {
 
 void hc_note_departure(const hc_object *object, const char *param, const char *reason) {
     hc_column *column = object->column;
+    if (column->has_no_counterpart)
+        return;
     HC_EACH (const char, said, column->departures)
         if (strcmp(said, reason) == 0)
             return;

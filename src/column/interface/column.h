@@ -67,6 +67,7 @@ struct hc_column {
     hc_list layers;                 // by phase, then in file order
     hc_list states;                 // of hc_state
     hc_list departures;             // the differences from PetaVision that the log has noted
+    bool has_no_counterpart;        // PetaVision cannot run it, so no difference is noted
     hc_list hooks[HC_EVENTS];
     hc_index objects_by_name;
     hc_index claims;       // the files that the run writes (io/output/claims.h)

@@ -1,0 +1,87 @@
+#include "connections/dictionary/redraw.h"
+
+#include "base/random.h"
+
+#include <string.h>
+
+enum { CANDIDATES = 4 };
+
+// A neuron of the code, whose patch is a candidate.
+typedef struct {
+    int element;
+    hc_point at;
+} place;
+
+// One of the places that use the atom: with a unit cell, not all do.
+static place choose_place(const hc_conn *conn, int64_t atom, uint64_t key) {
+    hc_shape code = conn->pre->domain.shape;
+    place chosen = {(int)(hc_scramble(key, HC_AXES) % (uint64_t)code.nb),
+                    hc_owner_of_patch(conn->weights, atom).at};
+    for (int a = 0; a < HC_AXES; a++) {
+        int cell = conn->weights->geometry.axis[a].shrink;
+        uint64_t cells = (uint64_t)(code.extent[a] / cell);
+        chosen.at.at[a] += cell * (int)(hc_scramble(key, (uint64_t)a) % cells);
+    }
+    return chosen;
+}
+
+// The features of one pixel of a patch of the residual, or NULL unless this rank answers for them.
+static const float *own_pixel(const hc_conn *conn, place from, int64_t pixel) {
+    hc_box own = conn->post->subdomain;
+    const hc_tensor *residual = hc_published(conn->post, 0);
+    hc_point at = hc_point_at(conn->weights->part.shape, pixel);
+    bool is_own = from.element >= own.first_element && from.element < hc_end_element(own) &&
+                  hc_counts_in_sums(&conn->object.column->grid, conn->post->domain);
+    for (int a = 0; a < HC_AXES; a++) {
+        at.at[a] += hc_head(conn->weights->geometry.axis[a], from.at.at[a]) - own.origin.at[a];
+        is_own = is_own && at.at[a] >= 0 && at.at[a] < own.shape.extent[a];
+    }
+    return is_own
+               ? hc_tensor_read(residual) +
+                     hc_tensor_offset(residual, from.element - own.first_element, at.z, at.y, at.x)
+               : NULL;
+}
+
+static double own_squares(const hc_conn *conn, place from) {
+    int features = conn->weights->geometry.channels;
+    double squares = 0;
+    for (int64_t pixel = 0; pixel < conn->weights->patch_size / features; pixel++) {
+        const float *values = own_pixel(conn, from, pixel);
+        for (int f = 0; values && f < features; f++)
+            squares += (double)values[f] * values[f];
+    }
+    return squares;
+}
+
+// Each pixel is one rank's, and the others leave it zero.
+static void copy_patch(hc_conn *conn, place from, double scale, int64_t atom) {
+    int64_t size = conn->weights->patch_size, features = conn->weights->geometry.channels;
+    float *patch = hc_weights_write(conn->weights, 0) + atom * size;
+    memset(patch, 0, (size_t)size * sizeof *patch);
+    for (int64_t pixel = 0; pixel < size / features; pixel++) {
+        const float *values = own_pixel(conn, from, pixel);
+        for (int f = 0; values && f < features; f++)
+            patch[pixel * features + f] = (float)(scale * values[f]);
+    }
+    hc_or_bytes(conn->object.column->grid.all, patch, (size_t)size * sizeof *patch);
+}
+
+bool hc_redraw_atom(hc_list parts, int64_t atom, uint64_t key) {
+    const hc_conn *first = parts.items[0];
+    place places[CANDIDATES];
+    double squares[CANDIDATES] = {0};
+    for (int i = 0; i < CANDIDATES; i++) {
+        places[i] = choose_place(first, atom, hc_scramble(key, (uint64_t)i));
+        HC_EACH (const hc_conn, part, parts)
+            squares[i] += own_squares(part, places[i]);
+    }
+    hc_sum_doubles(first->object.column->grid.all, squares, CANDIDATES);
+    int best = 0;
+    for (int i = 1; i < CANDIDATES; i++)
+        best = squares[i] > squares[best] ? i : best;
+    if (squares[best] == 0)
+        return false;
+    HC_EACH (hc_conn, part, parts)
+        copy_patch(part, places[best], 1 / sqrt(squares[best]), atom);
+    return true;
+}
