@@ -80,7 +80,7 @@ $(BUILD)/cosmoflow-generate: $(GENERATOR_OBJECTS) $(BUILD)/libhypercol.a
 	@$(LINK) $^ $(LIBS) -o $@
 
 demo: $(BUILD)/hypercol
-	@sh sandbox/lca/demo.sh $(abspath $<) $(abspath $(BUILD))/demo
+	@sh sandbox/demo.sh $(abspath $<) $(abspath $(BUILD))/demo
 
 demo-cosmoflow: $(BUILD)/hypercol
 	@sh sandbox/cosmoflow/demo.sh $(abspath $<) $(abspath $(BUILD))/demo-cosmoflow

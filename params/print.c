@@ -17,7 +17,7 @@ static bool print_number(const hc_binding *binding, hc_buffer *text) {
 }
 
 // A plain string cannot hold a quote or the end of a line.
-static bool print_string(const char *word, hc_buffer *text) {
+bool hc_print_string(const char *word, hc_buffer *text) {
     if (!strpbrk(word, "\"\r\n"))
         return hc_buffer_format(text, "\"%s\"", word);
     bool ok = hc_buffer_format(text, "$\"");
@@ -43,7 +43,7 @@ static bool print_value(const hc_object *object, const hc_binding *binding, hc_b
     const hc_setting *given = hc_find_setting(object->settings, binding->param->name);
     if (!word && given && given->text && !*given->text)
         word = ""; // it means the same as NULL, but is printed as it was given
-    return word ? print_string(word, text) : hc_buffer_format(text, "NULL");
+    return word ? hc_print_string(word, text) : hc_buffer_format(text, "NULL");
 }
 
 static bool is_printed(const hc_object *object, const hc_binding *binding) {
@@ -126,7 +126,8 @@ static bool print_setting(const hc_setting *setting, bool as_flag, hc_buffer *te
     if (setting->kind == HC_GIVEN_ARRAY)
         return print_array(&setting->numbers, text);
     if (setting->kind == HC_GIVEN_TEXT)
-        return setting->text ? print_string(setting->text, text) : hc_buffer_format(text, "NULL");
+        return setting->text ? hc_print_string(setting->text, text)
+                             : hc_buffer_format(text, "NULL");
     if (as_flag)
         return hc_buffer_format(text, "%s", value != 0 ? "true" : "false");
     if (fabs(value) == HC_INFINITY)

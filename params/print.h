@@ -11,5 +11,7 @@ bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text
 // Prints only what the document holds, with its sweeps. The types tell which numbers are flags.
 bool hc_print_document(const hc_document *document, hc_registry registry, const char *comments,
                        hc_buffer *text);
+// Appends any text as a string of the params language.
+bool hc_print_string(const char *word, hc_buffer *text);
 
 #endif

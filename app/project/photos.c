@@ -97,7 +97,7 @@ static hc_path name_copy(const char *path, int index) {
 }
 
 typedef struct {
-    bool was_read;
+    bool was_read, has_colour;
     char error[HC_ERROR_SIZE];
 } outcome;
 
@@ -107,13 +107,15 @@ static void copy_photo(const char *path, int side, const char *target, outcome *
     result->was_read = hc_image_read(path, COLOURS, &image);
     if (!result->was_read || !rescale(&image, side, &copy) || !hc_picture_save(&copy, target))
         snprintf(result->error, sizeof result->error, "%s", hc_error_message());
+    for (size_t at = 0; at < copy.pixels.size; at++)
+        result->has_colour |= copy.pixels.data[at] != copy.pixels.data[at - at % COLOURS];
     hc_error_clear();
     hc_buffer_free(&image.memory);
     hc_buffer_free(&copy.pixels);
 }
 
-static bool list_copies(hc_list paths, const outcome *outcomes, hc_buffer *list, int *copied) {
-    *copied = 0;
+static bool list_copies(hc_photos *photos, const outcome *outcomes, hc_buffer *list) {
+    hc_list paths = photos->paths;
     for (int i = 0; i < paths.count; i++) {
         if (!outcomes[i].was_read)
             hc_warn("left out: %s", outcomes[i].error);
@@ -121,9 +123,10 @@ static bool list_copies(hc_list paths, const outcome *outcomes, hc_buffer *list,
             return hc_fail("%s", outcomes[i].error);
         else if (!hc_buffer_format(list, "%s\n", name_copy(paths.items[i], i).text))
             return false;
-        *copied += outcomes[i].was_read;
+        photos->copied += outcomes[i].was_read;
+        photos->has_colour |= outcomes[i].has_colour;
     }
-    return *copied > 0 || hc_fail("none of the %d pictures can be read", paths.count);
+    return photos->copied > 0 || hc_fail("none of the %d pictures can be read", paths.count);
 }
 
 // A long list would bury the other messages, so it goes to a file.
@@ -143,7 +146,7 @@ static bool name_skipped(hc_list skipped, const char *project) {
     return ok;
 }
 
-bool hc_copy_photos(const hc_photos *photos, int side, const char *project, int *copied) {
+bool hc_copy_photos(hc_photos *photos, int side, const char *project) {
     hc_list paths = photos->paths;
     hc_pool pool = {0};
     hc_buffer list = {0};
@@ -154,8 +157,7 @@ bool hc_copy_photos(const hc_photos *photos, int side, const char *project, int 
     for (int i = 0; i < count; i++)
         copy_photo(paths.items[i], side,
                    hc_path_join(project, name_copy(paths.items[i], i).text).text, &outcomes[i]);
-    ok = ok && list_copies(paths, outcomes, &list, copied) &&
-         name_skipped(photos->skipped, project) &&
+    ok = ok && list_copies(photos, outcomes, &list) && name_skipped(photos->skipped, project) &&
          hc_file_write_all(hc_path_join(project, "photos.txt").text, list.data, list.size);
     hc_buffer_free(&list);
     hc_pool_free(&pool);

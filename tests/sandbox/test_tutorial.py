@@ -7,7 +7,7 @@ import subprocess
 
 from support.program import BUILD, ROOT, TIMEOUT, ProgramTest
 
-SHORTEN = "sed -i.whole -e 's/36000/240/' -e 's/3600/120/g' lca.params\n"
+SHORTEN = "sed -i.whole -e 's/= 500;/= 4;/' -e 's/= 50;/= 2;/g' lca.params\n"
 
 
 class TutorialTest(ProgramTest):
@@ -21,7 +21,7 @@ class TutorialTest(ProgramTest):
 
         page = (ROOT / "docs/tutorial.md").read_text()
         script = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S))
-        script = script.replace("cd first\n", "cd first\n" + SHORTEN).replace("72000", "360")
+        script = script.replace("cd first\n", "cd first\n" + SHORTEN).replace("stopTime=1000", "stopTime=6")
         script = script.replace("mpiexec", os.environ.get("MPIEXEC", "mpiexec"))
         result = subprocess.run(
             ["sh", "-ec", script],
@@ -37,7 +37,8 @@ class TutorialTest(ProgramTest):
 
         project = self.folder / "first"
         assert "Input has 5 frames" in result.stdout
-        assert "Resuming at t = 240" in result.stdout
+        assert "Resuming at t = 4" in result.stdout
+        assert "PetaVision" not in result.stdout
         assert (project / "dictionary.png").read_bytes()[:4] == b"\x89PNG"
         assert "data:image/png" in (project / "output/report.html").read_text()
         assert b"(1, 1, 64, 12, 12, 3)" in (project / "atoms.npy").read_bytes()[:128]

@@ -6,7 +6,12 @@ set -eu
 hypercol=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 mkdir -p "$2"
 work=$(cd "$2" && pwd)
-cd "$(dirname "$0")"
+
+rm -rf "$work/pictures" "$work/project"
+mkdir "$work/pictures"
+cp "$(dirname "$0")"/photos/*.png "$work/pictures"
+"$hypercol" new lca --images "$work/pictures" "$work/project" >/dev/null
+cd "$work/project"
 
 # Open MPI refuses root, and more ranks than cores. MPICH does neither, and ignores these.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
