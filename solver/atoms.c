@@ -15,20 +15,19 @@ static int common_multiple(int a, int b) {
     return multiple;
 }
 
-// The plan is for the whole layers, so that it computes a position alike on every rank.
-static hc_conv_plan *plan_correlation(const hc_layer *code, const hc_code_input *input) {
-    hc_shape pixels = input->layer->domain.shape, positions = code->domain.shape;
-    pixels.nb = positions.nb = 1;
+hc_conv_plan *hc_plan_correlation(hc_column *column, hc_geometry geometry, hc_shape input,
+                                  hc_shape output, const hc_tensor *weights) {
+    input.nb = output.nb = 1;
     hc_conv_problem problem = {HC_CONV_DICTIONARY,
-                               input->dictionary->geometry,
-                               .input = {pixels, {.shape = pixels}, 1},
-                               .output = {positions, {.shape = positions}, 1},
+                               geometry,
+                               .input = {input, {.shape = input}, 1},
+                               .output = {output, {.shape = output}, 1},
                                .pool = 1,
                                .allows_rounding = true,
                                .passes[HC_FORWARD] = true,
                                .weight_sets = 1,
-                               .weights = &input->dictionary->values};
-    return hc_column_plan(code->object.column, &problem);
+                               .weights = weights};
+    return hc_column_plan(column, &problem);
 }
 
 static int64_t part_size(const hc_code_input *input) {
@@ -42,7 +41,9 @@ bool hc_atoms_allocate(hc_atoms *atoms, const hc_sparse_problem *problem) {
                    .cell = {1, .extent = {1, 1, 1}, problem->code->domain.shape.nf}, .version = -1};
     for (int i = 0; i < problem->input_count; i++) {
         const hc_code_input *input = &problem->inputs[i];
-        atoms->plans[i] = plan_correlation(problem->code, input);
+        atoms->plans[i] =
+            hc_plan_correlation(column, input->dictionary->geometry, input->layer->domain.shape,
+                                problem->code->domain.shape, &input->dictionary->values);
         if (!atoms->plans[i])
             return false;
         const hc_conv_traits *traits = hc_conv_traits_of(atoms->plans[i], HC_FORWARD);
@@ -55,18 +56,20 @@ bool hc_atoms_allocate(hc_atoms *atoms, const hc_sparse_problem *problem) {
     }
     int stride = HC_ATOM_VECTORS * column->kernels->lanes;
     atoms->size = (atoms->size + stride - 1) / stride * stride;
-    atoms->packed =
-        hc_pool_alloc(&column->pool, hc_product(hc_element_size(atoms->cell), atoms->size),
-                      sizeof *atoms->packed);
-    return atoms->packed != NULL;
+    int64_t count = hc_element_size(atoms->cell);
+    if (count > INT32_MAX || atoms->size > INT32_MAX)
+        return hc_fail("%.4g atoms of %.4g values are too many", (double)count,
+                       (double)atoms->size);
+    hc_shape shape = {.nb = 1, .nz = 1, .ny = (int)count, .nx = 1, .nf = (int)atoms->size};
+    return hc_tensor_create(&atoms->packed, &column->pool, shape, (hc_point){.x = 0});
 }
 
 static void pack_atoms(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
-    const hc_atoms *atoms = context;
+    hc_atoms *atoms = context;
     for (int64_t neuron = first; neuron < end; neuron++) {
         hc_point at = hc_point_at(atoms->cell, neuron / atoms->cell.nf);
-        float *packed = atoms->packed + neuron * atoms->size;
+        float *packed = hc_tensor_write(&atoms->packed) + neuron * atoms->size;
         for (int i = 0; i < atoms->problem->input_count; i++) {
             const hc_code_input *input = &atoms->problem->inputs[i];
             int64_t size = part_size(input);
@@ -79,17 +82,18 @@ static void pack_atoms(void *context, int64_t first, int64_t end, int thread) {
     }
 }
 
-void hc_atoms_refresh(hc_atoms *atoms) {
+bool hc_atoms_refresh(hc_atoms *atoms) {
     const hc_sparse_problem *problem = atoms->problem;
     int64_t version = 0;
     for (int i = 0; i < problem->input_count; i++) {
         version += problem->inputs[i].dictionary->version;
         hc_conv_pack(atoms->plans[i], problem->inputs[i].dictionary->version);
     }
-    if (version != atoms->version)
-        hc_parallel_for(problem->code->object.column, hc_element_size(atoms->cell), pack_atoms,
-                        atoms);
+    if (version == atoms->version)
+        return false;
     atoms->version = version;
+    hc_parallel_for(problem->code->object.column, hc_element_size(atoms->cell), pack_atoms, atoms);
+    return true;
 }
 
 void hc_correlate_atoms(const hc_atoms *atoms, int input, hc_field residual, hc_box box,

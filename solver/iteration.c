@@ -10,9 +10,25 @@ static hc_shape stretches_of(const hc_solver *solver) {
     return stretches;
 }
 
+static hc_code_view view_of(hc_tensor *values, const hc_territory *territory) {
+    return (hc_code_view){hc_tensor_write(values), territory->positions.origin, values->stride_z,
+                          values->stride_y};
+}
+
+// The first correlations are those of a code of zeros, and so the drive. Later ones follow from it.
+static void use_gram_matrix(hc_workspace *space, hc_point block, hc_box positions,
+                            hc_code_view correlations) {
+    hc_code_view drive = view_of(&space->drive, &space->solver->territory);
+    hc_gram_apply(&space->solver->gram, hc_set_of(space, block), positions,
+                  space->knows_drive ? drive : correlations,
+                  space->knows_drive ? correlations : drive);
+}
+
 static void select_in_block(hc_workspace *space, hc_point block, hc_code_view correlations,
                             hc_solver_thread *own) {
     hc_box positions = hc_positions_of(&space->solver->territory, block, 1);
+    if (space->solver->gram.plan)
+        use_gram_matrix(space, block, positions, correlations);
     hc_code_sums code =
         hc_block_set_select(hc_set_of(space, block), positions, correlations, &own->selection);
     for (int i = 0; i < space->solver->problem->input_count; i++)
@@ -33,7 +49,7 @@ static void select_in_stretches(void *context, int64_t first, int64_t end, int t
         block.x *= solver->stretch;
         int last = hc_min(block.x + solver->stretch, solver->territory.blocks.nx);
         hc_box box = hc_positions_of(&solver->territory, block, solver->stretch);
-        for (int i = 0; i < solver->problem->input_count; i++)
+        for (int i = 0; !space->knows_drive && i < solver->problem->input_count; i++)
             hc_correlate_atoms(&solver->atoms, i, hc_residual_view(&space->residuals[i]), box,
                                own->correlations, thread);
         int64_t row = (int64_t)box.shape.nx * box.shape.nf;
@@ -82,6 +98,7 @@ static float collect_sums(const hc_workspace *space, double totals[HC_GAP_SUMS])
 static hc_solution select_and_assess(hc_workspace *space, int iterations) {
     const hc_solver *solver = space->solver;
     hc_work_in(space, hc_element_size(stretches_of(solver)), select_in_stretches, space);
+    space->knows_drive = solver->gram.plan != NULL;
     double sums[HC_GAP_SUMS], lambda = solver->rule.lambda;
     double s = lambda / collect_sums(space, sums);
     double error = sums[HC_SQUARES] / 2, cost = lambda * sums[HC_MAGNITUDES];
@@ -101,8 +118,7 @@ static void copy_blocks(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     code_copy *job = context;
     const hc_territory *territory = &job->space->solver->territory;
-    hc_code_view code = {hc_tensor_write(&job->code), territory->positions.origin,
-                         job->code.stride_z, job->code.stride_y};
+    hc_code_view code = view_of(&job->code, territory);
     for (int64_t index = first; index < end; index++) {
         hc_box positions = hc_positions_of(territory, hc_point_at(territory->blocks, index), 1);
         if (job->stores)
@@ -128,23 +144,28 @@ static void store_code(hc_workspace *space, hc_tensor layer) {
         hc_redistribute(solver->to_layer, solver->code, layer);
 }
 
-static void start(hc_workspace *space, int element) {
-    const hc_sparse_problem *problem = space->solver->problem;
-    for (int i = 0; i < problem->input_count; i++)
+static hc_solution start_cold(hc_workspace *space, int element) {
+    for (int i = 0; i < space->solver->problem->input_count; i++)
         hc_residual_start(&space->residuals[i], element);
-    if (problem->starts_warm) {
-        load_code(space, hc_element_of(hc_published(problem->code, 0), element));
-        hc_subtract_code(space);
-        return;
-    }
     for (int64_t index = 0; index < hc_element_size(space->solver->territory.blocks); index++)
         space->sets[index].site_count = 0;
+    space->knows_drive = false;
+    return select_and_assess(space, 0);
+}
+
+// A last code that is worse than none, as after a cut in a video, would take longer to undo than a
+// new one takes to find, and leave its rounding in the residual.
+static hc_solution start_warm(hc_workspace *space, int element) {
+    hc_solution cold = start_cold(space, element);
+    load_code(space, hc_element_of(hc_published(space->solver->problem->code, 0), element));
+    hc_subtract_code(space);
+    hc_solution warm = select_and_assess(space, 0);
+    return warm.energy <= cold.energy ? warm : start_cold(space, element);
 }
 
 hc_solution hc_solve_element(hc_workspace *space, int element, hc_tensor *code) {
     const hc_sparse_problem *problem = space->solver->problem;
-    start(space, element);
-    hc_solution solution = select_and_assess(space, 0);
+    hc_solution solution = (problem->starts_warm ? start_warm : start_cold)(space, element);
     for (int done = 0; solution.gap > problem->tolerance && done < problem->most_iterations;
          done++) {
         hc_descend(space, done);

@@ -61,7 +61,10 @@ static bool create_workspace(const hc_solver *solver, hc_pool *pool, int thread,
     *space = (hc_workspace){
         solver, thread, hc_pool_alloc(pool, problem->input_count, sizeof *space->residuals),
         hc_block_sets_create(pool, &solver->colouring, hc_element_size(solver->territory.blocks))};
-    bool ok = space->residuals && space->sets;
+    bool ok = space->residuals && space->sets &&
+              (!solver->gram.plan ||
+               hc_tensor_create(&space->drive, pool, solver->territory.positions.shape,
+                                (hc_point){.x = 0}));
     for (int i = 0; ok && i < problem->input_count; i++)
         ok = hc_residual_allocate(&space->residuals[i], &problem->inputs[i], &solver->territory);
     return ok;
@@ -94,7 +97,8 @@ hc_solver *hc_solver_create(const hc_sparse_problem *problem) {
     if (!solver)
         return NULL;
     *solver = (hc_solver){problem, column};
-    if (!hc_atoms_allocate(&solver->atoms, problem))
+    if (!hc_atoms_allocate(&solver->atoms, problem) ||
+        !hc_gram_allocate(&solver->gram, &solver->atoms))
         return NULL;
     choose_blocks(solver);
     bool ok = create_threads(solver, pool) && create_workspaces(solver, pool) &&
@@ -151,7 +155,8 @@ static void solve_elements(void *context, int64_t first, int64_t end, int thread
 
 void hc_solve(hc_solver *solver, hc_tensor *code, hc_solution *solutions) {
     solver->rule = (hc_descent_rule){solver->problem->lambda, solver->problem->is_signed};
-    hc_atoms_refresh(&solver->atoms);
+    if (hc_atoms_refresh(&solver->atoms))
+        hc_gram_refresh(&solver->gram);
     batch job = {solver, code, solutions};
     // The thread that directs the others must round as they do.
     uint64_t mode = hc_flush_denormals();

@@ -42,7 +42,7 @@ static void prefetch_set(const hc_block_set *set) {
 
 static void visit(const pass *job, hc_code_position *position, hc_footprint *footprints,
                   hc_site *site, hc_coordinate *coordinates) {
-    const struct hc_solver *solver = job->space->solver;
+    const hc_solver *solver = job->space->solver;
     const hc_sparse_code_kernels *kernels = &solver->column->kernels->sparse_code;
     position->atoms = hc_atoms_at(&solver->atoms, site->at);
     position->is_weighted = false;
@@ -57,7 +57,7 @@ static void visit(const pass *job, hc_code_position *position, hc_footprint *foo
 
 static void pass_over_blocks(void *context, int64_t first, int64_t end, int thread) {
     const pass *job = context;
-    const struct hc_solver *solver = job->space->solver;
+    const hc_solver *solver = job->space->solver;
     const hc_solver_thread *own = solver->threads[thread];
     hc_footprint footprints[HC_MOST_CODE_INPUTS];
     hc_code_position position = {footprints, solver->problem->input_count,
@@ -78,7 +78,7 @@ static void pass_over_blocks(void *context, int64_t first, int64_t end, int thre
 }
 
 static void pass_over_colours(pass job) {
-    const struct hc_solver *solver = job.space->solver;
+    const hc_solver *solver = job.space->solver;
     for (; job.colour < hc_colour_count(&solver->colouring); job.colour++) {
         hc_work_in(job.space, hc_blocks_of_colour(&solver->territory, job.colour), pass_over_blocks,
                    &job);

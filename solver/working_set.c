@@ -32,11 +32,6 @@ hc_block_set *hc_block_sets_create(hc_pool *pool, const hc_colouring *colouring,
     return sets;
 }
 
-static float *values_at(hc_code_view view, hc_point at, int features) {
-    return view.values + (at.z - view.origin.z) * view.stride_z +
-           (at.y - view.origin.y) * view.stride_y + (int64_t)(at.x - view.origin.x) * features;
-}
-
 // Moves to the box's next position in memory order. False after the last.
 static bool advance(hc_point *at, hc_box box) {
     for (int a = HC_X; a >= 0; a--) {
@@ -56,7 +51,7 @@ void hc_block_set_load(hc_block_set *set, hc_box positions, hc_code_view code) {
     hc_point at = positions.origin;
     int used = set->site_count = 0;
     do {
-        const float *values = values_at(code, at, positions.shape.nf);
+        const float *values = hc_code_at(code, at, positions.shape.nf);
         int first = used;
         for (int f = 0; f < positions.shape.nf; f++)
             if (values[f] != 0)
@@ -71,10 +66,10 @@ void hc_block_set_store(const hc_block_set *set, hc_box positions, hc_code_view 
     row_starts.shape.nx = 1;
     hc_point at = positions.origin;
     do
-        memset(values_at(code, at, shape.nf), 0, (size_t)shape.nx * shape.nf * sizeof(float));
+        memset(hc_code_at(code, at, shape.nf), 0, (size_t)shape.nx * shape.nf * sizeof(float));
     while (advance(&at, row_starts));
     for (const hc_site *site = set->sites; site < set->sites + set->site_count; site++) {
-        float *values = values_at(code, site->at, shape.nf);
+        float *values = hc_code_at(code, site->at, shape.nf);
         for (int i = site->first; i < site->first + site->count; i++)
             values[set->coordinates[i].feature] = set->coordinates[i].value;
     }
@@ -125,7 +120,7 @@ hc_code_sums hc_block_set_select(hc_block_set *set, hc_box positions, hc_code_vi
     hc_point at = positions.origin;
     int features = positions.shape.nf, used = next->site_count = 0;
     do {
-        float *values = values_at(correlations, at, features);
+        float *values = hc_code_at(correlations, at, features);
         int first = used;
         if (old < old_end && old->at.x == at.x && old->at.y == at.y && old->at.z == at.z) {
             used += keep_active(set->coordinates + old->first, old->count, tools->rule->is_signed,

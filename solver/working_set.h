@@ -28,6 +28,11 @@ typedef struct {
     int64_t stride_z, stride_y;
 } hc_code_view;
 
+static inline float *hc_code_at(hc_code_view view, hc_point at, int features) {
+    return view.values + (at.z - view.origin.z) * view.stride_z +
+           (at.y - view.origin.y) * view.stride_y + (int64_t)(at.x - view.origin.x) * features;
+}
+
 // Both are for the block with these positions.
 void hc_block_set_load(hc_block_set *set, hc_box positions, hc_code_view code);
 void hc_block_set_store(const hc_block_set *set, hc_box positions, hc_code_view code);

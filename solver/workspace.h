@@ -8,9 +8,8 @@
 
 #include "column/step/threads.h"
 #include "mpi/exact_sum.h"
-#include "solver/atoms.h"
+#include "solver/gram.h"
 #include "solver/residual.h"
-#include "solver/working_set.h"
 
 enum { HC_ALL_THREADS = -1 };
 
@@ -38,6 +37,7 @@ struct hc_solver {
     hc_territory territory;
     int stretch; // blocks along x that are correlated at once
     hc_atoms atoms;
+    hc_gram gram;
     hc_solver_thread **threads;
     hc_workspace *workspaces;
     int workspace_count;
@@ -48,10 +48,12 @@ struct hc_solver {
 };
 
 struct hc_workspace {
-    const struct hc_solver *solver;
+    const hc_solver *solver;
     int thread;             // that works in it alone, or HC_ALL_THREADS
     hc_residual *residuals; // one for each input
     hc_block_set *sets;     // one for each block of the territory
+    hc_tensor drive;        // D'x for the territory, where there is a Gram matrix
+    bool knows_drive;
 };
 
 static inline hc_block_set *hc_set_of(const hc_workspace *space, hc_point block) {

@@ -102,6 +102,8 @@ def results(program):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_bytes_depend_on_neither_threads_nor_ranks(program, kind):
     problem = replace(make(kind, 5, samples=4, zoom=3), settings={"warmStart": "true"})
+    for source in problem.inputs:
+        source.values[2:] = source.values[:2] + source.values[2:] / 8
     solve(program, problem, batch=2, steps=2)
     expected = results(program)
     grids = ["-rows 3 -batchwidth 2", "-rows 2 -columns 3"]
@@ -141,6 +143,16 @@ def test_a_warm_start_goes_on_from_the_last_code_and_survives_a_resume(program):
     program.succeed("-p solve.params --set column.stopTime=3")
     program.succeed("-p solve.params -r -rows 2", ranks=2)
     program.assert_same_files(results(program), expected)
+
+
+@pytest.mark.parametrize("kind", ["strided", "matrix"])
+def test_a_warm_start_drops_a_code_that_is_worse_than_none(program, kind):
+    problem = make(kind, 1)
+    problem.inputs[0].values[0] *= 1000
+    problem.settings = {"maxIterations": 20}
+    cold, _, _ = solve(program, problem, batch=1, steps=2)
+    problem.settings["warmStart"] = "true"
+    assert solve(program, problem, batch=1, steps=2)[0].tobytes() == cold.tobytes()
 
 
 def test_orthogonal_atoms_give_the_soft_threshold(program):
