@@ -4,12 +4,20 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // A position takes in so many neurons at a time, and one more for each few that are active. More
 // would mostly be rivals for the same part of the residual, and be swept for nothing.
 enum { FEWEST_ENTRANTS = 4, ACTIVE_FOR_AN_ENTRANT = 4 };
 // So many coordinates fill an odd number of cache lines.
 enum { LINE_COORDINATES = 16 };
+
+// Huge pages would make all the room resident, although a sparse code uses little of it.
+static void keep_pages_small(void *start, size_t size) {
+    size_t lead = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)start - lead, size + lead, MADV_NOHUGEPAGE);
+}
 
 hc_block_set *hc_block_sets_create(hc_pool *pool, const hc_colouring *colouring, int64_t count) {
     int64_t positions = (int64_t)colouring->side.z * colouring->side.y * colouring->side.x;
@@ -27,6 +35,7 @@ hc_block_set *hc_block_sets_create(hc_pool *pool, const hc_colouring *colouring,
         hc_pool_alloc(pool, hc_product(count, neurons), sizeof *coordinates);
     if (!sets || !sites || !coordinates)
         return NULL;
+    keep_pages_small(coordinates, (size_t)(count * neurons) * sizeof *coordinates);
     for (int64_t i = 0; i < count; i++)
         sets[i] = (hc_block_set){sites + i * positions, 0, coordinates + i * neurons};
     return sets;
