@@ -89,7 +89,8 @@ $(BUILD)/fma-peak: sandbox/bench/fma_peak.c $(BUILD)/flags
 	@$(COMPILE) $(NATIVE_FLAGS) $< -lm -o $@
 
 bench: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate $(BUILD)/fma-peak
-	@$(PYTHON) sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
+	@python=$$(PYTHON='$(PYTHON)' sh tools/test_python.sh) && \
+	    "$$python" sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -6,7 +6,7 @@ from statistics import median
 
 import peer
 import universes
-from goals import Row, at_most, under
+from goals import Row, at_most, spread, under
 from launch import HERE, REPEATS, Bench
 
 PARAMS = HERE / "cosmoflow.params"
@@ -50,10 +50,11 @@ def measure_on(data: Path, bench: Bench) -> list[Row]:
             theirs.append(peer.milliseconds_a_step("cosmoflow"))
         from_npy.append(time_a_step(bench, PARAMS, data))
         from_records.append(time_a_step(bench, record_params, data))
-    npy = median(milliseconds for milliseconds, _ in from_npy)
+    times = [milliseconds for milliseconds, _ in from_npy]
+    npy = median(times)
     records = median(milliseconds for milliseconds, _ in from_records)
     return [
-        Row("hypercol, synthetic .npy", f"{npy:.3f} ms a step"),
+        Row("hypercol, synthetic .npy", spread(times, "ms a step")),
         *peer.compare(npy, theirs, SPEEDUP),
         under("peak memory", max(peak for _, peak in from_npy), MEGABYTES, "MB"),
         Row("hypercol, synthetic TFRecords", f"{records:.3f} ms a step"),

@@ -1,6 +1,7 @@
 """What a workload reports, and the table that shows it."""
 
 from dataclasses import dataclass
+from statistics import median
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ def under(what: str, value: float, limit: float, unit: str) -> Row:
 
 def close_to(what: str, value: float, expected: float, share: float) -> Row:
     is_close = abs(value - expected) <= share * abs(expected)
-    return Row(what, f"{value:.3f}", f"{expected} within {share:.0%}", is_close)
+    return Row(what, f"{value:.3f}", f"{expected} within {100 * share:g}%", is_close)
+
+
+def spread(values: list[float], unit: str) -> str:
+    return f"{median(values):.4g} {unit} ({min(values):.4g} to {max(values):.4g})"
 
 
 def table(results: dict[str, list[Row]]) -> str:

@@ -3,7 +3,7 @@
 from statistics import median
 
 import peer
-from goals import Row, at_least, close_to, under
+from goals import Row, at_least, close_to, spread, under
 from launch import REPEATS, Bench, Run, output_of
 
 SHORT_STEPS, LONG_STEPS = 400, 2400
@@ -37,7 +37,7 @@ def measure(name: str, energy: float, bench: Bench) -> list[Row]:
             theirs.append(peer.milliseconds_a_step(name))
     fma_peak = float(output_of([str(bench.binary.with_name("fma-peak"))]))
     return [
-        Row("hypercol", f"{median(ours):.3f} ms a step"),
+        Row("hypercol", spread(ours, "ms a step")),
         *peer.compare(median(ours), theirs, SPEEDUP),
         Row("FMA peak", f"{fma_peak:.0f} GFLOP/s"),
         at_least("dense gather, as if direct", 100 * median(gather) / fma_peak, PEAK_PERCENT, "%"),

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from statistics import median
 
-from goals import Row, at_least
+from goals import Row, at_least, spread
 from launch import CORES, HERE, BenchError, output_of
 
 PYTHON = os.environ.get("TORCH_PYTHON") or "python3"
@@ -62,6 +62,6 @@ def compare(ours: float, theirs: list[float], speedup: float) -> list[Row]:
     if not theirs:
         return [Row(what, "no PyTorch", f"at least {speedup} x")]
     return [
-        Row(f"PyTorch {version()}", f"{median(theirs):.3f} ms a step"),
+        Row(f"PyTorch {version()}", spread(theirs, "ms a step")),
         at_least(what, median(theirs) / ours, speedup, "x"),
     ]

@@ -15,11 +15,14 @@ import lca
 import matrix
 import petavision
 import scaling
+import solve
 import sweep
 from goals import Row, table
 from launch import Bench, BenchError, keep_to_cores
 
 WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
+    **{f"solve-{name}": partial(solve.time_to_a_code, name) for name in solve.SPEEDUPS},
+    "solve-scaling": solve.scaling,
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
     "accelerate": accelerate.measure,
