@@ -76,6 +76,7 @@ bool hc_curve_read(hc_curve *curve, const char *path, hc_curve_request request) 
     bool more = hc_table_open(&table, path, request.may_be_growing) && hc_table_next(&table) &&
                 choose_columns(&table, request.column, &x, &y);
     if (more) {
+        table.ignores_last_column = hc_max(x, y) < table.columns - 1;
         memcpy(curve->x_name, table.names[x], sizeof curve->x_name);
         memcpy(curve->y_name, table.names[y], sizeof curve->y_name);
     }

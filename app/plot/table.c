@@ -69,15 +69,23 @@ static void name_columns(hc_table *table, const char *header) {
                  row.text[table->columns]);
 }
 
+static bool is_unfinished(const hc_table *table) {
+    return table->may_be_growing && !table->lines.is_whole;
+}
+
+static void warn_of_unfinished(const hc_table *table) {
+    hc_warn_and_keep("%s: its last line has no newline, so it is left out as unfinished",
+                     table->lines.file.path.text);
+}
+
 // Skips empty rows, and the line with which Excel names its separator.
 static char *next_line(hc_table *table) {
     char *line = hc_lines_next(&table->lines);
     while (line && (line[strspn(line, ",;\t \"")] == '\0' || hc_starts_with(line, "sep=")))
         line = hc_lines_next(&table->lines);
-    if (!line || table->lines.is_whole || !table->may_be_growing)
+    if (!line || !is_unfinished(table) || table->ignores_last_column)
         return line;
-    hc_warn_and_keep("%s: its last line has no newline, so it is left out as unfinished",
-                     table->lines.file.path.text);
+    warn_of_unfinished(table);
     return NULL;
 }
 
@@ -204,13 +212,22 @@ static bool read_row(hc_table *table, const char *line) {
     return (count > 1 && count == table->columns) || refuse(table);
 }
 
-bool hc_table_next(hc_table *table) {
-    const char *line = next_line(table);
-    if (!line)
-        return false;
+static bool read_line(hc_table *table, const char *line) {
     if (strstr(line, " nnz=="))
         return read_statistics(table, line);
     if (hc_starts_with(line + (line[0] == '"'), "sim_time"))
         return read_time_scales(table, line);
     return read_row(table, line);
+}
+
+bool hc_table_next(hc_table *table) {
+    const char *line = next_line(table);
+    if (!line)
+        return false;
+    bool ok = read_line(table, line);
+    if (!ok && table->ignores_last_column && is_unfinished(table)) {
+        hc_error_clear();
+        warn_of_unfinished(table);
+    }
+    return ok;
 }

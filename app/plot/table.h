@@ -10,6 +10,7 @@ enum { HC_MOST_COLUMNS = 16 };
 typedef struct {
     hc_lines lines;
     bool may_be_growing;          // so a last line without its end is not yet one
+    bool ignores_last_column;     // so such a line will do once it has reached that column
     char separator, decimal_mark; // a spreadsheet may have changed them
     bool has_rows, is_quotient;
     bool is_text[HC_MOST_COLUMNS]; // the cells of a row that belong to no column

@@ -27,6 +27,8 @@ static bool draws_curves(const request *r) {
 }
 
 static bool check_request(const request *r) {
+    if (hc_has_extension(r->files[0], ".npy"))
+        return hc_fail("%s is an array; hypercol convert makes a PVP file of it", r->files[0]);
     bool curves = draws_curves(r);
     int most = curves ? HC_MOST_CURVES : MOST_LAYERS;
     if (r->count > most)

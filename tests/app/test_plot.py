@@ -144,6 +144,17 @@ class Curves(ProgramTest):
         self.write("e.csv", table.encode("utf-16"))
         self.refuse("plot e.csv", "UTF-16")
 
+    def test_a_last_line_without_its_end_counts_if_the_value_is_whole(self):
+        table = "step,loss,mae\r\n1,6,1\r\n2,1,1\r\n"
+        self.write("e.csv", table + "3,0.5,1\r\n")
+        _, expected = self.chart("e.csv")
+        self.write("e.csv", table + "3,0.5,1")
+        assert self.chart("e.csv")[1] == expected
+        for cut in ("3", "3,0.", "3,0.5,1e-"):
+            self.write("e.csv", table + cut)
+            assert "left out as unfinished" in self.succeed("plot e.csv")
+            assert len(self.chart("e.csv")[1][0]) == 2
+
     def test_training_logs_share_the_step_axis(self):
         rows = "".join(f"{step},{1000 / step},0.5,0.1\n" for step in range(1, 5000))
         self.write("training.csv", "step,loss,mae,learningRate\n" + rows)
