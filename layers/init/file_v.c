@@ -11,7 +11,7 @@ typedef struct {
 
 static const hc_param params[] = {
     {"Vfilename", HC_FIELD(file_v, path), .flags = HC_REQUIRED,
-     .help = "a dense PVP file of the layer's size"},
+     .help = "a PVP file of the layer's size"},
     {"frameNumber", HC_FIELD(file_v, frame),
      .help = "batch element b gets frame frameNumber * nbatch + b, wrapping round; -1 is the last"},
     HC_END,
@@ -20,15 +20,16 @@ static const hc_param params[] = {
 static bool check(hc_method *method, hc_object *owner) {
     const char *path = ((file_v *)method)->path;
     return hc_has_extension(path, ".pvp") ||
-           hc_fail_at(owner, "Vfilename", "Vfilename = \"%s\" must end in .pvp", path);
+           hc_fail_at(owner, "Vfilename",
+                      "Vfilename = \"%s\" must end in .pvp; hypercol convert makes such a file of "
+                      "an array",
+                      path);
 }
 
 static bool open_file(hc_pvp_reader *reader, const char *path, hc_shape layer) {
     if (!hc_pvp_open(reader, path, HC_PVP_LAYERS))
         return false;
     hc_shape found = reader->shape;
-    if (reader->header.file_type != HC_PVP_DENSE)
-        return hc_fail("%s is a sparse file, but V needs a dense one", path);
     if (found.nx != layer.nx || found.ny != (int64_t)layer.ny * layer.nz || found.nf != layer.nf)
         return hc_fail("%s is %s, but the layer is %s", path,
                        hc_format_shape_against(hc_pvp_volume_shape(reader), layer).text,

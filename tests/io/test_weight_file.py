@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.program import dense_frames
-from support.pvp_files import NONSHARED, layer, weights
+from support.pvp_files import NONSHARED, layer, sparse, weights
 
 COLUMN = """
 HyPerCol "c" = {{ nx = 4; ny = 4; stopTime = 2; randomSeed = 12345678; lastCheckpointDir = ""; }};
@@ -91,8 +91,13 @@ def test_patches_of_a_broadcast_layer_may_be_stored_rank_by_rank(program, ranks)
     np.testing.assert_array_equal(found[0, 0], whole)
 
 
-def test_a_file_of_potentials_says_when_it_has_later_frames(program):
-    program.write("v.PVP", layer((1, 1, 1), [[1]], [[2]]))
+@pytest.mark.parametrize(
+    "content",
+    [layer((1, 1, 1), [[1]], [[2]]), sparse((1, 1, 1), {0: 1}, {0: 2})],
+    ids=["dense", "sparse"],
+)
+def test_a_file_of_potentials_says_when_it_has_later_frames(program, content):
+    program.write("v.PVP", content)
     program.write(
         "a.params",
         """HyPerCol "c" = { nx = 1; ny = 1; stopTime = 0; };
