@@ -7,7 +7,15 @@ static int64_t count_of(const hc_input_layer *input) {
 }
 
 static bool changes(const hc_input_layer *input) {
-    return input && !input->layer.unchanging && count_of(input) > 1;
+    return !input->layer.unchanging && count_of(input) > 1;
+}
+
+// A constant input may be a mask, but a constant target is rarely meant.
+static bool needs_partner(const hc_input_layer *input) {
+    HC_EACH (const hc_object, user, input->layer.object.named_by)
+        if (user->type->family == HC_TRAINER)
+            return true;
+    return changes(input);
 }
 
 static const hc_input_layer *partner_of(const hc_input_layer *input) {
@@ -16,14 +24,15 @@ static const hc_input_layer *partner_of(const hc_input_layer *input) {
         const hc_object *object = column->objects.items[i];
         const hc_input_layer *other =
             object->type->family == HC_LAYER ? hc_as_input((const hc_layer *)object) : NULL;
-        if (changes(other) && (column->loss || other->layer.period == input->layer.period))
+        if (other && needs_partner(other) && (changes(input) || changes(other)) &&
+            (column->loss || other->layer.period == input->layer.period))
             return other;
     }
     return NULL;
 }
 
 void hc_check_pairing(const hc_input_layer *input) {
-    const hc_input_layer *other = changes(input) ? partner_of(input) : NULL;
+    const hc_input_layer *other = needs_partner(input) ? partner_of(input) : NULL;
     if (!other)
         return;
     const char *name = input->layer.object.name, *partner = other->layer.object.name;

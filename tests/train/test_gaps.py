@@ -98,3 +98,18 @@ def test_an_input_that_cannot_validate_gets_advice_that_can_be_followed(program)
     network.dense("hidden", "output")
     write(program, network)
     program.refuse("-p net.params", "hidden feeds the network", "remove validationPath")
+
+
+@pytest.mark.parametrize(
+    ("labels", "period", "words"), [(1, 1, "has 1 samples"), (4, 0, "different paces")]
+)
+def test_a_target_that_stands_still_is_warned_of(program, labels, period, words):
+    network = Network((2, 2, 2), 2, 2)
+    network.samples("input", 1, 1, 4, 3)
+    network.samples("target", 1, None, labels, 3, displayPeriod=period)
+    network.layer("output", 1, None)
+    network.dense("input", "output")
+    network.train(learningRate=0.1)
+    del network["input"]["validationPath"], network["target"]["validationPath"]
+    write(program, network)
+    assert words in program.succeed("check net.params")
