@@ -38,7 +38,10 @@ end
 
 local useLua51Numbers = load(lua51Source, "=hypercol")()
 local firstLine = source:match("[^\n]*"):lower()
+local _, complaint = load(source:gsub("^#[^\n]*", ""), "")
+-- A script shows its age by its first line, or by what works only in Lua 5.1.
 local isLua51 = firstLine:find("^[#-]") and (firstLine:find("lua ?5%.[12]") or firstLine:find("luajit"))
+    or complaint and complaint:find("invalid escape sequence") or source:find("os%.execute%s*%b()%s*[=~]=%s*0")
 if isLua51 then
     useLua51Numbers()
 end

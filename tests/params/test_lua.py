@@ -140,6 +140,10 @@ class LuaTest(ProgramTest):
             assert "5.1" not in log
         assert "5.1" not in self.output_path_of("path = 'v1.0'")[1]
 
+    def test_what_works_only_in_lua_5_1_needs_no_first_line(self):
+        assert self.output_path_of(r'path = "a\-" .. 4 / 2')[0] == "a-2"
+        assert self.output_path_of('path = tostring(os.execute("true") == 0)')[0] == "true"
+
     def test_params_that_the_script_writes_to_a_file(self):
         for ending in (
             "io.output('net.params'); " + PRINTS,
