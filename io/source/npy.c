@@ -11,6 +11,8 @@ typedef struct {
 static hc_shape stored_shape(hc_npy_shape file, int features) {
     hc_shape shape = {.nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = features};
     int last = file.axes - 1;
+    while (last > 0 && file.size[last] == 1 && (features > 1 || last > 4)) // spare axes
+        last--;
     last -= last > 0 && file.size[last] == features;
     for (int axis = HC_X; axis >= HC_Z && last > 0; axis--, last--)
         shape.extent[axis] = (int)hc_min64(file.size[last], INT32_MAX);

@@ -445,3 +445,15 @@ def test_refusals(program, arguments, words):
     before = snapshot(program.folder)
     program.refuse(f"encode {arguments}", *words)
     program.assert_same_files(snapshot(program.folder), before)
+
+
+@pytest.mark.parametrize("features", [1, 3])
+def test_spare_axes_of_length_1_change_no_code(program, features):
+    save_atoms(program, 5, 4, 4, features)
+    x = save(program, "x.npy", random(2, 8, 8, features))
+    save(program, "y.npy", x[:, None, ..., None])
+    for name in "xy":
+        program.succeed(f"encode atoms.npy {name}.npy {BARE} -t 1 -o {name}-codes.npy")
+    plain, spare = (np.load(program.folder / f"{name}-codes.npy") for name in "xy")
+    assert plain.any()
+    np.testing.assert_array_equal(spare, plain)
