@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+const hc_subcommand *const hc_campaign_commands[] = {
+    &hc_plan_command, &hc_stage_command, &hc_release_command, &hc_throughput_command, NULL};
+
 static const hc_subcommand *find_in(const hc_subcommand *const *commands, const char *name) {
     while (*commands && strcmp((*commands)->name, name) != 0)
         commands++;

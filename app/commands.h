@@ -15,6 +15,9 @@ typedef struct {
     int (*run_together)(hc_comm world, int count, char **arguments); // instead, if it needs MPI
 } hc_subcommand;
 
+extern const hc_subcommand hc_plan_command, hc_stage_command, hc_release_command,
+    hc_throughput_command;
+
 // Those that work on one run's files, and those for many runs at once. NULL ends each list.
 extern const hc_subcommand *const hc_tool_commands[], *const hc_campaign_commands[];
 

@@ -1,6 +1,5 @@
 #include "app/commands.h"
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/version.h"
@@ -30,7 +29,7 @@ static void print_commands(const char *heading, const hc_subcommand *const *comm
 }
 
 static void print_help(void) {
-    hc_buffer options = {0};
+    HC_SCOPED(hc_buffer) options = {0};
     hc_describe_options(&options);
     printf("usage: [mpiexec -n RANKS] hypercol -p FILE [flags]\n"
            "       [mpiexec -n RANKS] hypercol CONFIG_FILE [flags]\n"
@@ -38,7 +37,6 @@ static void print_help(void) {
            "Runs a PetaVision params file. A config file has lines Key:value or Key = value.\n\n"
            "%s  --help, --version\n",
            hc_buffer_text(&options));
-    hc_buffer_free(&options);
     print_commands("Commands", hc_tool_commands);
     print_commands("Commands for many models at once", hc_campaign_commands);
     printf("\nExample: mpiexec -n 4 hypercol -p lca.params -batchwidth 4 --set V1.VThresh=0.4\n");

@@ -10,9 +10,8 @@
 enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the timers
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 
-// The log is silent until `dismiss`, which must follow even if this fails.
+// The column of the rank at that place, with nothing allocated yet.
 static hc_column *dry_run_column(hc_recipe recipe, hc_layout layout, hc_place at) {
-    hc_log_begin_part(false, "");
     int runs;
     hc_column *column = hc_build_column(recipe, &runs);
     if (column) {
@@ -23,28 +22,30 @@ static hc_column *dry_run_column(hc_recipe recipe, hc_layout layout, hc_place at
     return column;
 }
 
-static bool dismiss(hc_column *column, bool ok) {
-    hc_column_free(column);
+static hc_column *allocated_at(hc_recipe recipe, hc_layout layout, hc_place at, int threads) {
+    hc_log_begin_part(false, "");
+    hc_column *column = dry_run_column(recipe, layout, at);
+    bool ok = column && hc_allocate_as_for_a_run(column, threads);
     hc_log_end_part();
-    return ok;
+    if (!ok)
+        hc_column_free(column);
+    return ok ? column : NULL;
 }
 
 hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads) {
-    hc_column *column = dry_run_column(recipe, layout, (hc_place){0});
-    if (column && hc_allocate_as_for_a_run(column, threads)) {
-        hc_log_end_part();
-        return column;
-    }
-    dismiss(column, false);
-    return NULL;
+    return allocated_at(recipe, layout, (hc_place){0}, threads);
+}
+
+// Frees the column. False if there is none.
+static bool take_size(hc_column *column, int64_t *bytes) {
+    bool exists = column != NULL;
+    *bytes = exists ? (int64_t)column->pool.bytes : 0;
+    hc_column_free(column);
+    return exists;
 }
 
 bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes) {
-    hc_column *column = hc_measured_column(recipe, layout, threads);
-    bool ok = column != NULL;
-    *bytes = ok ? (int64_t)column->pool.bytes : 0;
-    hc_column_free(column);
-    return ok;
+    return take_size(hc_measured_column(recipe, layout, threads), bytes);
 }
 
 double hc_memory_of_layers(const hc_column *column) {
@@ -83,28 +84,25 @@ static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
 // A dry run takes time for each row of a layer, so layers that cannot fit are spared it.
 bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads) {
     const hc_grid *grid = &column->grid;
-    hc_comm node = hc_comm_node(grid->all);
-    bool ok = hc_agree(grid->all, fits_on_node(column, node, hc_memory_of_layers(column)));
-    if (ok) {
-        hc_column *twin = dry_run_column(recipe, (hc_layout){grid->size, grid->cell}, grid->at);
-        ok = twin && hc_allocate_as_for_a_run(twin, threads);
-        double bytes = ok ? (double)twin->pool.bytes : 0;
-        dismiss(twin, ok);
-        ok = hc_agree(grid->all, fits_on_node(column, node, bytes) && ok);
-    }
-    hc_comm_free(&node);
-    return ok;
+    HC_SCOPED(hc_comm) node = hc_comm_node(grid->all);
+    if (!hc_agree(grid->all, fits_on_node(column, node, hc_memory_of_layers(column))))
+        return false;
+    int64_t bytes;
+    hc_layout layout = {grid->size, grid->cell};
+    bool ok = take_size(allocated_at(recipe, layout, grid->at, threads), &bytes);
+    return hc_agree(grid->all, fits_on_node(column, node, (double)bytes) && ok);
 }
 
 static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,
                             int64_t *files) {
     if (blocks == 0)
         return true;
-    hc_column *column = dry_run_column(recipe, layout, root);
-    if (!column || !hc_allocate_as_for_a_run(column, 1))
-        return dismiss(column, false);
+    hc_column *column = allocated_at(recipe, layout, root, 1);
+    if (!column)
+        return false;
     *files += blocks * hc_count_block_files(column, NOTES);
-    return dismiss(column, true);
+    hc_column_free(column);
+    return true;
 }
 
 // Some files belong to the first block of the grid, or of a batch slice, alone.
@@ -139,16 +137,17 @@ bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
     *halo_bytes = *reduction_bytes = 0;
     if (hc_place_count(size) == 1)
         return true;
+    hc_log_begin_part(false, "");
     hc_column *column = dry_run_column(recipe, (hc_layout){size, size},
                                        (hc_place){size.x / 2, size.y / 2, size.b / 2});
-    if (!column || !hc_column_allocate(column, 1))
-        return dismiss(column, false);
+    bool ok = column && hc_column_allocate(column, 1);
     hc_traffic before = hc_traffic_so_far;
-    int steps = dry_run_steps(column);
-    bool ok = true;
+    int steps = ok ? dry_run_steps(column) : 1;
     while (ok && column->step < steps)
         ok = hc_column_step(column);
     *halo_bytes = (double)(hc_traffic_so_far.halo_bytes - before.halo_bytes) / steps;
     *reduction_bytes = (double)(hc_traffic_so_far.reduction_bytes - before.reduction_bytes) / steps;
-    return dismiss(column, ok);
+    hc_column_free(column);
+    hc_log_end_part();
+    return ok;
 }

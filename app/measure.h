@@ -1,5 +1,5 @@
-// What a column would cost on a grid, found by the engine's own set-up and timestep on a pretend
-// one. It needs no MPI, opens no file, logs nothing, and may measure more memory than there is.
+// What a column would cost on a grid, found by a dry run of the engine's own set-up and timestep.
+// It needs no MPI, opens no file, logs nothing, and may measure more memory than there is.
 #ifndef HC_APP_MEASURE_H
 #define HC_APP_MEASURE_H
 
@@ -7,14 +7,14 @@
 
 // The layout is complete, as hc_choose_layout leaves it. Each fails as that run's set-up would.
 
-// As rank 0 would have allocated it. It cannot step.
+// The column as rank 0 would have allocated it. It cannot step.
 hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads);
-// Of rank 0, which needs most. Buffers that depend on the input files are not in it.
+// The memory of rank 0, which needs most. Buffers that depend on the input files are not in it.
 bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes);
-// In all I/O blocks together.
+// The files of a checkpoint, in all I/O blocks together.
 bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *files);
-// In a mean step of a rank in the middle of the grid, which has most. Validation and output are not
-// in it.
+// The bytes in a mean step of a rank in the middle of the grid, which sends most. Validation and
+// output are not in it.
 bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
                         double *reduction_bytes);
 

@@ -4,7 +4,6 @@
 #include "base/c_locale.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "io/start_flag.h"
 #include "library/types.h"
 #include "params/shared.h"
 
@@ -52,11 +51,8 @@ static bool set_up(hc_job *j) {
     int instance =
         options->instances > 0 ? j->world.rank / (j->world.size / options->instances) : 0;
     j->team = hc_comm_split(j->world, instance);
-    j->barrier =
-        (hc_start_barrier){j->world, .timeout = options->start_timeout > 0 ? options->start_timeout
-                                                                           : HC_START_TIMEOUT};
     if (options->start_flag && !options->dry_run)
-        j->barrier.flag = hc_absolute(options->start_flag);
+        j->start_flag = hc_absolute(options->start_flag);
     if (options->require_return && j->world.rank == 0)
         wait_for_return();
     if (!read_params_and_open_log(j))
@@ -75,7 +71,9 @@ static bool set_up(hc_job *j) {
     return true;
 }
 
-static bool run_in_turn(hc_job *j) {
+static bool run_all(hc_job *j) {
+    if (j->launch.options.instances > 0)
+        return hc_run_instances(j);
     hc_outcome outcome = hc_stage_inputs(j) ? HC_UNBEGUN : HC_FAILED;
     int blown_up = 0;
     for (int run = 0; outcome != HC_FAILED && outcome != HC_PAUSED && run < j->runs; run++) {
@@ -85,13 +83,6 @@ static bool run_in_turn(hc_job *j) {
     return outcome != HC_FAILED &&
            (j->runs == 1 || blown_up == 0 ||
             hc_fail("%d of the sweep's %d runs blew up", blown_up, j->runs));
-}
-
-static bool run_all(hc_job *j) {
-    bool ok = j->launch.options.instances > 0 ? hc_run_instances(j) : run_in_turn(j);
-    hc_end_redirection();
-    hc_catalogue_free(&j->staged);
-    return ok;
 }
 
 static int run_job(hc_comm world, double started, int count, char **arguments) {
@@ -105,6 +96,8 @@ static int run_job(hc_comm world, double started, int count, char **arguments) {
                                                      : HC_FAILURE;
     if (status == HC_SUCCESS && !j.launch.options.dry_run)
         hc_log_repeat_warnings();
+    hc_end_redirection();
+    hc_catalogue_free(&j.staged);
     hc_comm_free(&j.team);
     hc_launch_free(&j.launch);
     return status;

@@ -40,7 +40,7 @@ static bool has_visible_files(const char *folder, hc_pool *pool) {
 }
 
 bool hc_find_blocks(const char *folder, hc_place *blocks) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = hc_folder_list(folder, &pool, &names);
     *blocks = (hc_place){0, 0, 0};
@@ -51,6 +51,5 @@ bool hc_find_blocks(const char *folder, hc_place *blocks) {
             *blocks = (hc_place){hc_max(blocks->x, at.x + 1), hc_max(blocks->y, at.y + 1),
                                  hc_max(blocks->b, at.b + 1)};
     }
-    hc_pool_free(&pool);
     return ok && !hc_error_pending(); // a block that cannot be listed is not an empty one
 }

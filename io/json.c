@@ -8,11 +8,10 @@ json_t *hc_json_text(const char *text) {
     json_t *string = json_string(text);
     if (string)
         return string;
-    hc_buffer valid = {0};
+    HC_SCOPED(hc_buffer) valid = {0};
     for (; *text; text++)
         hc_buffer_format(&valid, *text & 0x80 ? "\xEF\xBF\xBD" : "%c", *text);
     string = json_string(hc_buffer_text(&valid));
-    hc_buffer_free(&valid);
     return string;
 }
 

@@ -157,13 +157,12 @@ bool hc_npy_read_sample(hc_npy_reader *reader, int64_t index, hc_buffer *memory,
 
 static bool read_floats(const char *path, hc_npy_shape shape, float *values) {
     hc_npy_reader reader;
-    hc_buffer memory = {0};
+    HC_SCOPED(hc_buffer) memory = {0};
     hc_numbers array;
     bool ok = hc_npy_open(&reader, path) && hc_npy_match_shape(&reader, shape) &&
               read_array(&reader, shape, 0, 1, &memory, &array);
     if (ok)
         hc_numbers_to_floats(array, 0, array.count, values);
-    hc_buffer_free(&memory);
     hc_npy_close(&reader);
     return ok;
 }

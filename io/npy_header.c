@@ -37,8 +37,9 @@ static bool parse_type(hc_npy_reader *reader, const char *text) {
                 return true;
             }
         }
-    return hc_fail("%s has the data type %.*s; it must hold integers, float16, float32, float64 or bool",
-                   reader->file.path.text, hc_min(40, (int)strcspn(text, ",}")), text);
+    return hc_fail(
+        "%s has the data type %.*s; it must hold integers, float16, float32, float64 or bool",
+        reader->file.path.text, hc_min(40, (int)strcspn(text, ",}")), text);
 }
 
 static bool parse_shape(hc_npy_shape *shape, const char *text) {
@@ -102,11 +103,9 @@ static bool check_length(const hc_npy_reader *reader) {
 
 bool hc_npy_open(hc_npy_reader *reader, const char *path) {
     *reader = (hc_npy_reader){0};
-    hc_buffer text = {0};
-    bool ok = hc_file_open(&reader->file, path, HC_FILE_READ) && read_dictionary(reader, &text) &&
-              parse_dictionary(reader, hc_buffer_text(&text)) && check_length(reader);
-    hc_buffer_free(&text);
-    return ok;
+    HC_SCOPED(hc_buffer) text = {0};
+    return hc_file_open(&reader->file, path, HC_FILE_READ) && read_dictionary(reader, &text) &&
+           parse_dictionary(reader, hc_buffer_text(&text)) && check_length(reader);
 }
 
 void hc_npy_close(hc_npy_reader *reader) {

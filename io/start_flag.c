@@ -125,14 +125,13 @@ static bool look_at_note(watcher *w, const char *name) {
 }
 
 static bool count_ready(watcher *w) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     w->count = 0;
     w->ready.size = 0;
     bool ok = hc_folder_list(w->folder.text, &pool, &names);
     HC_EACH (const char, name, names)
         ok = ok && look_at_note(w, name);
-    hc_pool_free(&pool);
     return ok;
 }
 

@@ -2,8 +2,8 @@
 //
 // A job that is ready keeps rewriting a note in the folder FLAG.ready. The flag names the jobs that
 // it releases, so an earlier campaign's flag releases nobody, and only a note that is seen to
-// change counts, so a dead job's does not. It also names a moment shortly ahead, at which all of
-// them start however late each has seen it.
+// change counts, so a dead job's does not. It also names a moment in the near future, at which all
+// of them start however late each has seen it.
 #ifndef HC_IO_START_FLAG_H
 #define HC_IO_START_FLAG_H
 

@@ -49,15 +49,14 @@ static bool read_params(hypercol_column *self, const char *file, const char *tex
 
 static bool start(hypercol_column *self) {
     int runs = 1;
-    self->column = hc_build_column(self->launch.recipe, &runs);
-    self->driver = (hc_driver){self->column, &self->launch};
+    self->driver = (hc_driver){hc_build_column(self->launch.recipe, &runs), &self->launch};
     if (runs > 1)
         hc_error_set(
             "%s: the library takes no ParameterSweep; open a column for each value, with --set",
             self->launch.options.params_file);
-    if (!hc_launch_place(&self->launch, self->comm, self->column))
+    if (!hc_launch_place(&self->launch, self->comm, self->driver.column))
         return false;
-    int ranks = hc_place_count(self->column->grid.size);
+    int ranks = hc_place_count(self->driver.column->grid.size);
     return hc_agree(
                self->comm,
                ranks == self->comm.size ||
@@ -68,7 +67,7 @@ static bool start(hypercol_column *self) {
 
 static bool release(hypercol_column *self, bool ok) {
     ok = hc_driver_close(&self->driver, ok);
-    hc_column_free(self->column);
+    hc_column_free(self->driver.column);
     hc_comm_free(&self->comm);
     hc_launch_free(&self->launch);
     free(self);
@@ -112,14 +111,14 @@ int64_t hypercol_step(hypercol_column *column, int64_t steps) {
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    int64_t before = column->column->step;
+    int64_t before = column->driver.column->step;
     bool ok = (steps >= 0 || hc_fail("cannot take %lld steps", (long long)steps)) &&
               hc_driver_advance(&column->driver, steps);
-    return hc_leave_library(locale, ok) == 0 ? column->column->step - before : -1;
+    return hc_leave_library(locale, ok) == 0 ? column->driver.column->step - before : -1;
 }
 
 double hypercol_time(const hypercol_column *column) {
-    return hc_is_null(column) ? NAN : column->column->time;
+    return hc_is_null(column) ? NAN : column->driver.column->time;
 }
 
 int hypercol_checkpoint(hypercol_column *column) {

@@ -10,7 +10,6 @@
 struct hypercol_column {
     hc_comm comm;
     hc_launch launch;
-    hc_column *column;
     hc_driver driver;
 };
 

@@ -12,39 +12,42 @@ enum { LAYER_AXES = 5, WEIGHT_AXES = 6 };
 
 static const hc_place WHOLE = {1, 1, 1}, FIRST = {0, 0, 0};
 
-static hc_object *find(const hypercol_column *self, const char *name, hc_family family) {
-    hc_object *object = hc_column_find(self->column, name ? name : "", family);
-    if (object && family == HC_CONNECTION && !((hc_conn *)object)->weights) {
-        hc_error_set("\"%s\" is a %s, which has no weights", name, object->type->keyword);
-        return NULL;
+static bool measure(const hc_object *object, int64_t *shape) {
+    const hc_weights *weights =
+        object->type->family == HC_CONNECTION ? ((const hc_conn *)object)->weights : NULL;
+    if (object->type->family == HC_CONNECTION && !weights)
+        return hc_fail("\"%s\" is a %s, which has no weights", object->name, object->type->keyword);
+    if (!shape)
+        return hc_fail("the array for the shape is NULL");
+    if (weights) {
+        int64_t patches = hc_element_size(hc_weights_held_by(weights, WHOLE, FIRST).shape);
+        hc_shape p = hc_weights_part_of(weights, WHOLE, FIRST).shape;
+        memcpy(shape, (int64_t[]){weights->arbors, patches, p.nz, p.ny, p.nx, p.nf},
+               WEIGHT_AXES * sizeof *shape);
+    } else {
+        hc_shape s = ((const hc_layer *)object)->domain.shape;
+        memcpy(shape, (int64_t[]){s.nb, s.nz, s.ny, s.nx, s.nf}, LAYER_AXES * sizeof *shape);
     }
-    return object;
-}
-
-static bool check_array(const char *name, const int64_t *shape, int axes, const float *values,
-                        int64_t count) {
-    int64_t size = 1;
-    for (int a = 0; a < axes; a++)
-        size = hc_product(size, shape[a]);
-    return (values && count == size) || hc_fail("%s has %lld values, but the array has %lld", name,
-                                                (long long)size, values ? (long long)count : 0);
-}
-
-static bool measure_layer(const hc_layer *layer, int64_t shape[LAYER_AXES]) {
-    if (!layer || (!shape && !hc_fail("the array for the shape is NULL")))
-        return false;
-    hc_shape s = layer->domain.shape;
-    memcpy(shape, (int64_t[]){s.nb, s.nz, s.ny, s.nx, s.nf}, LAYER_AXES * sizeof *shape);
     return true;
 }
 
-// Collective.
-static hc_layer *layer_for(hypercol_column *self, const char *name, const float *values,
-                           int64_t count) {
-    hc_layer *layer = (hc_layer *)find(self, name, HC_LAYER);
-    int64_t shape[LAYER_AXES];
-    bool ok = measure_layer(layer, shape) && check_array(name, shape, LAYER_AXES, values, count);
-    return hc_agree(self->comm, ok) ? layer : NULL;
+// The layer or connection of that name, with the shape of its activity or weights.
+static hc_object *find(hypercol_column *self, const char *name, hc_family family, int64_t *shape) {
+    hc_object *object = hc_column_find(self->driver.column, name ? name : "", family);
+    return object && measure(object, shape) ? object : NULL;
+}
+
+// The same, if every rank's array has the right size. Collective.
+static void *find_fitting(hypercol_column *self, const char *name, hc_family family,
+                          const float *values, int64_t count) {
+    int64_t shape[WEIGHT_AXES] = {[LAYER_AXES] = 1}, size = 1;
+    hc_object *object = find(self, name, family, shape);
+    for (int a = 0; a < WEIGHT_AXES; a++)
+        size = hc_product(size, shape[a]);
+    bool ok = object && ((values && count == size) ||
+                         hc_fail("%s has %lld values, but the array has %lld", name,
+                                 (long long)size, values ? (long long)count : 0));
+    return hc_agree(self->comm, ok) ? object : NULL;
 }
 
 // One of `to` and `from` is the whole array, and the other NULL.
@@ -69,8 +72,7 @@ int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t 
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    return hc_leave_library(locale,
-                            measure_layer((hc_layer *)find(column, layer, HC_LAYER), shape));
+    return hc_leave_library(locale, find(column, layer, HC_LAYER, shape) != NULL);
 }
 
 int hypercol_get_activity(hypercol_column *column, const char *layer, float *values,
@@ -78,10 +80,10 @@ int hypercol_get_activity(hypercol_column *column, const char *layer, float *val
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    hc_layer *found = layer_for(column, layer, values, count);
+    hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
     if (found) {
         memset(values, 0, (size_t)count * sizeof *values);
-        if (hc_counts_in_sums(&column->column->grid, found->domain))
+        if (hc_counts_in_sums(&column->driver.column->grid, found->domain))
             copy_activity(found, values, NULL);
         hc_or_bytes(column->comm, values, (size_t)count * sizeof *values);
     }
@@ -93,7 +95,7 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    hc_layer *found = layer_for(column, layer, values, count);
+    hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
     if (found) {
         hc_history_detach(&found->history);
         copy_activity(found, NULL, values);
@@ -103,26 +105,6 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
             probe->row_sums_are_current = false;
     }
     return hc_leave_library(locale, found != NULL);
-}
-
-static bool measure_weights(const hc_conn *conn, int64_t shape[WEIGHT_AXES]) {
-    if (!conn || (!shape && !hc_fail("the array for the shape is NULL")))
-        return false;
-    const hc_weights *weights = conn->weights;
-    int64_t patches = hc_element_size(hc_weights_held_by(weights, WHOLE, FIRST).shape);
-    hc_shape p = hc_weights_part_of(weights, WHOLE, FIRST).shape;
-    memcpy(shape, (int64_t[]){weights->arbors, patches, p.nz, p.ny, p.nx, p.nf},
-           WEIGHT_AXES * sizeof *shape);
-    return true;
-}
-
-// Collective.
-static hc_conn *conn_for(hypercol_column *self, const char *name, const float *values,
-                         int64_t count) {
-    hc_conn *conn = (hc_conn *)find(self, name, HC_CONNECTION);
-    int64_t shape[WEIGHT_AXES];
-    bool ok = measure_weights(conn, shape) && check_array(name, shape, WEIGHT_AXES, values, count);
-    return hc_agree(self->comm, ok) ? conn : NULL;
 }
 
 // A patch of the rim, outside the pre layer, belongs to the rank with the nearest neuron.
@@ -165,8 +147,7 @@ int hypercol_weights_shape(hypercol_column *column, const char *connection, int6
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    return hc_leave_library(
-        locale, measure_weights((hc_conn *)find(column, connection, HC_CONNECTION), shape));
+    return hc_leave_library(locale, find(column, connection, HC_CONNECTION, shape) != NULL);
 }
 
 int hypercol_get_weights(hypercol_column *column, const char *connection, float *values,
@@ -174,10 +155,10 @@ int hypercol_get_weights(hypercol_column *column, const char *connection, float 
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    hc_conn *conn = conn_for(column, connection, values, count);
+    hc_conn *conn = find_fitting(column, connection, HC_CONNECTION, values, count);
     if (conn) {
         memset(values, 0, (size_t)count * sizeof *values);
-        copy_weights(conn->weights, &column->column->grid, values, NULL);
+        copy_weights(conn->weights, &column->driver.column->grid, values, NULL);
         hc_or_bytes(column->comm, values, (size_t)count * sizeof *values);
     }
     return hc_leave_library(locale, conn != NULL);
@@ -201,14 +182,14 @@ int hypercol_set_weights(hypercol_column *column, const char *connection, const 
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
-    hc_conn *conn = conn_for(column, connection, values, count);
+    hc_conn *conn = find_fitting(column, connection, HC_CONNECTION, values, count);
     bool ok = conn && may_be_set(conn);
     if (ok) {
-        copy_weights(conn->weights, &column->column->grid, NULL, values);
-        HC_EACH (const hc_state, state, column->column->states)
+        copy_weights(conn->weights, &column->driver.column->grid, NULL, values);
+        HC_EACH (const hc_state, state, column->driver.column->states)
             if (state->data == conn->weights)
                 hc_note_values_set(state->owner);
-        HC_EACH (hc_conn, other, column->column->conns)
+        HC_EACH (hc_conn, other, column->driver.column->conns)
             if (other->weights)
                 hc_weights_refresh(other->weights);
     }

@@ -160,11 +160,6 @@ static bool split_line(const hc_flag *flags, const char *file, char *line, entry
     return e->flag && (!is_ini || prepare_ini_value(e, key));
 }
 
-static bool blame_line(const char *file, const entry *e) {
-    hc_error_prefix("%s:%d: ", file, e->line);
-    return false;
-}
-
 bool hc_parse_config(hc_options *options, const char *file, char *text) {
     if (hc_has_extension(file, ".params") || hc_has_extension(file, ".lua"))
         return hc_fail("a first argument without a flag is a config file; did you mean -p %s?",
@@ -182,13 +177,13 @@ bool hc_parse_config(hc_options *options, const char *file, char *text) {
             return false;
         e->line = number;
         if (!split_line(flags.table, file, line, e))
-            return blame_line(file, e);
+            return hc_fail_in("%s:%d: ", file, e->line);
         has_ini |= e->is_raw_ini;
     }
     if (has_ini && !read_ini_values(&options->pool, file, entries))
         return false;
     HC_EACH (const entry, e, entries)
         if (!hc_set_flag(&options->pool, e->flag, e->flag->key, e->value))
-            return blame_line(file, e);
+            return hc_fail_in("%s:%d: ", file, e->line);
     return true;
 }

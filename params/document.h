@@ -51,6 +51,12 @@ hc_setting *hc_group_set_text(hc_pool *pool, hc_group *group, const char *name, 
                               const char *text);
 void hc_group_remove(hc_group *group, const char *name);
 
+// The string that the group gives a parameter. Empty if it gives none.
+static inline const char *hc_group_text(const hc_group *group, const char *name) {
+    const hc_setting *setting = hc_find_setting(group->settings, name);
+    return setting && setting->text ? setting->text : "";
+}
+
 // The setting's first number. 0 if it has none, or is NULL.
 static inline double hc_setting_number(const hc_setting *setting) {
     return setting && setting->numbers.count > 0 ? setting->numbers.values[0] : 0;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "params/lookalikes.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -38,9 +38,8 @@ typedef struct {
 } hc_syntax;
 
 // Takes `--flag value` and `--flag=value`, with operands in any place between them. All that
-// follows
-// `--` is an operand, unless that is a flag. Moves the operands to the front of `arguments`, and
-// leaves their number in `count`.
+// follows `--` is an operand, unless that is a flag. Moves the operands to the front of
+// `arguments`, and leaves their number in `count`.
 bool hc_read_command_line(hc_syntax syntax, int *count, char **arguments);
 
 // Sets a flag's variable from text. `name` is the flag's name or its key, as the user has written.

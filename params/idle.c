@@ -24,13 +24,6 @@ static idle_set *find_set(hc_document *document, const char *reason, const char 
     return set;
 }
 
-static bool contains(hc_list words, const char *word) {
-    HC_EACH (const char, other, words)
-        if (strcmp(other, word) == 0)
-            return true;
-    return false;
-}
-
 static void warn_of_one(const char *where, const char *group, const char *name, const char *why) {
     hc_warn_and_keep("%s: %s: %s is not used: it is %s", where, group, name, why);
 }
@@ -46,7 +39,7 @@ bool hc_note_idle(hc_document *document, const char *group, const hc_setting *se
         return false;
     bool has_group = set->groups.count > 0 && set->groups.items[set->groups.count - 1] == group;
     return (has_group || hc_list_add(document->pool, &set->groups, (void *)group)) &&
-           (contains(set->names, setting->name) ||
+           (hc_list_has_text(set->names, setting->name) ||
             hc_list_add(document->pool, &set->names, (void *)setting->name));
 }
 
@@ -65,7 +58,7 @@ void hc_warn_of_idle(const hc_document *document) {
         warn_of_one(first->where, first->groups.items[0], first->names.items[0], first->reason);
         return;
     }
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     HC_EACH (const idle_set, set, document->idle) {
         hc_buffer_format(&text, "%s", set == first ? "" : "; ");
         join(set->names, set->names.count, &text);
@@ -74,5 +67,4 @@ void hc_warn_of_idle(const hc_document *document) {
         hc_buffer_format(&text, " (%s)", set->reason);
     }
     hc_warn_and_keep("%s: known, but not used: %s", document->file, hc_buffer_text(&text));
-    hc_buffer_free(&text);
 }

@@ -117,10 +117,8 @@ static bool read_token(hc_token *token) {
 bool hc_next_token(hc_lexer *lexer, hc_token *token) {
     skip_space_and_comments(lexer);
     *token = (hc_token){.line = lexer->line, .start = lexer->cursor};
-    if (!read_token(token)) {
-        hc_error_prefix("%s:%d: ", lexer->file, lexer->line);
-        return false;
-    }
+    if (!read_token(token))
+        return hc_fail_in("%s:%d: ", lexer->file, lexer->line);
     lexer->cursor += token->length;
     return true;
 }

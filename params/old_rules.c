@@ -14,11 +14,6 @@ static double number_or(const hc_group *group, const char *name, double otherwis
     return setting && setting->kind == HC_GIVEN_NUMBER ? hc_setting_number(setting) : otherwise;
 }
 
-static const char *text_of(const hc_group *group, const char *name) {
-    const hc_setting *setting = find(group, name);
-    return setting && setting->text ? setting->text : "";
-}
-
 // What is not a number is left for the reader to refuse.
 static bool multiply(hc_pool *pool, hc_group *group, const char *name, double factor) {
     const hc_setting *given = find(group, name);
@@ -59,7 +54,7 @@ static bool translate_alex(hc_pool *pool, hc_group *conn) {
 static bool translate_momentum_tau(hc_pool *pool, hc_group *conn) {
     const char *where = find(conn, "momentumTau")->where;
     float tau = (float)number_or(conn, "momentumTau", NAN);
-    bool is_simple = strcmp(text_of(conn, "momentumMethod"), "simple") == 0;
+    bool is_simple = strcmp(hc_group_text(conn, "momentumMethod"), "simple") == 0;
     float kept = is_simple || tau == 0 ? tau : expf(-1 / tau); // as the connection rounds it
     if (!(tau >= 0 && kept < 1))
         return hc_fail("%s: %s: momentumTau is obsolete, and has a modern form only if the "
@@ -76,7 +71,7 @@ static bool translate_momentum_tau(hc_pool *pool, hc_group *conn) {
 bool hc_translate_momentum(hc_document *document, hc_group *conn) {
     if (number_or(conn, "plasticityFlag", 1) == 0)
         return true;
-    if (strcmp(text_of(conn, "momentumMethod"), "alex") == 0 &&
+    if (strcmp(hc_group_text(conn, "momentumMethod"), "alex") == 0 &&
         !translate_alex(document->pool, conn))
         return false;
     return !find(conn, "momentumTau") || find(conn, "timeConstantTau") ||
@@ -128,7 +123,7 @@ static bool fill_probe(hc_pool *pool, hc_group *column, hc_group *probe) {
 static bool translate_controller(hc_document *document, hc_group *column, const hc_setting *cause,
                                  hc_registry registry) {
     // The rule before this one followed the ratio of a layer's input to its error, not an energy.
-    if (hc_is_empty(text_of(column, "dtAdaptController")) ||
+    if (hc_is_empty(hc_group_text(column, "dtAdaptController")) ||
         number_or(column, "useAdaptMethodExp1stOrder", 0) == 0)
         return hc_fail("%s: %s: %s is obsolete, and only the rule of useAdaptMethodExp1stOrder = "
                        "true has a modern form, the AdaptiveTimeScaleProbe. Set that, with a "
@@ -172,7 +167,7 @@ bool hc_translate_time_steps(hc_document *document, hc_registry registry) {
     HC_EACH (const hc_group, group, document->groups)
         has_lca |= takes_time_scales(group, registry);
     bool adapts = flag ? number_or(column, "dtAdaptFlag", 1) != 0
-                       : !hc_is_empty(text_of(column, "dtAdaptController"));
+                       : !hc_is_empty(hc_group_text(column, "dtAdaptController"));
     if (has_lca && adapts && !translate_controller(document, column, cause, registry))
         return false;
     // A file that says nothing may be from before 2015, when dtAdaptFlag was true by default.

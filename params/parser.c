@@ -62,7 +62,7 @@ static const char *here(const parser *p) {
 }
 
 static bool take_numbers(parser *p, bool is_array, hc_array *numbers) {
-    hc_buffer list = {0};
+    HC_SCOPED(hc_buffer) list = {0};
     bool ok;
     do {
         ok = (!is_array || advance(p)) &&
@@ -73,20 +73,18 @@ static bool take_numbers(parser *p, bool is_array, hc_array *numbers) {
     numbers->values = ok ? hc_pool_alloc(p->pool, numbers->count, sizeof(double)) : NULL;
     if (numbers->values)
         memcpy(numbers->values, list.data, list.size);
-    hc_buffer_free(&list);
     return numbers->values && (!is_array || take(p, ']'));
 }
 
 // ["Left", "Right"] is another way to write "Left, Right".
 static bool take_names(parser *p, const char **text) {
-    hc_buffer list = {0};
+    HC_SCOPED(hc_buffer) list = {0};
     bool ok;
     do {
         ok = advance(p) && take_text(p, HC_TOKEN_STRING, "a name in quotes", text) &&
              hc_buffer_format(&list, "%s%s", list.size > 0 ? ", " : "", *text);
     } while (ok && p->token.kind == ',');
     *text = ok ? hc_pool_format(p->pool, "%s", hc_buffer_text(&list)) : NULL;
-    hc_buffer_free(&list);
     return *text && take(p, ']');
 }
 
@@ -97,9 +95,9 @@ static bool is_word(hc_token token, const char *word) {
 
 static bool take_value(parser *p, hc_setting *setting) {
     int kind = p->token.kind;
-    hc_lexer ahead = p->lexer;
+    hc_lexer lookahead = p->lexer;
     hc_token next = {HC_TOKEN_END};
-    if (kind == '[' && !hc_next_token(&ahead, &next))
+    if (kind == '[' && !hc_next_token(&lookahead, &next))
         return false;
     if (kind == HC_TOKEN_NUMBER || (kind == '[' && next.kind != HC_TOKEN_STRING)) {
         setting->kind = kind == '[' ? HC_GIVEN_ARRAY : HC_GIVEN_NUMBER;

@@ -68,12 +68,10 @@ static bool check_range(const hc_object *object, const char *name, hc_range rang
     if (!range.applies || ((range.excludes_low ? value > range.low : value >= range.low) &&
                            (range.excludes_high ? value < range.high : value <= range.high)))
         return true;
-    hc_buffer words = {0};
+    HC_SCOPED(hc_buffer) words = {0};
     hc_describe_range(range, &words);
-    hc_object_error(object, name, "%s is %s, but must be %s", name, hc_format_double(value).text,
-                    hc_buffer_text(&words));
-    hc_buffer_free(&words);
-    return false;
+    return hc_fail_at(object, name, "%s is %s, but must be %s", name, hc_format_double(value).text,
+                      hc_buffer_text(&words));
 }
 
 static hc_range range_of_kind(hc_param_kind kind) {
@@ -166,26 +164,22 @@ static bool read_choice(const hc_object *object, const hc_param *param, const ch
             return true;
         }
     }
-    hc_buffer words = {0};
+    HC_SCOPED(hc_buffer) words = {0};
     hc_describe_choices(param->choices, &words);
-    hc_object_error(object, param->name, "%s is \"%s\", but must be one of %s", param->name, word,
-                    hc_buffer_text(&words));
-    hc_buffer_free(&words);
-    return false;
+    return hc_fail_at(object, param->name, "%s is \"%s\", but must be one of %s", param->name, word,
+                      hc_buffer_text(&words));
 }
 
 static bool read_method(const reader *r, const hc_param *param, const char *keyword,
                         hc_method **field) {
     const hc_type *type = hc_find_type(r->registry, keyword);
     if (!type || type->family != param->family) {
-        hc_buffer known = {0};
+        HC_SCOPED(hc_buffer) known = {0};
         for (hc_registry other = r->registry; *other; other++)
             if ((*other)->family == param->family)
                 hc_buffer_format(&known, "%s\"%s\"", known.size ? ", " : "", (*other)->keyword);
-        hc_object_error(r->object, param->name, "%s is \"%s\", but this version has only %s",
-                        param->name, keyword, hc_buffer_text(&known));
-        hc_buffer_free(&known);
-        return false;
+        return hc_fail_at(r->object, param->name, "%s is \"%s\", but this version has only %s",
+                          param->name, keyword, hc_buffer_text(&known));
     }
     *field = hc_pool_alloc(&r->object->column->pool, 1, type->size);
     if (!*field)

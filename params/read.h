@@ -11,8 +11,7 @@ bool hc_read_params(hc_object *object, hc_registry registry);
 // Tests the parameters that the object has read so far.
 bool hc_condition_holds(const hc_object *object, hc_condition condition);
 
-// These append a part of a parameter table's row in words, such as "writeStep >= 0" and "at least
-// 1".
+// These append a part of a row of a parameter table in words, such as "writeStep >= 0".
 bool hc_describe_condition(hc_condition condition, hc_buffer *text);
 bool hc_describe_choices(const hc_choice *choices, hc_buffer *text);
 bool hc_describe_range(hc_range range, hc_buffer *text);

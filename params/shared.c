@@ -1,17 +1,14 @@
 #include "params/shared.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "params/config.h"
 #include "params/lookalikes.h"
 #include "params/source.h"
 
 // Rank 0 has tried to read the text.
 static bool share_text(hc_comm world, const char *what, bool is_read, hc_buffer *text) {
-    if (!hc_agree(world, is_read)) {
-        hc_error_prefix("the %s file: ", what);
-        return false;
-    }
+    if (!hc_agree(world, is_read))
+        return hc_fail_in("the %s file: ", what);
     return hc_broadcast_buffer(world, text);
 }
 
@@ -31,14 +28,13 @@ static bool heed_resume_flag(hc_comm world, hc_options *options) {
 bool hc_read_options(hc_comm world, hc_options *options, int count, char **arguments) {
     bool has_config = count > 0 && arguments[0][0] != '-' && !hc_starts_with_dash(arguments[0]);
     options->config_file = has_config ? arguments[0] : NULL;
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok =
         !has_config ||
         (share_text(world, "config",
                     world.rank > 0 || hc_settings_read(hc_path_expand(arguments[0]).text, &text),
                     &text) &&
          hc_parse_config(options, arguments[0], text.data));
-    hc_buffer_free(&text);
     hc_run_flags flags = hc_flags_of(options);
     hc_syntax syntax = {.operands =
                             "a config file must come first, and a script's arguments after --",

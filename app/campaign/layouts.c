@@ -1,7 +1,6 @@
 #include "app/campaign/layouts.h"
 
 #include "app/measure.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "library/types.h"
 #include "params/source.h"
@@ -111,7 +110,7 @@ static bool compare(comparison *c) {
 }
 
 bool hc_compare_layouts(const char *params_file, hc_machine machine) {
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = params_file};
     bool ok = hc_read_params_text(&options, &text);
     hc_recipe recipe = {text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
@@ -121,6 +120,5 @@ bool hc_compare_layouts(const char *params_file, hc_machine machine) {
         printf("This is for the first of the sweep's %d runs.\n", runs);
     ok = column && compare(&(comparison){recipe, machine, column});
     hc_column_free(column);
-    hc_buffer_free(&text);
     return ok;
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "io/source/list.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -51,14 +51,11 @@ bool hc_complete_placement(hc_placement *p) {
            hc_fail("that makes more than %d ranks; lower --ranks or --instances", MOST_RANKS);
 }
 
-static bool read_hosts(const hc_placement *p, hc_buffer *text, hc_pool *pool, hc_list *hosts) {
-    bool ok = hc_text_read(hc_path_expand(p->hosts_file).text, text);
-    char *cursor = text->data;
-    for (char *line; ok && (line = hc_next_line(&cursor));)
-        ok = line[0] == '\0' || hc_list_add(pool, hosts, line);
-    return ok && (hosts->count == hc_node_count(p->torus) ||
-                  hc_fail("%s names %d hosts, but a torus of %s has %d", p->hosts_file,
-                          hosts->count, p->torus_text, hc_node_count(p->torus)));
+static bool read_hosts(const hc_placement *p, hc_pool *pool, hc_list *hosts) {
+    return hc_read_list(hc_path_expand(p->hosts_file).text, NULL, pool, hosts, NULL) &&
+           (hosts->count == hc_node_count(p->torus) ||
+            hc_fail("%s names %d hosts, but a torus of %s has %d", p->hosts_file, hosts->count,
+                    p->torus_text, hc_node_count(p->torus)));
 }
 
 static bool add_line(const hc_placement *p, hc_list hosts, int rank, hc_buffer *text) {
@@ -80,13 +77,13 @@ static void report(const hc_placement *p) {
 }
 
 bool hc_write_placement(const hc_placement *p) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list hosts = {0};
-    hc_buffer names = {0}, text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_path path = hc_path_expand(p->rank_file);
     bool ok =
         !p->hosts_file ||
-        (read_hosts(p, &names, &pool, &hosts) &&
+        (read_hosts(p, &pool, &hosts) &&
          (!hc_is_same_file(hc_path_expand(p->hosts_file).text, path.text) ||
           hc_fail("the rank file would replace %s; name another with --rank-file", p->hosts_file)));
     for (int rank = 0; ok && rank < p->instances * p->ranks; rank++)
@@ -94,8 +91,5 @@ bool hc_write_placement(const hc_placement *p) {
     ok = ok && hc_file_write_all(path.text, text.data, text.size);
     if (ok)
         report(p);
-    hc_buffer_free(&text);
-    hc_buffer_free(&names);
-    hc_pool_free(&pool);
     return ok;
 }

@@ -1,4 +1,4 @@
-#include "app/campaign/campaign.h"
+#include "app/commands.h"
 
 #include "app/campaign/layouts.h"
 #include "app/campaign/placement.h"

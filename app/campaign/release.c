@@ -1,4 +1,4 @@
-#include "app/campaign/campaign.h"
+#include "app/commands.h"
 
 #include "base/error.h"
 #include "base/path.h"

@@ -1,4 +1,4 @@
-#include "app/campaign/campaign.h"
+#include "app/commands.h"
 
 #include "base/error.h"
 #include "base/log.h"
@@ -11,7 +11,7 @@ static bool list_source(hc_catalogue *catalogue, const char *source) {
         return hc_catalogue_add(catalogue, hc_path_name(source), stamp);
     if (!hc_is_folder(source))
         return hc_fail("there is no file or folder %s to stage", source);
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = hc_folder_list_files(source, &pool, &names) &&
               (names.count > 0 || hc_fail("%s holds no files to stage", source));
@@ -22,7 +22,6 @@ static bool list_source(hc_catalogue *catalogue, const char *source) {
               hc_fail("cannot stage %s: it is neither a file nor a link to one", path.text)) &&
              hc_catalogue_add(catalogue, name, stamp);
     }
-    hc_pool_free(&pool);
     return ok;
 }
 
@@ -37,25 +36,22 @@ static bool check_apart(const char *source, hc_path folder) {
 
 static bool stage(const hc_disks *disks, const char *source, int shards) {
     hc_comm world = disks->world;
-    hc_catalogue catalogue = {0};
+    HC_SCOPED(hc_catalogue) catalogue = {0};
     if (world.rank == 0)
         catalogue.root =
             hc_is_folder(source) ? hc_path_format("%s", source) : hc_path_parent(source);
     hc_broadcast(world, &catalogue.root, sizeof catalogue.root);
-    bool ok = hc_agree(world, world.rank > 0 || (list_source(&catalogue, source) &&
-                                                 check_apart(source, disks->folder))) &&
-              hc_catalogue_share(world, &catalogue);
-    if (ok) {
-        hc_catalogue_close(&catalogue);
-        hc_catalogue_want_shard(&catalogue, disks->index % shards, shards);
-        if (shards > 1)
-            hc_info("Each node gets one of %d shards. A run with --shards shuffles within them, so "
-                    "its order of samples depends on the layout.",
-                    shards);
-        ok = hc_stage(disks, &catalogue);
-    }
-    hc_catalogue_free(&catalogue);
-    return ok;
+    if (!hc_agree(world, world.rank > 0 || (list_source(&catalogue, source) &&
+                                            check_apart(source, disks->folder))) ||
+        !hc_catalogue_share(world, &catalogue))
+        return false;
+    hc_catalogue_close(&catalogue);
+    hc_catalogue_want_shard(&catalogue, disks->index % shards, shards);
+    if (shards > 1)
+        hc_info("Each node gets one of %d shards. A run with --shards shuffles within them, so "
+                "its order of samples depends on the layout.",
+                shards);
+    return hc_stage(disks, &catalogue);
 }
 
 static int run(hc_comm world, int count, char **arguments) {
@@ -63,7 +59,7 @@ static int run(hc_comm world, int count, char **arguments) {
     const hc_flag flags[] = {{"--shards", .integer = &shards}, {NULL}};
     if (!hc_read_command_line((hc_syntax){"stage", "SOURCE DEST", 2, 2, flags}, &count, arguments))
         return HC_MISUSE;
-    hc_disks disks;
+    HC_SCOPED(hc_disks) disks;
     int status = HC_MISUSE;
     bool has_disks = hc_find_disks(world, arguments[1], &disks);
     if (has_disks && (shards < 1 || shards > disks.count))
@@ -71,7 +67,6 @@ static int run(hc_comm world, int count, char **arguments) {
                      disks.count);
     else if (has_disks)
         status = stage(&disks, hc_absolute(arguments[0]).text, shards) ? HC_SUCCESS : HC_FAILURE;
-    hc_disks_free(&disks);
     return status;
 }
 

@@ -1,8 +1,8 @@
-#include "app/campaign/campaign.h"
+#include "app/commands.h"
 
-#include "app/campaign/mllog_summary.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "io/mllog.h"
 #include "params/flags.h"
@@ -12,26 +12,78 @@
 #include <stdlib.h>
 #include <string.h>
 
+// What an MLPerf log says of its run. Times are in seconds since 1970, and NaN for what has not
+// happened. Of a resumed run, the first start and staging count, and the last stop.
 typedef struct {
-    hc_pool pool;
-    hc_list runs; // of logged_run
-} campaign;
+    double started, stopped, staging_started, staging_stopped;
+    bool has_succeeded;
+    bool was_queued; // it was not meant to start with the others
+} log_summary;
+
+static bool read_event(json_t *event, log_summary *summary) {
+    const char *key, *status = "";
+    double time;
+    int was_queued = false;
+    if (json_unpack(event, "{sF ss}", "time_ms", &time, "key", &key) != 0 || fabs(time) >= 1e15)
+        return hc_fail("the event has no time_ms or no key");
+    json_unpack(event, "{s{s?s s?b}}", "metadata", "status", &status, "queued", &was_queued);
+    time /= 1e3;
+    if (strcmp(key, "run_start") == 0 && isnan(summary->started)) {
+        summary->started = time;
+        summary->was_queued = was_queued;
+    } else if (strcmp(key, "run_stop") == 0) {
+        summary->stopped = time;
+        summary->has_succeeded = strcmp(status, "success") == 0;
+        return !summary->has_succeeded || time >= summary->started ||
+               hc_fail("run_stop has no run_start before it");
+    } else if (strcmp(key, "staging_start") == 0) {
+        summary->staging_started = fmin(summary->staging_started, time);
+    } else if (strcmp(key, "staging_stop") == 0) {
+        summary->staging_stopped = fmin(summary->staging_stopped, time);
+    }
+    return true;
+}
+
+// A log may hold Latin-1 text, which Jansson would refuse.
+static json_t *parse(const char *text) {
+    json_t *valid = hc_json_text(text);
+    json_t *event = json_loads(json_string_value(valid), JSON_DECODE_INT_AS_REAL, NULL);
+    json_decref(valid);
+    return event;
+}
+
+// Passes over lines that are no events, and warns of events that were cut short.
+static bool summarise_log(const char *path, log_summary *summary) {
+    *summary = (log_summary){NAN, NAN, NAN, NAN};
+    HC_SCOPED(hc_buffer) text = {0};
+    bool ok = hc_text_read(path, &text);
+    char *cursor = text.data;
+    int64_t number = 1;
+    for (const char *line; ok && (line = hc_next_line(&cursor)); number++) {
+        const char *mark = strstr(line, HC_MLLOG_MARK);
+        json_t *event = mark ? parse(mark + strlen(HC_MLLOG_MARK)) : NULL;
+        if (mark && !event)
+            hc_warn("%s:%lld: left out, as it is cut short or no JSON", path, (long long)number);
+        ok = !event || read_event(event, summary) ||
+             hc_fail_in("%s:%lld: ", path, (long long)number);
+        json_decref(event);
+    }
+    return ok;
+}
 
 typedef struct {
-    const char *real_path;
-    hc_mllog_summary log;
-} logged_run;
+    hc_pool pool;
+    hc_list real_paths, runs; // of the logs, and their log_summary
+} campaign;
 
 // Folders that overlap give a log once.
 static bool add_log(campaign *c, const char *path) {
     char real[PATH_MAX];
     const char *identity = realpath(path, real) ? real : path;
-    HC_EACH (const logged_run, run, c->runs)
-        if (strcmp(run->real_path, identity) == 0)
-            return true;
-    logged_run *run = hc_list_new(&c->pool, &c->runs, sizeof *run);
-    return run && (run->real_path = hc_pool_format(&c->pool, "%s", identity)) &&
-           hc_mllog_summarise(path, &run->log);
+    if (hc_list_has_text(c->real_paths, identity))
+        return true;
+    log_summary *run = hc_list_new(&c->pool, &c->runs, sizeof *run);
+    return run && hc_list_add_text(&c->pool, &c->real_paths, identity) && summarise_log(path, run);
 }
 
 // Below a run's folder there are only its own files, and they may be millions.
@@ -39,7 +91,7 @@ static bool search(campaign *c, const char *folder, int *found) {
     hc_path log = hc_path_join(folder, HC_MLLOG_NAME);
     bool is_run = hc_exists(log.text);
     *found += is_run;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = (!is_run || add_log(c, log.text)) && hc_folder_list(folder, &pool, &names);
     HC_EACH (const char, name, names) {
@@ -49,7 +101,6 @@ static bool search(campaign *c, const char *folder, int *found) {
         if (ok && may_hold_runs && hc_is_folder(path.text) && !hc_is_link(path.text))
             ok = search(c, path.text, found);
     }
-    hc_pool_free(&pool);
     return ok;
 }
 
@@ -64,7 +115,7 @@ static bool add_operand(campaign *c, const char *path) {
 }
 
 static double finish_of(const void *item) {
-    const hc_mllog_summary *log = &((const logged_run *)item)->log;
+    const log_summary *log = item;
     return log->has_succeeded ? log->stopped : (double)INFINITY;
 }
 
@@ -98,8 +149,7 @@ static void print_rates(hc_list runs, int finished, double start, double staging
 static void print_report(hc_list runs) {
     double first = NAN, last = NAN, staging_start = NAN, staging = NAN;
     int finished = 0;
-    HC_EACH (const logged_run, run, runs) {
-        const hc_mllog_summary *log = &run->log;
+    HC_EACH (const log_summary, log, runs) {
         finished += log->has_succeeded;
         first = fmin(first, log->started);
         last = log->was_queued ? last : fmax(last, log->started);

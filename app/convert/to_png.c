@@ -67,10 +67,9 @@ static bool write_series(png_series *series, hc_pool *pool) {
 
 bool hc_pvp_to_png(const hc_conversion *job) {
     png_series series = {job, .contrast = HC_NO_CONTRAST};
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     bool ok = hc_frames_open(&series.layer, job->source, false) && write_series(&series, &pool);
     hc_frames_close(&series.layer);
     hc_buffer_free(&series.picture.pixels);
-    hc_pool_free(&pool);
     return ok;
 }

@@ -14,14 +14,11 @@ struct hc_share_of_run {
 };
 
 bool hc_blocks_of(const char *folder, hc_place *blocks) {
-    hc_output_info info = {0};
-    bool ok = hc_output_info_read(folder, &info);
+    HC_SCOPED(hc_output_info) info = {0};
     // An info file knows of blocks that are missing, and that others are left from an earlier run.
-    if (ok && !info.exists) {
-        hc_buffer_free(&info.text);
-        ok = hc_output_info_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &info);
-    }
-    hc_buffer_free(&info.text);
+    bool ok =
+        hc_output_info_read(folder, &info) &&
+        (info.exists || hc_output_info_read(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &info));
     hc_place at;
     *blocks = info.blocks;
     if (ok && !info.exists)
@@ -42,7 +39,7 @@ hc_path hc_path_in_first_block(const char *path) {
 // which those are, a window of one pixel is taken for one.
 static bool choose_blocks(const char *path, const char *first, hc_place *parts) {
     hc_pvp_header header;
-    hc_output_info info = {0};
+    HC_SCOPED(hc_output_info) info = {0};
     bool ok = hc_blocks_of(hc_path_parent(path).text, parts) && hc_pvp_peek(first, &header) &&
               hc_output_info_read(hc_path_parent(first).text, &info);
     if (ok && header.file_type == HC_PVP_NONSHARED)
@@ -51,10 +48,9 @@ static bool choose_blocks(const char *path, const char *first, hc_place *parts) 
                      path);
     if (ok && header.file_type == HC_PVP_SHARED)
         *parts = (hc_place){1, 1, 1};
-    else if (ok && (info.exists ? hc_output_info_says_replicated(&info, hc_path_name(first))
+    else if (ok && (info.exists ? hc_output_info_says(&info, "replicated", hc_path_name(first))
                                 : header.nx == 1 && header.ny == 1))
         *parts = (hc_place){1, 1, parts->b};
-    hc_buffer_free(&info.text);
     return ok;
 }
 

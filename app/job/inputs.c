@@ -135,13 +135,11 @@ bool hc_stage_inputs(hc_job *job) {
     if (!job->launch.options.stage_folder || job->launch.options.dry_run)
         return true;
     job->startup.staging_began = hc_seconds();
-    hc_disks disks;
+    HC_SCOPED(hc_disks) disks;
     bool ok = hc_find_disks(job->world, job->launch.options.stage_folder, &disks) &&
               make_catalogue(job) && hc_stage(&disks, &job->staged);
-    job->staged_in = disks.folder;
-    hc_disks_free(&disks);
     if (ok && hc_catalogue_count(&job->staged) > 0)
-        hc_redirect_reads(&job->staged, job->staged_in.text);
+        hc_redirect_reads(&job->staged, disks.folder.text);
     job->startup.staging_ended = hc_seconds();
     return ok;
 }

@@ -30,7 +30,7 @@ static bool report(const hc_job *job, const int64_t *outcomes) {
     int counts[HC_OUTCOMES] = {0};
     for (int task = 0; task < count_tasks(job); task++)
         counts[outcomes[task]]++;
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_buffer_format(&text, "%d of %d %s %s", counts[HC_FINISHED], count_tasks(job),
                      job->runs > 1 ? "runs" : "instances",
                      job->launch.options.dry_run ? "are in order" : "have finished");
@@ -38,13 +38,10 @@ static bool report(const hc_job *job, const int64_t *outcomes) {
         hc_buffer_format(&text, "; %d wait for -r", counts[HC_PAUSED] + counts[HC_UNBEGUN]);
     name_tasks(job, outcomes, HC_FAILED, "; failed: ", &text);
     name_tasks(job, outcomes, HC_BLOWN_UP, "; blown up: ", &text);
-    bool ok = counts[HC_FAILED] + counts[HC_BLOWN_UP] == 0;
-    if (ok)
-        hc_info("%s.", hc_buffer_text(&text));
-    else
-        hc_error_set("%s", hc_buffer_text(&text));
-    hc_buffer_free(&text);
-    return ok;
+    if (counts[HC_FAILED] + counts[HC_BLOWN_UP] > 0)
+        return hc_fail("%s", hc_buffer_text(&text));
+    hc_info("%s.", hc_buffer_text(&text));
+    return true;
 }
 
 static void work_through_share(hc_job *job, int64_t *outcomes) {
@@ -54,12 +51,12 @@ static void work_through_share(hc_job *job, int64_t *outcomes) {
     for (int run = first; run < job->runs; run += stride) {
         hc_outcome outcome = hc_job_run(job, run, first, stride);
         outcomes[job->runs > 1 ? run : instance] = outcome;
-        if (outcome == HC_PAUSED || job->barrier.failure.text[0] != '\0')
+        if (outcome == HC_PAUSED || job->start_failure.text[0] != '\0')
             break;
         if (outcome == HC_FAILED)
             hc_log_error();
     }
-    hc_await_start(&job->barrier, false);
+    hc_job_await_start(job, false);
     hc_error_clear();
 }
 
@@ -78,7 +75,7 @@ static bool run_side_by_side(hc_job *job, int64_t *outcomes) {
     hc_log_end_part();
     hc_wait_idly(job->world);
     hc_max_integers(job->world, outcomes, count_tasks(job));
-    return ok && hc_await_start(&job->barrier, false);
+    return ok && hc_job_await_start(job, false);
 }
 
 // A mistake that all instances would meet is reported once.
@@ -88,9 +85,8 @@ static bool check_common_params(hc_job *job) {
     bool ok = column || job->runs > 1;
     if (!ok) {
         column = hc_build_column(job->launch.recipe, &job->runs);
-        ok = column && hc_choose_layout(column, job->team.size, &layout);
-        if (column && !ok)
-            hc_error_prefix("each instance has %d of the ranks: ", job->team.size);
+        ok = column && (hc_choose_layout(column, job->team.size, &layout) ||
+                        hc_fail_in("each instance has %d of the ranks: ", job->team.size));
     }
     if (ok && column && hc_path_expand(column->params_name).text[0] == '/')
         ok = hc_fail_at(&column->object, "printParamsFilename",
@@ -106,10 +102,8 @@ bool hc_run_instances(hc_job *job) {
     if (job->runs > 1 && job->runs < instances)
         hc_warn("%d of the %d instances sit out: the sweep has only %d runs", instances - job->runs,
                 instances, job->runs);
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     int64_t *outcomes = hc_pool_alloc(&pool, count_tasks(job), sizeof *outcomes);
-    bool ok = hc_agree(job->world, outcomes != NULL) && outcomes &&
-              run_side_by_side(job, outcomes) && report(job, outcomes);
-    hc_pool_free(&pool);
-    return ok;
+    return hc_agree(job->world, outcomes != NULL) && outcomes && run_side_by_side(job, outcomes) &&
+           report(job, outcomes);
 }

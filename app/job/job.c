@@ -7,12 +7,29 @@
 #include "base/log.h"
 #include "io/checkpoint/origins.h"
 #include "io/output/timers.h"
+#include "io/start_flag.h"
 
 bool hc_job_enter_working_folder(hc_job *job) {
     const char *folder = job->launch.options.working_folder;
     bool moves = folder && !job->has_moved;
     job->has_moved = !moves || hc_folder_enter(hc_path_expand(folder).text);
     return job->has_moved;
+}
+
+bool hc_job_await_start(hc_job *job, bool has_work) {
+    double timeout = job->launch.options.start_timeout;
+    if (job->start_flag.text[0] != '\0' && !job->has_awaited_start) {
+        job->has_awaited_start = true;
+        hc_wait_idly(job->world);
+        hc_error own = hc_error_take(); // of this rank's run, and no reason not to wait
+        if (hc_any(job->world, has_work) && job->world.rank == 0 &&
+            !hc_await_flag(job->start_flag.text, timeout > 0 ? timeout : HC_START_TIMEOUT))
+            job->start_failure = hc_error_take();
+        hc_error_restore(&own);
+        hc_wait_idly(job->world);
+        hc_broadcast(job->world, &job->start_failure, sizeof job->start_failure);
+    }
+    return job->start_failure.text[0] == '\0' || hc_fail("%s", job->start_failure.text);
 }
 
 static hc_column *build(hc_job *job, int run) {
@@ -105,7 +122,7 @@ static bool drive(hc_job *job, hc_column *column, bool may_be_new) {
     if (ok && d.state != HC_DRIVER_OVER) {
         hc_log_summary(column);
         ok = hc_timeline_begin(column, &job->launch.options, job->startup) &&
-             hc_await_start(&job->barrier, true);
+             hc_job_await_start(job, true);
         if (ok)
             hc_timeline_start_clock(column, job->startup);
         ok = hc_timeline_end(column, ok && step_to_the_end(&d));
@@ -125,7 +142,7 @@ hc_outcome hc_job_run(hc_job *job, int run, int first, int stride) {
               put_on_grid(job, column) &&
               (is_spare(column) || drive(job, column, run > 0 || has_instances));
     bool has_more = has_instances && run + stride < job->runs;
-    ok = hc_await_start(&job->barrier, has_more) && ok;
+    ok = hc_job_await_start(job, has_more) && ok;
     hc_outcome outcome = outcome_of(job, column, ok);
     hc_column_free(column);
     return outcome;

@@ -2,7 +2,6 @@
 #ifndef HC_APP_JOB_JOB_H
 #define HC_APP_JOB_JOB_H
 
-#include "app/job/start_barrier.h"
 #include "app/job/timeline.h"
 #include "io/stage/stage.h"
 #include "library/driver/driver.h"
@@ -11,14 +10,20 @@ typedef struct {
     hc_comm world, team; // the latter has the ranks of this rank's instance
     hc_launch launch;
     hc_startup_times startup;
-    hc_start_barrier barrier;
+    hc_path start_flag; // absolute; empty if the job waits for none
+    bool has_awaited_start;
+    hc_error start_failure; // empty unless that wait has failed
     hc_catalogue staged;
-    hc_path staged_in;
     int runs; // of the sweep; 1 if there is none
     bool has_moved;
 } hc_job;
 
 typedef enum { HC_UNBEGUN, HC_FINISHED, HC_PAUSED, HC_BLOWN_UP, HC_FAILED, HC_OUTCOMES } hc_outcome;
+
+// Waits until all ranks are ready and the start flag, if any, has released the job. The first call
+// is collective over the world, so a rank makes it even if its run has failed or it has none. If no
+// rank has work, the flag is not waited for. Later calls give the same answer.
+bool hc_job_await_start(hc_job *job, bool has_work);
 
 // Collective over the team, whose runs are `first` and every `stride`th after it. Failure leaves
 // an error.

@@ -1,4 +1,6 @@
-#include "app/merge/merge.h"
+// hypercol merge: joins the block folders of a run's output into the files that one block would
+// have written. It overwrites nothing, and leaves the source as it is.
+#include "app/tools/tools.h"
 
 #include "app/frames/frames.h"
 #include "app/merge/patches.h"
@@ -7,6 +9,7 @@
 #include "io/blocks.h"
 #include "io/output/output_info.h"
 #include "io/pvp/writer.h"
+#include "params/flags.h"
 
 #include <string.h>
 
@@ -121,7 +124,7 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     hc_pvp_header header;
     if (!hc_pvp_peek(path, &header))
         return false;
-    bool is_replicated = hc_output_info_says_replicated(&m->info, name);
+    bool is_replicated = hc_output_info_says(&m->info, "replicated", name);
     bool holds_weights = hc_pvp_holds_weights(&header);
     hc_place parts = {is_replicated ? 1 : m->blocks.x, is_replicated ? 1 : m->blocks.y,
                       holds_weights ? 1 : m->blocks.b};
@@ -129,7 +132,7 @@ static bool merge_content(merge *m, const char *path, const char *name) {
         return copy_file(m, path);
     // PetaVision leaves no info file, and only from a broadcast layer are its patches those of one
     // pixel.
-    bool is_cut = m->info.exists ? hc_output_info_says_cut(&m->info, name)
+    bool is_cut = m->info.exists ? hc_output_info_says(&m->info, "cut", name)
                                  : header.nx_extended == 1 && header.ny_extended == 1;
     hc_frames frames;
     bool ok = hc_frames_open_blocks(&frames, m->source, name, parts, false) &&
@@ -191,13 +194,24 @@ static bool find_arrangement(merge *m) {
     return true;
 }
 
-bool hc_merge_output(const char *source, const char *destination) {
-    merge m = {.source = source, .destination = destination};
+static int run(int count, char **arguments) {
+    if (!hc_read_command_line((hc_syntax){"merge", "OUTPUT_DIR DEST", 2, 2}, &count, arguments))
+        return HC_MISUSE;
+    hc_path source = hc_path_expand(arguments[0]), destination = hc_path_expand(arguments[1]);
+    merge m = {.source = source.text, .destination = destination.text};
     bool ok = find_arrangement(&m) && for_each_file(&m, refuse_overwriting) &&
               for_each_file(&m, merge_file);
     if (ok)
-        hc_info("Merged %d blocks into %s", hc_place_count(m.blocks), destination);
-    hc_buffer_free(&m.info.text);
+        hc_info("Merged %d blocks into %s", hc_place_count(m.blocks), m.destination);
+    hc_output_info_free(&m.info);
     hc_pool_free(&m.pool);
-    return ok;
+    return ok ? HC_SUCCESS : HC_FAILURE;
 }
+
+const hc_subcommand hc_merge_command = {
+    "merge", "join the I/O blocks of a run's output",
+    "OUTPUT_DIR DEST\n\n"
+    "Joins the block_col*row*elem* folders in OUTPUT_DIR into the files that a run with one I/O\n"
+    "block would have written, in DEST. It overwrites nothing.\n\n"
+    "Example: hypercol merge output merged",
+    run};

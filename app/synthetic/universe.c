@@ -4,6 +4,43 @@
 
 #include <math.h>
 
+// Poisson counts come from tables, since a sample needs millions of them.
+// The tables cover means from e^-8 to e^5, in steps of 1/64 of the logarithm.
+enum { POISSON_LOWEST_LOG = -8, POISSON_HIGHEST_LOG = 5, POISSON_STEPS = 64 };
+enum { POISSON_MEANS = (POISSON_HIGHEST_LOG - POISSON_LOWEST_LOG) * POISSON_STEPS };
+enum { POISSON_COUNTS = 256, POISSON_GUIDE_BITS = 8 };
+
+typedef struct hc_poisson_table {
+    uint32_t cumulative[POISSON_COUNTS];    // the chance of each count or less, times 2^32
+    uint8_t guide[1 << POISSON_GUIDE_BITS]; // the least count that a draw's top bits allow
+} poisson_table;
+
+// The logarithm of the mean must be below POISSON_HIGHEST_LOG.
+static int poisson_count(const poisson_table *tables, float log_mean, uint32_t random) {
+    int step = (int)((log_mean - POISSON_LOWEST_LOG) * POISSON_STEPS);
+    const poisson_table *table = &tables[hc_max(0, hc_min(step, POISSON_MEANS - 1))];
+    int count = table->guide[random >> (32 - POISSON_GUIDE_BITS)];
+    while (random > table->cumulative[count])
+        count++;
+    return count;
+}
+
+static void fill_table(poisson_table *table, double mean) {
+    double chance = exp(-mean), sum = 0;
+    for (int count = 0; count < POISSON_COUNTS; count++) {
+        sum += chance;
+        chance *= mean / (count + 1);
+        table->cumulative[count] = (uint32_t)fmin(UINT32_MAX, sum * 0x1p32);
+    }
+    table->cumulative[POISSON_COUNTS - 1] = UINT32_MAX;
+    int count = 0;
+    for (uint32_t top = 0; top < sizeof table->guide; top++) {
+        while (top << (32 - POISSON_GUIDE_BITS) > table->cumulative[count])
+            count++;
+        table->guide[top] = (uint8_t)count;
+    }
+}
+
 enum { MEAN_COUNT = 20 };
 
 static int64_t volume_of(const hc_universe *u) {
@@ -21,9 +58,9 @@ bool hc_universe_allocate(hc_universe *u, hc_pool *pool, int side) {
     u->imaginary = hc_pool_alloc(pool, volume_of(u), sizeof(float));
     u->spare = hc_pool_alloc(pool, volume_of(u), sizeof(float));
     u->wave_heights = hc_pool_alloc(pool, largest_square(u) + 1, sizeof(float));
-    u->tables = hc_pool_alloc(pool, HC_POISSON_MEANS, sizeof *u->tables);
-    if (u->tables)
-        hc_poisson_fill_tables(u->tables);
+    u->tables = hc_pool_alloc(pool, POISSON_MEANS, sizeof *u->tables);
+    for (int step = 0; u->tables && step < POISSON_MEANS; step++)
+        fill_table(&u->tables[step], exp(POISSON_LOWEST_LOG + (step + 0.5) / POISSON_STEPS));
     return u->tables && u->counts && u->real && u->imaginary && u->spare && u->wave_heights;
 }
 
@@ -47,8 +84,8 @@ static void normal_pair(hc_universe *u, float deviation, float *first, float *se
 
 // Beyond the tables, a Poisson count is close to normal.
 static int16_t draw_count(hc_universe *u, float log_mean) {
-    if (log_mean < HC_POISSON_HIGHEST_LOG)
-        return (int16_t)hc_poisson_count(u->tables, log_mean, (uint32_t)random_bits(u));
+    if (log_mean < POISSON_HIGHEST_LOG)
+        return (int16_t)poisson_count(u->tables, log_mean, (uint32_t)random_bits(u));
     float mean = expf(log_mean), noise, unused;
     normal_pair(u, sqrtf(mean), &noise, &unused);
     return (int16_t)fminf(INT16_MAX, roundf(mean + noise));

@@ -3,7 +3,6 @@
 #ifndef HC_APP_SYNTHETIC_UNIVERSE_H
 #define HC_APP_SYNTHETIC_UNIVERSE_H
 
-#include "app/synthetic/poisson.h"
 #include "base/memory.h"
 
 enum { HC_UNIVERSE_CHANNELS = 4 };
@@ -15,7 +14,7 @@ typedef struct {
     int16_t *counts;                          // by z, y, x and channel
 
     uint64_t random;
-    hc_poisson_table *tables;
+    struct hc_poisson_table *tables;
     float *real, *imaginary, *spare, *wave_heights;
 } hc_universe;
 

@@ -140,7 +140,7 @@ static bool describe_named(const char *keyword, hc_buffer *text) {
 }
 
 static int run(int count, char **arguments) {
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool wants_all = false;
     const hc_flag flags[] = {{"--all", .is_set = &wants_all}, {NULL}};
     if (!hc_read_command_line((hc_syntax){"describe", "[TYPE | --all]", 0, 1, flags}, &count,
@@ -154,7 +154,6 @@ static int run(int count, char **arguments) {
         hc_buffer_format(&text, "%-24s %-19s %s\n", (*type)->keyword,
                          hc_family_name((*type)->family), (*type)->help);
     fputs(hc_buffer_text(&text), stdout);
-    hc_buffer_free(&text);
     return ok ? HC_SUCCESS : HC_MISUSE;
 }
 

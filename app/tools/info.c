@@ -119,7 +119,7 @@ static bool has_temporary(const char *path) {
 
 static bool tell_checkpoint(json_t *facts, const char *path) {
     hc_checkpoint checkpoint;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     json_object_set_new(facts, "kind", json_string("checkpoint"));
     bool ok = hc_verify_checkpoint(path, &checkpoint);
     if (ok) {
@@ -132,14 +132,11 @@ static bool tell_checkpoint(json_t *facts, const char *path) {
                             json_string(checkpoint.is_verified ? "verified" : "absent"));
         ok = tell_entries(facts, &checkpoint, &pool);
     }
-    hc_pool_free(&pool);
-    if (!ok)
-        hc_error_prefix("%s is not a sound checkpoint%s: ", path,
-                        has_temporary(path)
-                            ? " as it stands (one is being written there, or was when "
-                              "a run was killed; -r finishes or discards that)"
-                            : "");
-    return ok;
+    return ok || hc_fail_in("%s is not a sound checkpoint%s: ", path,
+                            has_temporary(path)
+                                ? " as it stands (one is being written there, or was when "
+                                  "a run was killed; -r finishes or discards that)"
+                                : "");
 }
 
 static void print_value(const json_t *value) {

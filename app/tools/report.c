@@ -40,7 +40,7 @@ static bool find_runs(const char *folder, hc_pool *pool, hc_list *runs) {
 }
 
 static bool report(const char *folder, const char *params, const char *output) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list runs = {0};
     bool is_run = params || hc_find_printed_params(folder).text[0] != '\0';
     bool ok = is_run || find_runs(folder, &pool, &runs);
@@ -50,9 +50,7 @@ static bool report(const char *folder, const char *params, const char *output) {
             folder, runs.count, (const char *)runs.items[0]);
     HC_EACH (const char, run, runs)
         ok = ok && report_run(run, NULL, NULL);
-    ok = ok && (runs.count > 0 || report_run(folder, params, output));
-    hc_pool_free(&pool);
-    return ok;
+    return ok && (runs.count > 0 || report_run(folder, params, output));
 }
 
 static int run(int count, char **arguments) {

@@ -13,17 +13,17 @@
 // Leaves the document without groups if the folder has no printed params that can be parsed.
 static bool read_printed(const char *folder, hc_document *document) {
     hc_path path = hc_find_printed_params(folder);
-    hc_buffer text = {0};
-    bool ok = !hc_error_pending() && (path.text[0] == '\0' ||
-                                      hc_file_read_up_to(path.text, HC_LARGEST_PARAMS_FILE, &text));
-    if (ok && !hc_parse_params(document, hc_buffer_text(&text))) {
-        document->groups = (hc_list){0};
-        ok = !strstr(hc_error_message(), "out of memory");
-        if (ok)
-            hc_error_clear();
-    }
-    hc_buffer_free(&text);
-    return ok;
+    HC_SCOPED(hc_buffer) text = {0};
+    if (hc_error_pending() ||
+        (path.text[0] != '\0' && !hc_file_read_up_to(path.text, HC_LARGEST_PARAMS_FILE, &text)))
+        return false;
+    if (hc_parse_params(document, hc_buffer_text(&text)))
+        return true;
+    document->groups = (hc_list){0};
+    if (strstr(hc_error_message(), "out of memory"))
+        return false;
+    hc_error_clear();
+    return true;
 }
 
 static hc_path value_of(const hc_setting *setting) {
@@ -66,40 +66,33 @@ bool hc_log_changes(const hc_column *column, const hc_checkpoint *checkpoint) {
     // PetaVision prints other defaults, and fewer digits.
     if (column->grid.all.rank > 0 || !checkpoint->is_verified)
         return true;
-    hc_pool pool = {0};
-    hc_buffer text = {0};
+    HC_SCOPED(hc_pool) pool = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_document old = {.pool = &pool, .file = "pv.params"}, new = old;
     bool ok = read_printed(checkpoint->path.text, &old) &&
               (old.groups.count == 0 ||
                (hc_print_params(column, "", &text) && hc_parse_params(&new, text.data)));
     if (ok)
         compare_documents(column, &old, &new);
-    hc_buffer_free(&text);
-    hc_pool_free(&pool);
     return ok;
-}
-
-static const char *text_of(const hc_group *group, const char *name) {
-    const hc_setting *setting = hc_find_setting(group->settings, name);
-    return setting && setting->text ? setting->text : "";
 }
 
 // The params of a folder that has been copied or moved still name the original's checkpoints.
 static bool read_former_dir(const hc_column *column, hc_checkpoint_dir *former) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_document printed = {.pool = &pool, .file = "pv.params"};
     hc_path output = hc_path_expand(column->output_path);
     bool ok = read_printed(output.text, &printed);
     const hc_group *group = printed.groups.count > 0 ? printed.groups.items[0] : NULL;
-    if (group && hc_is_same_file(hc_path_expand(text_of(group, "outputPath")).text, output.text)) {
+    if (group &&
+        hc_is_same_file(hc_path_expand(hc_group_text(group, "outputPath")).text, output.text)) {
         bool is_periodic = hc_setting_number(hc_find_setting(group->settings, "checkpointWrite"));
         const char *folder =
-            text_of(group, is_periodic ? "checkpointWriteDir" : "lastCheckpointDir");
+            hc_group_text(group, is_periodic ? "checkpointWriteDir" : "lastCheckpointDir");
         if (folder[0] != '\0')
             *former =
                 (hc_checkpoint_dir){.folder = hc_path_expand(folder), .is_periodic = is_periodic};
     }
-    hc_pool_free(&pool);
     return ok;
 }
 

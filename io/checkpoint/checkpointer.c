@@ -26,7 +26,7 @@ struct hc_checkpointer {
     int64_t present_at; // the step whose checkpoint this run was resumed from, or -1
 
     int64_t *kept; // the steps of those that may be deleted, oldest first
-    int kept_count, written, seen_requests;
+    int kept_count, seen_requests;
     bool has_failed; // no further checkpoint is tried
     double last_seen, longest_step, longest_write, write_seconds;
 };
@@ -35,19 +35,16 @@ static bool save_to(hc_checkpointer *c, hc_path path) {
     hc_column *column = c->column;
     const char *name = hc_path_name(column->params_name);
     hc_path lua_name = hc_path_format("%s.lua", name);
-    hc_buffer timers = {0};
+    HC_SCOPED(hc_buffer) timers = {0};
     hc_charge(&column->profile, &column->profile.checkpoints);
     bool ok = hc_agree(column->grid.all, hc_write_profile_csv(column, &timers));
     hc_text_entry notes[] = {{name, hc_buffer_text(c->setup.params)},
                              {lua_name.text, hc_buffer_text(c->setup.lua)},
                              {"timers.txt", hc_buffer_text(&timers)}};
     ok = ok && hc_save_checkpoint(column, path.text, notes, HC_COUNT(notes));
-    hc_buffer_free(&timers);
     hc_charge(&column->profile, &column->profile.checkpoints);
     c->has_failed = !ok;
-    if (!ok)
-        hc_error_prefix("the checkpoint %s failed, and earlier ones are intact: ", path.text);
-    return ok;
+    return ok || hc_fail_in("the checkpoint %s failed, and earlier ones are intact: ", path.text);
 }
 
 // Saves the state after an error, whose message then says what has come of that.
@@ -86,7 +83,6 @@ static bool write_checkpoint(hc_checkpointer *c) {
     double seconds = hc_seconds() - start;
     c->longest_write = fmax(c->longest_write, seconds);
     c->write_seconds += seconds;
-    c->written++;
     return create_resume_flag(c);
 }
 
@@ -134,7 +130,8 @@ static bool take_turn(hc_checkpointer *c, bool by_clock, double now) {
 static bool time_is_up(const hc_checkpointer *c, double now) {
     const hc_column *column = c->column;
     double block_bytes = (double)column->pool.bytes * column->grid.block.size;
-    double reserve = c->written > 0 ? 2 * c->longest_write : block_bytes / SLOW_BYTES_A_SECOND;
+    double reserve =
+        c->longest_write > 0 ? 2 * c->longest_write : block_bytes / SLOW_BYTES_A_SECOND;
     return now + c->longest_step + reserve >= c->setup.deadline;
 }
 

@@ -57,12 +57,11 @@ static bool remove_entry(const char *folder, const char *name) {
 
 // Removes the files of the checkpoint that is in the folder, but for those that `kept` lists.
 static bool remove_listed(const char *folder, const hc_manifest *kept) {
-    hc_manifest old;
+    HC_SCOPED(hc_manifest) old;
     bool ok = hc_manifest_read_if_sound(&old, folder);
     HC_EACH (const hc_manifest_entry, entry, old.entries)
         if (!kept || !hc_manifest_lists(kept, entry->name))
             ok = ok && remove_entry(folder, entry->name);
-    hc_pool_free(&old.pool);
     return ok && hc_remove(hc_path_join(folder, HC_MANIFEST_NAME).text);
 }
 
@@ -88,7 +87,7 @@ static bool remove_single_block(const char *checkpoint, const hc_manifest *manif
 static bool remove_other_arrangements(const char *checkpoint, const hc_manifest *manifest) {
     hc_place blocks = manifest->blocks, at;
     bool is_single = hc_place_count(blocks) == 1;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = hc_folder_list(checkpoint, &pool, &names) &&
               (is_single || remove_single_block(checkpoint, manifest, names));
@@ -96,7 +95,6 @@ static bool remove_other_arrangements(const char *checkpoint, const hc_manifest 
         if (hc_parse_block_name(name, &at) &&
             (is_single || at.x >= blocks.x || at.y >= blocks.y || at.b >= blocks.b))
             ok = ok && hc_remove_tree(hc_path_join(checkpoint, name).text);
-    hc_pool_free(&pool);
     return ok && hc_sync(checkpoint);
 }
 

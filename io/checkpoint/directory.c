@@ -190,7 +190,7 @@ static bool move_aside(const hc_checkpoint_dir *dir, hc_list names, const char *
 static bool set_aside(const hc_checkpoint_dir *dir, int64_t first_step, const char *kept,
                       const char *what) {
     hc_comm all = dir->column->grid.all;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0}, moved = {0};
     bool ok = list_checkpoints(dir, &pool, &names);
     HC_EACH (char, name, names)
@@ -198,14 +198,13 @@ static bool set_aside(const hc_checkpoint_dir *dir, int64_t first_step, const ch
             !hc_is_within(kept, hc_path_join(dir->folder.text, name).text))
             ok = ok && hc_list_add(&pool, &moved, name);
     ok = hc_agree(all, ok);
-    if (ok && hc_any(all, moved.count > 0)) {
-        hc_path aside = hc_unused_path(&dir->column->grid, sibling(dir, "earlier-run").text);
-        ok = hc_agree(all, move_aside(dir, moved, aside.text));
-        if (ok)
-            hc_info("%s in %s were set aside in %s", what, dir->folder.text, aside.text);
-    }
-    hc_pool_free(&pool);
-    return ok;
+    if (!ok || !hc_any(all, moved.count > 0))
+        return ok;
+    hc_path aside = hc_unused_path(&dir->column->grid, sibling(dir, "earlier-run").text);
+    if (!hc_agree(all, move_aside(dir, moved, aside.text)))
+        return false;
+    hc_info("%s in %s were set aside in %s", what, dir->folder.text, aside.text);
+    return true;
 }
 
 bool hc_set_checkpoints_aside(const hc_checkpoint_dir *dir) {
@@ -235,28 +234,26 @@ bool hc_remove_checkpoint(const hc_checkpoint_dir *dir, int64_t step) {
 // Rank 0's list, newest first, each name ended by a zero: all ranks then make the same choice.
 static bool share_candidates(const hc_checkpoint_dir *dir, hc_buffer *candidates) {
     hc_comm all = dir->column->grid.all;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = all.rank > 0 || list_checkpoints(dir, &pool, &names);
     for (int i = names.count - 1; ok && i >= 0; i--)
         ok = hc_buffer_append(candidates, names.items[i], strlen(names.items[i]) + 1);
-    hc_pool_free(&pool);
     return hc_agree(all, ok) && hc_broadcast_buffer(all, candidates);
 }
 
 // A listing that fails counts too, so that its error is met again by whoever loads.
 static bool has_installed_files(const hc_checkpoint_dir *dir, const char *path) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool found = hc_is_block_root(&dir->column->grid) && !hc_folder_list_files(path, &pool, &names);
     HC_EACH (const char, name, names)
         found |= !strstr(name, HC_TEMPORARY_NAME "/") && strcmp(name, HC_LOCK_NAME) != 0;
-    hc_pool_free(&pool);
     return hc_any(dir->column->grid.all, found);
 }
 
 bool hc_directory_has_checkpoints(const hc_checkpoint_dir *dir) {
-    hc_buffer candidates = {0};
+    HC_SCOPED(hc_buffer) candidates = {0};
     hc_checkpoint checkpoint;
     bool found = !share_candidates(dir, &candidates);
     for (size_t at = 0; !found && at < candidates.size; at += strlen(candidates.data + at) + 1) {
@@ -265,24 +262,21 @@ bool hc_directory_has_checkpoints(const hc_checkpoint_dir *dir) {
                 hc_inspect_checkpoint(dir->column, path.text, &checkpoint);
         hc_error_clear();
     }
-    hc_buffer_free(&candidates);
     return found;
 }
 
-static bool load_first_sound(const hc_checkpoint_dir *dir, const hc_buffer *candidates,
-                             hc_checkpoint *checkpoint) {
-    const char *end = candidates->data + candidates->size;
-    for (const char *name = candidates->data; name < end; name += strlen(name) + 1) {
-        hc_path path = hc_path_join(dir->folder.text, name);
+bool hc_load_newest_checkpoint(const hc_checkpoint_dir *dir, hc_checkpoint *checkpoint) {
+    HC_SCOPED(hc_buffer) candidates = {0};
+    if (!share_candidates(dir, &candidates))
+        return false;
+    for (size_t at = 0; at < candidates.size; at += strlen(candidates.data + at) + 1) {
+        hc_path path = hc_path_join(dir->folder.text, candidates.data + at);
         bool is_whole = hc_inspect_checkpoint(dir->column, path.text, checkpoint);
         if (is_whole && hc_load_checkpoint(dir->column, checkpoint))
             return true;
-        // One that matches its checksums and still does not load is from other params, like the
-        // rest.
-        if (is_whole && checkpoint->is_verified) {
-            hc_error_prefix("the checkpoint %s does not fit these params: ", path.text);
-            return false;
-        }
+        // One that matches its checksums and does not load is from other params, like the rest.
+        if (is_whole && checkpoint->is_verified)
+            return hc_fail_in("the checkpoint %s does not fit these params: ", path.text);
         hc_warn_and_keep("passing over the checkpoint %s: %s", path.text, hc_error_message());
         hc_error_clear();
     }
@@ -295,11 +289,4 @@ static bool load_first_sound(const hc_checkpoint_dir *dir, const hc_buffer *cand
         "starts at time 0 and empties the output in %s, so give that one another folder (-o DIR)",
         dir->folder.text[0] ? dir->folder.text : "lastCheckpointDir, which is empty",
         dir->column->output_path);
-}
-
-bool hc_load_newest_checkpoint(const hc_checkpoint_dir *dir, hc_checkpoint *checkpoint) {
-    hc_buffer candidates = {0};
-    bool ok = share_candidates(dir, &candidates) && load_first_sound(dir, &candidates, checkpoint);
-    hc_buffer_free(&candidates);
-    return ok;
 }

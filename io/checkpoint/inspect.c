@@ -5,8 +5,6 @@
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 
-#include <string.h>
-
 // What must be the same in all blocks.
 typedef struct {
     int64_t id; // 0 without a manifest
@@ -37,10 +35,9 @@ static bool for_each_block(inspection *in, block_task *task) {
 }
 
 static bool read_version(const char *folder, version *found) {
-    hc_manifest manifest;
+    HC_SCOPED(hc_manifest) manifest;
     bool ok = hc_manifest_read_if_sound(&manifest, folder);
     *found = (version){.id = manifest.id, .blocks = manifest.blocks};
-    hc_pool_free(&manifest.pool);
     return ok;
 }
 
@@ -55,12 +52,10 @@ static bool look_for_wanted(inspection *in, const char *folder, int block) {
 }
 
 static bool install_wanted(inspection *in, const char *folder, int block) {
-    hc_manifest temporary;
-    bool ok = hc_manifest_read_if_sound(&temporary, hc_temporary_folder(folder).text) &&
-              (temporary.id != in->wanted.id || temporary.block != block ||
-               hc_temporary_install(in->path, &temporary));
-    hc_pool_free(&temporary.pool);
-    return ok;
+    HC_SCOPED(hc_manifest) temporary;
+    return hc_manifest_read_if_sound(&temporary, hc_temporary_folder(folder).text) &&
+           (temporary.id != in->wanted.id || temporary.block != block ||
+            hc_temporary_install(in->path, &temporary));
 }
 
 // The first block's temporary folder is the newest version there can be, and counts if all blocks
@@ -118,25 +113,23 @@ static bool read_time(const char *folder, version *found) {
 // PetaVision writes over a checkpoint in place, and leaves the old manifest lying there.
 static bool petavision_wrote_last(const hc_column *column, const char *folder) {
     hc_path path = hc_path_join(folder, hc_path_name(column->params_name));
-    hc_buffer text = {0};
-    bool found = hc_exists(path.text) && hc_file_read_all(path.text, &text) &&
-                 hc_starts_with(text.data, "// PetaVision");
-    hc_buffer_free(&text);
-    return found;
+    HC_SCOPED(hc_buffer) text = {0};
+    return hc_exists(path.text) && hc_file_read_all(path.text, &text) &&
+           hc_starts_with(text.data, "// PetaVision");
 }
 
 static bool verify_files(inspection *in, const char *folder, int block) {
-    hc_manifest manifest;
-    bool ok = hc_manifest_read(&manifest, folder);
-    bool is_stale = ok && manifest.id != 0 && petavision_wrote_last(in->column, folder);
+    HC_SCOPED(hc_manifest) manifest;
+    if (!hc_manifest_read(&manifest, folder))
+        return false;
+    bool is_stale = manifest.id != 0 && petavision_wrote_last(in->column, folder);
     in->is_overwritten |= is_stale;
     in->lacks_manifest |= is_stale || manifest.id == 0;
-    if (ok && manifest.id != 0 && !is_stale)
-        ok = ((manifest.block == block && (in->wanted.id == 0 || manifest.id == in->wanted.id)) ||
-              hc_fail("%s belongs to another checkpoint or block than its name says", folder)) &&
-             hc_manifest_verify(&manifest, folder);
-    hc_pool_free(&manifest.pool);
-    return ok;
+    if (is_stale || manifest.id == 0)
+        return true;
+    return ((manifest.block == block && (in->wanted.id == 0 || manifest.id == in->wanted.id)) ||
+            hc_fail("%s belongs to another checkpoint or block than its name says", folder)) &&
+           hc_manifest_verify(&manifest, folder);
 }
 
 static bool verify_block(inspection *in, const char *folder, int block) {

@@ -273,7 +273,7 @@ bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint) {
     if (column->shape.nb % blocks.b != 0)
         return hc_fail("its %d blocks along the batch cannot add up to nbatch = %d", blocks.b,
                        column->shape.nb);
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     loader l = {column, checkpoint, hc_is_block_root(&column->grid),
                 .reader_count = blocks.x * blocks.y};
     if (l.is_root) {
@@ -281,7 +281,6 @@ bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint) {
         l.readers = hc_pool_alloc(&pool, l.reader_count, sizeof *l.readers);
     }
     bool ok = hc_agree(column->grid.all, true) && load_states(&l);
-    hc_pool_free(&pool);
     if (ok && column->resuming) {
         column->time = checkpoint->time;
         column->step = checkpoint->step;
@@ -292,6 +291,5 @@ bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint) {
 bool hc_load_named_checkpoint(hc_column *column, const char *path, hc_checkpoint *checkpoint) {
     if (hc_inspect_checkpoint(column, path, checkpoint) && hc_load_checkpoint(column, checkpoint))
         return true;
-    hc_error_prefix("cannot use the checkpoint %s: ", path);
-    return false;
+    return hc_fail_in("cannot use the checkpoint %s: ", path);
 }

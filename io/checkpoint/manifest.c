@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "io/crc.h"
 #include "io/record.h"
 
@@ -21,13 +20,18 @@ bool hc_manifest_add(hc_manifest *manifest, const char *name, int64_t size, uint
     return entry && hc_index_add(&manifest->pool, &manifest->entries_by_name, copy, entry);
 }
 
+void hc_manifest_free(hc_manifest *manifest) {
+    hc_pool_free(&manifest->pool);
+    *manifest = (hc_manifest){0};
+}
+
 bool hc_manifest_lists(const hc_manifest *manifest, const char *name) {
     return hc_index_find(&manifest->entries_by_name, name) != NULL;
 }
 
 bool hc_manifest_write(const hc_manifest *manifest, const char *folder) {
     hc_place ranks = manifest->ranks, blocks = manifest->blocks;
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok = hc_buffer_format(
         &text, "hypercol-checkpoint %d\nid %016llx\nranks %d %d %d\nblocks %d %d %d\nblock %lld\n",
         FORMAT_VERSION, (long long)manifest->id, ranks.x, ranks.y, ranks.b, blocks.x, blocks.y,
@@ -36,11 +40,9 @@ bool hc_manifest_write(const hc_manifest *manifest, const char *folder) {
         ok = ok && hc_buffer_format(&text, "%08x %lld %s\n", entry->crc, (long long)entry->size,
                                     entry->name);
     hc_path path = hc_path_join(folder, HC_MANIFEST_NAME);
-    ok = ok && hc_buffer_format(&text, "end %08x\n", hc_crc(0, text.data, text.size)) &&
-         hc_file_write_all(path.text, text.data, text.size) && hc_sync(path.text) &&
-         hc_sync(folder);
-    hc_buffer_free(&text);
-    return ok;
+    return ok && hc_buffer_format(&text, "end %08x\n", hc_crc(0, text.data, text.size)) &&
+           hc_file_write_all(path.text, text.data, text.size) && hc_sync(path.text) &&
+           hc_sync(folder);
 }
 
 // Listed files get moved and removed, so no name may lead out of the folder.
@@ -81,17 +83,15 @@ static bool read_manifest(hc_manifest *manifest, const char *folder, bool must_b
     hc_path path = hc_path_join(folder, HC_MANIFEST_NAME);
     if (!hc_exists(path.text))
         return true;
-    hc_buffer text = {0};
-    bool ok = !hc_error_pending() && hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &text);
-    if (ok && !parse(manifest, path.text, &text)) {
-        hc_pool_free(&manifest->pool);
-        *manifest = (hc_manifest){0};
-        ok = !must_be_sound;
-        if (ok)
-            hc_error_clear();
-    }
-    hc_buffer_free(&text);
-    return ok;
+    HC_SCOPED(hc_buffer) text = {0};
+    if (hc_error_pending() || !hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &text))
+        return false;
+    if (parse(manifest, path.text, &text))
+        return true;
+    hc_manifest_free(manifest);
+    if (!must_be_sound)
+        hc_error_clear();
+    return !must_be_sound;
 }
 
 bool hc_manifest_read(hc_manifest *manifest, const char *folder) {

@@ -19,10 +19,13 @@ typedef struct {
     int64_t id; // positive, and the same in all blocks that were written together
     hc_place ranks, blocks;
     int64_t block; // its index
-    hc_pool pool;  // to be freed, whatever has failed
+    hc_pool pool;
     hc_list entries;
     hc_index entries_by_name;
 } hc_manifest;
+
+// Call it whatever has failed.
+void hc_manifest_free(hc_manifest *manifest);
 
 bool hc_manifest_add(hc_manifest *manifest, const char *name, int64_t size, uint32_t crc);
 bool hc_manifest_lists(const hc_manifest *manifest, const char *name);

@@ -9,8 +9,6 @@
 #include "io/checkpoint/load.h"
 #include "io/checkpoint/manifest.h"
 
-#include <string.h>
-
 static const char *const STATE_PARAMS[] = {"initWeightsFile", "initBiasFile", "Vfilename"};
 
 // NULL unless the parameter names a file in the checkpoint directory.
@@ -69,10 +67,7 @@ bool hc_review_origins(const hc_checkpoint_dir *dir) {
 }
 
 bool hc_is_superseded(const hc_column *column, const char *path) {
-    HC_EACH (const char, gone, column->checkpoints.superseded)
-        if (strcmp(gone, path) == 0)
-            return true;
-    return false;
+    return hc_list_has_text(column->checkpoints.superseded, path);
 }
 
 bool hc_load_initial_state(hc_column *column) {

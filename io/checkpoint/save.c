@@ -208,6 +208,6 @@ bool hc_save_checkpoint(hc_column *column, const char *checkpoint, const hc_text
     else if (s.is_root)
         hc_temporary_discard(checkpoint, folder.text);
     hc_buffer_free(&s.text);
-    hc_pool_free(&s.manifest.pool);
+    hc_manifest_free(&s.manifest);
     return ok;
 }

@@ -50,11 +50,6 @@ static decoder *decoder_for(const hc_buffer *file) {
     return NULL;
 }
 
-static bool blame(const char *path) {
-    hc_error_prefix("cannot read %s: ", path);
-    return false;
-}
-
 // A large file is not read whole only to be refused for its format or its size.
 static bool check_start(const hc_file *file, hc_buffer *start) {
     if (!hc_buffer_resize(start, START_SIZE, 1) || !hc_file_read(file, 0, start->data, START_SIZE))
@@ -64,7 +59,7 @@ static bool check_start(const hc_file *file, hc_buffer *start) {
     bool is_refused = !decode || (!decode(start, &raster) && raster.is_too_large);
     hc_buffer_free(&raster.samples);
     if (is_refused)
-        return blame(file->path.text);
+        return hc_fail_in("cannot read %s: ", file->path.text);
     hc_error_clear(); // the start alone seems cut short
     return true;
 }
@@ -144,15 +139,14 @@ static bool convert(const hc_raster *raster, int features, hc_image *image) {
 bool hc_image_read(const char *path, int features, hc_image *image) {
     if (strstr(path, "://"))
         return hc_fail("%s is a URL, and nothing is ever downloaded; name a local copy", path);
-    hc_buffer file = {0};
+    HC_SCOPED(hc_buffer) file = {0};
     hc_raster raster = {0};
     bool ok = read_file(path, &file);
     decoder *decode = ok ? decoder_for(&file) : NULL;
-    ok = ok && ((decode && decode(&file, &raster)) || blame(path)) &&
+    ok = ok && ((decode && decode(&file, &raster)) || hc_fail_in("cannot read %s: ", path)) &&
          convert(&raster, features, image);
     if (ok && file.data[0] == 'P' && raster.maximum != UINT8_MAX)
         image->departure = HC_DEPARTS_BY_PNM_MAXIMUM;
-    hc_buffer_free(&file);
     hc_buffer_free(&raster.samples);
     return ok;
 }

@@ -90,7 +90,7 @@ bool hc_claim_output(const hc_object *owner, const char *name, const char *entry
 
 // Exported weights are named after their connection: CONN_W.npy and the like.
 static bool claim_exports(const hc_object *trainer, const char *folder) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = hc_folder_list(folder, &pool, &names);
     HC_EACH (const char, name, names) {
@@ -100,7 +100,6 @@ static bool claim_exports(const hc_object *trainer, const char *folder) {
         if (conn && conn->type->family == HC_CONNECTION && hc_ends_with(name, ".npy"))
             ok = ok && claim_old_output(trainer, hc_path_join(folder, name).text);
     }
-    hc_pool_free(&pool);
     return ok;
 }
 

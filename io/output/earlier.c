@@ -8,21 +8,16 @@
 #include "io/output/printed.h"
 #include "io/output/stream.h"
 
-#include <string.h>
-
 static bool is_of_other_layout(const char *block_folder, hc_place at, hc_place blocks) {
-    hc_output_info info;
+    HC_SCOPED(hc_output_info) info = {0};
     hc_output_info_read(block_folder, &info);
-    hc_buffer_free(&info.text);
     return hc_place_count(blocks) == 1 || at.x >= blocks.x || at.y >= blocks.y ||
            at.b >= blocks.b || (info.exists && !hc_same_place(info.blocks, blocks));
 }
 
 static bool add_if_present(const char *top, const char *name, hc_pool *pool, hc_list *found) {
-    if (name[0] == '/' || !hc_exists(hc_path_join(top, name).text))
-        return true;
-    char *kept = hc_pool_format(pool, "%s", name);
-    return kept && hc_list_add(pool, found, kept);
+    return name[0] == '/' || !hc_exists(hc_path_join(top, name).text) ||
+           hc_list_add_text(pool, found, name);
 }
 
 // What a run in a single block has written under the names that this one uses in its blocks.
@@ -59,7 +54,7 @@ bool hc_claim_earlier_layout(hc_column *column) {
     static const char role[] = "output of other I/O blocks, which a fresh run moves away; choose "
                                "another outputPath";
     hc_path top = hc_path_expand(column->output_path);
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list found = {0};
     bool ok = list_other_layouts(column, top.text, &pool, &found);
     HC_EACH (const char, name, found) {
@@ -70,7 +65,6 @@ bool hc_claim_earlier_layout(hc_column *column) {
         HC_EACH (const char, file, files)
             ok = ok && hc_claim_old_file(column, hc_path_join(path.text, file).text, role);
     }
-    hc_pool_free(&pool);
     return ok;
 }
 
@@ -97,11 +91,10 @@ static bool holds_nothing(hc_stream *stream) {
 bool hc_clear_earlier_output(hc_column *column) {
     hc_comm all = column->grid.all;
     hc_path top = hc_path_expand(column->output_path);
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list found = {0};
     bool ok = hc_agree(all, list_other_layouts(column, top.text, &pool, &found)) &&
               (!hc_any(all, found.count > 0) || move_other_layouts(column, top.text, found));
-    hc_pool_free(&pool);
     if (ok && hc_any(all, !hc_for_each_stream(column, holds_nothing)))
         hc_info("This is a fresh run, so an earlier run's output files in %s are emptied and "
                 "overwritten.",

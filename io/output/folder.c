@@ -229,10 +229,8 @@ static bool resume_files(hc_output_folder *output, hc_output_info *info,
 
 bool hc_output_resume(hc_output_folder *output, hc_place checkpoint_blocks) {
     const hc_grid *grid = &output->column->grid;
-    hc_output_info info = {0};
-    bool ok = hc_agree(grid->all, !hc_is_block_root(grid) ||
-                                      hc_output_info_read(folder_of(output->column).text, &info)) &&
-              resume_files(output, &info, checkpoint_blocks);
-    hc_buffer_free(&info.text);
-    return ok;
+    HC_SCOPED(hc_output_info) info = {0};
+    return hc_agree(grid->all, !hc_is_block_root(grid) ||
+                                   hc_output_info_read(folder_of(output->column).text, &info)) &&
+           resume_files(output, &info, checkpoint_blocks);
 }

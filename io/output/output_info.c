@@ -11,9 +11,14 @@
 
 #define BEGUN "\nbegun "
 
+void hc_output_info_free(hc_output_info *info) {
+    hc_buffer_free(&info->text);
+    *info = (hc_output_info){0};
+}
+
 bool hc_output_info_read(const char *folder, hc_output_info *info) {
     hc_path path = hc_path_join(folder, HC_OUTPUT_INFO_NAME);
-    *info = (hc_output_info){0};
+    hc_output_info_free(info);
     if (!hc_exists(path.text))
         return true;
     if (!hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &info->text))
@@ -24,12 +29,8 @@ bool hc_output_info_read(const char *folder, hc_output_info *info) {
     return true;
 }
 
-bool hc_output_info_says_replicated(const hc_output_info *info, const char *file) {
-    return info->exists && strstr(info->text.data, hc_path_format("\nreplicated %s\n", file).text);
-}
-
-bool hc_output_info_says_cut(const hc_output_info *info, const char *file) {
-    return info->exists && strstr(info->text.data, hc_path_format("\ncut %s\n", file).text);
+bool hc_output_info_says(const hc_output_info *info, const char *mark, const char *file) {
+    return info->exists && strstr(info->text.data, hc_path_format("\n%s %s\n", mark, file).text);
 }
 
 bool hc_output_info_says_begun_since(const hc_output_info *info, const char *file, int64_t step) {
@@ -45,7 +46,7 @@ bool hc_output_info_says_begun_since(const hc_output_info *info, const char *fil
 bool hc_output_info_write(const hc_column *column, const char *folder, int64_t begun_after,
                           const char *begun) {
     hc_place blocks = column->grid.blocks;
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok = hc_buffer_format(&text, "blocks %d %d %d\nbegun-after-step %lld\n", blocks.x,
                                blocks.y, blocks.b, (long long)begun_after);
     HC_EACH (const hc_state, state, column->states) {
@@ -58,8 +59,6 @@ bool hc_output_info_write(const hc_column *column, const char *folder, int64_t b
         ok = ok && hc_buffer_format(&text, "%.*s\n", (int)strcspn(line + 1, "\n"), line + 1);
     hc_path path = hc_path_join(folder, HC_OUTPUT_INFO_NAME),
             temporary = hc_path_format("%s.new", path.text);
-    ok = ok && hc_file_write_all(temporary.text, text.data, text.size) && hc_sync(temporary.text) &&
-         hc_move(temporary.text, path.text) && hc_sync(folder);
-    hc_buffer_free(&text);
-    return ok;
+    return ok && hc_file_write_all(temporary.text, text.data, text.size) &&
+           hc_sync(temporary.text) && hc_move(temporary.text, path.text) && hc_sync(folder);
 }

@@ -15,11 +15,11 @@ typedef struct {
     hc_buffer text;
 } hc_output_info;
 
-// A malformed file counts as none. Free `text` afterwards.
+// Replaces `info`, which starts as zeros. A malformed file counts as none.
 bool hc_output_info_read(const char *folder, hc_output_info *info);
-// These two give hc_stream's flags of the same names, for an output file.
-bool hc_output_info_says_replicated(const hc_output_info *info, const char *file);
-bool hc_output_info_says_cut(const hc_output_info *info, const char *file);
+void hc_output_info_free(hc_output_info *info);
+// Whether an output file has the mark "replicated" or "cut", which are hc_stream's flags.
+bool hc_output_info_says(const hc_output_info *info, const char *mark, const char *file);
 // Whether a resumed run began the file by itself, from the checkpoint of this step or a later one.
 bool hc_output_info_says_begun_since(const hc_output_info *info, const char *file, int64_t step);
 // Describes the column's streams, and copies the lines "begun STEP FILE" from `begun`.

@@ -2,21 +2,21 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "io/blocks.h"
 #include "params/build.h"
 
-static hc_path find_in(const char *folder, hc_pool *pool) {
+static hc_path find_in(const char *folder) {
     hc_path path = hc_path_join(folder, "pv.params");
     hc_path in_effect = hc_path_format("%s" HC_IN_EFFECT_ENDING, path.text);
     hc_file_stamp plain = {0}, other;
-    hc_list names = {0};
     bool exists = hc_stamp_of(path.text, &plain);
     if (hc_stamp_of(in_effect.text, &other) && other.modified >= plain.modified)
         return in_effect;
     if (exists)
         return path;
-    hc_folder_list(folder, pool, &names);
+    HC_SCOPED(hc_pool) pool = {0};
+    hc_list names = {0};
+    hc_folder_list(folder, &pool, &names);
     HC_EACH (const char, name, names) {
         path = hc_path_join(folder, name);
         if (hc_exists(hc_path_format("%s.lua", path.text).text))
@@ -26,16 +26,12 @@ static hc_path find_in(const char *folder, hc_pool *pool) {
 }
 
 hc_path hc_find_printed_params(const char *folder) {
-    hc_pool pool = {0};
-    hc_path path = find_in(folder, &pool);
-    if (path.text[0] == '\0')
-        path = find_in(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text, &pool);
-    hc_pool_free(&pool);
-    return path;
+    hc_path path = find_in(folder);
+    return path.text[0] != '\0' ? path : find_in(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text);
 }
 
 hc_column *hc_read_printed_params(const char *path, hc_registry registry) {
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = path};
     int runs;
     hc_log_set_speaker(false);
@@ -47,6 +43,5 @@ hc_column *hc_read_printed_params(const char *path, hc_registry registry) {
                                               &runs)
                             : NULL;
     hc_log_set_speaker(true);
-    hc_buffer_free(&text);
     return column;
 }

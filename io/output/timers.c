@@ -54,12 +54,11 @@ void hc_log_profile(const hc_column *column) {
             "waiting", "GFLOP/s");
     for (int i = 0; i < entry_count(column); i++) {
         entry e = entry_at(column, i);
-        hc_buffer rate = {0};
+        HC_SCOPED(hc_buffer) rate = {0};
         if (e.cost.flop > 0 && e.cost.seconds > 0)
             hc_buffer_format(&rate, "  %8.1f", e.cost.flop / e.cost.seconds / 1e9);
         hc_info("%-*s  %-*s  %10.4f  %5.1f%%  %10.4f%s", names, e.name, types, e.type,
                 e.cost.seconds, total > 0 ? 100 * e.cost.seconds / total : 0, e.cost.waiting,
                 hc_buffer_text(&rate));
-        hc_buffer_free(&rate);
     }
 }

@@ -7,7 +7,7 @@
 
 bool hc_read_list(const char *path, const char *comment, hc_pool *pool, hc_list *lines,
                   bool *is_untidy) {
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     char *cursor =
         hc_text_read(path, &text) ? hc_pool_format(pool, "%s", hc_buffer_text(&text)) : NULL;
     bool ok = cursor != NULL;
@@ -20,6 +20,5 @@ bool hc_read_list(const char *path, const char *comment, hc_pool *pool, hc_list 
     }
     if (is_untidy)
         *is_untidy = kept < text.size + !hc_ends_with(hc_buffer_text(&text), "\n");
-    hc_buffer_free(&text);
     return ok;
 }

@@ -14,11 +14,6 @@ bool hc_format_takes(const hc_format *format, const char *name) {
     return false;
 }
 
-static bool add_name(hc_source *source, hc_list *names, const char *name) {
-    char *kept = hc_pool_format(&source->pool, "%s", name);
-    return kept && hc_list_add(&source->pool, names, kept);
-}
-
 // `gzip -k` leaves both forms of a file, and their names are neighbours.
 static bool is_packed_copy(const char *name, const char *previous) {
     return hc_starts_with(name, previous) && strcasecmp(name + strlen(previous), ".gz") == 0;
@@ -26,7 +21,7 @@ static bool is_packed_copy(const char *name, const char *previous) {
 
 // Hidden files are no samples: macOS leaves a ._NAME beside each file on a foreign disk.
 static bool list_folder(hc_source *source, const char *folder) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = hc_folder_list(folder, &pool, &names);
     const char *previous = "";
@@ -34,11 +29,10 @@ static bool list_folder(hc_source *source, const char *folder) {
         if (!ok || name[0] == '.')
             continue;
         ok = hc_format_takes(source->format, name) && !is_packed_copy(name, previous)
-                 ? add_name(source, &source->files, hc_path_join(folder, name).text)
-                 : add_name(source, &source->left_out, name);
+                 ? hc_list_add_text(&source->pool, &source->files, hc_path_join(folder, name).text)
+                 : hc_list_add_text(&source->pool, &source->left_out, name);
         previous = name;
     }
-    hc_pool_free(&pool);
     return ok &&
            (source->files.count > 0 ||
             hc_fail("%s holds no *%s files; a .txt list may name files of any ending or folder",
@@ -57,7 +51,7 @@ bool hc_source_list(hc_source *source, const hc_format *format, const char *path
     if (format->path_rule == HC_FILE_FOLDER_OR_LIST && hc_has_extension(place.text, ".txt"))
         return hc_read_list(place.text, NULL, &source->pool, &source->files, NULL);
     source->is_listed = false;
-    return add_name(source, &source->files, path);
+    return hc_list_add_text(&source->pool, &source->files, path);
 }
 
 bool hc_source_open(hc_source *source, const hc_selection *selection) {

@@ -23,8 +23,7 @@ typedef struct {
 } record_set;
 
 static bool blame(const record_file *file, int64_t record) {
-    hc_error_prefix("%s, record %lld: ", file->path, (long long)record);
-    return false;
+    return hc_fail_in("%s, record %lld: ", file->path, (long long)record);
 }
 
 static int64_t known_offsets(const record_file *file) {

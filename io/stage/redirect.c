@@ -6,7 +6,7 @@
 
 static struct {
     const hc_catalogue *catalogue;
-    const char *folder;
+    hc_path folder;
     int (*open)(const char *path, int flags);
 } redirection;
 
@@ -16,13 +16,14 @@ static int open_copy(const char *path, int flags) {
     if (!file || !file->is_wanted)
         return redirection.open(path, flags);
     // A site may clean its nodes' disks during a long run.
-    int descriptor = redirection.open(hc_staged_path(redirection.folder, file->name).text, flags);
+    int descriptor =
+        redirection.open(hc_staged_path(redirection.folder.text, file->name).text, flags);
     return descriptor >= 0 ? descriptor : redirection.open(path, flags);
 }
 
 void hc_redirect_reads(const hc_catalogue *catalogue, const char *folder) {
     redirection.catalogue = catalogue;
-    redirection.folder = folder;
+    redirection.folder = hc_path_format("%s", folder);
     redirection.open = hc_system.open;
     hc_system.open = open_copy;
 }

@@ -161,7 +161,7 @@ static bool fill_disk(const hc_disks *disks, const hc_catalogue *catalogue) {
 
 static bool join_wishes(const hc_disks *disks, hc_catalogue *catalogue) {
     hc_staged_file *files = hc_catalogue_files(catalogue);
-    hc_buffer wishes = {0};
+    HC_SCOPED(hc_buffer) wishes = {0};
     bool ok = hc_agree(disks->world, hc_buffer_resize(&wishes, hc_catalogue_count(catalogue), 1));
     for (size_t i = 0; ok && i < wishes.size; i++)
         wishes.data[i] = (char)files[i].is_wanted;
@@ -169,7 +169,6 @@ static bool join_wishes(const hc_disks *disks, hc_catalogue *catalogue) {
         hc_or_bytes(disks->node, wishes.data, wishes.size);
     for (size_t i = 0; ok && i < wishes.size; i++)
         files[i].is_wanted = wishes.data[i];
-    hc_buffer_free(&wishes);
     return ok;
 }
 

@@ -10,7 +10,7 @@
 bool hc_stage(const hc_disks *disks, hc_catalogue *catalogue);
 
 // From now on, opening a staged file to read it opens this node's copy. The catalogue has absolute
-// names. It and the folder's name must last until the redirection ends.
+// names, and must last until the redirection ends.
 void hc_redirect_reads(const hc_catalogue *catalogue, const char *folder);
 void hc_end_redirection(void);
 

@@ -52,19 +52,17 @@ bool hc_export_parameter(const hc_parameter *parameter, const char *folder) {
         folder, hc_path_format("%s%s.npy", parameter->owner->name, parameter->suffix).text);
     if (!parameter->npy_is_transposed)
         return hc_npy_save(path.text, parameter->npy_shape, hc_weights_read(weights, 0));
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     float *values = hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *values);
     if (values)
         transpose(hc_weights_read(weights, 0), weights->kernels, weights->patch_size, values);
-    bool ok = values && hc_npy_save(path.text, parameter->npy_shape, values);
-    hc_pool_free(&pool);
-    return ok;
+    return values && hc_npy_save(path.text, parameter->npy_shape, values);
 }
 
 bool hc_import_parameter(hc_parameter *parameter, const char *path) {
     hc_comm all = parameter->owner->column->grid.all;
     hc_weights *weights = &parameter->values;
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     float *values = hc_weights_write(weights, 0);
     float *read = parameter->npy_is_transposed
                       ? hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *read)
@@ -72,6 +70,5 @@ bool hc_import_parameter(hc_parameter *parameter, const char *path) {
     bool ok = hc_agree(all, read) && hc_npy_load(all, path, parameter->npy_shape, read);
     if (ok && read && parameter->npy_is_transposed)
         transpose(read, weights->patch_size, weights->kernels, values);
-    hc_pool_free(&pool);
     return ok;
 }

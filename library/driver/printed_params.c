@@ -40,11 +40,9 @@ static bool is_read_by_run(const hc_driver *d, const char *path) {
 }
 
 static bool is_from_real_run(const char *path) {
-    hc_buffer text = {0};
-    bool found = hc_exists(path) && hc_file_read_all(path, &text) &&
-                 !strstr(hc_buffer_text(&text), ", " DRY_RUN_MARK " ");
-    hc_buffer_free(&text);
-    return found;
+    HC_SCOPED(hc_buffer) text = {0};
+    return hc_exists(path) && hc_file_read_all(path, &text) &&
+           !strstr(hc_buffer_text(&text), ", " DRY_RUN_MARK " ");
 }
 
 hc_path hc_printed_params_path(const hc_driver *d) {
@@ -62,11 +60,10 @@ hc_path hc_printed_params_path(const hc_driver *d) {
 
 bool hc_print_settings(hc_driver *d) {
     const hc_column *column = d->column;
-    hc_buffer comments = {0};
+    HC_SCOPED(hc_buffer) comments = {0};
     bool ok = !hc_is_block_root(&column->grid) ||
               (write_comments(d, &comments) && hc_print_params(column, comments.data, &d->params) &&
                hc_print_lua(column, comments.data, &d->lua));
-    hc_buffer_free(&comments);
     return hc_agree(column->grid.all, ok);
 }
 

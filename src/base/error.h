@@ -24,6 +24,8 @@ hc_error hc_error_take(void);
 // Makes it the pending message again, in place of any other, unless it is empty.
 void hc_error_restore(const hc_error *error);
 
+// Both are false. The first sets the message, and the second puts context in front of it.
 #define hc_fail(...) (hc_error_set(__VA_ARGS__), false)
+#define hc_fail_in(...) (hc_error_prefix(__VA_ARGS__), false)
 
 #endif

@@ -297,12 +297,11 @@ static bool is_real_folder(const char *path) {
 }
 
 bool hc_remove_tree(const char *path) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool ok = !is_real_folder(path) || hc_folder_list(path, &pool, &names);
     HC_EACH (const char, name, names)
         ok = ok && hc_remove_tree(hc_path_join(path, name).text);
-    hc_pool_free(&pool);
     return ok && hc_remove(path);
 }
 
@@ -333,12 +332,9 @@ bool hc_folder_list(const char *path, hc_pool *pool, hc_list *names) {
         return errno == ENOENT || errno == ENOTDIR || cannot("list", path);
     int first = names->count;
     bool ok = true;
-    for (const struct dirent *entry; ok && (entry = next_entry(folder));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        char *name = hc_pool_format(pool, "%s", entry->d_name);
-        ok = name && hc_list_add(pool, names, name);
-    }
+    for (const struct dirent *entry; ok && (entry = next_entry(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            ok = hc_list_add_text(pool, names, entry->d_name);
     ok = ok && (errno == 0 || cannot("list", path));
     closedir(folder);
     if (names->count > first)
@@ -350,10 +346,10 @@ static bool list_below(const char *root, const char *below, hc_pool *pool, hc_li
     hc_list entries = {0};
     bool ok = hc_folder_list(hc_path_join(root, below).text, pool, &entries);
     HC_EACH (const char, entry, entries) {
-        char *name = hc_pool_format(pool, "%s", hc_path_join(below, entry).text);
-        ok = ok && name &&
-             (is_real_folder(hc_path_join(root, name).text) ? list_below(root, name, pool, names)
-                                                            : hc_list_add(pool, names, name));
+        hc_path name = hc_path_join(below, entry);
+        ok = ok && (is_real_folder(hc_path_join(root, name.text).text)
+                        ? list_below(root, name.text, pool, names)
+                        : hc_list_add_text(pool, names, name.text));
     }
     return ok;
 }

@@ -130,6 +130,18 @@ void *hc_list_new(hc_pool *pool, hc_list *list, size_t size) {
     return item && hc_list_add(pool, list, item) ? item : NULL;
 }
 
+bool hc_list_add_text(hc_pool *pool, hc_list *list, const char *text) {
+    char *copy = hc_pool_format(pool, "%s", text);
+    return copy && hc_list_add(pool, list, copy);
+}
+
+bool hc_list_has_text(hc_list list, const char *text) {
+    HC_EACH (const char, item, list)
+        if (strcmp(item, text) == 0)
+            return true;
+    return false;
+}
+
 bool hc_buffer_resize(hc_buffer *buffer, int64_t count, size_t size) {
     if (!is_addressable(count, size))
         return out_of_memory(count, size);

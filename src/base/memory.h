@@ -4,6 +4,10 @@
 
 #include "base/common.h"
 
+// Declares a local variable that its TYPE_free releases when the block is left, by whichever way:
+// `HC_SCOPED(hc_buffer) text = {0};`
+#define HC_SCOPED(type) __attribute__((cleanup(type##_free))) type
+
 typedef struct {
     struct hc_pool_block *newest;
     struct hc_pool_cleanup *cleanups;
@@ -30,6 +34,9 @@ typedef struct {
 bool hc_list_add(hc_pool *pool, hc_list *list, void *item);
 // Allocates a zeroed item and appends it.
 void *hc_list_new(hc_pool *pool, hc_list *list, size_t size);
+// For lists of strings. The first appends a copy.
+bool hc_list_add_text(hc_pool *pool, hc_list *list, const char *text);
+bool hc_list_has_text(hc_list list, const char *text);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot be parenthesised
 #define HC_EACH(type, item, list)                                                                  \
