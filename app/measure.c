@@ -11,9 +11,9 @@ enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the tim
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 
 // The column of the rank at that place, with nothing allocated yet.
-static hc_column *dry_run_column(hc_recipe recipe, hc_layout layout, hc_place at) {
+static hc_column *dry_run_column(hc_column_spec spec, hc_layout layout, hc_place at) {
     int runs;
-    hc_column *column = hc_build_column(recipe, &runs);
+    hc_column *column = hc_build_column(spec, &runs);
     if (column) {
         column->grid =
             hc_grid_for_dry_run(layout.size, layout.cell, hc_place_index(layout.size, at));
@@ -22,9 +22,9 @@ static hc_column *dry_run_column(hc_recipe recipe, hc_layout layout, hc_place at
     return column;
 }
 
-static hc_column *allocated_at(hc_recipe recipe, hc_layout layout, hc_place at, int threads) {
+static hc_column *allocated_at(hc_column_spec spec, hc_layout layout, hc_place at, int threads) {
     hc_log_begin_part(false, "");
-    hc_column *column = dry_run_column(recipe, layout, at);
+    hc_column *column = dry_run_column(spec, layout, at);
     bool ok = column && hc_allocate_as_for_a_run(column, threads);
     hc_log_end_part();
     if (!ok)
@@ -32,8 +32,8 @@ static hc_column *allocated_at(hc_recipe recipe, hc_layout layout, hc_place at, 
     return ok ? column : NULL;
 }
 
-hc_column *hc_measured_column(hc_recipe recipe, hc_layout layout, int threads) {
-    return allocated_at(recipe, layout, (hc_place){0}, threads);
+hc_column *hc_measured_column(hc_column_spec spec, hc_layout layout, int threads) {
+    return allocated_at(spec, layout, (hc_place){0}, threads);
 }
 
 // Frees the column. False if there is none.
@@ -44,8 +44,8 @@ static bool take_size(hc_column *column, int64_t *bytes) {
     return exists;
 }
 
-bool hc_measure_memory(hc_recipe recipe, hc_layout layout, int threads, int64_t *bytes) {
-    return take_size(hc_measured_column(recipe, layout, threads), bytes);
+bool hc_measure_memory(hc_column_spec spec, hc_layout layout, int threads, int64_t *bytes) {
+    return take_size(hc_measured_column(spec, layout, threads), bytes);
 }
 
 double hc_memory_of_layers(const hc_column *column) {
@@ -82,22 +82,22 @@ static bool fits_on_node(const hc_column *column, hc_comm node, double bytes) {
 }
 
 // A dry run takes time for each row of a layer, so layers that cannot fit are spared it.
-bool hc_check_memory(hc_recipe recipe, const hc_column *column, int threads) {
+bool hc_check_memory(hc_column_spec spec, const hc_column *column, int threads) {
     const hc_grid *grid = &column->grid;
     HC_SCOPED(hc_comm) node = hc_comm_node(grid->all);
     if (!hc_agree(grid->all, fits_on_node(column, node, hc_memory_of_layers(column))))
         return false;
     int64_t bytes;
     hc_layout layout = {grid->size, grid->cell};
-    bool ok = take_size(allocated_at(recipe, layout, grid->at, threads), &bytes);
+    bool ok = take_size(allocated_at(spec, layout, grid->at, threads), &bytes);
     return hc_agree(grid->all, fits_on_node(column, node, (double)bytes) && ok);
 }
 
-static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, int64_t blocks,
+static bool add_blocks_like(hc_column_spec spec, hc_layout layout, hc_place root, int64_t blocks,
                             int64_t *files) {
     if (blocks == 0)
         return true;
-    hc_column *column = allocated_at(recipe, layout, root, 1);
+    hc_column *column = allocated_at(spec, layout, root, 1);
     if (!column)
         return false;
     *files += blocks * hc_count_block_files(column, NOTES);
@@ -106,15 +106,15 @@ static bool add_blocks_like(hc_recipe recipe, hc_layout layout, hc_place root, i
 }
 
 // Some files belong to the first block of the grid, or of a batch slice, alone.
-bool hc_measure_checkpoint_files(hc_recipe recipe, hc_layout layout, int64_t *files) {
+bool hc_measure_checkpoint_files(hc_column_spec spec, hc_layout layout, int64_t *files) {
     hc_place size = layout.size, cell = layout.cell;
     int64_t beside = (size.x / cell.x) * (size.y / cell.y) - 1, behind = size.b / cell.b - 1;
     hc_place last = {size.x - cell.x, size.y - cell.y, size.b - cell.b};
     *files = 0;
-    return add_blocks_like(recipe, layout, (hc_place){0}, 1, files) &&
-           add_blocks_like(recipe, layout, (hc_place){last.x, last.y, 0}, beside, files) &&
-           add_blocks_like(recipe, layout, (hc_place){0, 0, last.b}, behind, files) &&
-           add_blocks_like(recipe, layout, last, beside * behind, files);
+    return add_blocks_like(spec, layout, (hc_place){0}, 1, files) &&
+           add_blocks_like(spec, layout, (hc_place){last.x, last.y, 0}, beside, files) &&
+           add_blocks_like(spec, layout, (hc_place){0, 0, last.b}, behind, files) &&
+           add_blocks_like(spec, layout, last, beside * behind, files);
 }
 
 // Whole turns of the slowest rhythm, so that what happens rarely has its due share.
@@ -132,13 +132,13 @@ static int dry_run_steps(const hc_column *column) {
 }
 
 // In a single block, that rank is no root, so it has no files to write.
-bool hc_measure_traffic(hc_recipe recipe, hc_place size, double *halo_bytes,
+bool hc_measure_traffic(hc_column_spec spec, hc_place size, double *halo_bytes,
                         double *reduction_bytes) {
     *halo_bytes = *reduction_bytes = 0;
     if (hc_place_count(size) == 1)
         return true;
     hc_log_begin_part(false, "");
-    hc_column *column = dry_run_column(recipe, (hc_layout){size, size},
+    hc_column *column = dry_run_column(spec, (hc_layout){size, size},
                                        (hc_place){size.x / 2, size.y / 2, size.b / 2});
     bool ok = column && hc_column_allocate(column, 1);
     hc_traffic before = hc_traffic_so_far;

@@ -57,7 +57,7 @@ static bool set_up(hc_job *j) {
         wait_for_return();
     if (!read_params_and_open_log(j))
         return false;
-    j->launch.recipe.instance = instance;
+    j->launch.spec.instance = instance;
     int cores = j->launch.cores;
     if (j->launch.threads > cores)
         hc_info("Each rank has %d threads for %d core%s. That is slow; mpiexec may need --bind-to "

@@ -49,7 +49,7 @@ static bool read_params(hypercol_column *self, const char *file, const char *tex
 
 static bool start(hypercol_column *self) {
     int runs = 1;
-    self->driver = (hc_driver){hc_build_column(self->launch.recipe, &runs), &self->launch};
+    self->driver = (hc_driver){hc_build_column(self->launch.spec, &runs), &self->launch};
     if (runs > 1)
         hc_error_set(
             "%s: the library takes no ParameterSweep; open a column for each value, with --set",

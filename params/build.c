@@ -84,48 +84,46 @@ static bool parse(hc_document *document, const char *text) {
     return hc_parse_params(document, text) && hc_check_sweeps(document);
 }
 
-bool hc_parse_recipe(hc_recipe *recipe, hc_pool *pool) {
+bool hc_parse_spec(hc_column_spec *spec, hc_pool *pool) {
     hc_document *document = hc_pool_alloc(pool, 1, sizeof *document);
     if (!document)
         return false;
-    *document = (hc_document){.pool = pool, .file = recipe->options->params_file};
-    recipe->parsed = document;
-    return parse(document, recipe->text);
+    *document = (hc_document){.pool = pool, .file = spec->options->params_file};
+    spec->parsed = document;
+    return parse(document, spec->text);
 }
 
-static bool build(hc_column *column, hc_recipe recipe, int *runs) {
-    column->mistakes = recipe.mistakes;
-    hc_document document = {.pool = &column->pool, .file = recipe.options->params_file};
-    if (!(recipe.parsed ? hc_copy_document(recipe.parsed, &document)
-                        : parse(&document, recipe.text)))
+static bool build(hc_column *column, hc_column_spec spec, int *runs) {
+    column->mistakes = spec.mistakes;
+    hc_document document = {.pool = &column->pool, .file = spec.options->params_file};
+    if (!(spec.parsed ? hc_copy_document(spec.parsed, &document) : parse(&document, spec.text)))
         return false;
     *runs = hc_count_runs(&document);
-    if (!hc_apply_overrides(&document, recipe.options, recipe.run) ||
-        !hc_modernise(&document, recipe.registry) ||
-        !read_groups(column, &document, recipe.registry))
+    if (!hc_apply_overrides(&document, spec.options, spec.run) ||
+        !hc_modernise(&document, spec.registry) || !read_groups(column, &document, spec.registry))
         return false;
     if (!hc_is_given(&column->object, "randomSeed"))
-        column->seed = recipe.default_seed;
-    column->reads_shards = recipe.options->shards;
-    if (recipe.options->instances > 0 && *runs == 1 && !separate_instance(column, recipe.instance))
+        column->seed = spec.default_seed;
+    column->reads_shards = spec.options->shards;
+    if (spec.options->instances > 0 && *runs == 1 && !separate_instance(column, spec.instance))
         return false;
     // A misspelt name often causes the error that resolving would end with, so it is told first.
-    bool ok = hc_check_unused(column, &document, recipe.registry);
-    if (!ok && !recipe.mistakes)
+    bool ok = hc_check_unused(column, &document, spec.registry);
+    if (!ok && !spec.mistakes)
         return false;
     if (!ok)
-        hc_mistakes_add(recipe.mistakes);
+        hc_mistakes_add(spec.mistakes);
     return hc_column_resolve(column) && ok;
 }
 
-hc_column *hc_build_column(hc_recipe recipe, int *runs) {
+hc_column *hc_build_column(hc_column_spec spec, int *runs) {
     hc_column *column = calloc(1, sizeof *column);
-    if (column && build(column, recipe, runs))
+    if (column && build(column, spec, runs))
         return column;
-    if (!column || !recipe.mistakes)
+    if (!column || !spec.mistakes)
         hc_error_set("out of memory");
-    if (recipe.mistakes)
-        hc_mistakes_add(recipe.mistakes);
+    if (spec.mistakes)
+        hc_mistakes_add(spec.mistakes);
     hc_column_free(column);
     return NULL;
 }

@@ -19,13 +19,13 @@ typedef struct {
     int instance;              // with -instances and no sweep, selects the seed and the subfolders
     hc_mistakes *mistakes;     // if given, collects every mistake, in place of the first error
     const hc_document *parsed; // the text as a document, or NULL if each build parses it
-} hc_recipe;
+} hc_column_spec;
 
 // Parses the text once for all builds, or a sweep's cost would be quadratic in its values. The pool
 // must outlast the columns.
-bool hc_parse_recipe(hc_recipe *recipe, hc_pool *pool);
+bool hc_parse_spec(hc_column_spec *spec, hc_pool *pool);
 // Applies overrides, translates old names, reads the groups and resolves them. Returns NULL if that
 // fails. `runs` gets the length of the sweeps, or 1. Not collective.
-hc_column *hc_build_column(hc_recipe recipe, int *runs);
+hc_column *hc_build_column(hc_column_spec spec, int *runs);
 
 #endif

@@ -100,16 +100,13 @@ bool hc_print_params(const hc_column *column, const char *comments, hc_buffer *t
 // The groups go into a long string whose closing bracket occurs nowhere in them, so that no value
 // can end the string and be run as Lua.
 bool hc_print_lua(const hc_column *column, const char *comments, hc_buffer *text) {
-    hc_buffer groups = {0}, level = {0};
+    HC_SCOPED(hc_buffer) groups = {0}, level = {0};
     bool ok = print_groups(column, &groups) && hc_buffer_format(&level, "==");
     while (ok && strstr(groups.data, level.data))
         ok = hc_buffer_format(&level, "=");
-    ok = ok && print_comments(comments, "--", text) &&
-         hc_buffer_format(text, "\nparamsFileString = [%s[%s]%s]\n\nio.write(paramsFileString)\n",
-                          level.data, groups.data, level.data);
-    hc_buffer_free(&groups);
-    hc_buffer_free(&level);
-    return ok;
+    return ok && print_comments(comments, "--", text) &&
+           hc_buffer_format(text, "\nparamsFileString = [%s[%s]%s]\n\nio.write(paramsFileString)\n",
+                            level.data, groups.data, level.data);
 }
 
 // A method's parameters stand in its owner's group, but not in its owner's table.

@@ -189,7 +189,7 @@ static bool may_be_meant(const audit *a, const hc_object *object, const char *na
 }
 
 static bool audit_setting(audit *a, const hc_object *object, const hc_setting *setting) {
-    hc_buffer reason = {0};
+    HC_SCOPED(hc_buffer) reason = {0};
     bool ok = true;
     if (setting->used) {
         explain_ineffective(a, object, setting->name, &reason);
@@ -198,7 +198,6 @@ static bool audit_setting(audit *a, const hc_object *object, const hc_setting *s
         explain_unread(a, object, setting->name, &reason);
         ok = report_unread(a, object, setting, &reason);
     }
-    hc_buffer_free(&reason);
     return ok;
 }
 

@@ -72,9 +72,8 @@ bool hc_accelerate(const hc_column *old, hc_document *document, hc_buffer *notes
 
 bool hc_can_accelerate(const hc_column *old) {
     hc_mistakes refusals = {0};
-    hc_buffer notes = {0};
+    HC_SCOPED(hc_buffer) notes = {0};
     bool can = hc_accelerate(old, &(hc_document){.pool = &refusals.pool}, &notes, &refusals);
-    hc_buffer_free(&notes);
     hc_pool_free(&refusals.pool);
     return can;
 }

@@ -37,9 +37,9 @@ static void free_column(void *column) {
     hc_column_free(column);
 }
 
-static hc_column *build_quietly(hc_recipe recipe) {
+static hc_column *build_quietly(hc_column_spec spec) {
     hc_log_begin_part(false, "");
-    hc_column *column = hc_build_column(recipe, &(int){0});
+    hc_column *column = hc_build_column(spec, &(int){0});
     hc_log_end_part();
     return column;
 }
@@ -56,13 +56,13 @@ static bool list_refusals(const request *r) {
 }
 
 // Only the first run of a sweep gives warnings and notes, which the others would repeat.
-static bool convert_run(request *r, hc_recipe recipe, int run, hc_document *converted) {
+static bool convert_run(request *r, hc_column_spec spec, int run, hc_document *converted) {
     hc_pool *pool = &r->options.pool;
     hc_document single = *converted = (hc_document){.pool = pool, .file = r->options.params_file};
-    if (!hc_single_out_run(recipe.parsed, run, &single))
+    if (!hc_single_out_run(spec.parsed, run, &single))
         return false;
-    recipe.parsed = &single;
-    hc_column *old = run == 0 ? hc_build_column(recipe, &(int){0}) : build_quietly(recipe);
+    spec.parsed = &single;
+    hc_column *old = run == 0 ? hc_build_column(spec, &(int){0}) : build_quietly(spec);
     if (!old || !hc_pool_on_free(pool, free_column, old)) {
         hc_column_free(old);
         return false;
@@ -75,9 +75,9 @@ static bool convert_run(request *r, hc_recipe recipe, int run, hc_document *conv
 
 // A last guard: nothing is written that would not load.
 static bool check_result(const request *r) {
-    hc_recipe recipe = {r->new_text.data, &(hc_options){.params_file = r->output},
-                        hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
-    hc_column *column = build_quietly(recipe);
+    hc_column_spec spec = {r->new_text.data, &(hc_options){.params_file = r->output},
+                           hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
+    hc_column *column = build_quietly(spec);
     bool loads = column != NULL;
     hc_column_free(column);
     if (!loads)
@@ -90,18 +90,18 @@ static bool convert(request *r) {
     hc_pool *pool = &r->options.pool;
     if (!hc_read_params_text(&r->options, &r->old_text))
         return false;
-    hc_recipe recipe = {r->old_text.data, &r->options, hc_built_in_types(),
-                        .default_seed = HC_SMALLEST_SEED};
-    if (!hc_parse_recipe(&recipe, pool))
+    hc_column_spec spec = {r->old_text.data, &r->options, hc_built_in_types(),
+                           .default_seed = HC_SMALLEST_SEED};
+    if (!hc_parse_spec(&spec, pool))
         return false;
-    int runs = hc_count_runs(recipe.parsed);
+    int runs = hc_count_runs(spec.parsed);
     hc_document *converted = hc_pool_alloc(pool, runs, sizeof *converted);
     bool ok = converted && hc_buffer_format(&r->notes, "Converted from %s for the solver.\n",
                                             r->options.params_file);
     for (int run = 0; ok && run < runs; run++)
-        ok = convert_run(r, recipe, run, &converted[run]);
+        ok = convert_run(r, spec, run, &converted[run]);
     return ok && hc_join_runs(converted, runs) &&
-           hc_print_document(converted, recipe.registry, r->notes.data, &r->new_text) &&
+           hc_print_document(converted, spec.registry, r->notes.data, &r->new_text) &&
            check_result(r) &&
            hc_file_write_all(hc_path_expand(r->output).text, r->new_text.data, r->new_text.size);
 }

@@ -26,7 +26,7 @@ const hc_layer *hc_source_layer(const hc_layer *layer, int index) {
 }
 
 bool hc_depends_on(const hc_layer *layer, const hc_layer *cause) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list reached = {0};
     bool *is_reached = hc_pool_alloc(&pool, layer->object.column->objects.count + 1, sizeof(bool));
     bool ok = is_reached && hc_list_add(&pool, &reached, (void *)layer), depends = layer == cause;
@@ -38,6 +38,5 @@ bool hc_depends_on(const hc_layer *layer, const hc_layer *cause) {
             is_reached[source->object.index] = true;
         }
     }
-    hc_pool_free(&pool);
     return depends;
 }

@@ -14,7 +14,7 @@ typedef struct {
 } candidate;
 
 typedef struct {
-    hc_recipe recipe;
+    hc_column_spec spec;
     hc_machine machine;
     const hc_column *column;
     candidate best, smallest;
@@ -28,10 +28,10 @@ static double predicted_seconds(const comparison *c, const candidate *layout) {
 static bool measure(const comparison *c, candidate *layout) {
     hc_place size = layout->size;
     hc_layout whole = {size, size}, sliced = {size, {size.x, size.y, 1}};
-    return hc_measure_memory(c->recipe, whole, c->machine.threads, &layout->memory) &&
-           hc_measure_checkpoint_files(c->recipe, whole, &layout->files) &&
-           hc_measure_checkpoint_files(c->recipe, sliced, &layout->files_by_slice) &&
-           hc_measure_traffic(c->recipe, size, &layout->halo, &layout->reduction);
+    return hc_measure_memory(c->spec, whole, c->machine.threads, &layout->memory) &&
+           hc_measure_checkpoint_files(c->spec, whole, &layout->files) &&
+           hc_measure_checkpoint_files(c->spec, sliced, &layout->files_by_slice) &&
+           hc_measure_traffic(c->spec, size, &layout->halo, &layout->reduction);
 }
 
 static void consider(comparison *c, hc_place size) {
@@ -113,12 +113,13 @@ bool hc_compare_layouts(const char *params_file, hc_machine machine) {
     HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = params_file};
     bool ok = hc_read_params_text(&options, &text);
-    hc_recipe recipe = {text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
+    hc_column_spec spec = {text.data, &options, hc_built_in_types(),
+                           .default_seed = HC_SMALLEST_SEED};
     int runs = 1;
-    hc_column *column = ok ? hc_build_column(recipe, &runs) : NULL;
+    hc_column *column = ok ? hc_build_column(spec, &runs) : NULL;
     if (column && runs > 1)
         printf("This is for the first of the sweep's %d runs.\n", runs);
-    ok = column && compare(&(comparison){recipe, machine, column});
+    ok = column && compare(&(comparison){spec, machine, column});
     hc_column_free(column);
     return ok;
 }

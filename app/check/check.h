@@ -5,10 +5,9 @@
 #include "params/build.h"
 
 // Opens the files that the resolved column would read at its start, adds what is wrong with them to
-// the recipe's mistakes, and logs what the inputs hold. It reads a data set's samples for a few
-// seconds, or all of them.
-// Also notes the departures from PetaVision that the params show.
-void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples);
+// the specification's mistakes, and logs what the inputs hold. It reads a data set's samples for a
+// few seconds, or all of them. Also notes the departures from PetaVision that the params show.
+void hc_check_inputs(hc_column_spec spec, const hc_column *resolved, bool reads_all_samples);
 
 // These take a column from hc_measured_column.
 void hc_log_shapes(const hc_column *column);

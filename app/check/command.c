@@ -46,14 +46,13 @@ static bool read_flags(checker *c, hc_options *options, int count, char **argume
 static bool read_options(checker *c, int count, char **arguments) {
     static const char taken[] = "-p --set -o -s -w -t -columns -rows -batchwidth --";
     hc_options given = {0};
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok = read_flags(c, &given, count, arguments) &&
               hc_allow_options(&given, taken, "hypercol check") &&
               (!c->params || !given.params_file || hc_fail("the params file is given twice")) &&
               (!c->config || (hc_settings_read(hc_path_expand(c->config).text, &text) &&
                               hc_parse_config(&c->options, c->config, text.data))) &&
               read_flags(c, &c->options, count, arguments);
-    hc_buffer_free(&text);
     c->options.params_file = c->params ? c->params : c->options.params_file;
     if (ok && c->graph && !hc_has_extension(c->graph, ".svg") &&
         !hc_has_extension(c->graph, ".dot"))
@@ -71,20 +70,18 @@ static bool count_ranks(checker *c) {
 }
 
 static bool write_graph(const hc_column *column, const char *path) {
-    hc_buffer text = {0};
-    bool ok = (hc_has_extension(path, ".svg") ? hc_graph_svg : hc_graph_dot)(column, &text) &&
-              hc_file_write_all(path, text.data, text.size);
-    hc_buffer_free(&text);
-    return ok;
+    HC_SCOPED(hc_buffer) text = {0};
+    return (hc_has_extension(path, ".svg") ? hc_graph_svg : hc_graph_dot)(column, &text) &&
+           hc_file_write_all(path, text.data, text.size);
 }
 
-static bool measure(checker *c, hc_recipe recipe, const hc_column *resolved) {
+static bool measure(checker *c, hc_column_spec spec, const hc_column *resolved) {
     hc_layout layout = c->options.layout;
     int threads = c->options.threads > 0 ? c->options.threads
                                          : hc_max(1, hc_core_share(hc_comm_serial()) / c->ranks);
-    recipe.mistakes = NULL;
+    spec.mistakes = NULL;
     hc_column *column = hc_choose_layout(resolved, c->ranks, &layout)
-                            ? hc_measured_column(recipe, layout, threads)
+                            ? hc_measured_column(spec, layout, threads)
                             : NULL;
     if (!column)
         return false;
@@ -97,18 +94,18 @@ static bool measure(checker *c, hc_recipe recipe, const hc_column *resolved) {
     return true;
 }
 
-static void check_run(checker *c, hc_recipe recipe, const char *graph, int *runs) {
-    hc_column *column = hc_build_column(recipe, runs);
+static void check_run(checker *c, hc_column_spec spec, const char *graph, int *runs) {
+    hc_column *column = hc_build_column(spec, runs);
     if (!column)
         return;
     if (*runs > 1)
         hc_info("This is the first of the sweep's %d runs. All are checked.", *runs);
-    if (!measure(c, recipe, column))
+    if (!measure(c, spec, column))
         hc_mistakes_add(&c->mistakes);
-    hc_check_inputs(recipe, column, c->reads_all_samples);
+    hc_check_inputs(spec, column, c->reads_all_samples);
     if (graph && !write_graph(column, graph))
         hc_mistakes_add(&c->mistakes);
-    if (recipe.run == 0 && hc_can_accelerate(column))
+    if (spec.run == 0 && hc_can_accelerate(column))
         hc_info("The solver can find its codes in one step each: hypercol accelerate %s -o "
                 "fast.params",
                 c->options.params_file);
@@ -135,20 +132,19 @@ static bool pass_verdict(const checker *c, int runs) {
 static bool check(checker *c) {
     const char *folder = c->options.working_folder;
     hc_path graph = hc_absolute(c->graph ? c->graph : "");
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok = hc_read_params_text(&c->options, &text) &&
               (!folder || hc_folder_enter(hc_path_expand(folder).text));
-    hc_recipe recipe = {text.data, &c->options, hc_built_in_types(),
-                        .default_seed = HC_SMALLEST_SEED, .mistakes = &c->mistakes};
+    hc_column_spec spec = {text.data, &c->options, hc_built_in_types(),
+                           .default_seed = HC_SMALLEST_SEED, .mistakes = &c->mistakes};
     int runs = 1;
-    ok = ok && hc_parse_recipe(&recipe, &c->options.pool);
+    ok = ok && hc_parse_spec(&spec, &c->options.pool);
     if (ok)
-        check_run(c, recipe, c->graph ? graph.text : NULL, &runs);
+        check_run(c, spec, c->graph ? graph.text : NULL, &runs);
     hc_log_begin_part(false, "");
-    while (ok && ++recipe.run < runs)
-        check_run(c, recipe, NULL, &runs);
+    while (ok && ++spec.run < runs)
+        check_run(c, spec, NULL, &runs);
     hc_log_end_part();
-    hc_buffer_free(&text);
     return ok && pass_verdict(c, runs);
 }
 

@@ -116,29 +116,30 @@ static bool one_sample_will_do(const hc_column *column) {
     return has_samples;
 }
 
-static hc_column *column_of_one_rank(hc_recipe recipe, const hc_column *resolved, hc_pool *pool) {
-    hc_options options = *recipe.options;
+static hc_column *column_of_one_rank(hc_column_spec spec, const hc_column *resolved,
+                                     hc_pool *pool) {
+    hc_options options = *spec.options;
     options.assignments = (hc_list){0};
-    HC_EACH (char, assignment, recipe.options->assignments)
+    HC_EACH (char, assignment, spec.options->assignments)
         hc_list_add(pool, &options.assignments, assignment);
     if (one_sample_will_do(resolved))
         hc_list_add(pool, &options.assignments,
                     hc_pool_format(pool, "%s.nbatch=1", resolved->object.name));
-    recipe.options = &options;
-    recipe.mistakes = NULL;
+    spec.options = &options;
+    spec.mistakes = NULL;
     hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
-    return hc_measured_column(recipe, alone, 1);
+    return hc_measured_column(spec, alone, 1);
 }
 
-void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all_samples) {
+void hc_check_inputs(hc_column_spec spec, const hc_column *resolved, bool reads_all_samples) {
     hc_note_departures_in_params(resolved);
     double seconds = reads_all_samples ? (double)INFINITY
-                     : recipe.run == 0 ? READING_SECONDS
+                     : spec.run == 0   ? READING_SECONDS
                                        : LATER_READING_SECONDS;
-    hc_pool pool = {0};
-    hc_column *column = column_of_one_rank(recipe, resolved, &pool);
+    HC_SCOPED(hc_pool) pool = {0};
+    hc_column *column = column_of_one_rank(spec, resolved, &pool);
     if (column) {
-        column->mistakes = recipe.mistakes;
+        column->mistakes = spec.mistakes;
         column->is_dry_run = false; // so that the files are read
         HC_EACH (hc_object, object, column->objects)
             if (!open_files_of(object, seconds))
@@ -154,7 +155,6 @@ void hc_check_inputs(hc_recipe recipe, const hc_column *resolved, bool reads_all
         hc_error_clear();
     }
     if (!check_initial_state(resolved))
-        hc_mistakes_add(recipe.mistakes);
+        hc_mistakes_add(spec.mistakes);
     hc_column_free(column);
-    hc_pool_free(&pool);
 }

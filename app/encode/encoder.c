@@ -88,14 +88,13 @@ static bool fit_column(hc_encoder *encoder, batch_shape batch) {
         (encoder->mask ? encoder->mask->domain.shape.nf : 0) == batch.mask_features)
         return true;
     hc_encoder_free(encoder);
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = "the encoder's params"};
     int runs;
     if (print_params(encoder, batch, &text))
-        encoder->column = hc_build_column(
-            (hc_recipe){text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED},
-            &runs);
-    hc_buffer_free(&text);
+        encoder->column = hc_build_column((hc_column_spec){text.data, &options, hc_built_in_types(),
+                                                           .default_seed = HC_SMALLEST_SEED},
+                                          &runs);
     if (encoder->column && !start_column(encoder))
         hc_encoder_free(encoder);
     return encoder->column != NULL;

@@ -23,14 +23,13 @@ static bool find_sound(const char *path, hc_checkpoint *checkpoint) {
 }
 
 static bool find_numbered(const char *folder, hc_checkpoint *checkpoint) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
-    bool is_found = false;
     hc_list_numbered_checkpoints(folder, &pool, &names);
-    for (int i = names.count - 1; i >= 0 && !is_found; i--)
-        is_found = find_sound(hc_path_join(folder, names.items[i]).text, checkpoint);
-    hc_pool_free(&pool);
-    return is_found;
+    for (int i = names.count - 1; i >= 0; i--)
+        if (find_sound(hc_path_join(folder, names.items[i]).text, checkpoint))
+            return true;
+    return false;
 }
 
 hc_path hc_find_latest_checkpoint(const char *folder) {
@@ -120,10 +119,8 @@ bool hc_find_latest_weights(const char *folder, const hc_conn *conn, hc_stored_w
     hc_checkpoint checkpoint;
     *latest = (hc_stored_weights){.time = -INFINITY};
     bool is_checkpoint = has_file(folder, HC_TIME_NAME) || has_file(folder, HC_MANIFEST_NAME);
-    if (is_checkpoint && !hc_verify_checkpoint(folder, &checkpoint)) {
-        hc_error_prefix("the checkpoint %s: ", folder);
-        return false;
-    }
+    if (is_checkpoint && !hc_verify_checkpoint(folder, &checkpoint))
+        return hc_fail_in("the checkpoint %s: ", folder);
     if (is_checkpoint || find_checkpoint(folder, conn->object.column, &checkpoint))
         offer_checkpoint(&checkpoint, conn, latest);
     return (is_checkpoint || offer_output(folder, conn, latest)) &&

@@ -64,7 +64,7 @@ static bool interpret(hc_npy_reader *npy, int *count, hc_shape *patch) {
 
 static bool load_array(const char *path, hc_loaded_dictionary *loaded) {
     hc_npy_reader npy;
-    hc_buffer memory = {0};
+    HC_SCOPED(hc_buffer) memory = {0};
     hc_numbers numbers;
     hc_shape patch;
     int count;
@@ -75,7 +75,6 @@ static bool load_array(const char *path, hc_loaded_dictionary *loaded) {
     float *atoms = ok ? make_room(loaded, count, patch) : NULL;
     if (atoms)
         hc_numbers_to_floats(numbers, 0, numbers.count, atoms);
-    hc_buffer_free(&memory);
     hc_npy_close(&npy);
     return atoms != NULL;
 }

@@ -61,7 +61,7 @@ static const candidate *choose(const hc_column *column, const char *folder, cons
             return NULL;
     const candidate *chosen = NULL;
     int matches = 0;
-    hc_buffer names = {0};
+    HC_SCOPED(hc_buffer) names = {0};
     HC_EACH (const candidate, c, found) {
         const char *conn = c->owner->object.name, *code = c->code->object.name;
         hc_buffer_format(&names, "%s%s (of %s)", names.size ? ", " : "", conn, code);
@@ -77,7 +77,6 @@ static const candidate *choose(const hc_column *column, const char *folder, cons
     else if (matches != 1)
         hc_error_set("%s has the dictionar%s %s; choose one with --code NAME", folder,
                      found.count == 1 ? "y" : "ies", hc_buffer_text(&names));
-    hc_buffer_free(&names);
     return matches == 1 ? chosen : NULL;
 }
 

@@ -111,11 +111,10 @@ static void put_end(hc_buffer *directory, int64_t start, int count) {
 }
 
 bool hc_write_npz(hc_writer *writer, const hc_npz_member *members, int count) {
-    hc_buffer directory = {0};
+    HC_SCOPED(hc_buffer) directory = {0};
     for (int i = 0; i < count; i++)
         write_member(writer, &members[i], &directory);
     put_end(&directory, writer->length, count);
     hc_write(writer, directory.data, directory.size);
-    hc_buffer_free(&directory);
     return !hc_error_pending();
 }

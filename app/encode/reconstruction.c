@@ -111,14 +111,13 @@ static hc_path picture_path(const hc_reconstructions *out, int64_t index) {
 }
 
 static bool names_collide(const hc_reconstructions *out) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_index names = {0};
     for (int64_t i = 0; i < out->data->source.count; i++) {
         char *name = hc_pool_format(&pool, "%s", picture_path(out, i).text);
         if (!name || !hc_index_add(&pool, &names, name, name))
             break;
     }
-    hc_pool_free(&pool);
     return names.count < out->data->source.count;
 }
 

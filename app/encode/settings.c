@@ -123,14 +123,12 @@ bool hc_settle_dictionary(const hc_encode_request *request, hc_loaded_dictionary
     if (request->shifts > hc_count_shifts(&loaded->dictionary))
         return hc_fail("--shifts is %d, but the stride has room for %lld", request->shifts,
                        (long long)hc_count_shifts(&loaded->dictionary));
-    hc_buffer atoms = {0}, steps = {0};
+    HC_SCOPED(hc_buffer) atoms = {0}, steps = {0};
     describe_atoms(request, &loaded->dictionary, &atoms);
     describe_preprocessing(&loaded->dictionary, &steps);
     hc_info("  %s\n  preprocessing: %s", hc_buffer_text(&atoms),
             steps.size > 0 ? steps.data + strlen(", ")
             : is_run       ? "none"
                            : "none (--standardize and --local-mean W ask for some)");
-    hc_buffer_free(&atoms);
-    hc_buffer_free(&steps);
     return !hc_error_pending();
 }

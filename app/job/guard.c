@@ -46,7 +46,7 @@ static bool check_run(const hc_job *job, hc_column *column, bool has_old_log) {
 }
 
 bool hc_job_check_harmless(hc_job *job, bool has_old_log, bool *knows_inputs) {
-    int runs = hc_count_runs(job->launch.recipe.parsed);
+    int runs = hc_count_runs(job->launch.spec.parsed);
     *knows_inputs = false;
     if (!has_old_log && runs == 1)
         return true;

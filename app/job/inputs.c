@@ -124,7 +124,7 @@ static bool make_catalogue(hc_job *job) {
     finder f = {job};
     bool ok = hc_agree(job->world, job->world.rank > 0 || hc_job_enter_working_folder(job)) &&
               visit_inputs(&f, 0, 1, list_set) && hc_catalogue_share(job->world, &job->staged) &&
-              visit_inputs(&f, job->runs > 1 ? job->launch.recipe.instance : 0,
+              visit_inputs(&f, job->runs > 1 ? job->launch.spec.instance : 0,
                            hc_max(1, job->launch.options.instances), want_set);
     hc_pool_free(&f.pool);
     hc_catalogue_close(&job->staged);

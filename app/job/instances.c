@@ -45,7 +45,7 @@ static bool report(const hc_job *job, const int64_t *outcomes) {
 }
 
 static void work_through_share(hc_job *job, int64_t *outcomes) {
-    int instance = job->launch.recipe.instance, stride = job->launch.options.instances;
+    int instance = job->launch.spec.instance, stride = job->launch.options.instances;
     int first = job->runs > 1 ? instance : 0;
     hc_job_set_later_runs_aside(job, first, stride);
     for (int run = first; run < job->runs; run += stride) {
@@ -61,7 +61,7 @@ static void work_through_share(hc_job *job, int64_t *outcomes) {
 }
 
 static bool run_side_by_side(hc_job *job, int64_t *outcomes) {
-    hc_path name = hc_path_format(HC_INSTANCE_NAME, job->launch.recipe.instance);
+    hc_path name = hc_path_format(HC_INSTANCE_NAME, job->launch.spec.instance);
     hc_log_begin_part(job->team.rank == 0, name.text);
     bool ok = hc_agree(
         job->world,
@@ -84,7 +84,7 @@ static bool check_common_params(hc_job *job) {
     hc_layout layout = job->launch.options.layout;
     bool ok = column || job->runs > 1;
     if (!ok) {
-        column = hc_build_column(job->launch.recipe, &job->runs);
+        column = hc_build_column(job->launch.spec, &job->runs);
         ok = column && (hc_choose_layout(column, job->team.size, &layout) ||
                         hc_fail_in("each instance has %d of the ranks: ", job->team.size));
     }

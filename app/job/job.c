@@ -33,8 +33,8 @@ bool hc_job_await_start(hc_job *job, bool has_work) {
 }
 
 static hc_column *build(hc_job *job, int run) {
-    job->launch.recipe.run = run;
-    return hc_build_column(job->launch.recipe, &job->runs);
+    job->launch.spec.run = run;
+    return hc_build_column(job->launch.spec, &job->runs);
 }
 
 hc_column *hc_job_peek(hc_job *job, int run) {
@@ -117,7 +117,7 @@ static bool step_to_the_end(hc_driver *d) {
 static bool drive(hc_job *job, hc_column *column, bool may_be_new) {
     hc_driver d = {column, &job->launch, may_be_new};
     bool ok = (job->launch.options.dry_run ||
-               hc_check_memory(job->launch.recipe, column, job->launch.threads)) &&
+               hc_check_memory(job->launch.spec, column, job->launch.threads)) &&
               hc_driver_open(&d);
     if (ok && d.state != HC_DRIVER_OVER) {
         hc_log_summary(column);

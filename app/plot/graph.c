@@ -205,7 +205,7 @@ static void draw_node(const drawing *d, const node *n, const hc_layer *layer, hc
 }
 
 bool hc_graph_svg(const hc_column *column, hc_buffer *svg) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list arrows = list_arrows(column, &pool);
     drawing d = {column, arrows, hc_pool_alloc(&pool, column->layers.count + 1, sizeof(node)),
                  hc_pool_alloc(&pool, arrows.count + 1, sizeof(edge))};
@@ -223,7 +223,6 @@ bool hc_graph_svg(const hc_column *column, hc_buffer *svg) {
             draw_node(&d, &d.nodes[i], column->layers.items[i], svg);
         hc_markup(svg, "</svg>\n");
     }
-    hc_pool_free(&pool);
     return !hc_error_pending();
 }
 
@@ -247,7 +246,7 @@ bool hc_graph_dot(const hc_column *column, hc_buffer *dot) {
         add_dot_label(layer->object.name, describe_layer(layer).text, dot);
         hc_buffer_format(dot, ", fillcolor=\"%s\"];\n", fill_of(layer));
     }
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list arrows = list_arrows(column, &pool);
     HC_EACH (const arrow, a, arrows) {
         hc_buffer_format(dot, "  layer%d -> layer%d", a->pre->object.index, a->post->object.index);
@@ -255,6 +254,5 @@ bool hc_graph_dot(const hc_column *column, hc_buffer *dot) {
         hc_buffer_format(dot, ", color=\"%s\"%s];\n", a->colour,
                          a->is_dashed ? ", style=dashed" : "");
     }
-    hc_pool_free(&pool);
     return hc_buffer_format(dot, "}\n") && !hc_error_pending();
 }

@@ -64,10 +64,8 @@ bool hc_picture_encode(const hc_picture *picture, hc_buffer *file) {
 }
 
 bool hc_picture_save(const hc_picture *picture, const char *path) {
-    hc_buffer png = {0};
-    bool ok = hc_picture_encode(picture, &png) && hc_file_write_all(path, png.data, png.size);
-    hc_buffer_free(&png);
-    return ok;
+    HC_SCOPED(hc_buffer) png = {0};
+    return hc_picture_encode(picture, &png) && hc_file_write_all(path, png.data, png.size);
 }
 
 hc_shape hc_drawn_shape(hc_shape shape) {

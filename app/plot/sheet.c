@@ -95,11 +95,9 @@ bool hc_draw_kernels(hc_frames *weights, int frame, const hc_use *order, hc_shee
     if (order && weights->header.patches % features != 0)
         return hc_fail("%s has %d kernels, which do not divide among its %d features",
                        weights->path.text, weights->header.patches, features);
-    hc_pool pool = {0};
-    bool ok = check_slice(weights, weights->shape.nz, style) &&
-              draw_kernels(weights, frame, order, style, picture, &pool);
-    hc_pool_free(&pool);
-    return ok;
+    HC_SCOPED(hc_pool) pool = {0};
+    return check_slice(weights, weights->shape.nz, style) &&
+           draw_kernels(weights, frame, order, style, picture, &pool);
 }
 
 // The panels of one batch element: the slices of each layer in turn.
@@ -167,8 +165,6 @@ static bool draw_layers(strip s, hc_picture *picture, hc_pool *pool) {
 
 bool hc_draw_layers(const hc_layer_view *views, int count, hc_sheet_style style,
                     hc_picture *picture) {
-    hc_pool pool = {0};
-    bool ok = draw_layers((strip){views, count, .style = style}, picture, &pool);
-    hc_pool_free(&pool);
-    return ok;
+    HC_SCOPED(hc_pool) pool = {0};
+    return draw_layers((strip){views, count, .style = style}, picture, &pool);
 }

@@ -136,20 +136,18 @@ static bool name_skipped(hc_list skipped, const char *project) {
     if (skipped.count <= MOST_WARNINGS)
         return true;
     hc_path path = hc_path_join(project, "left-out.txt");
-    hc_buffer text = {0};
+    HC_SCOPED(hc_buffer) text = {0};
     bool ok = true;
     HC_EACH (const char, line, skipped)
         ok = ok && hc_buffer_format(&text, "%s\n", line);
     hc_warn("left out: %d more files; %s names all", skipped.count - MOST_WARNINGS, path.text);
-    ok = ok && hc_file_write_all(path.text, text.data, text.size);
-    hc_buffer_free(&text);
-    return ok;
+    return ok && hc_file_write_all(path.text, text.data, text.size);
 }
 
 bool hc_copy_photos(hc_photos *photos, int side, const char *project) {
     hc_list paths = photos->paths;
-    hc_pool pool = {0};
-    hc_buffer list = {0};
+    HC_SCOPED(hc_pool) pool = {0};
+    HC_SCOPED(hc_buffer) list = {0};
     outcome *outcomes = hc_pool_alloc(&pool, paths.count, sizeof *outcomes);
     bool ok = outcomes && hc_folder_create(hc_path_join(project, "photos").text);
     int count = ok ? paths.count : 0;
@@ -157,9 +155,6 @@ bool hc_copy_photos(hc_photos *photos, int side, const char *project) {
     for (int i = 0; i < count; i++)
         copy_photo(paths.items[i], side,
                    hc_path_join(project, name_copy(paths.items[i], i).text).text, &outcomes[i]);
-    ok = ok && list_copies(photos, outcomes, &list) && name_skipped(photos->skipped, project) &&
-         hc_file_write_all(hc_path_join(project, "photos.txt").text, list.data, list.size);
-    hc_buffer_free(&list);
-    hc_pool_free(&pool);
-    return ok;
+    return ok && list_copies(photos, outcomes, &list) && name_skipped(photos->skipped, project) &&
+           hc_file_write_all(hc_path_join(project, "photos.txt").text, list.data, list.size);
 }

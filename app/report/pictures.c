@@ -9,13 +9,12 @@ enum { MOST_INPUTS = 16 };
 
 // Frees the picture. One that could not be drawn leaves its error on the page.
 static void add_figure(hc_page *page, bool was_drawn, hc_picture *picture, const char *caption) {
-    hc_buffer png = {0};
+    HC_SCOPED(hc_buffer) png = {0};
     if (was_drawn && hc_picture_encode(picture, &png)) {
         hc_markup(&page->html, "<figure><img alt='%s' src='data:image/png;base64,", caption);
         hc_base64(&page->html, &png);
         hc_markup(&page->html, "'><figcaption>%s</figcaption></figure>\n", caption);
     }
-    hc_buffer_free(&png);
     hc_buffer_free(&picture->pixels);
     hc_page_note_error(page);
 }

@@ -119,7 +119,7 @@ static void write_summary(const hc_page *page, hc_buffer *html) {
 }
 
 static void write_page(hc_page *page, hc_buffer *html) {
-    hc_buffer links = {0}, body = {0};
+    HC_SCOPED(hc_buffer) links = {0}, body = {0};
     write_sections(page, &links, &body);
     char date[64];
     struct tm now;
@@ -135,17 +135,14 @@ static void write_page(hc_page *page, hc_buffer *html) {
     write_summary(page, html);
     hc_buffer_format(html, "<nav>%s</nav>\n%s</body></html>\n", hc_buffer_text(&links),
                      hc_buffer_text(&body));
-    hc_buffer_free(&links);
-    hc_buffer_free(&body);
 }
 
 bool hc_write_report(const hc_column *column, const char *folder, const char *path) {
     hc_page page = {column, folder, .latest = -INFINITY};
-    hc_buffer html = {0};
+    HC_SCOPED(hc_buffer) html = {0};
     if (hc_blocks_of(folder, &page.blocks))
         write_page(&page, &html);
     bool ok = !hc_error_pending() && hc_file_write_all(path, html.data, html.size);
-    hc_buffer_free(&html);
     hc_pool_free(&page.pool);
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "app/report/page.h"
 
 #include "base/text.h"
+#include "io/checkpoint/directory.h"
 #include "io/lines.h"
 
 #include <stdlib.h>
@@ -72,18 +73,9 @@ static hc_path timers_in(const char *checkpoint) {
 static hc_path newest_timers(const char *folder, hc_pool *pool) {
     hc_list names = {0};
     hc_path newest = {""};
-    int64_t highest = -1, step;
-    hc_folder_list(folder, pool, &names);
-    HC_EACH (const char, name, names) {
-        if (!hc_starts_with(name, "Checkpoint") ||
-            !hc_parse_integer(name + strlen("Checkpoint"), 10, &step) || step <= highest)
-            continue;
-        hc_path path = timers_in(hc_path_join(folder, name).text);
-        if (path.text[0] != '\0') {
-            newest = path;
-            highest = step;
-        }
-    }
+    hc_list_numbered_checkpoints(folder, pool, &names);
+    for (int i = names.count - 1; i >= 0 && newest.text[0] == '\0'; i--)
+        newest = timers_in(hc_path_join(folder, names.items[i]).text);
     return newest;
 }
 

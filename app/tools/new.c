@@ -50,13 +50,11 @@ static bool take_photos(const char *project, const char *folder, hc_model_wishes
 
 static bool write_lca(const char *project, const wishes *wanted) {
     hc_path data = hc_path_expand(wanted->data);
-    hc_buffer params = {0};
-    bool ok = (hc_format_takes(&hc_npy_format, data.text) && !hc_is_folder(data.text)
-                   ? hc_model_for_array(wanted->model, data.text, &params)
-                   : take_photos(project, data.text, wanted->model, &params)) &&
-              hc_folder_create(project) && write_text(project, "lca.params", params.data);
-    hc_buffer_free(&params);
-    return ok;
+    HC_SCOPED(hc_buffer) params = {0};
+    return (hc_format_takes(&hc_npy_format, data.text) && !hc_is_folder(data.text)
+                ? hc_model_for_array(wanted->model, data.text, &params)
+                : take_photos(project, data.text, wanted->model, &params)) &&
+           hc_folder_create(project) && write_text(project, "lca.params", params.data);
 }
 
 static bool write_cosmoflow(const char *project) {
@@ -75,12 +73,11 @@ static bool write_cosmoflow(const char *project) {
 }
 
 static bool check_vacant(const char *project) {
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     bool is_vacant =
         !hc_exists(project) ||
         (hc_is_folder(project) && hc_folder_list(project, &pool, &names) && !names.count);
-    hc_pool_free(&pool);
     return is_vacant || hc_fail("%s exists already; name a new or an empty folder", project);
 }
 
@@ -88,14 +85,13 @@ static bool check_vacant(const char *project) {
 static void take_back(const char *project, bool existed) {
     hc_path cause = hc_path_format("%s", hc_error_message());
     hc_error_clear();
-    hc_pool pool = {0};
+    HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
     hc_folder_list(project, &pool, &names);
     HC_EACH (const char, name, names)
         hc_remove_tree(hc_path_join(project, name).text);
     if (!existed)
         hc_remove(project);
-    hc_pool_free(&pool);
     hc_error_clear();
     hc_error_set("%s", cause.text);
 }
@@ -118,11 +114,10 @@ static bool write_project(const char *project, const wishes *wanted) {
         take_back(project, existed);
         return false;
     }
-    hc_buffer word = {0};
+    HC_SCOPED(hc_buffer) word = {0};
     quote(project, &word);
     hc_info("Next:\n  cd %s\n  hypercol -p %s\n  hypercol report output", hc_buffer_text(&word),
             wanted->data ? "lca.params" : "small.params");
-    hc_buffer_free(&word);
     return true;
 }
 

@@ -36,10 +36,10 @@ hc_column *hc_read_printed_params(const char *path, hc_registry registry) {
     int runs;
     hc_log_set_speaker(false);
     hc_column *column = hc_text_read(path, &text)
-                            ? hc_build_column((hc_recipe){.text = hc_buffer_text(&text),
-                                                          .options = &options,
-                                                          .registry = registry,
-                                                          .default_seed = HC_SMALLEST_SEED},
+                            ? hc_build_column((hc_column_spec){.text = hc_buffer_text(&text),
+                                                               .options = &options,
+                                                               .registry = registry,
+                                                               .default_seed = HC_SMALLEST_SEED},
                                               &runs)
                             : NULL;
     hc_log_set_speaker(true);

@@ -26,10 +26,10 @@ bool hc_launch_prepare(hc_launch *launch, hc_comm comm, hc_registry registry) {
         hc_warn("MPI runs without MPI_THREAD_FUNNELED, so each rank has one thread");
         launch->threads = 1;
     }
-    launch->recipe = (hc_recipe){hc_buffer_text(&launch->params), options, registry,
-                                 .default_seed = (uint32_t)time(NULL)};
-    hc_broadcast(comm, &launch->recipe.default_seed, sizeof launch->recipe.default_seed);
-    return hc_agree(comm, registry && hc_parse_recipe(&launch->recipe, &options->pool));
+    launch->spec = (hc_column_spec){hc_buffer_text(&launch->params), options, registry,
+                                    .default_seed = (uint32_t)time(NULL)};
+    hc_broadcast(comm, &launch->spec.default_seed, sizeof launch->spec.default_seed);
+    return hc_agree(comm, registry && hc_parse_spec(&launch->spec, &options->pool));
 }
 
 bool hc_launch_place(const hc_launch *launch, hc_comm comm, hc_column *column) {

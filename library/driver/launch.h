@@ -11,7 +11,7 @@ typedef struct {
     hc_options options;
     const char *files[HC_LAUNCH_FILES]; // absolute, since -w changes the directory; "" for none
     hc_buffer params;
-    hc_recipe recipe;
+    hc_column_spec spec;
     int threads, cores; // of each rank
 } hc_launch;
 

@@ -54,15 +54,15 @@ static bool step_once(hc_column *column, const hc_options *options) {
                            hc_driver_open(&driver) && hc_driver_advance(&driver, INT64_MAX));
 }
 
-static bool step_if_small(hc_column *column, hc_recipe recipe) {
+static bool step_if_small(hc_column *column, hc_column_spec spec) {
     hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
     int64_t bytes;
     column->grid = hc_grid_for_dry_run(alone.size, alone.cell, 0);
     if (hc_memory_of_layers(column) > fmin(hc_physical_memory().amount, hc_cgroup_memory().amount))
-        return hc_check_memory(recipe, column, 1);
+        return hc_check_memory(spec, column, 1);
     return hc_memory_of_layers(column) > SMALL_COLUMN_BYTES ||
-           (hc_measure_memory(recipe, alone, 1, &bytes) &&
-            (bytes > SMALL_COLUMN_BYTES || step_once(column, recipe.options)));
+           (hc_measure_memory(spec, alone, 1, &bytes) &&
+            (bytes > SMALL_COLUMN_BYTES || step_once(column, spec.options)));
 }
 
 void fuzz_column(fuzz_input input) {
@@ -70,9 +70,10 @@ void fuzz_column(fuzz_input input) {
     hc_buffer text = {0};
     int runs;
     bool ok = hc_text_read(options.params_file, &text);
-    hc_recipe recipe = {text.data, &options, hc_built_in_types(), .default_seed = HC_SMALLEST_SEED};
-    hc_column *column = ok ? hc_build_column(recipe, &runs) : NULL;
-    fuzz_check(column && step_if_small(column, recipe));
+    hc_column_spec spec = {text.data, &options, hc_built_in_types(),
+                           .default_seed = HC_SMALLEST_SEED};
+    hc_column *column = ok ? hc_build_column(spec, &runs) : NULL;
+    fuzz_check(column && step_if_small(column, spec));
     hc_column_free(column);
     hc_buffer_free(&text);
 }

@@ -73,8 +73,8 @@ static void a_gain_halves_its_distance_from_the_optimum_with_each_step(void **st
         types[i + 1] = hc_built_in_types()[i];
     hc_options options = {.params_file = "gain.params"};
     int runs;
-    hc_column *column =
-        hc_build_column((hc_recipe){.text = text, .options = &options, .registry = types}, &runs);
+    hc_column *column = hc_build_column(
+        (hc_column_spec){.text = text, .options = &options, .registry = types}, &runs);
     assert_non_null(column);
     hc_place one = {1, 1, 1};
     column->grid = hc_grid_create(hc_comm_serial(), one, one);

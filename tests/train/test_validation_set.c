@@ -19,7 +19,8 @@ static hc_column *start_column(void) {
     hc_options options = {.params_file = "validation.params"};
     int runs;
     hc_column *column = hc_build_column(
-        (hc_recipe){.text = params, .options = &options, .registry = hc_built_in_types()}, &runs);
+        (hc_column_spec){.text = params, .options = &options, .registry = hc_built_in_types()},
+        &runs);
     assert_non_null(column);
     hc_place one = {1, 1, 1};
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
