@@ -37,6 +37,8 @@ static decoder *decoder_for(const hc_buffer *file) {
                    {"RIFF", "WebP", NULL},
                    {"8BPS", "PSD", NULL},
                    {"#?RADIANCE", "HDR", NULL},
+                   {"P1", "PBM", NULL},
+                   {"P4", "PBM", NULL},
                    {"P2", "text PNM", NULL},
                    {"P3", "text PNM", NULL}};
     for (int i = 0; i < HC_COUNT(formats); i++) {
