@@ -146,6 +146,37 @@ static bool translate_controller(hc_document *document, hc_group *column, const 
     return true;
 }
 
+// Without a controller, only an ANNNormalizedErrorLayer proposed another step than dtScaleMin.
+static bool has_fixed_step(const hc_document *document, const hc_group *column) {
+    HC_EACH (const hc_group, group, document->groups)
+        if (strcmp(group->keyword, "ANNNormalizedErrorLayer") == 0)
+            return false;
+    double scale = number_or(column, "dtScaleMin", 1);
+    return hc_is_empty(hc_group_text(column, "dtAdaptController")) && scale > 0 &&
+           scale <= number_or(column, "dtScaleMax", 1);
+}
+
+// An LCA layer's step was dtScaleMin / tau, and without a probe it is dt * dt / tau.
+static bool translate_fixed_step(hc_document *document, hc_group *column, const hc_setting *cause,
+                                 hc_registry registry) {
+    const char *tau = "timeConstantTau";
+    double dt = number_or(column, "dt", 1), factor = dt * dt / number_or(column, "dtScaleMin", 1);
+    hc_warn("%s: %s: %s is obsolete. Nothing here changed the step from dtScaleMin, so each LCA "
+            "layer's %s is multiplied by %g, which gives the same steps",
+            cause->where, column->name, cause->name, tau, factor);
+    hc_group_remove(column, "dtAdaptFlag");
+    hc_group_remove(column, "dtScaleMin");
+    HC_EACH (hc_group, group, document->groups) {
+        if (!takes_time_scales(group, registry) || find(group, "adaptiveTimeScaleProbe"))
+            continue;
+        if (find(group, tau)
+                ? !multiply(document->pool, group, tau, factor)
+                : !hc_group_set_number(document->pool, group, tau, group->where, factor))
+            return false;
+    }
+    return true;
+}
+
 // Beyond an ANNErrorLayer's work, it only proposed time steps.
 static void rename_error_layers(hc_document *document) {
     int count = 0;
@@ -168,7 +199,10 @@ bool hc_translate_time_steps(hc_document *document, hc_registry registry) {
         has_lca |= takes_time_scales(group, registry);
     bool adapts = flag ? number_or(column, "dtAdaptFlag", 1) != 0
                        : !hc_is_empty(hc_group_text(column, "dtAdaptController"));
-    if (has_lca && adapts && !translate_controller(document, column, cause, registry))
+    if (has_lca && adapts &&
+        !(has_fixed_step(document, column)
+              ? translate_fixed_step(document, column, cause, registry)
+              : translate_controller(document, column, cause, registry)))
         return false;
     // A file that says nothing may be from before 2015, when dtAdaptFlag was true by default.
     if (cause || !has_lca)

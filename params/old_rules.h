@@ -7,8 +7,9 @@
 
 // Replaces momentumTau and momentumMethod = "alex" in a MomentumConn.
 bool hc_translate_momentum(hc_document *document, hc_group *conn);
-// Replaces the column's dtAdaptFlag and its companions by an AdaptiveTimeScaleProbe, and an
-// ANNNormalizedErrorLayer that no longer has a part in the time step by an ANNErrorLayer.
+// Replaces the column's dtAdaptFlag and its companions by an AdaptiveTimeScaleProbe or by fixed
+// steps, and an ANNNormalizedErrorLayer that no longer has a part in the time step by an
+// ANNErrorLayer.
 bool hc_translate_time_steps(hc_document *document, hc_registry registry);
 
 #endif

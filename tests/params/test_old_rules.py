@@ -102,6 +102,16 @@ def test_the_old_controller_takes_the_steps_that_it_did(program, dt, growth, mor
     assert (program.folder / "output/HyPerCol_timescales_batchElement_0.txt").stat().st_size > 0
 
 
+@pytest.mark.parametrize(("dt", "tau"), [(1, 20), (0.5, 20), (1, 1)])
+def test_a_step_that_nothing_adapted_stays_at_its_minimum(program, dt, tau):
+    steps = f"dt = {dt}; numSteps = 5; dtAdaptFlag = true; dtScaleMin = 0.25; dtScaleMax = 5;"
+    text = ADAPTIVE.replace("STEPS", steps).replace("ANNNormalized", "ANN")
+    program.write("old.params", text if tau == 20 else text.replace("timeConstantTau = 20;", ""))
+    assert program.succeed("-p old.params -t 1").count("gives the same steps") == 1
+    found = np.ravel(dense_frames(program.folder / "output/Code.pvp"))
+    np.testing.assert_allclose(found, 2 - 2 * np.exp(-0.25 / tau * np.arange(6)), rtol=1e-5)
+
+
 def test_the_rule_before_it_is_refused_unless_no_layer_takes_its_steps(program):
     program.write("old.params", ADAPTIVE.replace("STEPS", "dtAdaptFlag = true; dtScaleMin = 0.1;"))
     program.refuse("-p old.params -n", "old.params:1: column: dtAdaptFlag", "dtScaleMin")
