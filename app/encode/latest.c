@@ -123,7 +123,8 @@ bool hc_find_latest_weights(const char *folder, const hc_conn *conn, hc_stored_w
         return hc_fail_in("the checkpoint %s: ", folder);
     if (is_checkpoint || find_checkpoint(folder, conn->object.column, &checkpoint))
         offer_checkpoint(&checkpoint, conn, latest);
-    return (is_checkpoint || offer_output(folder, conn, latest)) &&
+    // A checkpoint directory that cannot be listed may hold newer weights than the output.
+    return !hc_error_pending() && (is_checkpoint || offer_output(folder, conn, latest)) &&
            (latest->file.text[0] != '\0' ||
             hc_fail("%s has stored no weights of %s; name a checkpoint that has them, or their "
                     "PVP or .npy file",

@@ -133,6 +133,8 @@ static void add_table(hc_buffer *html, hc_list costs) {
 void hc_report_time(hc_page *page) {
     profile p = {page};
     hc_path path = find_timers(page);
+    if (hc_error_pending()) // a folder that cannot be listed is not an empty one
+        return;
     if (path.text[0] == '\0')
         hc_markup(&page->html, "<p class='note'>Each checkpoint records this, and none has been "
                                "found.</p>\n");

@@ -27,7 +27,9 @@ static hc_path find_in(const char *folder) {
 
 hc_path hc_find_printed_params(const char *folder) {
     hc_path path = find_in(folder);
-    return path.text[0] != '\0' ? path : find_in(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text);
+    return path.text[0] != '\0' || hc_error_pending()
+               ? path
+               : find_in(hc_path_join(folder, HC_FIRST_BLOCK_NAME).text);
 }
 
 hc_column *hc_read_printed_params(const char *path, hc_registry registry) {

@@ -9,7 +9,7 @@
 #define HC_IN_EFFECT_ENDING ".in-effect"
 
 // Looks in an output folder or a checkpoint, or in its first block, for pv.params, or else a file
-// with a .lua twin. Empty if there is none.
+// with a .lua twin. Empty if there is none, and with an error if the folder cannot be listed.
 hc_path hc_find_printed_params(const char *folder);
 // Returns a resolved column. Says nothing of what the run itself has warned about.
 hc_column *hc_read_printed_params(const char *path, hc_registry registry);

@@ -113,6 +113,14 @@ class Report(ReportTest):
         self.write("last/timers.txt", "V1: total time in layer update\n" + rows)
         assert "time" not in self.report().values("id", "section")
 
+    def test_checkpoints_that_cannot_be_listed_are_not_called_absent(self):
+        self.run_lca("--set column.checkpointWrite=true --set column.checkpointWriteDir=saved")
+        shutil.rmtree(self.folder / "saved")
+        (self.folder / "saved").symlink_to("saved")
+        text = " ".join(self.report().texts)
+        assert "cannot list ./saved" in text
+        assert "none has been found" not in text
+
     def test_in_chromium(self):
         if not BROWSER:
             self.skipTest("Chromium is not installed")
