@@ -2,27 +2,35 @@
 
 #include "base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
-const hc_subcommand *const hc_campaign_commands[] = {
-    &hc_plan_command, &hc_stage_command, &hc_release_command, &hc_throughput_command, NULL};
+// In the order of --help. Those from `plan` on are for many models at once.
+static const hc_subcommand *const commands[] = {
+    &hc_new_command,     &hc_check_command,   &hc_accelerate_command, &hc_encode_command,
+    &hc_report_command,  &hc_plot_command,    &hc_info_command,       &hc_diff_command,
+    &hc_convert_command, &hc_merge_command,   &hc_describe_command,   &hc_plan_command,
+    &hc_stage_command,   &hc_release_command, &hc_throughput_command};
 
-static const hc_subcommand *find_in(const hc_subcommand *const *commands, const char *name) {
-    while (*commands && strcmp((*commands)->name, name) != 0)
-        commands++;
-    return *commands;
+void hc_list_subcommands(void) {
+    puts("\nCommands:");
+    for (int i = 0; i < HC_COUNT(commands); i++) {
+        if (commands[i] == &hc_plan_command)
+            puts("\nCommands for many models at once:");
+        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    }
 }
 
 const hc_subcommand *hc_find_subcommand(const char *name) {
-    const hc_subcommand *tool = find_in(hc_tool_commands, name);
-    return tool ? tool : find_in(hc_campaign_commands, name);
+    for (int i = 0; i < HC_COUNT(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    return NULL;
 }
 
 const char *hc_guess_subcommand(const char *word) {
     hc_guess guess = {.word = word};
-    for (const hc_subcommand *const *command = hc_tool_commands; *command; command++)
-        hc_guess_offer(&guess, (*command)->name);
-    for (const hc_subcommand *const *command = hc_campaign_commands; *command; command++)
-        hc_guess_offer(&guess, (*command)->name);
+    for (int i = 0; i < HC_COUNT(commands); i++)
+        hc_guess_offer(&guess, commands[i]->name);
     return guess.best;
 }

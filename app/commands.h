@@ -15,11 +15,13 @@ typedef struct {
     int (*run_together)(hc_comm world, int count, char **arguments); // instead, if it needs MPI
 } hc_subcommand;
 
-extern const hc_subcommand hc_plan_command, hc_stage_command, hc_release_command,
-    hc_throughput_command;
+extern const hc_subcommand hc_new_command, hc_check_command, hc_accelerate_command,
+    hc_encode_command, hc_report_command, hc_plot_command, hc_info_command, hc_diff_command,
+    hc_convert_command, hc_merge_command, hc_describe_command, hc_plan_command, hc_stage_command,
+    hc_release_command, hc_throughput_command;
 
-// Those that work on one run's files, and those for many runs at once. NULL ends each list.
-extern const hc_subcommand *const hc_tool_commands[], *const hc_campaign_commands[];
+// Prints the names and summaries, for --help.
+void hc_list_subcommands(void);
 
 // NULL if there is none of that name.
 const hc_subcommand *hc_find_subcommand(const char *name);

@@ -22,12 +22,6 @@ static bool asks_for_help(int count, char **arguments) {
     return is_among("--help", count, arguments) || is_among("-h", count, arguments);
 }
 
-static void print_commands(const char *heading, const hc_subcommand *const *commands) {
-    printf("\n%s:\n", heading);
-    for (; *commands; commands++)
-        printf("  %-10s %s\n", (*commands)->name, (*commands)->summary);
-}
-
 static void print_help(void) {
     HC_SCOPED(hc_buffer) options = {0};
     hc_describe_options(&options);
@@ -37,8 +31,7 @@ static void print_help(void) {
            "Runs a PetaVision params file. A config file has lines Key:value or Key = value.\n\n"
            "%s  --help, --version\n",
            hc_buffer_text(&options));
-    print_commands("Commands", hc_tool_commands);
-    print_commands("Commands for many models at once", hc_campaign_commands);
+    hc_list_subcommands();
     printf("\nExample: mpiexec -n 4 hypercol -p lca.params -batchwidth 4 --set V1.VThresh=0.4\n");
 }
 

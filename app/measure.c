@@ -12,8 +12,7 @@ enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 
 // The column of the rank at that place, with nothing allocated yet.
 static hc_column *dry_run_column(hc_column_spec spec, hc_layout layout, hc_place at) {
-    int runs;
-    hc_column *column = hc_build_column(spec, &runs);
+    hc_column *column = hc_build_column(spec, NULL);
     if (column) {
         column->grid =
             hc_grid_for_dry_run(layout.size, layout.cell, hc_place_index(layout.size, at));

@@ -2,12 +2,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { MOST_DIGITS = 6 };
 
 hc_path hc_block_folder(const char *folder, hc_place blocks, hc_place at) {
     if (hc_place_count(blocks) == 1)
@@ -15,19 +11,12 @@ hc_path hc_block_folder(const char *folder, hc_place blocks, hc_place at) {
     return hc_path_join(folder, hc_path_format("block_col%drow%delem%d", at.x, at.y, at.b).text);
 }
 
-static bool take_index(const char **text, const char *label, int *index) {
-    if (!hc_starts_with(*text, label))
-        return false;
-    *text += strlen(label);
-    size_t digits = strspn(*text, "0123456789");
-    *index = (int)strtol(*text, NULL, 10);
-    *text += digits;
-    return digits > 0 && digits <= MOST_DIGITS;
-}
-
 bool hc_parse_block_name(const char *name, hc_place *at) {
-    return take_index(&name, "block_col", &at->x) && take_index(&name, "row", &at->y) &&
-           take_index(&name, "elem", &at->b) && *name == '\0';
+    char x[7], y[7], b[7], rest;
+    if (sscanf(name, "block_col%6[0-9]row%6[0-9]elem%6[0-9]%c", x, y, b, &rest) != 3)
+        return false;
+    *at = (hc_place){(int)strtol(x, NULL, 10), (int)strtol(y, NULL, 10), (int)strtol(b, NULL, 10)};
+    return true;
 }
 
 static bool has_visible_files(const char *folder, hc_pool *pool) {

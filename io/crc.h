@@ -1,3 +1,4 @@
+// The checksum of checkpoints, staged files and output files.
 #ifndef HC_IO_CRC_H
 #define HC_IO_CRC_H
 

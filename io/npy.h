@@ -21,7 +21,7 @@ hc_shape hc_npy_trailing_shape(hc_npy_shape array, int axes);
 bool hc_npy_load(hc_comm comm, const char *path, hc_npy_shape shape, float *values);
 // Writes float32 in C order, under a temporary name first.
 bool hc_npy_save(const char *path, hc_npy_shape shape, const float *values);
-// For those who write the float32 values themselves, in C order.
+// Writes the header of a float32 array, whose values the caller then writes in C order.
 void hc_npy_write_header(hc_writer *writer, hc_npy_shape shape);
 
 typedef struct {

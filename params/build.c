@@ -98,14 +98,16 @@ static bool build(hc_column *column, hc_column_spec spec, int *runs) {
     hc_document document = {.pool = &column->pool, .file = spec.options->params_file};
     if (!(spec.parsed ? hc_copy_document(spec.parsed, &document) : parse(&document, spec.text)))
         return false;
-    *runs = hc_count_runs(&document);
+    int count = hc_count_runs(&document);
+    if (runs)
+        *runs = count;
     if (!hc_apply_overrides(&document, spec.options, spec.run) ||
         !hc_modernise(&document, spec.registry) || !read_groups(column, &document, spec.registry))
         return false;
     if (!hc_is_given(&column->object, "randomSeed"))
         column->seed = spec.default_seed;
     column->reads_shards = spec.options->shards;
-    if (spec.options->instances > 0 && *runs == 1 && !separate_instance(column, spec.instance))
+    if (spec.options->instances > 0 && count == 1 && !separate_instance(column, spec.instance))
         return false;
     // A misspelt name often causes the error that resolving would end with, so it is told first.
     bool ok = hc_check_unused(column, &document, spec.registry);

@@ -25,7 +25,7 @@ typedef struct {
 // must outlast the columns.
 bool hc_parse_spec(hc_column_spec *spec, hc_pool *pool);
 // Applies overrides, translates old names, reads the groups and resolves them. Returns NULL if that
-// fails. `runs` gets the length of the sweeps, or 1. Not collective.
+// fails. `runs`, unless it is NULL, gets the length of the sweeps, or 1. Not collective.
 hc_column *hc_build_column(hc_column_spec spec, int *runs);
 
 #endif

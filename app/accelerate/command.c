@@ -1,7 +1,7 @@
 #include "app/accelerate/accelerate.h"
 
 #include "app/accelerate/sweeps.h"
-#include "app/tools/tools.h"
+#include "app/commands.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"

@@ -10,7 +10,7 @@ typedef struct {
     double memory, bandwidth; // of one rank, in GB and GB/s
 } hc_machine;
 
-// Not collective: it measures each grid of `machine.ranks` ranks in a dry run.
+// Measures each grid of `machine.ranks` ranks in a dry run, and prints the table. Not collective.
 bool hc_compare_layouts(const char *params_file, hc_machine machine);
 
 #endif

@@ -1,9 +1,9 @@
 #include "app/check/check.h"
 
 #include "app/accelerate/accelerate.h"
+#include "app/commands.h"
 #include "app/measure.h"
 #include "app/plot/graph.h"
-#include "app/tools/tools.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"

@@ -90,11 +90,10 @@ static bool fit_column(hc_encoder *encoder, batch_shape batch) {
     hc_encoder_free(encoder);
     HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = "the encoder's params"};
-    int runs;
     if (print_params(encoder, batch, &text))
         encoder->column = hc_build_column((hc_column_spec){text.data, &options, hc_built_in_types(),
                                                            .default_seed = HC_SMALLEST_SEED},
-                                          &runs);
+                                          NULL);
     if (encoder->column && !start_column(encoder))
         hc_encoder_free(encoder);
     return encoder->column != NULL;

@@ -39,9 +39,10 @@ static inline int hc_count_writes(const hc_frames *frames) {
 }
 
 bool hc_frames_time(const hc_frames *frames, int frame, double *time);
-// At most HC_RUN_LENGTH values.
+// Reads a run of at most HC_RUN_LENGTH values of a frame.
 bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values);
-// Quick for sparse files. The places count within a block's window, so they tell only the feature.
+// Visits a frame's stored values, which is quick for sparse files. The places count within a
+// block's window, so they tell only the feature.
 bool hc_frames_scan(hc_frames *frames, int frame, hc_value_visitor *visit, void *context);
 
 // The arrangement of the blocks that wrote a folder: 1 x 1 x 1 if it has no block folders.

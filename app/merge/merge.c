@@ -1,6 +1,6 @@
 // hypercol merge: joins the block folders of a run's output into the files that one block would
 // have written. It overwrites nothing, and leaves the source as it is.
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/frames/frames.h"
 #include "app/merge/patches.h"

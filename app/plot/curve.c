@@ -56,12 +56,11 @@ static bool choose_columns(const hc_table *table, const char *wanted, int *x, in
                            table->columns - 1);
     if (*y >= 0)
         return true;
-    hc_buffer names = {0};
+    HC_SCOPED(hc_buffer) names = {0};
     for (int i = 0; i < table->columns; i++)
         hc_buffer_format(&names, "%s%s", i ? ", " : "", table->names[i]);
     hc_error_set("%s has no column \"%s\", but has %s", table->lines.file.path.text, wanted,
                  hc_buffer_text(&names));
-    hc_buffer_free(&names);
     return false;
 }
 

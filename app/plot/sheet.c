@@ -57,12 +57,19 @@ static int64_t kernel_at(const hc_frames *weights, const hc_use *order, int64_t 
     return place % each * features + order[place / each].feature;
 }
 
-static bool draw_kernels(hc_frames *weights, int frame, const hc_use *order, hc_sheet_style style,
-                         hc_picture *picture, hc_pool *pool) {
+bool hc_draw_kernels(hc_frames *weights, int frame, const hc_use *order, hc_sheet_style style,
+                     hc_picture *picture) {
+    int features = weights->header.base.nf;
+    if (order && weights->header.patches % features != 0)
+        return hc_fail("%s has %d kernels, which do not divide among its %d features",
+                       weights->path.text, weights->header.patches, features);
+    if (!check_slice(weights, weights->shape.nz, style))
+        return false;
+    HC_SCOPED(hc_pool) pool = {0};
     int depth = weights->shape.nz, slices = count_slices(depth, style);
     hc_panel panels[MOST_SLICES] = {0};
     for (int z = 0; z < slices; z++)
-        if (!hc_panel_create(&panels[z], pool, weights->shape, LONGEST_KERNEL))
+        if (!hc_panel_create(&panels[z], &pool, weights->shape, LONGEST_KERNEL))
             return false;
     int64_t count = hc_kernels_drawn(weights);
     sheet s = {picture, .width = panels->width * slices, .height = panels->height};
@@ -87,17 +94,6 @@ static bool draw_kernels(hc_frames *weights, int frame, const hc_use *order, hc_
             hc_paint(picture, area, &panels[z], hc_contrast_about_zero(contrast));
     }
     return true;
-}
-
-bool hc_draw_kernels(hc_frames *weights, int frame, const hc_use *order, hc_sheet_style style,
-                     hc_picture *picture) {
-    int features = weights->header.base.nf;
-    if (order && weights->header.patches % features != 0)
-        return hc_fail("%s has %d kernels, which do not divide among its %d features",
-                       weights->path.text, weights->header.patches, features);
-    HC_SCOPED(hc_pool) pool = {0};
-    return check_slice(weights, weights->shape.nz, style) &&
-           draw_kernels(weights, frame, order, style, picture, &pool);
 }
 
 // The panels of one batch element: the slices of each layer in turn.
@@ -135,7 +131,10 @@ static bool draw_strip(const strip *s, int element, const sheet *target) {
     return true;
 }
 
-static bool draw_layers(strip s, hc_picture *picture, hc_pool *pool) {
+bool hc_draw_layers(const hc_layer_view *views, int view_count, hc_sheet_style style,
+                    hc_picture *picture) {
+    HC_SCOPED(hc_pool) pool = {0};
+    strip s = {views, view_count, .style = style};
     int elements = s.style.elements;
     const hc_frames *deepest = s.views->frames;
     for (int i = 0; i < s.count; i++) {
@@ -149,10 +148,10 @@ static bool draw_layers(strip s, hc_picture *picture, hc_pool *pool) {
     int count = s.count * s.slices, columns = s.slices > 1 ? s.slices : s.count;
     int rows = elements * count / columns;
     sheet target = {picture, columns, 1, 1};
-    s.panels = hc_pool_alloc(pool, count, sizeof *s.panels);
+    s.panels = hc_pool_alloc(&pool, count, sizeof *s.panels);
     bool ok = s.panels && check_slice(deepest, deepest->shape.nz, s.style);
     for (int i = 0; ok && i < count; i++) {
-        ok = hc_panel_create(&s.panels[i], pool, shape_of(&s, i),
+        ok = hc_panel_create(&s.panels[i], &pool, shape_of(&s, i),
                              hc_max(1, LONGEST_SIDE / hc_max(rows, columns)));
         target.width = hc_max(target.width, s.panels[i].width);
         target.height = hc_max(target.height, s.panels[i].height);
@@ -161,10 +160,4 @@ static bool draw_layers(strip s, hc_picture *picture, hc_pool *pool) {
     for (int b = 0; ok && b < elements; b++)
         ok = draw_strip(&s, b, &target);
     return ok;
-}
-
-bool hc_draw_layers(const hc_layer_view *views, int count, hc_sheet_style style,
-                    hc_picture *picture) {
-    HC_SCOPED(hc_pool) pool = {0};
-    return draw_layers((strip){views, count, .style = style}, picture, &pool);
 }

@@ -1,4 +1,4 @@
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/convert/convert.h"
 #include "base/error.h"

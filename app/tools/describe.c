@@ -1,5 +1,5 @@
 // Prints types and their parameters as Markdown, from the tables that read them.
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "base/text.h"
 #include "library/types.h"

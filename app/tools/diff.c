@@ -1,5 +1,5 @@
 // hypercol diff: compares PVP files, text files with numbers in them, and folders of both.
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/frames/frames.h"
 #include "base/error.h"

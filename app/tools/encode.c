@@ -1,4 +1,4 @@
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/encode/code_file.h"
 #include "app/encode/request.h"

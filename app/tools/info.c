@@ -1,4 +1,4 @@
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/frames/statistics.h"
 #include "io/blocks.h"

@@ -1,4 +1,4 @@
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/project/model.h"
 #include "app/project/photos.h"

@@ -1,4 +1,4 @@
-#include "app/tools/tools.h"
+#include "app/commands.h"
 
 #include "app/plot/chart.h"
 #include "app/plot/sheet.h"
@@ -72,13 +72,11 @@ static bool plot_curves(request *r, const char *output) {
         if (curves[i].bin_width == 0)
             return hc_fail("%s has no finite values to draw", r->files[i]);
     }
-    hc_buffer svg = {0};
+    HC_SCOPED(hc_buffer) svg = {0};
     hc_draw_chart(&(hc_chart){r->count == 1 ? hc_path_name(r->files[0]) : curves->y_name,
                               curves->x_name, curves->y_name, curves, r->count, r->is_logarithmic},
                   &svg);
-    bool ok = !hc_error_pending() && hc_file_write_all(output, svg.data, svg.size);
-    hc_buffer_free(&svg);
-    return ok;
+    return !hc_error_pending() && hc_file_write_all(output, svg.data, svg.size);
 }
 
 // The output or checkpoint entry of the connection's pre layer, as the printed params beside the

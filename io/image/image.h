@@ -17,7 +17,7 @@ typedef struct {
     hc_pixel_format pixel_format; // of the file that it was read from
 } hc_image;
 
-// Also clears `departure`.
+// Sizes the picture and its memory, and clears `departure`.
 bool hc_image_set_size(hc_image *image, int width, int height, int features);
 
 static inline float *hc_pixel(const hc_image *image, int x, int y) {

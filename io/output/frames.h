@@ -4,7 +4,7 @@
 
 #include "column/interface/column.h"
 
-// After the column has been allocated. Not collective.
+// Call it after the column has been allocated. Not collective.
 bool hc_attach_frame_output(hc_column *column);
 
 #endif

@@ -35,15 +35,12 @@ hc_path hc_find_printed_params(const char *folder) {
 hc_column *hc_read_printed_params(const char *path, hc_registry registry) {
     HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = path};
-    int runs;
+    if (!hc_text_read(path, &text))
+        return NULL;
+    hc_column_spec spec = {hc_buffer_text(&text), &options, registry,
+                           .default_seed = HC_SMALLEST_SEED};
     hc_log_set_speaker(false);
-    hc_column *column = hc_text_read(path, &text)
-                            ? hc_build_column((hc_column_spec){.text = hc_buffer_text(&text),
-                                                               .options = &options,
-                                                               .registry = registry,
-                                                               .default_seed = HC_SMALLEST_SEED},
-                                              &runs)
-                            : NULL;
+    hc_column *column = hc_build_column(spec, NULL);
     hc_log_set_speaker(true);
     return column;
 }

@@ -45,10 +45,11 @@ bool hc_stream_declare_text(hc_object *owner, const char *name, const char *entr
 bool hc_stream_declare_log(hc_object *owner, const char *name, const char *header,
                            hc_stream **stream);
 
-// A write that fails does not disturb the step, so that the state can still be saved after it.
-// hc_sync_streams and hc_flush_streams_at_end report the failure.
+// Between these two, `writer` appends to the file. A write that fails does not disturb the step, so
+// that the state can still be saved after it. hc_sync_streams and hc_flush_streams_at_end report
+// the failure.
 void hc_stream_begin(hc_stream *stream, hc_writer *writer);
-// False if nothing was written.
+// Closes the writer. False if nothing was written.
 bool hc_stream_end(hc_stream *stream, hc_writer *writer);
 void hc_stream_print(hc_stream *stream, const char *line);
 bool hc_stream_flush(hc_stream *stream);

@@ -30,7 +30,7 @@ bool hc_catalogue_add(hc_catalogue *catalogue, const char *name, hc_file_stamp s
 bool hc_catalogue_share(hc_comm world, hc_catalogue *catalogue);
 // Sorts by folder and name, and keeps one entry for each file. Nothing is added after this.
 void hc_catalogue_close(hc_catalogue *catalogue);
-// In a closed catalogue. NULL if it is not there.
+// The file of that name in a closed catalogue, or NULL.
 const hc_staged_file *hc_catalogue_find(const hc_catalogue *catalogue, const char *name);
 // In a closed catalogue, wants one part of each folder that has at least `shards` files.
 void hc_catalogue_want_shard(hc_catalogue *catalogue, int shard, int shards);

@@ -22,10 +22,10 @@ typedef struct {
 
 // A parameter with one value for each feature.
 hc_parameter hc_feature_parameter(int features);
-// For types, as they resolve.
+// Adds a parameter to its owner. A type calls this in its resolve stage.
 bool hc_add_parameter(hc_object *owner, hc_parameter *parameter, const char *suffix,
                       bool is_frozen);
-// For types, as they allocate: gives all the owner's parameters memory, and declares them as state.
+// Gives the owner's parameters memory, and declares them as state, in a type's allocate stage.
 bool hc_allocate_parameters(hc_object *owner);
 
 // Whether the object has a parameter that is not frozen.

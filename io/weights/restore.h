@@ -24,9 +24,9 @@ typedef struct {
     int frame;
 } hc_patch_source;
 
-// That a file of weights has patches of this shape, and at least so many arbors.
+// Checks that a file of weights has patches of this shape, and at least so many arbors.
 bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbors);
-// That the file holds the patches of the window.
+// Checks that the file holds the patches of the window.
 bool hc_check_patch_source(const hc_patch_source *source);
 // Copies what the source has of a piece of another window. `spare` has room for a piece.
 bool hc_read_piece(const hc_patch_source *source, const hc_patch_window *window,
