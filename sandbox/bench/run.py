@@ -12,8 +12,10 @@ import checkpoint
 import convolutions
 import cosmoflow
 import lca
+import learning
 import matrix
 import petavision
+import recipes
 import scaling
 import solve
 import sweep
@@ -27,6 +29,9 @@ WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
     "accelerate": accelerate.measure,
     "lca-matrix": matrix.measure,
+    "learning": learning.measure,
+    "classify": recipes.classify,
+    "denoise": recipes.denoise,
     "cosmoflow": cosmoflow.measure,
     "convolutions": convolutions.measure,
     "sweep": sweep.measure,

@@ -61,6 +61,7 @@ def test_one_pixel_has_no_local_mean(program):
     program.write(
         "a.params",
         """HyPerCol "column" = { nx = 4; ny = 4; stopTime = 1; };
-        NpyLayer "Input" = { broadcastFlag = true; nf = 5; inputPath = "x.npy"; localMeanWidth = 2; };""",
+        NpyLayer "Input" = { broadcastFlag = true; nf = 5; inputPath = "x.npy";
+            localMeanWidth = 2; };""",
     )
     program.refuse("-p a.params", "localMeanWidth", "one pixel")
