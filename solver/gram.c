@@ -53,11 +53,8 @@ void hc_gram_apply(const hc_gram *gram, const hc_block_set *set, hc_box position
         memcpy(hc_code_at(to, at, features), hc_code_at(from, at, features),
                (size_t)positions.shape.nx * features * sizeof(float));
     }
-    for (const hc_site *site = set->sites; site < set->sites + set->site_count; site++) {
-        const hc_coordinate *first = set->coordinates + site->first;
-        for (const hc_coordinate *c = first; c < first + site->count; c++)
-            kernels->add_scaled(features, -c->value,
-                                hc_tensor_read(&gram->matrix) + c->feature * gram->matrix.stride_y,
-                                hc_code_at(to, site->at, features));
-    }
+    for (const hc_site *site = set->sites; site < set->sites + set->site_count; site++)
+        kernels->sparse_code.subtract_gram_rows(features, hc_gram_rows(gram),
+                                                set->coordinates + site->first, site->count,
+                                                hc_code_at(to, site->at, features));
 }

@@ -61,7 +61,8 @@ static void pass_over_blocks(void *context, int64_t first, int64_t end, int thre
     const hc_solver_thread *own = solver->threads[thread];
     hc_footprint footprints[HC_MOST_CODE_INPUTS];
     hc_code_position position = {footprints, solver->problem->input_count,
-                                 .atom_size = solver->atoms.size, .scratch = own->footprint};
+                                 .atom_size = solver->atoms.size,
+                                 .gram = hc_gram_rows(&solver->gram), .scratch = own->footprint};
     for (int i = 0; i < position.inputs; i++)
         footprints[i] = hc_footprint_shape(&job->space->residuals[i]);
     for (int64_t index = first; index < end; index++) {

@@ -155,6 +155,14 @@ def test_a_warm_start_drops_a_code_that_is_worse_than_none(program, kind):
     assert solve(program, problem, batch=1, steps=2)[0].tobytes() == cold.tobytes()
 
 
+def test_a_working_set_that_outgrows_the_gram_kernel_is_solved_too(program):
+    problem = make("matrix", 1, samples=1, zoom=2)
+    problem.weight, problem.settings = 0.1, {"tolerance": 1e-3}
+    codes, log, _ = solve(program, problem)
+    assert np.count_nonzero(codes) > 64
+    assert_bound_holds(problem, codes, log, 1e-3, [problem.minimum(*problem.lasso(0))])
+
+
 def test_orthogonal_atoms_give_the_soft_threshold(program):
     values = np.array([3, -2, 0.25, 0], "f4").reshape(1, 1, 1, 1, 4)
     atoms = np.diag([1, 2, 1, 1]).reshape(4, 1, 1, 1, 4)

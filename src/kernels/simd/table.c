@@ -36,5 +36,5 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .pool_row = pool_row,
     .neurons = {relax, threshold, piecewise, integrate_and_fire},
     .optimizer = {sgd, adam, apply_momentum},
-    .sparse_code = {descend_coordinates, subtract_coordinates, find_violators},
+    .sparse_code = {descend_coordinates, subtract_coordinates, subtract_gram_rows, find_violators},
 };

@@ -3,7 +3,7 @@
 #ifndef HC_KERNELS_SPARSE_CODE_INTERFACE_H
 #define HC_KERNELS_SPARSE_CODE_INTERFACE_H
 
-#include "base/common.h"
+#include "kernels/convolution/interface.h"
 
 // A packed atom is padded with zeros to a multiple of so many vectors.
 enum { HC_ATOM_VECTORS = 4 };
@@ -39,6 +39,7 @@ typedef struct {
     bool is_weighted; // otherwise all its weights are 1, and are not read
     const float *atoms;
     int64_t atom_size; // with the padding
+    hc_matrix gram;    // the products of all pairs of atoms, if they are known
     float *scratch;    // room for two atoms, whose padding stays zero
 } hc_code_position;
 
@@ -51,11 +52,14 @@ typedef struct {
 
 typedef struct {
     // Updates each coordinate in turn, and the residual with it. Those that stay at 0, and are not
-    // about to leave it, drop out of the set. Returns how many are left.
+    // about to leave it, may drop out of the set. Returns how many are left.
     int (*descend)(const hc_code_position *position, const hc_descent_rule *rule,
                    hc_coordinate *set, int count);
     // Takes the coordinates' atoms, times their values, from the residual.
     void (*subtract)(const hc_code_position *position, const hc_coordinate *set, int count);
+    // Takes their rows of the Gram matrix, times their values, from a position's correlations.
+    void (*subtract_gram_rows)(int features, hc_matrix gram, const hc_coordinate *set, int count,
+                               float *correlations);
     // Lists strong violators among a position's correlations, and always the strongest. Returns how
     // many; `found` has room for `features`.
     int (*find_violators)(int features, const float *correlations, const hc_descent_rule *rule,
