@@ -136,6 +136,21 @@ def test_it_learns_once_for_each_new_code(program):
     assert np.array_equal(learn(program, "--set In0.displayPeriod=3", "slow")[::3], each_step)
 
 
+def test_what_a_mask_hides_does_not_reach_the_atoms(program):
+    plant(program, "overlap", steps=10, code={"maskLayerName": "Known"})
+    text = (program.folder / "a.params").read_text()
+    masked = 'MaskLayer "Error0" = { maskMethod = "layer"; maskLayerName = "Known";'
+    text = text.replace('HyPerLayer "Error0" = {', masked)
+    program.write("a.params", text + group("NpyLayer", "Known", nf=2, inputPath="known.npy"))
+    samples = np.load(program.folder / "x0.npy")
+    known = np.random.default_rng(1).random(samples.shape) < 0.7
+    np.save(program.folder / "known.npy", known.astype("f4"))
+    found = learn(program)
+    assert not np.allclose(found[0], found[-1])
+    np.save(program.folder / "x0.npy", np.where(known, samples, 9).astype("f4"))
+    assert np.array_equal(learn(program, output="spoilt"), found)
+
+
 def test_without_plasticity_the_atoms_stay(program):
     plant(program, "two inputs", steps=3, plasticityFlag=False)
     found = learn(program)

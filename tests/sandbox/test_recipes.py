@@ -1,17 +1,14 @@
 """Runs the commands of docs/recipes.md as they stand, but on little data and for fewer steps."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from support.program import BUILD, ROOT, TIMEOUT
+from support.manual import run_commands
+from support.program import ROOT
 
 PAGE = (ROOT / "docs/recipes.md").read_text()
 RECIPES = dict(re.findall(r"^## ([^\n]+)\n(?:(?!^## ).)*?^```sh\n(.*?)^```", PAGE, re.M | re.S))
@@ -19,20 +16,7 @@ RECIPES = dict(re.findall(r"^## ([^\n]+)\n(?:(?!^## ).)*?^```sh\n(.*?)^```", PAG
 
 def follow(recipe, folder):
     script = RECIPES[recipe].replace("-p lca.params", "-p lca.params --set column.stopTime=15")
-    path = f"{BUILD}:{Path(sys.executable).parent}:{os.environ['PATH']}"
-    result = subprocess.run(
-        ["sh", "-ec", script],
-        cwd=folder,
-        env={**os.environ, "PATH": path, "OMP_NUM_THREADS": "1"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT,
-        check=False,
-    )
-    assert (result.returncode, result.stderr) == (0, ""), result.stdout
-    assert "PetaVision" not in result.stdout
-    return result.stdout
+    return run_commands(script, folder, OMP_NUM_THREADS="1")
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 import os
 import re
 import shutil
-import subprocess
 
-from support.program import BUILD, ROOT, TIMEOUT, ProgramTest
+from support.manual import run_commands
+from support.program import ROOT, ProgramTest
 
 SHORTEN = "sed -i.whole -e 's/= 500;/= 4;/' -e 's/= 50;/= 2;/g' lca.params\n"
 
@@ -21,26 +21,17 @@ class TutorialTest(ProgramTest):
 
         page = (ROOT / "docs/tutorial.md").read_text()
         script = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S))
-        script = script.replace("cd first\n", "cd first\n" + SHORTEN).replace("stopTime=1000", "stopTime=6")
-        script = script.replace("mpiexec", os.environ.get("MPIEXEC", "mpiexec"))
-        result = subprocess.run(
-            ["sh", "-ec", script],
-            cwd=self.folder,
-            env={**os.environ, "HOME": str(self.folder), "PATH": f"{BUILD}:{os.environ['PATH']}"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=TIMEOUT,
-            check=False,
+        script = script.replace("cd first\n", "cd first\n" + SHORTEN).replace(
+            "stopTime=1000", "stopTime=6"
         )
-        assert (result.returncode, result.stderr) == (0, ""), result.stdout
+        script = script.replace("mpiexec", os.environ.get("MPIEXEC", "mpiexec"))
+        said = run_commands(script, self.folder, HOME=str(self.folder))
 
         project = self.folder / "first"
-        assert "Input has 5 frames" in result.stdout
-        assert "Resuming at t = 4" in result.stdout
-        assert "PetaVision" not in result.stdout
+        assert "Input has 5 frames" in said
+        assert "Resuming at t = 4" in said
         assert (project / "dictionary.png").read_bytes()[:4] == b"\x89PNG"
         assert "data:image/png" in (project / "output/report.html").read_text()
         assert b"(1, 1, 64, 12, 12, 3)" in (project / "atoms.npy").read_bytes()[:128]
-        usual, sparser = map(float, re.findall(r"nonzero\W+([\d.e-]+)", result.stdout))
+        usual, sparser = map(float, re.findall(r"nonzero\W+([\d.e-]+)", said))
         assert sparser < usual
