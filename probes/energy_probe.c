@@ -1,9 +1,8 @@
 #include "probes/text.h"
 
 #include "base/log.h"
+#include "column/step/divergence.h"
 
-// An energy this many times the first is no longer being minimised, whatever the input.
-static const double RUNAWAY_FACTOR = 1e9;
 // An energy oscillates if it keeps turning upwards, and its rises add up. Settling on a new input
 // and an adaptive step make a few turns, or tiny ones. Rises are shares of the energy.
 static const double LEAST_RISE = 0.002, MOST_COUNTED_RISE = 0.05, RISES_TO_WARN = 0.3;
@@ -56,18 +55,6 @@ static bool allocate(hc_object *object) {
     return self->courses && hc_probe_text_allocate(&self->text, "time,index,energy\n");
 }
 
-static void watch_size(energy_probe *self, double energy) {
-    const hc_object *object = &self->text.probe.object;
-    hc_column *column = object->column;
-    if (self->first_energy == 0)
-        self->first_energy = fabs(energy);
-    if (column->has_blown_up || fabs(energy) <= RUNAWAY_FACTOR * fmax(1, self->first_energy))
-        return;
-    hc_warn_and_keep("%s: %s: the run has blown up at t = %g: the energy is %g; %s", object->where,
-                     object->name, column->time, energy, ADVICE);
-    column->has_blown_up = true;
-}
-
 static void watch_course(energy_probe *self, course *own, double energy) {
     const hc_object *object = &self->text.probe.object;
     const hc_column *column = object->column;
@@ -92,7 +79,8 @@ static void evaluate(hc_probe *probe) {
         probe->values[b] = 0;
         HC_EACH (const hc_probe, term, self->terms)
             probe->values[b] += term->coefficient * term->values[b];
-        watch_size(self, probe->values[b]);
+        hc_watch_for_runaway(&probe->object, "the energy", probe->values[b], &self->first_energy,
+                             ADVICE);
         watch_course(self, &self->courses[b], probe->values[b]);
     }
 }

@@ -20,7 +20,7 @@ typedef struct {
     hc_network network;
     hc_epochs epochs;
     hc_stream *log, *validation_log;
-    double last_loss, validation_loss;
+    double first_loss, last_loss, validation_loss;
     // Infinite before the first validation, and NaN while an epoch that has ended still lacks one.
     double validation_error;
 } trainer;
@@ -87,6 +87,8 @@ static bool train(hc_column *column, void *context) {
                                    .text);
     if (!check_loss(self, "loss", self->last_loss))
         return false;
+    hc_watch_for_runaway(&self->object, "the loss", self->last_loss, &self->first_loss,
+                         "lower learningRate, or warm it up");
     hc_network_backward(&self->network);
     hc_optimizer_update(&self->optimizer, &self->network);
     return true;
@@ -176,6 +178,10 @@ static bool export_weights(hc_column *column, void *context) {
     const trainer *self = context;
     hc_path folder = hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
                                   self->export_folder);
+    if (hc_has_blown_up(column)) {
+        hc_warn("the run has blown up, so no weights are exported to %s", folder.text);
+        return true;
+    }
     bool writes = column->grid.all.rank == 0, ok = !writes || hc_folder_create(folder.text);
     HC_EACH (const hc_parameter, parameter, self->network.parameters)
         ok = ok && (!writes || hc_export_parameter(parameter, folder.text));

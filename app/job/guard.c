@@ -8,6 +8,8 @@
 #include "io/output/claims.h"
 #include "params/overrides.h"
 
+#include <string.h>
+
 static const char LOG_ROLE[] = "the log, which would overwrite it; give -l another name";
 
 bool hc_job_log_would_replace(const hc_job *job) {
@@ -25,6 +27,8 @@ static bool check_log_name(const hc_job *job) {
                    hc_is_same_file(log, job->launch.files[HC_CONFIG_FILE]);
     for (int i = 0; i < HC_COUNT(extensions); i++)
         is_data |= hc_has_extension(log, extensions[i]);
+    is_data |= hc_holds_a_run(hc_path_parent(log).text) &&
+               (strstr(hc_path_name(log), "_batchElement_") || hc_has_extension(log, ".csv"));
     return !is_data || hc_fail("the log would overwrite %s; give -l another name",
                                job->launch.options.log_file);
 }

@@ -38,6 +38,9 @@ static hc_path value_of(const hc_setting *setting) {
 
 // A setting that only one side has follows from another that has changed, or from the release.
 static void compare_groups(const hc_column *column, const hc_group *old, const hc_group *new) {
+    if (strcmp(old->keyword, new->keyword) != 0)
+        hc_info("Changed since the checkpoint: %s was of type %s, and is of type %s", new->name,
+                old->keyword, new->keyword);
     HC_EACH (const hc_setting, setting, new->settings) {
         const hc_setting *before = hc_find_setting(old->settings, setting->name);
         bool is_drawn =

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "column/interface/layer.h"
 #include "column/interface/state.h"
+#include "column/step/divergence.h"
 #include "io/checkpoint/manifest.h"
 #include "io/checkpoint/save.h"
 #include "io/checkpoint/signals.h"
@@ -23,7 +24,8 @@ struct hc_checkpointer {
     int64_t next_step;
     double next_time, last_by_clock;
     hc_state *next_time_state;
-    int64_t present_at; // the step whose checkpoint this run was resumed from, or -1
+    int64_t present_at;    // the step whose checkpoint this run was resumed from, or -1
+    hc_path blown_up_path; // once the run has blown up, the folder of all its checkpoints
 
     int64_t *kept; // the steps of those that may be deleted, oldest first
     int kept_count, seen_requests;
@@ -61,7 +63,7 @@ static bool sync_output(hc_checkpointer *c) {
     if (hc_agree(c->column->grid.all, hc_sync_streams(c->column)))
         return true;
     if (c->setup.dir->folder.text[0] != '\0' && c->column->step > 0)
-        save_after(c, hc_error_take(), hc_rescue_path(c->setup.dir),
+        save_after(c, hc_error_take(), hc_path_passed_by(c->setup.dir, "rescued"),
                    "name it with -c to go on, with a gap in that file");
     c->has_failed = true;
     return false;
@@ -70,11 +72,25 @@ static bool sync_output(hc_checkpointer *c) {
 static bool create_resume_flag(const hc_checkpointer *c) {
     hc_comm all = c->column->grid.all;
     const char *flag = c->setup.resume_flag;
-    return !flag || hc_agree(all, all.rank > 0 || hc_file_write_all(flag, "", 0));
+    return !flag || c->column->has_blown_up ||
+           hc_agree(all, all.rank > 0 || hc_exists(flag) || hc_file_write_all(flag, "", 0));
+}
+
+// Where the present state goes; empty if nowhere. Collective.
+static hc_path destination(hc_checkpointer *c) {
+    hc_path path = hc_checkpoint_path(c->setup.dir, c->column->step);
+    if (path.text[0] == '\0' || !hc_has_blown_up(c->column))
+        return path;
+    if (c->blown_up_path.text[0] == '\0') {
+        c->blown_up_path = hc_path_passed_by(c->setup.dir, "blown-up");
+        hc_warn_and_keep("the run has blown up, so its state goes to %s, which only -c takes",
+                         c->blown_up_path.text);
+    }
+    return c->blown_up_path;
 }
 
 static bool write_checkpoint(hc_checkpointer *c) {
-    hc_path path = hc_checkpoint_path(c->setup.dir, c->column->step);
+    hc_path path = destination(c);
     if (path.text[0] == '\0' || c->column->step == c->present_at)
         return true;
     double start = hc_seconds();
@@ -86,7 +102,6 @@ static bool write_checkpoint(hc_checkpointer *c) {
     return create_resume_flag(c);
 }
 
-// After a blow-up the older checkpoints are the only ones worth having.
 static bool write_and_prune(hc_checkpointer *c) {
     const hc_column *column = c->column;
     if (!write_checkpoint(c))
@@ -139,13 +154,16 @@ static bool write_on_request(hc_checkpointer *c, int64_t stop_signal) {
     const hc_column *column = c->column;
     if (!write_checkpoint(c))
         return false;
-    hc_path path = hc_checkpoint_path(c->setup.dir, column->step);
+    hc_path path = destination(c);
     const char *cause = stop_signal        ? hc_signal_name((int)stop_signal)
                         : column->stopping ? "--max-time"
                                            : "SIGUSR1";
     if (path.text[0] == '\0')
         hc_warn("%s at t = %g: no checkpoint is written, since lastCheckpointDir is empty", cause,
                 column->time);
+    else if (column->stopping && column->has_blown_up) // a requeued job would only do it again
+        return hc_fail("%s has ended the run at t = %g, after it had blown up", cause,
+                       column->time);
     else if (column->stopping)
         hc_info("Stopped by %s at t = %g, with the checkpoint %s; add -r to go on.", cause,
                 column->time, path.text);
@@ -280,6 +298,7 @@ void hc_checkpoint_after_failure(hc_checkpointer *c) {
     if (c->has_failed || path.text[0] == '\0' || column->step == c->present_at)
         return;
     hc_error cause = hc_error_take();
+    path = destination(c);
     sync_output(c);
     save_after(c, cause, path, "once that is mended, add -r to go on");
 }

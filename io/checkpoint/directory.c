@@ -168,8 +168,20 @@ static hc_path sibling(const hc_checkpoint_dir *dir, const char *name) {
     return hc_path_format("%s%s%s", dir->folder.text, dir->is_periodic ? "/" : ".", name);
 }
 
-hc_path hc_rescue_path(const hc_checkpoint_dir *dir) {
-    return hc_unused_path(&dir->column->grid, sibling(dir, "rescued").text);
+hc_path hc_path_passed_by(const hc_checkpoint_dir *dir, const char *reason) {
+    return hc_unused_path(&dir->column->grid, sibling(dir, reason).text);
+}
+
+void hc_log_passed_by(const hc_checkpoint_dir *dir) {
+    static const char *const folders[][2] = {
+        {"rescued-1", "A run whose output failed has left its state"},
+        {"blown-up-1", "A run that blew up has left its state"},
+        {"earlier-run-1", "A later start has set checkpoints aside"}};
+    for (int i = 0; dir->column->grid.all.rank == 0 && i < HC_COUNT(folders); i++) {
+        hc_path path = sibling(dir, folders[i][0]);
+        if (hc_exists(path.text))
+            hc_info("%s in %s, which -c takes.", folders[i][1], path.text);
+    }
 }
 
 // Roots that share a disk all make the same moves, and whichever is first does the work. The newest
@@ -280,10 +292,6 @@ bool hc_load_newest_checkpoint(const hc_checkpoint_dir *dir, hc_checkpoint *chec
         hc_warn_and_keep("passing over the checkpoint %s: %s", path.text, hc_error_message());
         hc_error_clear();
     }
-    hc_path rescued = sibling(dir, "rescued-1");
-    if (dir->column->grid.all.rank == 0 && hc_exists(rescued.text))
-        hc_info("A run whose output failed has left its state in %s, which -c takes.",
-                rescued.text);
     return hc_fail(
         "-r finds no sound checkpoint in %s; name one elsewhere with -c DIR. A run without either "
         "starts at time 0 and empties the output in %s, so give that one another folder (-o DIR)",

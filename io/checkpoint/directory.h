@@ -29,8 +29,10 @@ bool hc_set_checkpoints_aside(const hc_checkpoint_dir *dir);
 // For a resumed run: sets aside the checkpoints that would outrank or be overwritten by
 // those of the branch that starts at `source`.
 bool hc_set_branch_aside(const hc_checkpoint_dir *dir, const hc_checkpoint *source);
-// A new folder for a checkpoint that -r must not take, since the output before it has a gap.
-hc_path hc_rescue_path(const hc_checkpoint_dir *dir);
+// A new folder for a checkpoint that -r must not take, named after the reason.
+hc_path hc_path_passed_by(const hc_checkpoint_dir *dir, const char *reason);
+// For a -r that has failed: names the folders that it passes by, if there are any.
+void hc_log_passed_by(const hc_checkpoint_dir *dir);
 // Creates the folder, so that one that cannot be written is found before the first step.
 bool hc_checkpoint_dir_create(const hc_checkpoint_dir *dir);
 bool hc_remove_checkpoint(const hc_checkpoint_dir *dir, int64_t step);

@@ -57,10 +57,11 @@ static void write_conn(const conn_files *files) {
 static bool write_due_frames(hc_column *column, void *context) {
     frame_output *output = context;
     HC_EACH (const layer_file, file, output->layers)
-        if (hc_output_is_due(&file->layer->output, column->time, column->dt / 2))
+        if (hc_output_is_due(&file->layer->output, column->time, column->dt, column->dt / 2))
             write_layer(file, output->band);
     HC_EACH (const conn_files, files, output->conns)
-        if (hc_output_is_due(&files->conn->output, column->time, WEIGHT_TIME_SLACK * column->dt))
+        if (hc_output_is_due(&files->conn->output, column->time, column->dt,
+                             WEIGHT_TIME_SLACK * column->dt))
             write_conn(files);
     double now = hc_seconds();
     if (now - output->last_flush > TEXT_DELAY) {

@@ -3,8 +3,10 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "io/blocks.h"
 #include "io/checkpoint/changes.h"
 #include "io/checkpoint/load.h"
+#include "io/checkpoint/manifest.h"
 #include "io/checkpoint/origins.h"
 #include "io/output/claims.h"
 #include "io/output/earlier.h"
@@ -127,10 +129,26 @@ static bool resume(hc_driver *d, const hc_checkpoint_dir *from) {
     return true;
 }
 
+// Output has the names of a checkpoint's files, and -o is easily typed for -c.
+static bool check_output_is_no_checkpoint(const hc_column *column) {
+    hc_path top = hc_path_expand(column->output_path);
+    bool is_checkpoint =
+        column->grid.all.rank == 0 &&
+        (hc_exists(hc_path_join(top.text, HC_MANIFEST_NAME).text) ||
+         hc_exists(hc_path_join(top.text, HC_FIRST_BLOCK_NAME "/" HC_MANIFEST_NAME).text));
+    return hc_agree(column->grid.all,
+                    !is_checkpoint ||
+                        hc_fail("the output folder %s is a checkpoint, which the output would "
+                                "damage; choose another, or resume from this one with -c",
+                                top.text));
+}
+
 bool hc_driver_open(hc_driver *d) {
     hc_column *column = d->column;
     const hc_options *options = &d->launch->options;
     hc_note_departures_in_params(column);
+    if (!check_output_is_no_checkpoint(column))
+        return false;
     if (options->dry_run)
         return check_inputs_are_safe(d) && hc_print_settings(d) && hc_write_printed_params(d);
     hc_checkpoint_dir from;
@@ -144,5 +162,7 @@ bool hc_driver_open(hc_driver *d) {
     bool ok = column->resuming ? resume(d, &from) : start_afresh(d);
     if (ok)
         hc_note_departures_in_run(column);
+    else if (options->restart)
+        hc_log_passed_by(&from);
     return ok;
 }

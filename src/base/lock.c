@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/host.h"
 #include "base/path.h"
 
@@ -19,6 +20,7 @@ static const double HEARTBEAT = 0.5, SILENCE = 5, POLL = 0.1;
 
 struct hc_lock {
     int folder, file; // descriptors
+    hc_path name;     // of the lock file, in the folder
     pthread_t heart;
     sem_t is_released;
     _Atomic double
@@ -49,9 +51,9 @@ static hc_path this_machine(void) {
 }
 
 // Opens the file anew each time, since NFS would answer a plain stat from its cache.
-static bool read_lock(int folder, lock_file *found) {
+static bool read_lock(const hc_lock *lock, lock_file *found) {
     *found = (lock_file){0};
-    int file = openat(folder, HC_LOCK_NAME, O_RDONLY | O_CLOEXEC);
+    int file = openat(lock->folder, lock->name.text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     bool ok =
@@ -60,14 +62,14 @@ static bool read_lock(int folder, lock_file *found) {
     return ok;
 }
 
-static bool is_untouched(int folder, const lock_file *first) {
+static bool is_untouched(const hc_lock *lock, const lock_file *first) {
     lock_file now;
-    return read_lock(folder, &now) && is_same(&now.status, &first->status) &&
+    return read_lock(lock, &now) && is_same(&now.status, &first->status) &&
            now.status.st_mtim.tv_sec == first->status.st_mtim.tv_sec &&
            now.status.st_mtim.tv_nsec == first->status.st_mtim.tv_nsec;
 }
 
-static bool check_abandoned(const char *path, int folder, const lock_file *found) {
+static bool check_abandoned(const char *path, const hc_lock *lock, const lock_file *found) {
     char *machine;
     long process = strtol(found->owner, &machine, 10), descriptor = strtol(machine, &machine, 10);
     machine += *machine == ' ';
@@ -75,15 +77,15 @@ static bool check_abandoned(const char *path, int folder, const lock_file *found
     bool is_open = stat(hc_path_format("/proc/%ld/fd/%ld", process, descriptor).text, &held) == 0;
     bool is_known = is_open || errno == ENOENT, is_held = is_open && is_same(&held, &found->status);
     if (!is_known || strcmp(machine, this_machine().text) != 0) {
-        for (double end = hc_seconds() + SILENCE;
-             hc_seconds() < end && is_untouched(folder, found);)
+        for (double end = hc_seconds() + SILENCE; hc_seconds() < end && is_untouched(lock, found);)
             hc_sleep(POLL);
         lock_file now;
-        is_held = read_lock(folder, &now) && !is_untouched(folder, found);
+        is_held = read_lock(lock, &now) && !is_untouched(lock, found);
     }
     return !is_held || hc_fail("%s is in use by another run (process %ld on %.*s); wait for it to "
-                               "end, or give this run a folder of its own",
-                               path, process, (int)strcspn(machine, " \n"), machine);
+                               "end, or give this run a %s of its own",
+                               path, process, (int)strcspn(machine, " \n"), machine,
+                               hc_is_folder(path) ? "folder" : "file");
 }
 
 static bool cannot_lock(const char *path) {
@@ -95,15 +97,15 @@ static bool create_file(hc_lock *lock, const char *path) {
     enum { MOST_TRIES = 10 };
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         lock->file =
-            openat(lock->folder, HC_LOCK_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+            openat(lock->folder, lock->name.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (lock->file >= 0 || errno != EEXIST)
             break;
         lock_file found;
-        if (!read_lock(lock->folder, &found))
+        if (!read_lock(lock, &found))
             continue;
-        if (!check_abandoned(path, lock->folder, &found))
+        if (!check_abandoned(path, lock, &found))
             return false;
-        if (is_untouched(lock->folder, &found) && unlinkat(lock->folder, HC_LOCK_NAME, 0) != 0 &&
+        if (is_untouched(lock, &found) && unlinkat(lock->folder, lock->name.text, 0) != 0 &&
             errno != ENOENT)
             break;
     }
@@ -116,7 +118,7 @@ static bool create_file(hc_lock *lock, const char *path) {
 static bool is_replaced(const hc_lock *lock) {
     lock_file now;
     struct stat own;
-    return read_lock(lock->folder, &now) &&
+    return read_lock(lock, &now) &&
            (fstat(lock->file, &own) == 0 ? !is_same(&own, &now.status) : errno == ESTALE);
 }
 
@@ -137,7 +139,7 @@ static void *beat(void *context) {
 static void let_go(hc_lock *lock) {
     bool is_own = lock->file >= 0 && !is_replaced(lock);
     if (is_own)
-        unlinkat(lock->folder, HC_LOCK_NAME, 0);
+        unlinkat(lock->folder, lock->name.text, 0);
     if (lock->file >= 0)
         close(lock->file);
     if (lock->folder >= 0)
@@ -146,7 +148,7 @@ static void let_go(hc_lock *lock) {
     free(lock);
 }
 
-hc_lock *hc_lock_folder(const char *folder) {
+static hc_lock *take(const char *path, const char *folder, hc_path name) {
     hc_lock *lock = calloc(1, sizeof *lock);
     if (!lock) {
         hc_error_set("out of memory");
@@ -154,14 +156,24 @@ hc_lock *hc_lock_folder(const char *folder) {
     }
     sem_init(&lock->is_released, 0, 0);
     lock->file = -1;
+    lock->name = name;
     lock->confirmed_at = hc_seconds();
     lock->folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if ((lock->folder >= 0 || cannot_lock(folder)) && create_file(lock, folder) &&
+    if ((lock->folder >= 0 || cannot_lock(folder)) && create_file(lock, path) &&
         (pthread_create(&lock->heart, NULL, beat, lock) == 0 ||
-         hc_fail("cannot start a thread to keep the lock on %s", folder)))
+         hc_fail("cannot start a thread to keep the lock on %s", path)))
         return lock;
     let_go(lock);
     return NULL;
+}
+
+hc_lock *hc_lock_folder(const char *folder) {
+    return take(folder, folder, hc_path_format(HC_LOCK_NAME));
+}
+
+hc_lock *hc_lock_file(const char *path) {
+    return take(path, hc_path_parent(path).text,
+                hc_path_format(".%.200s" HC_LOCK_NAME, hc_path_name(path)));
 }
 
 bool hc_lock_is_lost(const hc_lock *lock) {

@@ -1,4 +1,4 @@
-// An exclusive lock on a folder, which dies with its process.
+// An exclusive lock on a folder or a file, which dies with its process.
 //
 // Many cluster file systems have no flock, or one that holds only within a node. So the lock is a
 // file that names its owner, who keeps it open and touches it twice a second. On the owner's
@@ -15,6 +15,8 @@ typedef struct hc_lock hc_lock;
 
 // The folder must exist. NULL, with an error that names the owner, if a live process holds it.
 hc_lock *hc_lock_folder(const char *folder);
+// The same for a file, whose lock lies beside it. The file need not exist.
+hc_lock *hc_lock_file(const char *path);
 // Whether another process has taken it over, because this one was suspended. Takes NULL.
 bool hc_lock_is_lost(const hc_lock *lock);
 // Takes NULL. The folder may have been renamed meanwhile.

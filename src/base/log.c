@@ -3,10 +3,13 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/index.h"
+#include "base/lock.h"
 #include "base/memory.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
@@ -18,6 +21,7 @@ static struct {
     bool silent;
     char speaker[32]; // put before lines that mingle with those of other speakers
     FILE *file;
+    hc_lock *lock;         // on that file
     FILE *unfinished_line; // the terminal on which a progress line stands
     hc_buffer kept;
     hc_index kept_by_text;
@@ -60,10 +64,21 @@ void hc_log_set_speaker(bool speaks) {
     sink.silent = !speaks;
 }
 
+// A device or a pipe may be shared, and a folder that cannot be written has no room for a lock.
+static bool lock_log(const char *path) {
+    char target[PATH_MAX];
+    hc_file_stamp stamp;
+    bool exists = hc_exists(path);
+    if (exists && !(hc_stamp_of(path, &stamp) && realpath(path, target)))
+        return true;
+    const char *file = exists ? target : path;
+    return access(hc_path_parent(file).text, W_OK) != 0 || (sink.lock = hc_lock_file(file)) != NULL;
+}
+
 bool hc_log_to_file(const char *path, bool appends) {
     if (sink.silent)
         return true;
-    sink.file = hc_file_create_stream(path, appends);
+    sink.file = lock_log(path) ? hc_file_create_stream(path, appends) : NULL;
     return sink.file != NULL;
 }
 
@@ -77,7 +92,9 @@ void hc_log_close(void) {
     erase_progress();
     if (sink.file)
         fclose(sink.file);
+    hc_unlock(sink.lock);
     sink.file = NULL;
+    sink.lock = NULL;
     forget_warnings();
 }
 

@@ -5,7 +5,7 @@
 #include "base/common.h"
 
 void hc_log_set_speaker(bool speaks);
-// Sends everything to a file. Errors still reach standard error too.
+// Sends everything to a file, unless a live run's log is there. Errors reach standard error too.
 bool hc_log_to_file(const char *path, bool appends);
 void hc_log_close(void);
 // Between these two the log is that of one of several parts of the job, each with its own speaker.

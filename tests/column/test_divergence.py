@@ -91,6 +91,30 @@ def test_an_unstable_lca_keeps_the_last_checkpoint_and_is_told_of_tau(program, l
     program.assert_same_files(snapshot(program.folder / "last"), sound)
 
 
+@pytest.mark.parametrize(
+    ("params", "flags", "ranks"), [(LCA, "", 1), (PLAIN_LCA, "", 1), (PLAIN_LCA, "-rows 2", 2)]
+)
+def test_a_run_that_ends_huge_but_finite_keeps_the_last_checkpoint(program, params, flags, ranks):
+    write_lca(program, params)
+    flags += " -p lca.params -t 1 --set Dictionary.plasticityFlag=false"
+    program.succeed(f"{flags} --set column.stopTime=10", ranks=ranks)
+    sound = snapshot(program.folder / "last")
+    unstable = "--set V1.timeConstantTau=0.5 --set column.stopTime=110"
+    said = program.succeed(f"{flags} -r {unstable}", ranks=ranks)
+    assert "its state goes to last.blown-up-1" in said
+    assert "timestep = 110" in (program.folder / "last.blown-up-1/timeinfo.txt").read_text()
+    program.assert_same_files(snapshot(program.folder / "last"), sound)
+    assert "Resuming at t = 10 " in program.succeed(f"{flags} -r", ranks=ranks)
+
+
+def test_the_code_of_huge_input_has_not_blown_up(program):
+    groups = """HyPerLCALayer "V1" = { nf = 1; phase = 1; timeConstantTau = 2; };
+    IdentConn "InToV1" = { channelCode = 0; };"""
+    write_case(program, groups, [1e12] * 7)
+    assert "blown up" not in program.succeed("-p case.params")
+    assert saved_steps(program)[-1] == 9
+
+
 def test_weights_too_large_to_square_are_not_saved(program):
     write_lca(program, PLAIN_LCA.replace("normalizeL2", "none"))
     flags = "-p lca.params -t 1 --set Dictionary.dWMax=1e22 --set column.stopTime=10"

@@ -43,6 +43,32 @@ def test_a_second_live_run_is_refused_and_changes_nothing(run):
     assert not list(run.folder.rglob("*lock"))
 
 
+def test_two_live_runs_do_not_share_a_log(run):
+    with Job(f"{RUN} -l log", 1, FAULTY, run.folder, FAULT_PATH="InputToV1.pvp", **HALT) as first:
+        first.wait_for("fault: ")
+        before = (run.folder / "log").read_text()
+        os.symlink("log", run.folder / "link")
+        for flags in ("-l log", "-l link -r"):
+            run.refuse(f"{RUN} -o other {flags}", "log is in use by another run")
+        assert (run.folder / "log").read_text() == before != ""
+    run.succeed(f"{RUN} -o other -l log")
+    assert not list(run.folder.glob(".*lock"))
+
+
+def test_neither_output_nor_log_goes_over_another_runs_record(run):
+    run.succeed(RUN)
+    before = snapshot(run.folder / "output")
+    run.refuse(f"{RUN} -o output/Last", "output/Last is a checkpoint")
+    run.refuse(f"{RUN} -o other -l output/norm_batchElement_0.txt", "the log would overwrite")
+    assert snapshot(run.folder / "output") == before
+
+
+def test_a_resume_flag_that_exists_keeps_its_content(run):
+    run.succeed(RUN)
+    run.succeed(f"{RUN} --resume-flag net.params")
+    assert (run.folder / "net.params").read_text() == TINY
+
+
 def test_a_second_sweep_leaves_the_finished_runs_of_a_live_one_alone(run):
     run.write("net.params", TINY + 'ParameterSweep "V1":VThresh = { 0.01; 0.05; 0.1; };')
     with halted(run, path="paramsweep_2/InputToV1.pvp"):

@@ -25,6 +25,29 @@ IN_STEP_2 = {"call": "pwrite", "path": "output/InputToV1.pvp", "at": 3}
 NEW_PROBE = 'L1NormProbe "New" = { targetLayer = "V1"; probeOutputFile = "new.txt"; };'
 
 
+class Changes(CheckpointTest):
+    params = TINY
+
+    def test_a_group_of_another_type_is_named(self):
+        self.finish(self.folder, "")
+        params = self.folder / "net.params"
+        params.write_text(params.read_text().replace("L2Norm", "L1Norm"))
+        log = self.finish(self.folder, "-r")
+        assert "Norm was of type L2NormProbe, and is of type L1NormProbe" in log
+
+    def test_output_that_is_turned_on_keeps_to_its_step(self):
+        self.finish(self.folder, "")
+        self.finish(self.folder, "-r --set Input.writeStep=3" + column(stopTime=10))
+        info = " ".join(self.succeed("info output/Input.pvp").split())
+        assert "frames 2 first_time 6 last_time 9 " in info
+
+    def test_a_resume_that_fails_names_what_a_fresh_run_has_set_aside(self):
+        self.finish(self.folder, every(2))
+        self.finish(self.folder, every(2) + " -o other -s 23456789")
+        result = self.attempt(self.folder, every(2) + " -r")
+        self.assert_failed(result, "checkpoints aside in checkpoints/earlier-run-1")
+
+
 class Ends(CheckpointTest):
     params = TINY
 

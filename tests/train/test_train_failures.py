@@ -3,7 +3,7 @@
 import math
 
 from support.program import snapshot
-from support.training import CHECKPOINTS, TrainingTest, logged, regression, window
+from support.training import CHECKPOINTS, Network, TrainingTest, logged, regression, window
 
 SERIAL, SLICES = ("-t 1", 1), ("-t 1 -batchwidth 2", 2)
 
@@ -48,6 +48,24 @@ class Divergence(FailureTest):
         good = snapshot(self.run_network(poisoned(2)) / "last")
         self.assert_refused(poisoned(3), "diverged at step 3", flags="-r")
         self.assert_same_files(snapshot(self.folder / "last"), good)
+
+    def test_a_loss_that_runs_away_replaces_neither_checkpoint_nor_exported_weights(self):
+        network = Network(steps=2)
+        network.samples("input", 1)
+        network.samples("target", 2, None)
+        network.layer("output", 2, None)
+        network.dense("input", "output")
+        network.train()
+        self.lay_out(network)
+        self.succeed("-p net.params -t 1")
+        folders = [self.folder / "last", self.folder / "output/weights"]
+        sound = [*map(snapshot, folders)]
+        said = self.succeed(
+            "-p net.params -t 1 -r --set column.stopTime=4 --set trainer.learningRate=1e7"
+        )
+        assert "trainer: the run has blown up at t = 4: the loss is" in said
+        assert all(sound)
+        assert [*map(snapshot, folders)] == sound
 
     def test_weights_that_overflow_in_the_last_step(self):
         self.assert_refused(regression(1, learningRate=1e30), "step 1", "the weights are")

@@ -34,7 +34,10 @@ void hc_output_times_resolve(const hc_object *owner, hc_output_times *times) {
     times->next = times->first;
 }
 
-bool hc_output_is_due(hc_output_times *times, double time, double slack) {
+bool hc_output_is_due(hc_output_times *times, double time, double dt, double slack) {
+    // A run that is resumed with more output than before does not make up for the frames it lacks.
+    if (times->step > dt && times->next < time - 2 * dt)
+        times->next += ceil((time - dt / 2 - times->next) / times->step) * times->step;
     if (time < times->next - slack)
         return false;
     times->next += times->step;

@@ -17,6 +17,6 @@ extern const hc_param hc_output_time_params[];
 
 void hc_output_times_resolve(const hc_object *owner, hc_output_times *times);
 // If output is due no later than `slack` after `time`, moves on to the next and returns true.
-bool hc_output_is_due(hc_output_times *times, double time, double slack);
+bool hc_output_is_due(hc_output_times *times, double time, double dt, double slack);
 
 #endif

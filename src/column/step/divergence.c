@@ -1,6 +1,7 @@
 #include "column/step/divergence.h"
 
 #include "base/limits.h"
+#include "base/log.h"
 #include "column/interface/conn.h"
 #include "column/step/threads.h"
 
@@ -9,6 +10,8 @@
 // Bounds on a sum of squares. A code or learned weights whose squares overflow are as lost as
 // infinite ones.
 static const double FINITE = DBL_MAX, SQUARABLE = FLT_MAX, MODERATE = 1e18;
+// A quantity this many times the first is no longer being minimised, whatever the input.
+static const double RUNAWAY_FACTOR = 1e9;
 enum { MOST_REMEDIES = 3 };
 
 typedef struct {
@@ -188,4 +191,42 @@ bool hc_check_finite(hc_column *column, const char *cause) {
     if (!column->divergence.object)
         column->divergence = find_first(column, true);
     return agree(column, cause);
+}
+
+void hc_watch_for_runaway(const hc_object *object, const char *what, double value, double *first,
+                          const char *remedy) {
+    hc_column *column = object->column;
+    if (*first == 0)
+        *first = fabs(value);
+    if (column->has_blown_up || fabs(value) <= RUNAWAY_FACTOR * fmax(1, *first))
+        return;
+    hc_warn_and_keep("%s: %s: the run has blown up at t = %g: %s is %g; %s", object->where,
+                     object->name, column->time, what, value, remedy);
+    column->has_blown_up = true;
+}
+
+// Data in huge units has huge codes. Collective.
+static bool has_huge_input(const hc_column *column) {
+    bool found = false;
+    HC_EACH (const hc_layer, layer, column->layers)
+        found |= hc_find_binding(&layer->object, "inputPath") &&
+                 exceeds(column, hc_published(layer, 0), MODERATE / RUNAWAY_FACTOR);
+    return hc_any(column->grid.all, found);
+}
+
+bool hc_has_blown_up(hc_column *column) {
+    hc_comm all = column->grid.all;
+    column->has_blown_up = hc_any(all, column->has_blown_up);
+    HC_EACH (const hc_layer, layer, column->layers) {
+        const hc_object *code = &layer->object;
+        if (column->has_blown_up || !hc_layer_type_of(layer)->is_sparse_code ||
+            !hc_any(all, exceeds(column, hc_published(layer, 0), MODERATE)) ||
+            has_huge_input(column))
+            continue;
+        hc_warn_and_keep("%s: %s: the run has blown up by t = %g: the code is huge; %s",
+                         code->where, code->name, column->time,
+                         code->remedy ? code->remedy : "check its input");
+        column->has_blown_up = true;
+    }
+    return column->has_blown_up;
 }

@@ -17,6 +17,16 @@ bool hc_agree_on_scans(hc_column *column);
 // Scans all objects. The error gives `cause`, or if that is NULL the likely one. Collective.
 bool hc_check_finite(hc_column *column, const char *cause);
 
+// A run has blown up if its values are finite, but beyond hope. It goes on, with a warning, and
+// what it saves replaces nothing.
+//
+// Watches a quantity that should be falling, such as "the energy". `first` starts at 0, and is
+// kept.
+void hc_watch_for_runaway(const hc_object *object, const char *what, double value, double *first,
+                          const char *remedy);
+// Whether a watched quantity has run away, or a sparse code, which is scanned here. Collective.
+bool hc_has_blown_up(hc_column *column);
+
 // For a caller of the library who has overwritten an object's values between steps.
 static inline void hc_note_values_set(hc_object *object) {
     object->suspicion = HC_SET_BY_CALLER;
