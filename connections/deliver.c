@@ -1,5 +1,6 @@
-// How connections with weights deliver: by a pass of a convolution plan, or through the inbox where
-// each pre neuron has a patch of its own or release is stochastic.
+// How connections with weights deliver. A tiled pass of a convolution plan adds straight to the
+// post layer's tiles. Any other way sums the whole subdomain and batch before that layer updates.
+#include "column/step/threads.h"
 #include "connections/weighted.h"
 
 // What the planner assumes of a layer that is marked sparse.
@@ -30,27 +31,55 @@ static hc_conv_plan *plan_dictionary(const hc_weighted_conn *self) {
     return plan && hc_list_add(&column->pool, &weights->plans, plan) ? plan : NULL;
 }
 
+static bool allocate_sums(hc_weighted_conn *self) {
+    hc_pool *pool = &self->conn.object.column->pool;
+    hc_shape shape = self->conn.post->subdomain.shape;
+    int64_t totals = self->conn.post->domain.replicated ? hc_shape_size(shape) : 0;
+    self->totals = hc_pool_alloc(pool, totals, sizeof *self->totals);
+    return self->totals && hc_tensor_create(&self->sums, pool, shape, (hc_point){.x = 0});
+}
+
+// Whether the post layer's potential is nothing but this connection's delivery.
+static bool is_sole_drive(const hc_conn *conn) {
+    const hc_layer *post = conn->post;
+    const hc_layer_type *type = hc_layer_type_of(post);
+    return post->init_v && !type->integrate && !type->separate_channels &&
+           post->inputs.count == 1 && post->inputs.items[0] == conn &&
+           post->channel_scale[conn->channel] == 1;
+}
+
 bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass) {
     self->plan = plan;
     self->pass = pass;
     self->sets_potential =
-        plan && pass == HC_FORWARD && !is_tiled(self) && hc_conn_is_sole_drive(&self->conn);
-    return plan &&
-           (is_tiled(self) || self->sets_potential || hc_inbox_allocate(&self->inbox, &self->conn));
+        plan && pass == HC_FORWARD && !is_tiled(self) && is_sole_drive(&self->conn);
+    return plan && (is_tiled(self) || self->sets_potential || allocate_sums(self));
 }
 
-bool hc_allocate_delivery(hc_weighted_conn *self) {
+static bool create_generators(hc_weighted_conn *self) {
+    hc_conn *conn = &self->conn;
+    const hc_layer *layer = self->prefers_gather ? conn->post : conn->pre;
+    hc_point halo = self->prefers_gather ? (hc_point){.x = 0} : layer->halo;
+    return hc_generators_create(&self->generators, &conn->object, layer->domain, halo) &&
+           hc_generators_declare(&self->generators, HC_STATE_OURS);
+}
+
+bool hc_weighted_allocate(hc_object *object) {
+    hc_weighted_conn *self = (hc_weighted_conn *)object;
     const hc_weights *weights = self->conn.weights;
-    if (self->accumulation == HC_STOCHASTIC ||
-        (weights->per_neuron && !hc_joins_broadcast_layer(weights)))
-        return hc_inbox_allocate(&self->inbox, &self->conn);
+    if (self->conn.channel < 0)
+        return true;
+    if (self->accumulation == HC_STOCHASTIC)
+        return allocate_sums(self) && create_generators(self);
+    if (weights->per_neuron && !hc_joins_broadcast_layer(weights))
+        return allocate_sums(self);
     return hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA);
 }
 
 static void run_whole_pass(hc_weighted_conn *self) {
     hc_conn *conn = &self->conn;
     hc_conv_job job = {self->pass, traits_of(self)->whole, .scale = 1,
-                       .result = self->sets_potential ? &conn->post->potential : &self->inbox.sums};
+                       .result = self->sets_potential ? &conn->post->potential : &self->sums};
     for (; job.weight_set < conn->arbors; job.weight_set++) {
         job.input = job.output = hc_published(conn->pre, conn->delay_steps[job.weight_set]);
         job.overwrites = job.weight_set == 0;
@@ -58,30 +87,45 @@ static void run_whole_pass(hc_weighted_conn *self) {
     }
 }
 
+static void sum_over_ranks(hc_weighted_conn *self) {
+    int64_t count = hc_shape_size(self->sums.shape);
+    float *sums = hc_tensor_write(&self->sums);
+    hc_reduce_vectors(&self->conn.object.column->grid, self->conn.pre->domain, sums, 1,
+                      self->sums.shape.nf, self->totals);
+    for (int64_t i = 0; i < count; i++)
+        sums[i] = (float)self->totals[i];
+}
+
 void hc_weighted_prepare(hc_conn *conn) {
     hc_weighted_conn *self = (hc_weighted_conn *)conn;
     if (self->plan)
         hc_conv_pack(self->plan, conn->weights->version);
+    else
+        hc_parallel_clear(conn->object.column, &self->sums);
     if (is_tiled(self))
         return;
     if (self->plan)
         run_whole_pass(self);
     else if (self->accumulation == HC_STOCHASTIC)
-        (self->prefers_gather ? hc_release_from_post : hc_release_from_pre)(&self->inbox);
+        (self->prefers_gather ? hc_release_from_post : hc_release_from_pre)(self);
     else
-        hc_spread_patches(&self->inbox);
+        hc_spread_patches(self);
     if (conn->post->domain.replicated && !conn->pre->domain.replicated &&
         conn->object.column->grid.slice.size > 1)
-        hc_inbox_combine(&self->inbox);
+        sum_over_ranks(self);
 }
 
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
     const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
+    hc_rows rows = order->post;
     if (!is_tiled(self)) {
-        hc_inbox_deliver(&self->inbox, order);
+        const float *sums =
+            hc_read_at(&self->sums, order->element, (hc_point){.z = rows.z, .y = rows.y});
+        if (order->arbor == 0)
+            conn->object.column->kernels->add_scaled(rows.count * self->sums.stride_y, order->scale,
+                                                     sums, rows.values);
         return;
     }
-    hc_rows rows = order->post;
     hc_slice_box tile = {
         rows.values, (int64_t)rows.nx * conn->post->domain.shape.nf, rows.z, rows.y, 0, rows.count,
         rows.nx};

@@ -1,6 +1,6 @@
 #include "connections/hebbian.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 #include <string.h>
 

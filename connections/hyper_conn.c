@@ -52,17 +52,11 @@ bool hc_hyper_allocate(hc_object *object) {
 
 bool hc_hyper_initialize(hc_object *object) {
     hc_hyper *self = (hc_hyper *)object;
-    const hc_grid *grid = &object->column->grid;
-    if (self->base.is_plastic && self->weights.per_neuron)
-        hc_pairs_connect(&self->learning.pairs, grid);
-    if (!hc_agree(grid->all, hc_initialize_weights(self->initializer, &self->base.conn)))
+    if (!hc_agree(object->column->grid.all,
+                  hc_initialize_weights(self->initializer, &self->base.conn)))
         return false;
     hc_weighted_lend(&self->base);
     return true;
-}
-
-void hc_hyper_release(hc_object *object) {
-    hc_pairs_release(&((hc_hyper *)object)->learning.pairs);
 }
 
 bool hc_hyper_restore(hc_object *object) {
@@ -83,7 +77,7 @@ bool hc_hyper_learn(hc_conn *conn) {
 const hc_conn_type hc_hyper_conn = {
     .type = {"HyPerConn", HC_CONNECTION, "Weights that learn by Hebb's rule.", sizeof(hc_hyper),
              hc_hyper_params, hc_hyper_resolve, hc_hyper_allocate, hc_hyper_initialize,
-             hc_hyper_restore, hc_hyper_release},
+             .restore = hc_hyper_restore},
     HC_WEIGHTED_DELIVERY,
     .learn = hc_hyper_learn,
     .normalize = hc_weighted_normalize,

@@ -18,7 +18,6 @@ bool hc_hyper_resolve(hc_object *object);
 bool hc_hyper_allocate(hc_object *object);
 bool hc_hyper_initialize(hc_object *object);
 bool hc_hyper_restore(hc_object *object);
-void hc_hyper_release(hc_object *object);
 bool hc_hyper_learn(hc_conn *conn);
 
 #endif

@@ -82,7 +82,7 @@ static bool initialize(hc_object *object) {
 const hc_conn_type hc_momentum_conn = {
     .type = {"MomentumConn", HC_CONNECTION,
              "A HyPerConn that learns with momentum and weight decay.", sizeof(momentum_conn),
-             params, resolve, allocate, initialize, hc_hyper_restore, hc_hyper_release},
+             params, resolve, allocate, initialize, .restore = hc_hyper_restore},
     HC_WEIGHTED_DELIVERY,
     .learn = hc_hyper_learn,
     .normalize = hc_weighted_normalize,

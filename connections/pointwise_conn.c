@@ -1,6 +1,5 @@
 // IdentConn, RescaleConn and WTAConn: each pixel to the same pixel of a layer of the same size.
 #include "column/interface/conn.h"
-#include "column/step/tiles.h"
 
 typedef struct {
     hc_conn conn;
@@ -15,15 +14,13 @@ static const hc_param arbor_params[] = {
 };
 
 static const hc_param ident_params[] = {
-    HC_INCLUDE(hc_conn_layer_params),
-    HC_INCLUDE(hc_conn_channel_params),
+    HC_INCLUDE(hc_conn_head_params),
     HC_INCLUDE(arbor_params),
     HC_END,
 };
 
 static const hc_param rescale_params[] = {
-    HC_INCLUDE(hc_conn_layer_params),
-    HC_INCLUDE(hc_conn_channel_params),
+    HC_INCLUDE(hc_conn_head_params),
     {"scale", HC_FIELD(pointwise_conn, scale), .number = 1, .help = "the factor"},
     HC_INCLUDE(arbor_params),
     HC_END,
@@ -44,7 +41,7 @@ static bool resolve_ident(hc_object *object) {
     return resolve(object);
 }
 
-static bool resolve_winner(hc_object *object) {
+static bool resolve_wta(hc_object *object) {
     const hc_conn *conn = (hc_conn *)object;
     hc_shape wanted = conn->pre->domain.shape, post = conn->post->domain.shape;
     wanted.nf = 1;
@@ -74,7 +71,7 @@ static float largest_of(const float *values, int count) {
     return largest;
 }
 
-static void deliver_winners(const hc_conn *conn, const hc_delivery *order) {
+static void deliver_largest(const hc_conn *conn, const hc_delivery *order) {
     hc_field pre = order->pre;
     hc_rows post = order->post;
     int features = conn->pre->domain.shape.nf;
@@ -85,22 +82,15 @@ static void deliver_winners(const hc_conn *conn, const hc_delivery *order) {
     }
 }
 
-static void backpropagate_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+static void backpropagate_row(void *context, const hc_row *row) {
     const hc_backward *job = context;
-    float scale = job->scale * ((pointwise_conn *)job->conn)->scale;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(job->conn->post, index);
-        row.kernels->add_scaled(row.count, scale,
-                                hc_tensor_read(job->post) + hc_row_offset(job->post, &row),
-                                hc_tensor_write(job->pre) + hc_row_offset(job->pre, &row));
-    }
+    row->kernels->add_scaled(row->count, job->scale * ((pointwise_conn *)job->conn)->scale,
+                             hc_row_in(job->post, row), hc_writable_row_in(job->pre, row));
 }
 
 static void backpropagate(hc_backward *job) {
     if (job->pre)
-        hc_parallel_for(job->conn->object.column, hc_row_count(job->post->shape),
-                        backpropagate_rows, job);
+        hc_for_each_row(job->conn->post, backpropagate_row, job);
 }
 
 const hc_conn_type hc_ident_conn = {
@@ -119,6 +109,6 @@ const hc_conn_type hc_rescale_conn = {
 
 const hc_conn_type hc_wta_conn = {
     .type = {"WTAConn", HC_CONNECTION, "Delivers the largest feature of each pixel.",
-             sizeof(hc_conn), ident_params, resolve_winner},
-    .deliver = deliver_winners,
+             sizeof(hc_conn), ident_params, resolve_wta},
+    .deliver = deliver_largest,
 };

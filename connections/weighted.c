@@ -95,23 +95,6 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
     return true;
 }
 
-static bool create_generators(hc_weighted_conn *self) {
-    hc_conn *conn = &self->conn;
-    const hc_layer *layer = self->prefers_gather ? conn->post : conn->pre;
-    hc_point halo = self->prefers_gather ? (hc_point){.x = 0} : layer->halo;
-    return hc_generators_create(&self->inbox.generators, &conn->object, layer->domain, halo) &&
-           hc_generators_declare(&self->inbox.generators, HC_STATE_OURS);
-}
-
-bool hc_weighted_allocate(hc_object *object) {
-    hc_weighted_conn *self = (hc_weighted_conn *)object;
-    const hc_conn *conn = &self->conn;
-    if (conn->channel < 0)
-        return true;
-    return hc_allocate_delivery(self) &&
-           (self->accumulation != HC_STOCHASTIC || create_generators(self));
-}
-
 void hc_weighted_lend(const hc_weighted_conn *self) {
     HC_EACH (hc_weighted_conn, borrower, self->borrowers) {
         if (borrower->follow)

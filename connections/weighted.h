@@ -2,7 +2,8 @@
 #ifndef HC_CONNECTIONS_WEIGHTED_H
 #define HC_CONNECTIONS_WEIGHTED_H
 
-#include "connections/patches/inbox.h"
+#include "column/interface/conn.h"
+#include "column/interface/generators.h"
 #include "connections/plans.h"
 
 enum { HC_CONVOLVE, HC_STOCHASTIC };
@@ -21,11 +22,13 @@ typedef struct hc_weighted_conn {
     bool is_plastic;         // its weights change, by its own learning or by its original's
 
     // If a convolution plan delivers, with that pass. Otherwise, or if the pass is not tiled, the
-    // delivery is summed in the inbox, or set as the post layer's potential.
+    // delivery is buffered in `sums`, or set as the post layer's potential.
     hc_conv_plan *plan;
     hc_pass pass;
     bool sets_potential;
-    hc_inbox inbox;
+    hc_tensor sums;           // shaped like the post subdomain
+    double *totals;           // of those over the ranks, for a broadcast post layer
+    hc_generators generators; // for stochastic release
 } hc_weighted_conn;
 
 // The first parameters of all of them, and the last ones of those that borrow.
@@ -47,15 +50,19 @@ bool hc_weighted_allocate(hc_object *object);
 // Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
 void hc_weighted_lend(const hc_weighted_conn *self);
 
-// As it allocates: the first chooses how a HyPerConn's weights are delivered, and the second takes
-// a plan, which is NULL if making it has failed.
-bool hc_allocate_delivery(hc_weighted_conn *self);
+// In place of hc_weighted_allocate, for a type that makes its own plan. Fails if `plan` is NULL.
 bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass);
 hc_tiling hc_weighted_tiling(const hc_conn *conn);
 void hc_weighted_prepare(hc_conn *conn);
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
 #define HC_WEIGHTED_DELIVERY                                                                       \
     .prepare = hc_weighted_prepare, .deliver = hc_weighted_deliver, .tiling = hc_weighted_tiling
+
+// Deliveries without a plan, which add all arbors to `sums`: through the patches of single neurons,
+// and by stochastic release with a generator for each pre or each post neuron.
+void hc_spread_patches(hc_weighted_conn *self);
+void hc_release_from_pre(hc_weighted_conn *self);
+void hc_release_from_post(hc_weighted_conn *self);
 
 void hc_weighted_normalize(hc_conn *conn);
 bool hc_is_normalized(const hc_conn *conn);

@@ -16,8 +16,7 @@ static const hc_choice functions[] = {{"linear", LINEAR},        {"relu", RELU},
 #define FIELD(member) HC_FIELD(activation_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"activation", FIELD(function), .choices = functions, .text = "linear",
      .help = "the function of V"},
     {"negativeSlope", FIELD(negative_slope), .number = 0.3,
@@ -27,8 +26,7 @@ static const hc_param params[] = {
      .help = "the share that becomes 0 in a step that a trainer learns from"},
     {"InitVType", FIELD(layer.init_v), .family = HC_INIT_V, .text = "ZeroV",
      .help = "how V starts"},
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_tail_params),
     HC_END,
 };
 

@@ -2,9 +2,7 @@
 
 static const hc_param params[] = {
     HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

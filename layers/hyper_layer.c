@@ -1,9 +1,9 @@
 #include "column/interface/layer.h"
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),  HC_INCLUDE(hc_layer_trigger_params),
-    HC_INCLUDE(hc_layer_init_params),   HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params), HC_END,
+    HC_INCLUDE(hc_layer_head_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
+    HC_END,
 };
 
 const hc_layer_type hc_hyper_layer = {

@@ -26,8 +26,7 @@ const hc_param hc_transfer_params[] = {
 };
 
 const hc_param hc_transfer_layer_params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     HC_INCLUDE(hc_transfer_params),
     HC_INCLUDE(hc_layer_init_params),
     HC_END,

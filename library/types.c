@@ -16,6 +16,8 @@
 hc_registry hc_built_in_types(void) {
     static const hc_type *const types[] = {
         &hc_column_type,
+#include "connections/init/oriented.h"
+#include "connections/normalize/normalize.h"
 #include "library/types/all.def"
         NULL,
     };

@@ -1,7 +1,5 @@
 #include "train/loss.h"
 
-#include "column/step/threads.h"
-
 const hc_param hc_loss_params[] = {
     {"outputLayerName", HC_FIELD(hc_loss, output), .flags = HC_REQUIRED,
      .help = "the network's last layer"},
@@ -36,32 +34,27 @@ typedef struct {
     hc_tensor *gradient;
 } measurement;
 
-static void measure_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+static void measure_row(void *context, const hc_row *own) {
     const measurement *job = context;
     const hc_loss *loss = job->loss;
     const hc_loss_type *type = (const hc_loss_type *)loss->method->type;
     hc_shape shape = loss->output->domain.shape;
-    for (int64_t index = first; index < end; index++) {
-        hc_row own = hc_row_at(loss->output, index);
-        hc_loss_row row = {own.count,
-                           shape.nf,
-                           own.activity,
-                           hc_row_at(loss->target, index).activity,
-                           job->gradient ? hc_writable_row_in(job->gradient, &own) : NULL,
-                           1 / (double)hc_shape_size(shape)};
-        double magnitudes = 0;
-        for (int64_t i = 0; i < row.count; i++)
-            magnitudes += fabs((double)row.output[i] - row.target[i]);
-        loss->losses.rows[index].sum = type->measure(loss->method, &row);
-        loss->magnitudes.rows[index].sum = magnitudes;
-    }
+    hc_loss_row row = {own->count,
+                       shape.nf,
+                       own->activity,
+                       hc_row_at(loss->target, own->index).activity,
+                       job->gradient ? hc_writable_row_in(job->gradient, own) : NULL,
+                       1 / (double)hc_shape_size(shape)};
+    double magnitudes = 0;
+    for (int64_t i = 0; i < row.count; i++)
+        magnitudes += fabs((double)row.output[i] - row.target[i]);
+    loss->losses.rows[own->index].sum = type->measure(loss->method, &row);
+    loss->magnitudes.rows[own->index].sum = magnitudes;
 }
 
 void hc_loss_measure(hc_loss *loss, int64_t elements, hc_tensor *gradient, hc_errors *errors) {
     const hc_layer *output = loss->output;
-    hc_parallel_for(output->object.column, hc_row_count(output->subdomain.shape), measure_rows,
-                    &(measurement){loss, gradient});
+    hc_for_each_row(loss->output, measure_row, &(measurement){loss, gradient});
     loss->losses.next = &loss->magnitudes;
     hc_reduce_batch(&loss->losses, loss->totals);
     for (int b = 0; b < hc_min64(elements, output->domain.shape.nb); b++) {

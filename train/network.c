@@ -2,9 +2,7 @@
 
 #include "column/step/tiles.h"
 
-#include <string.h>
-
-hc_node *hc_find_node(const hc_network *network, const hc_layer *layer) {
+static hc_node *find_node(const hc_network *network, const hc_layer *layer) {
     return hc_index_find(&network->node_by_name, layer->object.name);
 }
 
@@ -54,7 +52,7 @@ static bool adopt_parameters(hc_network *network, const hc_object *owner) {
 // Phases fall along each step back, so this ends.
 static hc_node *visit(hc_network *network, hc_layer *layer) {
     hc_column *column = layer->object.column;
-    hc_node found = {layer, .is_source = true}, *node = hc_find_node(network, layer);
+    hc_node found = {layer, .is_source = true}, *node = find_node(network, layer);
     if (node)
         return node;
     HC_EACH (hc_conn, conn, layer->incoming) {
@@ -116,8 +114,7 @@ bool hc_network_allocate(hc_network *network) {
     HC_EACH (hc_node, node, network->nodes)
         if (node->needs_gradient)
             ok = ok && hc_tensor_create(&node->gradient, &column->pool,
-                                        hc_subdomain_of(&column->grid, node->layer->domain).shape,
-                                        node->layer->halo);
+                                        node->layer->subdomain.shape, node->layer->halo);
     HC_EACH (hc_parameter, parameter, network->learned)
         ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool);
     return ok;
@@ -146,26 +143,10 @@ void hc_network_forward(const hc_network *network) {
             update_again(node->layer);
 }
 
-static void through_activation(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    hc_node *node = context;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(node->layer, index);
-        hc_layer_type_of(node->layer)
-            ->backpropagate(node->layer, &row,
-                            hc_tensor_write(&node->gradient) +
-                                hc_row_offset(&node->gradient, &row));
-    }
-}
-
-// Counts rows with the halo's, from the very first.
-static void clear_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    hc_tensor *tensor = context;
-    float *start = hc_tensor_write(tensor) -
-                   hc_tensor_offset(tensor, 0, tensor->halo.z, tensor->halo.y, tensor->halo.x);
-    memset(start + first * tensor->stride_y, 0,
-           (size_t)((end - first) * tensor->stride_y) * sizeof *start);
+static void through_activation(void *context, const hc_row *row) {
+    const hc_node *node = context;
+    hc_layer_type_of(node->layer)
+        ->backpropagate(node->layer, row, hc_writable_row_in(&node->gradient, row));
 }
 
 // Starts to add the gradients of the object's parameters over the ranks.
@@ -184,7 +165,7 @@ static void start_sums(const hc_object *owner, hc_running_sum **latest) {
 
 static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post,
                          hc_running_sum **latest) {
-    hc_node *pre = hc_find_node(network, conn->pre);
+    hc_node *pre = find_node(network, conn->pre);
     hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
                        pre->needs_gradient ? &pre->gradient : NULL};
     hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
@@ -201,8 +182,7 @@ static void through_layer(hc_node *node, hc_running_sum **latest) {
         hc_layer_type_of(layer)->backpropagate_parameters(layer, &node->gradient);
         start_sums(&layer->object, latest);
     }
-    hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), through_activation,
-                    node);
+    hc_for_each_row(layer, through_activation, node);
 }
 
 void hc_network_backward(const hc_network *network) {
@@ -211,13 +191,11 @@ void hc_network_backward(const hc_network *network) {
     hc_running_sum *latest = NULL;
     for (int i = network->nodes.count - 1; i >= 0; i--) {
         hc_node *node = network->nodes.items[i];
-        hc_tensor *gradient = &node->gradient;
         if (!node->needs_gradient)
             continue;
         through_layer(node, &latest);
         HC_EACH (hc_conn, conn, node->layer->inputs)
             through_conn(network, conn, node, &latest);
-        hc_parallel_for(column, hc_row_count(hc_shape_with_halo(gradient->shape, gradient->halo)),
-                        clear_rows, gradient);
+        hc_parallel_clear(column, &node->gradient);
     }
 }

@@ -27,8 +27,7 @@ typedef struct {
 bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,
                         hc_layer *target);
 bool hc_network_allocate(hc_network *network);
-// NULL if the layer does not lead to the output.
-hc_node *hc_find_node(const hc_network *network, const hc_layer *layer);
+// Where the loss leaves its gradient; NULL if nothing learns.
 hc_tensor *hc_output_gradient(const hc_network *network);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.

@@ -1,7 +1,7 @@
 #include "train/optimizer.h"
 
 #include "base/path.h"
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 enum { SGD, ADAM, CHUNK = 1 << 11 };
 

@@ -24,7 +24,7 @@ typedef struct dictionary_conn {
     uint32_t seed;
 } dictionary_conn;
 
-extern const hc_method_type hc_normalize_l2;
+extern const hc_normalizer_type hc_normalize_l2;
 
 #define FIELD(member) HC_FIELD(dictionary_conn, member)
 
@@ -104,7 +104,7 @@ static bool resolve(hc_object *object) {
     self->hyper.learning = (hc_hebbian){
         .trigger = {base->conn.pre}, .immediate = true, .first_rate = 1, .apply = apply};
     self->unit_norm = (hc_normalizer){
-        {&hc_normalize_l2}, .strength = 1, .at_start = true, .after_learning = true};
+        {&hc_normalize_l2.method}, .strength = 1, .at_start = true, .after_learning = true};
     if ((base->is_plastic && !check_residual(&base->conn)) || !hc_hyper_resolve(object))
         return false;
     base->rule = NULL; // the step sizes know nothing of a PlasticCloneConn's layers
@@ -151,7 +151,7 @@ const hc_conn_type hc_dictionary_conn = {
     .type = {"DictionaryConn", HC_CONNECTION,
              "Unit atoms, from a sparse code to its residual, that learn with no rate to tune.",
              sizeof(dictionary_conn), params, resolve, allocate, hc_hyper_initialize,
-             hc_hyper_restore, hc_hyper_release},
+             .restore = hc_hyper_restore},
     HC_WEIGHTED_DELIVERY,
     .learn = learn,
     .normalize = hc_weighted_normalize,

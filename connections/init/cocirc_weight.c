@@ -57,13 +57,10 @@ static float weight_of(const hc_oriented *self, const hc_synapse *synapse) {
     return flanks == 0 ? 0 : flanks * cocircularity((const cocirc_weight *)self, synapse, offset);
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_oriented_apply(method, owner, weight_of);
-}
-
-const hc_method_type hc_cocirc_weight = {
-    .type = {"CoCircWeight", HC_INIT_WEIGHTS, "Joins orientations that lie on a common circle.",
-             sizeof(cocirc_weight), .params = params},
-    .check = check,
-    .apply = apply,
+const hc_oriented_type hc_cocirc_weight = {
+    .base.method.type = {"CoCircWeight", HC_INIT_WEIGHTS,
+                         "Joins orientations that lie on a common circle.", sizeof(cocirc_weight),
+                         .params = params},
+    .base.method.check = check,
+    HC_ORIENTED_BY(weight_of),
 };

@@ -33,13 +33,10 @@ static void fill(const hc_method *method, const hc_patch *patch) {
     }
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_draw_patches(method, owner, fill);
-}
-
-const hc_method_type hc_discrete_uniform_random_weight = {
-    .type = {"DiscreteUniformRandomWeight", HC_INIT_WEIGHTS,
-             "Random picks from evenly spaced values.", sizeof(discrete_weight), .params = params},
-    .check = check,
-    .apply = apply,
+const hc_patch_init_type hc_discrete_uniform_random_weight = {
+    .method.type = {"DiscreteUniformRandomWeight", HC_INIT_WEIGHTS,
+                    "Random picks from evenly spaced values.", sizeof(discrete_weight),
+                    .params = params},
+    .method.check = check,
+    HC_DRAWN_BY(fill),
 };

@@ -37,7 +37,7 @@ static bool fill(hc_method *method, hc_conn *conn, double scale, float (*draw)(h
     self->scale = (float)scale;
     self->draw = draw;
     if (conn->weights->per_neuron)
-        return hc_draw_patches(method, &conn->object, fill_patch);
+        return hc_draw_patches(method, &conn->object);
     hc_taus generator =
         hc_taus_seeded((uint32_t)hc_scramble(hc_column_take_seeds(conn->object.column, 1), 0));
     float *values = hc_weights_write(conn->weights, 0);
@@ -69,15 +69,18 @@ static bool apply_he(hc_method *method, hc_object *owner) {
     return fill(method, (hc_conn *)owner, sqrt(2 / fan_in((hc_conn *)owner)), truncated_normal);
 }
 
-const hc_method_type hc_glorot_uniform_weight = {
-    .type = {"GlorotUniformWeight", HC_INIT_WEIGHTS, "Uniform, up to sqrt(6 / (fan in + fan out)).",
-             sizeof(fan_weight), .params = hc_weight_init_params},
-    .apply = apply_glorot,
+const hc_patch_init_type hc_glorot_uniform_weight = {
+    .method.type = {"GlorotUniformWeight", HC_INIT_WEIGHTS,
+                    "Uniform, up to sqrt(6 / (fan in + fan out)).", sizeof(fan_weight),
+                    .params = hc_weight_init_params},
+    .method.apply = apply_glorot,
+    .fill = fill_patch,
 };
 
-const hc_method_type hc_he_normal_weight = {
-    .type = {"HeNormalWeight", HC_INIT_WEIGHTS,
-             "Truncated normal, with deviation sqrt(2 / fan in).", sizeof(fan_weight),
-             .params = hc_weight_init_params},
-    .apply = apply_he,
+const hc_patch_init_type hc_he_normal_weight = {
+    .method.type = {"HeNormalWeight", HC_INIT_WEIGHTS,
+                    "Truncated normal, with deviation sqrt(2 / fan in).", sizeof(fan_weight),
+                    .params = hc_weight_init_params},
+    .method.apply = apply_he,
+    .fill = fill_patch,
 };

@@ -17,14 +17,10 @@ static float weight_of(const hc_oriented *self, const hc_synapse *synapse) {
     return self->strength * hc_sum_of_flanks(self, offset, self->smallest_radius);
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_oriented_apply(method, owner, weight_of);
-}
-
-const hc_method_type hc_gauss2d_weight = {
-    .type = {"Gauss2DWeight", HC_INIT_WEIGHTS,
-             "Gaussians that lie along each post feature's orientation.", sizeof(hc_oriented),
-             .params = hc_oriented_params},
-    .check = hc_oriented_check,
-    .apply = apply,
+const hc_oriented_type hc_gauss2d_weight = {
+    .base.method.type = {"Gauss2DWeight", HC_INIT_WEIGHTS,
+                         "Gaussians that lie along each post feature's orientation.",
+                         sizeof(hc_oriented), .params = hc_oriented_params},
+    .base.method.check = hc_oriented_check,
+    HC_ORIENTED_BY(weight_of),
 };

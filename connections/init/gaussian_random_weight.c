@@ -19,12 +19,8 @@ static void fill(const hc_method *method, const hc_patch *patch) {
         patch->values[i] = self->mean + self->deviation * hc_taus_gaussian(patch->generator);
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_draw_patches(method, owner, fill);
-}
-
-const hc_method_type hc_gaussian_random_weight = {
-    .type = {"GaussianRandomWeight", HC_INIT_WEIGHTS, "Normally distributed random values.",
-             sizeof(gaussian_random_weight), .params = params},
-    .apply = apply,
+const hc_patch_init_type hc_gaussian_random_weight = {
+    .method.type = {"GaussianRandomWeight", HC_INIT_WEIGHTS, "Normally distributed random values.",
+                    sizeof(gaussian_random_weight), .params = params},
+    HC_DRAWN_BY(fill),
 };

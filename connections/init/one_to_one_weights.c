@@ -35,34 +35,22 @@ static void fill_by_arbor(const hc_method *method, const hc_patch *patch) {
     set_centre(method, patch, patch->conn->arbors * patch->owner.kernel + patch->arbor);
 }
 
-static bool apply_ident(hc_method *method, hc_object *owner) {
-    return hc_compute_patches(method, owner, fill_by_kernel);
-}
-
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_compute_patches(method, owner, fill_by_kernel);
-}
-
-static bool apply_with_delays(hc_method *method, hc_object *owner) {
-    return hc_compute_patches(method, owner, fill_by_arbor);
-}
-
-const hc_method_type hc_one_to_one_weights = {
-    .type = {"OneToOneWeights", HC_INIT_WEIGHTS,
-             "Kernel k reaches only feature k, at the centre of its patch.", sizeof(one_to_one),
-             .params = params},
-    .apply = apply,
+const hc_patch_init_type hc_one_to_one_weights = {
+    .method.type = {"OneToOneWeights", HC_INIT_WEIGHTS,
+                    "Kernel k reaches only feature k, at the centre of its patch.",
+                    sizeof(one_to_one), .params = params},
+    HC_COMPUTED_BY(fill_by_kernel),
 };
 
-const hc_method_type hc_ident_weight = {
-    .type = {"IdentWeight", HC_INIT_WEIGHTS, "OneToOneWeights with the value 1.",
-             sizeof(one_to_one), .params = ident_params},
-    .apply = apply_ident,
+const hc_patch_init_type hc_ident_weight = {
+    .method.type = {"IdentWeight", HC_INIT_WEIGHTS, "OneToOneWeights with the value 1.",
+                    sizeof(one_to_one), .params = ident_params},
+    HC_COMPUTED_BY(fill_by_kernel),
 };
 
-const hc_method_type hc_one_to_one_weights_with_delays = {
-    .type = {"OneToOneWeightsWithDelays", HC_INIT_WEIGHTS,
-             "Of n arbors, arbor a of kernel k reaches only feature n k + a, at the centre.",
-             sizeof(one_to_one), .params = params},
-    .apply = apply_with_delays,
+const hc_patch_init_type hc_one_to_one_weights_with_delays = {
+    .method.type = {"OneToOneWeightsWithDelays", HC_INIT_WEIGHTS,
+                    "Of n arbors, arbor a of kernel k reaches only feature n k + a, at the centre.",
+                    sizeof(one_to_one), .params = params},
+    HC_COMPUTED_BY(fill_by_arbor),
 };

@@ -59,7 +59,7 @@ static float distance_to(hc_axis axis, int pre, int entry) {
                    (place + 0.5));
 }
 
-static void fill(const hc_method *method, const hc_patch *patch) {
+void hc_oriented_fill(const hc_method *method, const hc_patch *patch) {
     const hc_oriented *self = (const hc_oriented *)method;
     const hc_axis *axis = patch->conn->weights->geometry.axis;
     hc_shape shape = patch->shape;
@@ -76,16 +76,10 @@ static void fill(const hc_method *method, const hc_patch *patch) {
             hc_point at = hc_point_at(shape, pixel);
             synapse.dx = distance_to(axis[HC_X], patch->owner.at.x, at.x);
             synapse.dy = distance_to(axis[HC_Y], patch->owner.at.y, at.y);
-            patch->values[pixel * shape.nf + g] = self->weight_of(self, &synapse);
+            patch->values[pixel * shape.nf + g] =
+                ((const hc_oriented_type *)method->type)->weight_of(self, &synapse);
         }
     }
-}
-
-bool hc_oriented_apply(hc_method *method, hc_object *owner,
-                       float (*weight_of)(const hc_oriented *self, const hc_synapse *synapse)) {
-    hc_oriented *self = (hc_oriented *)method;
-    self->weight_of = weight_of;
-    return hc_compute_patches(method, owner, fill);
 }
 
 hc_offset hc_offset_at(const hc_synapse *synapse, float angle) {

@@ -20,7 +20,7 @@ typedef struct {
     float along, across;
 } hc_offset;
 
-typedef struct hc_oriented {
+typedef struct {
     hc_weight_init init;
     float aspect, sigma, largest_radius, smallest_radius;
     int post_orientations, pre_orientations;
@@ -29,14 +29,20 @@ typedef struct hc_oriented {
     float flank_shift, rotation;
     bool has_bowtie;
     float bowtie_angle, strength;
-    float (*weight_of)(const struct hc_oriented *self, const hc_synapse *synapse);
 } hc_oriented;
+
+typedef struct {
+    hc_patch_init_type base;
+    float (*weight_of)(const hc_oriented *self, const hc_synapse *synapse);
+} hc_oriented_type;
 
 extern const hc_param hc_oriented_params[];
 
 bool hc_oriented_check(hc_method *method, hc_object *owner);
-bool hc_oriented_apply(hc_method *method, hc_object *owner,
-                       float (*weight_of)(const hc_oriented *self, const hc_synapse *synapse));
+void hc_oriented_fill(const hc_method *method, const hc_patch *patch);
+
+#define HC_ORIENTED_BY(rule)                                                                       \
+    .base.method.apply = hc_compute_patches, .base.fill = hc_oriented_fill, .weight_of = (rule)
 
 hc_offset hc_offset_at(const hc_synapse *synapse, float angle);
 // The sum of the flanks' Gaussians, of those that are between `smallest_radius` and rMax away.

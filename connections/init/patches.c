@@ -1,13 +1,12 @@
 #include "connections/init/patches.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 #include <string.h>
 
 typedef struct {
     const hc_method *method;
     const hc_conn *conn;
-    hc_patch_rule *rule;
     bool is_drawn;
     uint32_t first_seed;
     float *values;
@@ -24,17 +23,19 @@ static void keep_part(const hc_patch *patch, hc_box part, float *to) {
 
 static void fill_arbors(const walk *job, int64_t index, int thread) {
     const hc_weights *weights = job->conn->weights;
-    hc_taus generator =
-        hc_taus_seeded(job->first_seed + (uint32_t)hc_conn_seed_index(job->conn, index));
-    hc_patch patch = {job->conn, hc_owner_of_patch(weights, index),
-                      .shape = hc_patch_shape(&weights->geometry),
+    hc_patch_owner owner = hc_owner_of_patch(weights, index);
+    int64_t seed = weights->per_neuron
+                       ? hc_first_patch(hc_extended_layer(job->conn->pre), owner.at) + owner.feature
+                       : index;
+    hc_taus generator = hc_taus_seeded(job->first_seed + (uint32_t)seed);
+    hc_patch patch = {job->conn, owner, .shape = hc_patch_shape(&weights->geometry),
                       .generator = job->is_drawn ? &generator : NULL};
     patch.size = hc_element_size(patch.shape);
     for (; patch.arbor < weights->arbors; patch.arbor++) {
         float *kept = job->values + (patch.arbor * weights->kernels + index) * weights->patch_size;
         patch.values = job->whole ? job->whole + thread * patch.size : kept;
         hc_fill(patch.values, patch.size, 0);
-        job->rule(job->method, &patch);
+        ((const hc_patch_init_type *)job->method->type)->fill(job->method, &patch);
         if (job->whole)
             keep_part(&patch, weights->part, kept);
     }
@@ -79,12 +80,13 @@ static bool walk_patches(walk job) {
     return true;
 }
 
-bool hc_compute_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule) {
-    return walk_patches((walk){method, (hc_conn *)owner, rule});
+bool hc_compute_patches(hc_method *method, hc_object *owner) {
+    return walk_patches((walk){method, (hc_conn *)owner});
 }
 
-bool hc_draw_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule) {
+bool hc_draw_patches(hc_method *method, hc_object *owner) {
     const hc_conn *conn = (hc_conn *)owner;
-    uint32_t first_seed = hc_column_take_seeds(owner->column, hc_conn_seed_count(conn));
-    return walk_patches((walk){method, conn, rule, true, first_seed});
+    int64_t seeds = conn->weights->per_neuron ? hc_shape_size(hc_extended_layer(conn->pre).shape)
+                                              : conn->weights->kernels;
+    return walk_patches((walk){method, conn, true, hc_column_take_seeds(owner->column, seeds)});
 }

@@ -16,12 +16,17 @@ typedef struct {
     hc_taus *generator; // if it is drawn; it runs on from arbor to arbor
 } hc_patch;
 
-// Runs on many threads at once.
-typedef void hc_patch_rule(const hc_method *method, const hc_patch *patch);
+typedef struct {
+    hc_method_type method;
+    void (*fill)(const hc_method *method, const hc_patch *patch); // runs on many threads at once
+} hc_patch_init_type;
 
-// For a rule that gives the same values to all neurons that would share a kernel.
-bool hc_compute_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule);
-// Reserves seeds, and gives each patch its generator.
-bool hc_draw_patches(const hc_method *method, hc_object *owner, hc_patch_rule *rule);
+// The `apply` of such a type. The first is for a `fill` that gives the same values to all neurons
+// that would share a kernel. The second reserves seeds, and gives each patch its generator.
+bool hc_compute_patches(hc_method *method, hc_object *owner);
+bool hc_draw_patches(hc_method *method, hc_object *owner);
+
+#define HC_COMPUTED_BY(rule) .method.apply = hc_compute_patches, .fill = (rule)
+#define HC_DRAWN_BY(rule) .method.apply = hc_draw_patches, .fill = (rule)
 
 #endif

@@ -27,14 +27,10 @@ static float weight_of(const hc_oriented *self, const hc_synapse *synapse) {
     return arbor == (nearest + 1) % arbors ? value * beyond : 0;
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_oriented_apply(method, owner, weight_of);
-}
-
-const hc_method_type hc_spread_over_arbors_weight = {
-    .type = {"SpreadOverArborsWeight", HC_INIT_WEIGHTS,
-             "Each arbor takes the synapses of one direction.", sizeof(spread_weight),
-             .params = params},
-    .check = hc_oriented_check,
-    .apply = apply,
+const hc_oriented_type hc_spread_over_arbors_weight = {
+    .base.method.type = {"SpreadOverArborsWeight", HC_INIT_WEIGHTS,
+                         "Each arbor takes the synapses of one direction.", sizeof(spread_weight),
+                         .params = params},
+    .base.method.check = hc_oriented_check,
+    HC_ORIENTED_BY(weight_of),
 };

@@ -42,13 +42,10 @@ static void fill(const hc_method *method, const hc_patch *patch) {
     }
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_draw_patches(method, owner, fill);
-}
-
-const hc_method_type hc_uniform_random_weight = {
-    .type = {"UniformRandomWeight", HC_INIT_WEIGHTS, "Uniform random values, some perhaps 0.",
-             sizeof(uniform_random_weight), .params = params},
-    .check = check,
-    .apply = apply,
+const hc_patch_init_type hc_uniform_random_weight = {
+    .method.type = {"UniformRandomWeight", HC_INIT_WEIGHTS,
+                    "Uniform random values, some perhaps 0.", sizeof(uniform_random_weight),
+                    .params = params},
+    .method.check = check,
+    HC_DRAWN_BY(fill),
 };

@@ -21,12 +21,8 @@ static void fill(const hc_method *method, const hc_patch *patch) {
         patch->values[i] = self->value;
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_compute_patches(method, owner, fill);
-}
-
-const hc_method_type hc_uniform_weight = {
-    .type = {"UniformWeight", HC_INIT_WEIGHTS, "One value everywhere.", sizeof(uniform_weight),
-             .params = params},
-    .apply = apply,
+const hc_patch_init_type hc_uniform_weight = {
+    .method.type = {"UniformWeight", HC_INIT_WEIGHTS, "One value everywhere.",
+                    sizeof(uniform_weight), .params = params},
+    HC_COMPUTED_BY(fill),
 };

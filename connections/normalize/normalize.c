@@ -34,7 +34,7 @@ bool hc_normalizer_check(hc_method *method, hc_object *owner) {
     return hc_normalizer_add(self, conn) && hc_join_group(owner);
 }
 
-bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule) {
+bool hc_normalize(hc_method *method, hc_object *owner) {
     hc_normalizer *self = (hc_normalizer *)method;
     const hc_conn *head = (hc_conn *)owner;
     const hc_column *column = owner->column;
@@ -46,7 +46,7 @@ bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule)
     if (self->per_post_neuron)
         target *= (double)hc_element_size(head->post->domain.shape) /
                   (double)hc_element_size(head->pre->domain.shape);
-    bool left_some = hc_rescale_units(self, rule, target);
+    bool left_some = hc_rescale_units(self, target);
     if (!self->has_warned && hc_max_over_holders(head->weights, left_some) > 0) {
         hc_warn_at(owner, "normalizeMethod",
                    "at t = %g, some kernels are too small to normalise, and stay as they are",

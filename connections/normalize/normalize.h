@@ -18,7 +18,11 @@ extern const hc_param hc_normalizer_params[], hc_constrained_normalizer_params[]
 
 bool hc_normalizer_check(hc_method *method, hc_object *owner);
 // Normalises the owner's group if that is due, and at most once in a step. Collective.
-bool hc_normalize(hc_method *method, hc_object *owner, const hc_unit_rule *rule);
+bool hc_normalize(hc_method *method, hc_object *owner);
+
+#define HC_NORMALIZED_BY(measuring, solving)                                                       \
+    .method.check = hc_normalizer_check, .method.apply = hc_normalize, .measure = (measuring),     \
+    .solve = (solving)
 
 // A `measure` for the sum.
 void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,

@@ -26,14 +26,9 @@ static bool solve(const hc_partial_sum *unit, double target, float tolerance,
     return true;
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
-}
-
-const hc_method_type hc_normalize_contrast_zero_mean = {
-    .type = {"normalizeContrastZeroMean", HC_NORMALIZER,
-             "Gives each kernel a mean of 0 and the same standard deviation.",
-             sizeof(hc_normalizer), .params = params},
-    .check = hc_normalizer_check,
-    .apply = apply,
+const hc_normalizer_type hc_normalize_contrast_zero_mean = {
+    .method.type = {"normalizeContrastZeroMean", HC_NORMALIZER,
+                    "Gives each kernel a mean of 0 and the same standard deviation.",
+                    sizeof(hc_normalizer), .params = params},
+    HC_NORMALIZED_BY(measure, solve),
 };

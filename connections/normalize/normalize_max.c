@@ -18,13 +18,8 @@ static bool solve(const hc_partial_sum *unit, double target, float tolerance,
     return hc_scale_to(target, unit->greatest, tolerance, result);
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_normalize(method, owner, &(hc_unit_rule){measure, solve});
-}
-
-const hc_method_type hc_normalize_max = {
-    .type = {"normalizeMax", HC_NORMALIZER, "Gives each kernel the same largest weight.",
-             sizeof(hc_normalizer), .params = params},
-    .check = hc_normalizer_check,
-    .apply = apply,
+const hc_normalizer_type hc_normalize_max = {
+    .method.type = {"normalizeMax", HC_NORMALIZER, "Gives each kernel the same largest weight.",
+                    sizeof(hc_normalizer), .params = params},
+    HC_NORMALIZED_BY(measure, solve),
 };

@@ -12,13 +12,8 @@ static bool solve(const hc_partial_sum *unit, double target, float tolerance,
     return hc_scale_to(target, unit->sum, tolerance, result);
 }
 
-static bool apply(hc_method *method, hc_object *owner) {
-    return hc_normalize(method, owner, &(hc_unit_rule){hc_measure_sum, solve});
-}
-
-const hc_method_type hc_normalize_sum = {
-    .type = {"normalizeSum", HC_NORMALIZER, "Gives each kernel the same sum.",
-             sizeof(hc_normalizer), .params = params},
-    .check = hc_normalizer_check,
-    .apply = apply,
+const hc_normalizer_type hc_normalize_sum = {
+    .method.type = {"normalizeSum", HC_NORMALIZER, "Gives each kernel the same sum.",
+                    sizeof(hc_normalizer), .params = params},
+    HC_NORMALIZED_BY(hc_measure_sum, solve),
 };

@@ -4,7 +4,7 @@
 
 typedef struct {
     const hc_normalizer *normalizer;
-    const hc_unit_rule *rule;
+    const hc_normalizer_type *type;
     const hc_column *column;
     double target;
     const hc_group_member *member; // for a walk over one member's units
@@ -35,8 +35,8 @@ static float *patch_of(unit_part part, int arbor) {
 }
 
 static bool is_in_hole(float radius, int side, int at) {
-    double rim = ceil((side - floor(2.0 * radius)) / 2);
-    return at >= rim && at < side - rim;
+    double margin = ceil((side - floor(2.0 * radius)) / 2);
+    return at >= margin && at < side - margin;
 }
 
 static void clear_centre(const hc_normalizer *self, const hc_weights *weights, float *values) {
@@ -89,13 +89,13 @@ static void measure(const walk *job, unit_part part, hc_partial_sum *partial) {
             clear_below(self->cutoff * job->largest, count, values);
         else
             constrain(self, part.weights, values);
-        job->rule->measure(job->column->kernels, count, values, partial);
+        job->type->measure(job->column->kernels, count, values, partial);
         partial->count += (double)count;
     }
 }
 
 static bool solve(walk *job, const hc_partial_sum *partial, hc_rescaling *rescaling) {
-    if (job->rule->solve(partial, job->target, job->normalizer->tolerance, rescaling))
+    if (job->type->solve(partial, job->target, job->normalizer->tolerance, rescaling))
         return true;
 #pragma omp atomic write
     job->left_some = true;
@@ -141,14 +141,9 @@ static bool counts_here(const hc_conn *conn, int64_t patch) {
         return hc_patches_are_cut(conn->weights) ||
                hc_counts_in_sums(&conn->object.column->grid, conn->pre->domain);
     hc_point at = hc_owner_of_patch(conn->weights, patch).at;
-    hc_box subdomain = conn->pre->subdomain;
-    for (int a = 0; a < HC_AXES; a++) {
-        int inside = hc_max(0, hc_min(at.at[a], conn->pre->domain.shape.extent[a] - 1));
-        if (inside < subdomain.origin.at[a] ||
-            inside >= subdomain.origin.at[a] + subdomain.shape.extent[a])
-            return false;
-    }
-    return true;
+    for (int a = 0; a < HC_AXES; a++)
+        at.at[a] = hc_max(0, hc_min(at.at[a], conn->pre->domain.shape.extent[a] - 1));
+    return hc_box_contains(conn->pre->subdomain, at);
 }
 
 static void measure_parts(void *context, int64_t first, int64_t end, int thread) {
@@ -188,9 +183,9 @@ static void rescale_spread_units(walk *job, int arbors) {
     walk_members(job, rescale_parts);
 }
 
-bool hc_rescale_units(hc_normalizer *self, const hc_unit_rule *rule, double target) {
+bool hc_rescale_units(hc_normalizer *self, double target) {
     const hc_conn *head = ((hc_group_member *)self->members.items[0])->conn;
-    walk job = {self, rule, head->object.column, target};
+    walk job = {self, (const hc_normalizer_type *)self->method.type, head->object.column, target};
     HC_EACH (hc_group_member, member, self->members) {
         hc_weights *weights = member->conn->weights;
         member->values = hc_weights_write(weights, 0);

@@ -34,12 +34,13 @@ typedef struct {
 } hc_rescaling;
 
 typedef struct {
+    hc_method_type method;
     // Adds some weights to the members of the partial sum that `solve` reads, but for the count.
     void (*measure)(const hc_kernels *kernels, int64_t count, const float *values,
                     hc_partial_sum *partial);
     // False leaves the unit as it is.
     bool (*solve)(const hc_partial_sum *unit, double target, float tolerance, hc_rescaling *result);
-} hc_unit_rule;
+} hc_normalizer_type;
 
 static inline bool hc_has_hole(const hc_normalizer *normalizer) {
     return normalizer->hole_x > 0.5F && normalizer->hole_y > 0.5F;
@@ -50,6 +51,6 @@ float hc_largest(int64_t count, const float *values, bool of_magnitudes);
 
 // Constrains, measures and rescales each unit. Says whether this rank left any as it was.
 // Collective.
-bool hc_rescale_units(hc_normalizer *normalizer, const hc_unit_rule *rule, double target);
+bool hc_rescale_units(hc_normalizer *normalizer, double target);
 
 #endif

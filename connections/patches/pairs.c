@@ -1,6 +1,6 @@
 #include "connections/patches/pairs.h"
 
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 #include "connections/patches/rows.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@ static hc_point post_margin(const hc_conn *conn) {
 
 static bool create_for_batch(hc_tensor *tensor, const hc_layer *layer, hc_point halo) {
     hc_column *column = layer->object.column;
-    hc_shape shape = hc_subdomain_of(&column->grid, layer->domain).shape;
+    hc_shape shape = layer->subdomain.shape;
     shape.nb = column->shape.nb;
     return hc_tensor_create(tensor, &column->pool, shape, halo);
 }
@@ -37,14 +37,6 @@ bool hc_pairs_allocate(hc_pairs *pairs, const hc_conn *conn) {
     return pairs->post_halo != NULL;
 }
 
-void hc_pairs_connect(hc_pairs *pairs, const hc_grid *grid) {
-    pairs->across_batch = hc_comm_split(grid->all, grid->slice.rank);
-}
-
-void hc_pairs_release(hc_pairs *pairs) {
-    hc_comm_free(&pairs->across_batch);
-}
-
 // Fills `all` with a subdomain and a margin around it, of all batch elements.
 static void collect(hc_comm across_batch, const hc_tensor *own, hc_point margin, hc_tensor *all) {
     float *values = hc_tensor_write(all);
@@ -53,15 +45,7 @@ static void collect(hc_comm across_batch, const hc_tensor *own, hc_point margin,
     if (across_batch.size > 1)
         memset(start, 0, size);
     hc_box box = hc_box_with_halo((hc_box){.shape = own->shape}, margin);
-    for (int b = 0; b < box.shape.nb; b++) {
-        int element = across_batch.rank * box.shape.nb + b;
-        for (int64_t row = 0; row < (int64_t)box.shape.nz * box.shape.ny; row++) {
-            hc_point at = hc_start_of_row(box, row);
-            memcpy(values + hc_tensor_offset(all, element, at.z, at.y, at.x),
-                   hc_tensor_read(own) + hc_tensor_offset(own, b, at.z, at.y, at.x),
-                   (size_t)box.shape.nx * box.shape.nf * sizeof *values);
-        }
-    }
+    hc_copy_box(own, box, all, across_batch.rank * box.shape.nb);
     hc_or_bytes(across_batch, start, size);
 }
 
@@ -94,16 +78,16 @@ static void imprint_rows(void *context, int64_t first, int64_t end, int thread) 
 
 void hc_pairs_imprint(hc_pairs *pairs, const hc_conn *conn, int delay, float rate, float *arbor) {
     hc_shape held = conn->weights->held.shape;
+    hc_comm across_batch = conn->object.column->grid.across_batch;
     hc_patch_job job = {.weights = conn->weights,
                         .pre = {hc_published(conn->pre, delay), conn->pre->subdomain.origin},
-                        .post = {hc_published(conn->post, 0), conn->post->subdomain.origin},
-                        .pixels = held.nx};
-    if (pairs->across_batch.size > 1) {
-        collect(pairs->across_batch, job.pre.tensor, pairs->pre.halo, &pairs->pre);
+                        .post = {hc_published(conn->post, 0), conn->post->subdomain.origin}};
+    if (across_batch.size > 1) {
+        collect(across_batch, job.pre.tensor, pairs->pre.halo, &pairs->pre);
         job.pre.tensor = &pairs->pre;
     }
     if (pairs->post_halo) {
-        collect(pairs->across_batch, job.post.tensor, (hc_point){.x = 0}, &pairs->post);
+        collect(across_batch, job.post.tensor, (hc_point){.x = 0}, &pairs->post);
         hc_halo_exchange(pairs->post_halo, &pairs->post);
         job.post.tensor = &pairs->post;
     }

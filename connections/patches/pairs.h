@@ -12,14 +12,11 @@
 typedef struct {
     hc_tensor pre, post;
     hc_halo_plan *post_halo;
-    hc_comm across_batch;
 } hc_pairs;
 
 bool hc_pairs_allocate(hc_pairs *pairs, const hc_conn *conn);
-// Collective, as are the next two.
-void hc_pairs_connect(hc_pairs *pairs, const hc_grid *grid);
-void hc_pairs_release(hc_pairs *pairs);
 // Adds rate * pre * post, of this connection's layers, to an arbor of weights like its own.
+// Collective.
 void hc_pairs_imprint(hc_pairs *pairs, const hc_conn *conn, int delay, float rate, float *arbor);
 
 #endif

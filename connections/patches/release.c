@@ -2,54 +2,40 @@
 //
 // A rank makes all the draws of each generator that it holds, also those for synapses that end or
 // begin on other ranks, so the streams are the same on every layout.
-#include "column/step/tiles.h"
-#include "connections/patches/inbox.h"
+#include "column/step/threads.h"
 #include "connections/patches/rows.h"
+#include "connections/weighted.h"
 
 typedef struct {
-    hc_inbox *inbox;
+    hc_weighted_conn *self;
     int arbor;
     hc_box senders; // those whose generators are here
     int stripe_height, stripes, parity;
 } release;
 
-static bool contains(hc_box box, hc_point at) {
-    for (int a = 0; a < HC_AXES; a++)
-        if (at.at[a] < box.origin.at[a] || at.at[a] >= box.origin.at[a] + box.shape.extent[a])
-            return false;
-    return true;
-}
-
-static hc_point offset_from(hc_point origin, hc_point at) {
-    return (hc_point){.z = at.z - origin.z, .y = at.y - origin.y, .x = at.x - origin.x};
-}
-
 static hc_generator *generators_at(const release *job, const hc_layer *layer, int element,
                                    hc_point at) {
-    at = offset_from(layer->subdomain.origin, at);
-    return hc_generators_at(&job->inbox->generators, element, at.z, at.y, at.x);
+    at = hc_point_minus(at, layer->subdomain.origin);
+    return hc_generators_at(&job->self->generators, element, at.z, at.y, at.x);
 }
 
 static const float *activity_at(const release *job, int element, hc_point at) {
-    const hc_conn *conn = job->inbox->conn;
-    hc_placed pre = {hc_published(conn->pre, conn->delay_steps[job->arbor]),
-                     conn->pre->subdomain.origin};
-    return hc_tensor_read(pre.tensor) + hc_placed_offset(pre, element, at);
+    const hc_conn *conn = &job->self->conn;
+    return hc_read_at(hc_published(conn->pre, conn->delay_steps[job->arbor]), element,
+                      hc_point_minus(at, conn->pre->subdomain.origin));
 }
 
 static float *sums_at(const release *job, int element, hc_point at) {
-    hc_inbox *inbox = job->inbox;
-    return hc_tensor_write(&inbox->sums) +
-           hc_placed_offset((hc_placed){&inbox->sums, inbox->conn->post->subdomain.origin}, element,
-                            at);
+    return hc_write_at(&job->self->sums, element,
+                       hc_point_minus(at, job->self->conn.post->subdomain.origin));
 }
 
 // The weights from feature 0 of a pre pixel to a post pixel.
 static const float *synapses(const release *job, hc_point pre, hc_point post) {
-    const hc_weights *weights = job->inbox->conn->weights;
+    const hc_weights *weights = job->self->conn.weights;
     int64_t patch = weights->per_neuron ? hc_first_patch(weights->held, pre)
                                         : hc_first_kernel(&weights->geometry, pre);
-    hc_point entry = offset_from(hc_reach(&weights->geometry, pre).origin, post);
+    hc_point entry = hc_point_minus(post, hc_patch_corner(&weights->geometry, pre));
     return hc_weights_read(weights, job->arbor) + patch * weights->patch_size +
            hc_first_patch(weights->part, entry);
 }
@@ -72,13 +58,13 @@ static void release_run(hc_generator *generator, double limit, int64_t count, co
 // `reach` is the part of the neuron's patch inside the post layer.
 static void release_patch(const release *job, int element, hc_point pre, int feature, hc_box reach,
                           float chance) {
-    const hc_conn *conn = job->inbox->conn;
+    const hc_conn *conn = &job->self->conn;
     hc_generator *generator = generators_at(job, conn->pre, element, pre) + feature;
     hc_box subdomain = conn->post->subdomain;
     int64_t features = subdomain.shape.nf;
     // All ranks hold a broadcast layer, so only the sender's own rank delivers to it.
-    if (conn->post->domain.replicated && !contains(conn->pre->subdomain, pre)) {
-        if (contains((hc_box){.shape = conn->pre->domain.shape}, pre))
+    if (conn->post->domain.replicated && !hc_box_contains(conn->pre->subdomain, pre)) {
+        if (hc_box_contains((hc_box){.shape = conn->pre->domain.shape}, pre))
             skip_draws(generator, features);
         return;
     }
@@ -87,7 +73,7 @@ static void release_patch(const release *job, int element, hc_point pre, int fea
     for (int64_t row = 0; row < hc_row_count(reach.shape); row++) {
         hc_point post = hc_start_of_row(reach, row);
         post.x = first;
-        if (count <= 0 || !contains(subdomain, post)) {
+        if (count <= 0 || !hc_box_contains(subdomain, post)) {
             skip_draws(generator, reach.shape.nx * features);
             continue;
         }
@@ -100,7 +86,7 @@ static void release_patch(const release *job, int element, hc_point pre, int fea
 }
 
 static void release_row(const release *job, int element, hc_point pre) {
-    const hc_conn *conn = job->inbox->conn;
+    const hc_conn *conn = &job->self->conn;
     float dt = (float)conn->object.column->dt;
     hc_box layer = {.shape = conn->post->domain.shape}, reach;
     for (int end = pre.x + job->senders.shape.nx; pre.x < end; pre.x++) {
@@ -128,14 +114,13 @@ static void release_stripes(void *context, int64_t first, int64_t end, int threa
 
 // Threads take stripes of pre rows, first the even ones and then the odd. A stripe is as high as a
 // post neuron's window, so those that run side by side never reach the same sum.
-void hc_release_from_pre(hc_inbox *inbox) {
-    const hc_conn *conn = inbox->conn;
-    release job = {inbox, .senders = hc_box_with_halo(conn->pre->subdomain, conn->pre->halo),
+void hc_release_from_pre(hc_weighted_conn *self) {
+    const hc_conn *conn = &self->conn;
+    release job = {self, .senders = hc_box_with_halo(conn->pre->subdomain, conn->pre->halo),
                    .stripe_height = hc_reverse_axis(conn->weights->geometry.axis[HC_Y]).patch};
     if (conn->pre->domain.replicated)
         job.senders = conn->pre->subdomain;
     int stripes = hc_ceil_div(job.senders.shape.ny, job.stripe_height);
-    hc_inbox_clear(inbox);
     for (; job.arbor < conn->arbors; job.arbor++) {
         for (job.parity = 0; job.parity < hc_min(2, stripes); job.parity++) {
             job.stripes = (stripes + 1 - job.parity) / 2;
@@ -146,10 +131,10 @@ void hc_release_from_pre(hc_inbox *inbox) {
 }
 
 static void listen_to_pixel(const release *job, int element, hc_point pre, hc_point post) {
-    const hc_conn *conn = job->inbox->conn;
+    const hc_conn *conn = &job->self->conn;
     hc_generator *generators = generators_at(job, conn->post, element, post);
     int features = conn->post->subdomain.shape.nf;
-    if (!contains(job->senders, pre)) {
+    if (!hc_box_contains(job->senders, pre)) {
         for (int g = 0; g < features; g++)
             skip_draws(&generators[g], job->senders.shape.nf);
         return;
@@ -168,7 +153,7 @@ static void listen_to_pixel(const release *job, int element, hc_point pre, hc_po
 static void listen(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     const release *job = context;
-    const hc_conn *conn = job->inbox->conn;
+    const hc_conn *conn = &job->self->conn;
     hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
     hc_box subdomain = conn->post->subdomain;
     int64_t pixels = hc_element_size(subdomain.shape) / subdomain.shape.nf;
@@ -183,10 +168,11 @@ static void listen(void *context, int64_t first, int64_t end, int thread) {
     }
 }
 
-void hc_release_from_post(hc_inbox *inbox) {
-    const hc_conn *conn = inbox->conn;
+void hc_release_from_post(hc_weighted_conn *self) {
+    const hc_conn *conn = &self->conn;
     hc_shape subdomain = conn->post->subdomain.shape;
-    hc_inbox_clear(inbox);
-    for (release job = {inbox, .senders = hc_senders(conn)}; job.arbor < conn->arbors; job.arbor++)
+    hc_box senders =
+        hc_box_with_halo(conn->pre->subdomain, hc_geometry_halo(&conn->weights->geometry));
+    for (release job = {self, .senders = senders}; job.arbor < conn->arbors; job.arbor++)
         hc_parallel_for(conn->object.column, hc_shape_size(subdomain) / subdomain.nf, listen, &job);
 }

@@ -1,21 +1,12 @@
 #include "connections/patches/rows.h"
 
-static hc_box one_element(hc_box box) {
-    box.first_element = 0;
-    box.shape.nb = 1;
-    return box;
-}
-
-hc_box hc_senders(const hc_conn *conn) {
-    return one_element(
-        hc_box_with_halo(conn->pre->subdomain, hc_geometry_halo(&conn->weights->geometry)));
+static int64_t offset_in(hc_placed placed, hc_point at) {
+    return hc_tensor_offset(placed.tensor, 0, at.z - placed.origin.z, at.y - placed.origin.y,
+                            at.x - placed.origin.x);
 }
 
 hc_box hc_reach(const hc_geometry *geometry, hc_point pre) {
-    hc_box reach = {.shape = hc_patch_shape(geometry)};
-    for (int a = 0; a < HC_AXES; a++)
-        reach.origin.at[a] = hc_head(geometry->axis[a], pre.at[a]);
-    return reach;
+    return (hc_box){.origin = hc_patch_corner(geometry, pre), .shape = hc_patch_shape(geometry)};
 }
 
 bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice) {
@@ -28,7 +19,7 @@ bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice) {
     hc_point entry = {.z = z - reach.origin.z, .y = y - reach.origin.y, .x = part.origin.x};
     *slice = (hc_patch_slice){
         .row = {.geometry = &weights->geometry,
-                .pixels = {job->start.x, job->start.x + job->pixels},
+                .pixels = {job->start.x, job->start.x + weights->held.shape.nx},
                 .features = {0, weights->geometry.filters},
                 .columns = {box.origin.x * features, (box.origin.x + box.shape.nx) * features},
                 .rows = rows,
@@ -39,9 +30,9 @@ bool hc_slice_of(const hc_patch_job *job, int z, hc_patch_slice *slice) {
                 .pre_stride_b = job->pre.tensor->stride_b,
                 .post_stride_b = job->post.tensor->stride_b,
                 .post_stride_y = job->post.tensor->stride_y},
-        .pre = hc_placed_offset(job->pre, 0, job->start),
+        .pre = offset_in(job->pre, job->start),
         .weights = hc_first_patch(weights->held, job->start) * weights->patch_size +
                    hc_first_patch(part, entry),
-        .post = hc_placed_offset(job->post, 0, (hc_point){.z = z, .y = y, .x = box.origin.x})};
+        .post = offset_in(job->post, (hc_point){.z = z, .y = y, .x = box.origin.x})};
     return true;
 }

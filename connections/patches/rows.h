@@ -11,22 +11,14 @@ typedef struct {
     hc_point origin;
 } hc_placed;
 
-static inline int64_t hc_placed_offset(hc_placed placed, int element, hc_point at) {
-    return hc_tensor_offset(placed.tensor, element, at.z - placed.origin.z, at.y - placed.origin.y,
-                            at.x - placed.origin.x);
-}
-
-// The pre neurons on this rank that reach its subdomain of the post layer.
-hc_box hc_senders(const hc_conn *conn);
 // The post neurons that a pre pixel's patches would reach if the layer had no edge.
 hc_box hc_reach(const hc_geometry *geometry, hc_point pre);
 
-// The synapses from a row of pre pixels to a box of post neurons.
+// The synapses from a row of the held pre pixels to a box of post neurons.
 typedef struct {
     const hc_weights *weights;
     hc_placed pre, post;
     hc_point start; // of the row
-    int pixels;
     hc_box box;
 } hc_patch_job;
 

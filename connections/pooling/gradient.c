@@ -1,19 +1,18 @@
-// The gradient of a pooling: to the winner of a maximum, and to the whole window of a sum.
-#include "column/step/tiles.h"
+// The gradient of a pooling: to the argmax of a maximum, and to the whole window of a sum.
+#include "column/step/threads.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
 
 // Some features of one batch element.
 typedef struct {
-    const hc_windows *windows;
+    const hc_pooling *windows;
     const hc_backward *job;
     int element;
     hc_span features;
 } share;
 
 static float *pre_at(const share *s, hc_point at) {
-    hc_tensor *pre = s->job->pre;
-    return hc_tensor_write(pre) + hc_tensor_offset(pre, s->element, at.z, at.y, at.x);
+    return hc_write_at(s->job->pre, s->element, at);
 }
 
 static void spread(const share *s, const float *gradient, hc_point corner, hc_shape window) {
@@ -26,8 +25,8 @@ static void spread(const share *s, const float *gradient, hc_point corner, hc_sh
                                     gradient + features.first, pre_at(s, at) + features.first);
 }
 
-static void pass_to_winners(const share *s, const float *gradient, hc_point corner, hc_shape window,
-                            const int32_t *places) {
+static void pass_to_argmax(const share *s, const float *gradient, hc_point corner, hc_shape window,
+                           const int32_t *places) {
     float *first = pre_at(s, corner);
     for (int f = s->features.first; f < s->features.end; f++) {
         if (places[f] == HC_NO_PLACE)
@@ -44,14 +43,14 @@ static void through_windows(const share *s) {
     hc_shape window = hc_patch_shape(&s->windows->reach);
     int64_t size = hc_element_size(post->shape);
     for (int64_t pixel = 0; pixel < size / window.nf; pixel++) {
-        hc_point at = hc_point_at(post->shape, pixel), corner = hc_window_corner(s->windows, at);
-        const float *gradient =
-            hc_tensor_read(post) + hc_tensor_offset(post, s->element, at.z, at.y, at.x);
+        hc_point at = hc_point_at(post->shape, pixel),
+                 corner = hc_patch_corner(&s->windows->reach, at);
+        const float *gradient = hc_read_at(post, s->element, at);
         if (s->windows->rule == HC_WINDOW_SUM)
             spread(s, gradient, corner, window);
         else
-            pass_to_winners(s, gradient, corner, window,
-                            s->windows->places + s->element * size + pixel * window.nf);
+            pass_to_argmax(s, gradient, corner, window,
+                           s->windows->places + s->element * size + pixel * window.nf);
     }
 }
 
@@ -62,28 +61,25 @@ static void through_whole_window(const share *s) {
         spread(s, gradient, (hc_point){.x = 0}, pre->subdomain.shape);
         return;
     }
-    const int64_t *winners =
-        s->windows->whole.winners + (int64_t)s->element * pre->subdomain.shape.nf;
+    const int64_t *argmax =
+        s->windows->whole.argmax + (int64_t)s->element * pre->subdomain.shape.nf;
     for (int f = s->features.first; f < s->features.end; f++)
-        if (winners[f] != HC_NO_INDEX &&
-            hc_is_inside(pre->subdomain.shape, hc_index_point(pre, winners[f])))
-            pre_at(s, hc_index_point(pre, winners[f]))[f] += s->job->scale * gradient[f];
+        if (argmax[f] != HC_NO_INDEX && hc_box_contains((hc_box){.shape = pre->subdomain.shape},
+                                                        hc_index_point(pre, argmax[f])))
+            pre_at(s, hc_index_point(pre, argmax[f]))[f] += s->job->scale * gradient[f];
 }
 
 // Windows may overlap, so threads take whole features of whole batch elements.
 static void take_features(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     share s = *(const share *)context;
-    int features = s.job->post->shape.nf;
-    for (; first < end; first += s.features.end - s.features.first) {
-        s.element = (int)(first / features);
-        s.features.first = (int)(first % features);
-        s.features.end = (int)hc_min64(features, s.features.first + end - first);
+    while (first < end) {
+        s.element = (int)hc_take_run(&first, end, s.job->post->shape.nf, &s.features);
         (hc_pools_whole_layer(s.windows) ? through_whole_window : through_windows)(&s);
     }
 }
 
-void hc_windows_backpropagate(const hc_windows *windows, hc_backward *job) {
+void hc_windows_backpropagate(hc_backward *job) {
     if (!job->pre)
         return;
     const hc_conn *conn = job->conn;
@@ -93,7 +89,7 @@ void hc_windows_backpropagate(const hc_windows *windows, hc_backward *job) {
     bool needs_sum = conn->pre->domain.replicated && !conn->post->domain.replicated;
     if (needs_sum && !hc_counts_in_sums(&column->grid, conn->pre->domain))
         hc_fill(hc_tensor_write(job->pre), count, 0);
-    hc_parallel_for(column, count, take_features, &(share){windows, job});
+    hc_parallel_for(column, count, take_features, &(share){(const hc_pooling *)conn, job});
     if (needs_sum) {
         hc_running_sum sum = {0};
         hc_start_sum(column->grid.slice, hc_tensor_write(job->pre), count, &sum);

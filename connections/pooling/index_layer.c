@@ -3,21 +3,16 @@
 #include <string.h>
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),  HC_INCLUDE(hc_layer_trigger_params),
-    HC_INCLUDE(hc_layer_init_params),   HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params), HC_END,
+    HC_INCLUDE(hc_layer_head_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
+    HC_END,
 };
-
-static hc_tensor *latest_of(hc_object *owner, int level) {
-    (void)level;
-    return &((hc_index_layer *)owner)->latest;
-}
 
 // Whether an update can take indices that were found in an earlier step.
 static bool lags(const hc_index_layer *self) {
     const hc_layer *pooled = self->pooled;
-    return self->has_winners && (pooled->phase > self->base.phase || pooled->trigger.layer ||
-                                 pooled->period != pooled->object.column->dt);
+    return self->has_argmax && (pooled->phase > self->base.phase || pooled->trigger.layer ||
+                                pooled->period != pooled->object.column->dt);
 }
 
 // In the pooled layer's phase it updates after that layer, whatever their order in the file.
@@ -40,20 +35,19 @@ static bool allocate(hc_object *object) {
     if (!hc_tensor_create(&self->latest, &object->column->pool, shape, (hc_point){.x = 0}))
         return false;
     hc_fill(hc_tensor_write(&self->latest), hc_shape_size(shape), HC_NO_INDEX);
-    if (self->has_winners)
+    if (self->has_argmax)
         follow_pooled_layer(self);
     return !lags(self) || hc_declare(object, "_LatestIndices",
                                      (hc_state){.kind = HC_STATE_FIELD,
                                                 .flags = HC_STATE_OURS,
                                                 .domain = self->base.domain,
-                                                .levels = 1,
-                                                .level = latest_of});
+                                                .data = &self->latest,
+                                                .levels = 1});
 }
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
     const hc_tensor *latest = &((const hc_index_layer *)layer)->latest;
-    memcpy(row->potential, hc_tensor_read(latest) + hc_row_offset(latest, row),
-           (size_t)row->count * sizeof *row->potential);
+    memcpy(row->potential, hc_row_in(latest, row), (size_t)row->count * sizeof *row->potential);
 }
 
 const hc_layer_type hc_pooling_index_layer = {

@@ -1,27 +1,17 @@
 // Extended indices, which number the neurons of a whole layer with its halo, and the layer that
-// holds those of a pooling's winners.
+// holds those of a pooling's maxima.
 #ifndef HC_CONNECTIONS_POOLING_INDICES_H
 #define HC_CONNECTIONS_POOLING_INDICES_H
 
-#include "column/interface/layer.h"
+#include "column/interface/conn.h"
 
 enum { HC_NO_INDEX = -1 };
 
-// What an index gains from one pixel to the next along each axis.
-static inline int64_t hc_index_stride(const hc_layer *layer, int axis) {
-    int64_t stride = layer->domain.shape.nf;
-    for (int a = HC_X; a > axis; a--)
-        stride *= layer->domain.shape.extent[a] + 2 * layer->halo.at[a];
-    return stride;
-}
-
 // The index of feature 0 at a position in this rank's subdomain.
 static inline int64_t hc_index_at(const hc_layer *layer, hc_point at) {
-    int64_t index = 0;
-    for (int a = 0; a < HC_AXES; a++)
-        index += (at.at[a] + layer->subdomain.origin.at[a] + layer->halo.at[a]) *
-                 hc_index_stride(layer, a);
-    return index;
+    hc_box extended = hc_extended_layer(layer);
+    extended.origin = hc_point_minus(extended.origin, layer->subdomain.origin);
+    return hc_first_patch(extended, at);
 }
 
 // The position, relative to this rank's subdomain, of the neuron with an index.
@@ -33,17 +23,10 @@ static inline hc_point hc_index_point(const hc_layer *layer, int64_t index) {
     return at;
 }
 
-static inline bool hc_is_inside(hc_shape shape, hc_point at) {
-    for (int a = 0; a < HC_AXES; a++)
-        if (at.at[a] < 0 || at.at[a] >= shape.extent[a])
-            return false;
-    return true;
-}
-
 typedef struct {
     hc_layer base;
     const hc_layer *pooled; // the post layer of the pooling that fills it
-    bool has_winners;       // that pooling is a maximum
+    bool has_argmax;        // that pooling is a maximum
     hc_tensor latest;       // the indices of the latest pooling
 } hc_index_layer;
 

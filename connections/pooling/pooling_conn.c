@@ -1,4 +1,4 @@
-#include "connections/pooling/pooling_conn.h"
+#include "connections/pooling/windows.h"
 
 #include "connections/pooling/indices.h"
 
@@ -7,8 +7,7 @@
 #define FIELD(member) HC_FIELD(hc_pooling, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_conn_layer_params),
-    HC_INCLUDE(hc_conn_channel_params),
+    HC_INCLUDE(hc_conn_head_params),
     {"receiveGpu", HC_FIELD(hc_object, wants_gpu), .help = "accepted; delivery runs on the CPU"},
     {"pvpatchAccumulateType", FIELD(kind_as_given), .flags = HC_REQUIRED,
      .help = "\"maxpooling\", \"sumpooling\" or \"avgpooling\""},
@@ -56,12 +55,12 @@ static bool resolve_index_layer(hc_pooling *self) {
                           conn->post->object.name,
                           hc_format_shape_against(post.shape, own.shape).text);
     hc_index_layer *indices = (hc_index_layer *)layer;
-    if (conn->channel < 0 || (indices->has_winners && self->kind != HC_MAX_POOLING))
+    if (conn->channel < 0 || (indices->has_argmax && self->kind != HC_MAX_POOLING))
         return true;
     indices->pooled = conn->post;
-    indices->has_winners = self->kind == HC_MAX_POOLING;
-    if (indices->has_winners)
-        self->windows.indices = &indices->latest;
+    indices->has_argmax = self->kind == HC_MAX_POOLING;
+    if (indices->has_argmax)
+        self->indices = &indices->latest;
     return true;
 }
 
@@ -75,16 +74,11 @@ static bool resolve(hc_object *object) {
         return hc_fail_at(object, NULL, "its layers need the same nf, but %s has %d and %s has %d",
                           conn->pre->object.name, geometry->filters, conn->post->object.name,
                           geometry->channels);
-    conn->arbors = 1;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(geometry));
-    self->windows = (hc_windows){conn, hc_reverse_geometry(geometry), HC_WINDOW_SUM, .gain = 1};
-    hc_shape window = hc_patch_shape(&self->windows.reach);
-    if (self->kind == HC_AVERAGE_POOLING)
-        self->windows.gain = (float)(1 / ((double)window.nz * window.ny * window.nx));
+    hc_windows_resolve(self, hc_reverse_geometry(geometry));
     if (self->kind == HC_MAX_POOLING)
-        self->windows.rule = conn->pre->sparse && !self->base.prefers_gather
-                                 ? HC_WINDOW_MAX_OF_NONZERO
-                                 : HC_WINDOW_MAX;
+        self->rule = conn->pre->sparse && !self->base.prefers_gather ? HC_WINDOW_MAX_OF_NONZERO
+                                                                     : HC_WINDOW_MAX;
     return !self->index_layer || resolve_index_layer(self);
 }
 
@@ -97,30 +91,15 @@ static bool ensure_delivery(hc_conn *conn) {
 }
 
 static bool allocate(hc_object *object) {
-    hc_pooling *self = (hc_pooling *)object;
-    if (self->base.conn.channel < 0)
-        return true;
-    return (!self->windows.indices || ensure_delivery(&self->base.conn)) &&
-           hc_windows_allocate(&self->windows);
-}
-
-static void prepare(hc_conn *conn) {
-    hc_windows_prepare(&((hc_pooling *)conn)->windows);
-}
-
-static void deliver(const hc_conn *conn, const hc_delivery *order) {
-    hc_windows_deliver(&((const hc_pooling *)conn)->windows, order);
-}
-
-static void backpropagate(hc_backward *job) {
-    hc_windows_backpropagate(&((hc_pooling *)job->conn)->windows, job);
+    return (!((hc_pooling *)object)->indices || ensure_delivery((hc_conn *)object)) &&
+           hc_windows_allocate(object);
 }
 
 const hc_conn_type hc_pooling_conn = {
     .type = {"PoolingConn", HC_CONNECTION,
              "The maximum, sum or average of each feature over a window.", sizeof(hc_pooling),
              params, resolve, .allocate = allocate},
-    .prepare = prepare,
-    .deliver = deliver,
-    .backpropagate = backpropagate,
+    .prepare = hc_windows_prepare,
+    .deliver = hc_windows_deliver,
+    .backpropagate = hc_windows_backpropagate,
 };

@@ -9,11 +9,10 @@ enum { ROW_GAP = 16 };
 
 static bool allocate_border(hc_unpooling *self, hc_column *column) {
     hc_domain domain = self->conn->pre->domain;
-    hc_point halo = hc_geometry_halo(&self->original->windows.reach);
+    hc_point halo = hc_geometry_halo(&self->original->reach);
     if (halo.x == 0 && halo.y == 0 && halo.z == 0)
         return true;
-    if (!hc_tensor_create(&self->bordered, &column->pool,
-                          hc_subdomain_of(&column->grid, domain).shape, halo))
+    if (!hc_tensor_create(&self->bordered, &column->pool, self->conn->pre->subdomain.shape, halo))
         return false;
     self->halo_plan =
         hc_halo_plan_create(&column->pool, &column->grid, domain, &self->bordered, false);
@@ -24,26 +23,20 @@ static bool allocate_border(hc_unpooling *self, hc_column *column) {
 
 bool hc_unpooling_allocate(hc_unpooling *self) {
     hc_column *column = self->conn->object.column;
-    hc_shape subdomain = hc_subdomain_of(&column->grid, self->conn->post->domain).shape;
+    hc_shape subdomain = self->conn->post->subdomain.shape;
     self->goes_long_way = true;
     self->row_capacity = (int64_t)subdomain.nx * subdomain.nf + ROW_GAP;
     self->arrivals =
         hc_pool_alloc(&column->pool, column->threads * self->row_capacity, sizeof *self->arrivals);
     self->offers = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->offers);
-    self->winners = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->winners);
-    return self->arrivals && self->offers && self->winners && allocate_border(self, column);
+    return self->arrivals && self->offers &&
+           hc_tensor_create(&self->arrived, &column->pool, subdomain, (hc_point){.x = 0}) &&
+           allocate_border(self, column);
 }
 
 static void share_indices(hc_unpooling *self) {
-    const hc_tensor *from = hc_published(self->original->index_layer, 0);
-    hc_shape subdomain = from->shape;
-    for (int b = 0; b < subdomain.nb; b++)
-        for (int z = 0; z < subdomain.nz; z++)
-            for (int y = 0; y < subdomain.ny; y++)
-                memcpy(hc_tensor_write(&self->bordered) +
-                           hc_tensor_offset(&self->bordered, b, z, y, 0),
-                       hc_tensor_read(from) + hc_tensor_offset(from, b, z, y, 0),
-                       (size_t)subdomain.nx * subdomain.nf * sizeof(float));
+    const hc_tensor *own = hc_published(self->original->index_layer, 0);
+    hc_copy_box(own, (hc_box){.shape = own->shape}, &self->bordered, 0);
     hc_halo_exchange(self->halo_plan, &self->bordered);
 }
 
@@ -116,22 +109,23 @@ static void gather_row(const hc_unpooling *self, const hc_delivery *order, int y
 }
 
 void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order) {
-    if (self->goes_long_way) {
-        hc_deliver_long_way(self, order);
-        return;
-    }
     const hc_layer *numbered = self->original->base.conn.pre;
     hc_rows post = order->post;
     target_row row = {self->arrivals + order->thread * self->row_capacity, .nx = post.nx,
                       .features = numbered->domain.shape.nf};
     int64_t length = (int64_t)row.nx * row.features;
     for (int i = 0; i < post.count; i++) {
-        row.first = (int)hc_index_at(numbered, (hc_point){.z = post.z, .y = post.y + i});
-        memset(row.arrivals, 0, (size_t)length * sizeof *row.arrivals);
-        gather_row(self, order, post.y + i, row);
-        // Not fused, so that the long way gives the same bits.
+        hc_point start = {.z = post.z, .y = post.y + i};
+        const float *arrived = row.arrivals;
+        if (self->goes_long_way) {
+            arrived = hc_read_at(&self->arrived, order->element, start);
+        } else {
+            row.first = (int)hc_index_at(numbered, start);
+            memset(row.arrivals, 0, (size_t)length * sizeof *row.arrivals);
+            gather_row(self, order, start.y, row);
+        }
         float *out = post.values + i * length, scale = order->scale;
         for (int64_t at = 0; at < length; at++)
-            out[at] += scale * row.arrivals[at];
+            out[at] += scale * arrived[at];
     }
 }

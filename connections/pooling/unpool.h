@@ -7,11 +7,12 @@
 #ifndef HC_CONNECTIONS_POOLING_UNPOOL_H
 #define HC_CONNECTIONS_POOLING_UNPOOL_H
 
-#include "connections/pooling/pooling_conn.h"
+#include "connections/pooling/windows.h"
 
 typedef struct {
+    hc_pooling sums; // serves in place of the rest, after a sum or an average
     const hc_conn *conn;
-    const hc_pooling *original;
+    const hc_pooling *original; // NULL unless it takes maxima
 
     hc_tensor bordered; // the indices with the neighbours', where windows overlap
     hc_halo_plan *halo_plan;
@@ -19,13 +20,14 @@ typedef struct {
     int64_t row_capacity;
 
     bool goes_long_way;
-    int64_t *offers, *winners; // for each neuron of a post subdomain
+    int64_t *offers;   // for each neuron of a post subdomain
+    hc_tensor arrived; // the values of the best offers to this rank
 } hc_unpooling;
 
 // Floats hold every index below this.
 enum { HC_EXACT_INDICES = 1 << 24 };
 
-// The first two members must be set.
+// `conn` and `original` must be set.
 bool hc_unpooling_allocate(hc_unpooling *self);
 // Collective.
 void hc_unpooling_prepare(hc_unpooling *self);
@@ -33,8 +35,7 @@ void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order);
 
 // Whether any index of this rank is not one that a pooling could have given.
 bool hc_unpooling_has_strays(const hc_unpooling *self);
-// Collective.
+// Sets `arrived`. Collective.
 void hc_unpool_long_way(hc_unpooling *self);
-void hc_deliver_long_way(const hc_unpooling *self, const hc_delivery *order);
 
 #endif

@@ -45,23 +45,21 @@ static sender sender_at(const hc_unpooling *self, int64_t number) {
     int64_t size = hc_element_size(subdomain);
     sender s = {(int)(number / size), (int)(number % subdomain.nf),
                 hc_point_at(subdomain, number % size / subdomain.nf)};
-    int64_t offset = hc_tensor_offset(indices, s.element, s.at.z, s.at.y, s.at.x) + s.feature;
-    s.held = hc_tensor_read(indices)[offset];
+    s.held = hc_read_at(indices, s.element, s.at)[s.feature];
     s.index = restore_index(s.held, s.feature, subdomain.nf);
     return s;
 }
 
 static bool is_stray(const hc_unpooling *self, sender s) {
-    const hc_windows *windows = &self->original->windows;
+    const hc_pooling *windows = self->original;
     if ((float)s.index != s.held || s.index % windows->reach.filters != s.feature)
         return true;
-    if (windows->conn->post->domain.replicated)
+    if (windows->base.conn.post->domain.replicated)
         return false;
-    hc_point target = hc_index_point(windows->conn->pre, s.index);
-    hc_point corner = hc_window_corner(windows, s.at);
-    for (int a = 0; a < HC_AXES; a++)
-        target.at[a] -= corner.at[a];
-    return !hc_is_inside(hc_patch_shape(&windows->reach), target);
+    hc_point target = hc_index_point(windows->base.conn.pre, s.index);
+    hc_box window = {.origin = hc_patch_corner(&windows->reach, s.at),
+                     .shape = hc_patch_shape(&windows->reach)};
+    return !hc_box_contains(window, target);
 }
 
 bool hc_unpooling_has_strays(const hc_unpooling *self) {
@@ -80,11 +78,9 @@ static void make_offer(const hc_unpooling *self, sender s, hc_box receiver) {
     for (int a = 0; a < HC_AXES; a++)
         at.at[a] += numbered->subdomain.origin.at[a] - receiver.origin.at[a];
     hc_shape subdomain = receiver.shape;
-    if (!hc_is_inside(subdomain, at))
+    if (!hc_box_contains((hc_box){.shape = subdomain}, at))
         return;
-    const hc_tensor *values = hc_published(pre, 0);
-    float value = hc_tensor_read(
-        values)[hc_tensor_offset(values, s.element, s.at.z, s.at.y, s.at.x) + s.feature];
+    float value = hc_read_at(hc_published(pre, 0), s.element, s.at)[s.feature];
     int64_t pixel =
         (((int64_t)s.element * subdomain.nz + at.z) * subdomain.ny + at.y) * subdomain.nx + at.x;
     int64_t *best = self->offers + pixel * subdomain.nf + s.index % subdomain.nf;
@@ -108,17 +104,7 @@ void hc_unpool_long_way(hc_unpooling *self) {
         }
         hc_max_integers(grid->slice, self->offers, count);
         if (turns == 1 || hc_same_place(place, grid->at))
-            memcpy(self->winners, self->offers, (size_t)count * sizeof *self->offers);
+            for (int64_t i = 0; i < count; i++)
+                hc_tensor_write(&self->arrived)[i] = decode_offer(self->offers[i]);
     }
-}
-
-void hc_deliver_long_way(const hc_unpooling *self, const hc_delivery *order) {
-    hc_shape subdomain = self->conn->post->subdomain.shape;
-    hc_rows post = order->post;
-    int64_t length = (int64_t)subdomain.nx * subdomain.nf;
-    const int64_t *winners =
-        self->winners +
-        (((int64_t)order->element * subdomain.nz + post.z) * subdomain.ny + post.y) * length;
-    for (int64_t i = 0; i < post.count * length; i++)
-        post.values[i] += order->scale * decode_offer(winners[i]);
 }

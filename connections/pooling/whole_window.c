@@ -7,33 +7,33 @@
 
 enum { BAND_ROWS = 64 };
 
-bool hc_whole_window_allocate(hc_windows *windows) {
+bool hc_whole_window_allocate(hc_pooling *windows) {
     hc_whole_window *self = &windows->whole;
-    hc_column *column = windows->conn->object.column;
-    hc_shape subdomain = hc_subdomain_of(&column->grid, windows->conn->pre->domain).shape;
+    hc_column *column = windows->base.conn.object.column;
+    hc_shape subdomain = windows->base.conn.pre->subdomain.shape;
     subdomain.ny = self->bands = hc_ceil_div(subdomain.ny, BAND_ROWS);
     int64_t partials = hc_shape_size(subdomain), count = (int64_t)subdomain.nb * subdomain.nf;
     self->partial = hc_pool_alloc(&column->pool, partials, sizeof *self->partial);
     self->rows = hc_pool_alloc(&column->pool, partials, sizeof *self->rows);
     self->totals = hc_pool_alloc(&column->pool, count, sizeof *self->totals);
-    self->winners = hc_pool_alloc(&column->pool, count, sizeof *self->winners);
+    self->argmax = hc_pool_alloc(&column->pool, count, sizeof *self->argmax);
     self->keys = hc_pool_alloc(&column->pool, count, sizeof *self->keys);
     self->own_keys = hc_pool_alloc(&column->pool, count, sizeof *self->own_keys);
-    return self->partial && self->rows && self->totals && self->winners && self->keys &&
+    return self->partial && self->rows && self->totals && self->argmax && self->keys &&
            self->own_keys;
 }
 
-static hc_point band_start(const hc_windows *windows, int64_t band) {
+static hc_point band_start(const hc_pooling *windows, int64_t band) {
     int bands = windows->whole.bands;
-    return (hc_point){.z = (int)(band / bands % windows->conn->pre->subdomain.shape.nz),
+    return (hc_point){.z = (int)(band / bands % windows->base.conn.pre->subdomain.shape.nz),
                       .y = (int)(band % bands) * BAND_ROWS};
 }
 
 static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
-    const hc_windows *windows = context;
+    const hc_pooling *windows = context;
     const hc_whole_window *self = &windows->whole;
-    const hc_tensor *pre = hc_published(windows->conn->pre, 0);
+    const hc_tensor *pre = hc_published(windows->base.conn.pre, 0);
     hc_shape subdomain = pre->shape;
     int64_t length = (int64_t)subdomain.nx * subdomain.nf;
     for (int64_t band = first; band < end; band++) {
@@ -48,8 +48,8 @@ static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
                              .features = subdomain.nf,
                              .count = subdomain.nx};
         hc_fill(self->partial + band * length, length, 0);
-        windows->conn->object.column->kernels->pool_row(&row, 1, self->partial + band * length,
-                                                        self->rows + band * length);
+        windows->base.conn.object.column->kernels->pool_row(&row, 1, self->partial + band * length,
+                                                            self->rows + band * length);
     }
 }
 
@@ -69,12 +69,13 @@ static float value_of(int64_t key) {
 }
 
 // Takes one band into the maxima of its batch element, which begin at `first`.
-static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
+static void take_band(const hc_pooling *windows, int64_t band, int64_t first) {
     const hc_whole_window *self = &windows->whole;
-    const hc_layer *pre = windows->conn->pre;
+    const hc_layer *pre = windows->base.conn.pre;
     hc_shape subdomain = pre->subdomain.shape;
     int64_t start = hc_index_at(pre, band_start(windows, band));
-    int64_t stride = hc_index_stride(pre, HC_Y), length = (int64_t)subdomain.nx * subdomain.nf;
+    int64_t stride = (int64_t)hc_extended_layer(pre).shape.nx * subdomain.nf;
+    int64_t length = (int64_t)subdomain.nx * subdomain.nf;
     const float *values = self->partial + band * length;
     const int32_t *rows = self->rows + band * length;
     for (int64_t i = 0; i < length;) {
@@ -82,9 +83,9 @@ static void take_band(const hc_windows *windows, int64_t band, int64_t first) {
             int64_t key = key_of(values[i]), index = start + rows[i] * stride + i;
             if (rows[i] != HC_NO_PLACE &&
                 (key > self->own_keys[at] ||
-                 (key == self->own_keys[at] && index > self->winners[at]))) {
+                 (key == self->own_keys[at] && index > self->argmax[at]))) {
                 self->own_keys[at] = key;
-                self->winners[at] = index;
+                self->argmax[at] = index;
             }
         }
     }
@@ -96,26 +97,26 @@ static void agree_on_maxima(const hc_whole_window *self, hc_comm slice, int64_t 
     for (int64_t i = 0; i < count; i++) {
         self->totals[i] = self->keys[i] == INT64_MIN ? 0 : value_of(self->keys[i]);
         if (self->own_keys[i] != self->keys[i])
-            self->winners[i] = HC_NO_INDEX;
+            self->argmax[i] = HC_NO_INDEX;
     }
-    hc_max_integers(slice, self->winners, count);
+    hc_max_integers(slice, self->argmax, count);
 }
 
-void hc_whole_window_pool(hc_windows *windows) {
+void hc_whole_window_pool(hc_pooling *windows) {
     const hc_whole_window *self = &windows->whole;
-    const hc_column *column = windows->conn->object.column;
-    hc_shape subdomain = windows->conn->pre->subdomain.shape;
+    const hc_column *column = windows->base.conn.object.column;
+    hc_shape subdomain = windows->base.conn.pre->subdomain.shape;
     int64_t bands = (int64_t)subdomain.nz * self->bands,
             count = (int64_t)subdomain.nb * subdomain.nf;
     hc_parallel_for(column, subdomain.nb * bands, pool_bands, windows);
     if (windows->rule == HC_WINDOW_SUM) {
-        hc_reduce_vectors(&column->grid, windows->conn->pre->domain, self->partial,
+        hc_reduce_vectors(&column->grid, windows->base.conn.pre->domain, self->partial,
                           bands * subdomain.nx, subdomain.nf, self->totals);
         return;
     }
     for (int64_t i = 0; i < count; i++) {
         self->own_keys[i] = INT64_MIN;
-        self->winners[i] = HC_NO_INDEX;
+        self->argmax[i] = HC_NO_INDEX;
     }
     for (int64_t band = 0; band < subdomain.nb * bands; band++)
         take_band(windows, band, band / bands * subdomain.nf);

@@ -13,7 +13,7 @@ typedef struct {
 #define SIZE .number = 3, HC_BETWEEN(1, LARGEST_SIZE)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_trainable_head_params),
+    HC_INCLUDE(hc_conn_head_params),
     {"nxp", FIELD(base.base.patch.nx), SIZE, .help = "the kernel's width in pre neurons, odd"},
     {"nyp", FIELD(base.base.patch.ny), SIZE, .help = "its height, odd"},
     {"nzp", FIELD(base.base.patch.nz), SIZE, .help = "its depth, odd"},

@@ -1,6 +1,6 @@
 // Every neuron of a layer to every neuron of a broadcast layer. All ranks hold all weights, and
 // each uses those of its own subdomain.
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 #include "connections/trainable/trainable.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } dense_conn;
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_trainable_head_params),
+    HC_INCLUDE(hc_conn_head_params),
     HC_INCLUDE(hc_trainable_tail_params),
     HC_END,
 };
@@ -34,7 +34,7 @@ static bool allocate(hc_object *object) {
     dense_conn *self = (dense_conn *)object;
     const hc_conn *conn = (hc_conn *)object;
     hc_column *column = object->column;
-    hc_shape sums = hc_subdomain_of(&column->grid, conn->pre->domain).shape;
+    hc_shape sums = conn->pre->subdomain.shape;
     sums.nx = 1;
     sums.nf = conn->post->domain.shape.nf;
     self->totals = hc_pool_alloc(&column->pool, (int64_t)sums.nb * sums.nf, sizeof *self->totals);
@@ -50,27 +50,22 @@ static int64_t weights_of_row(const hc_conn *conn, int z, int y) {
            conn->weights->patch_size;
 }
 
-static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+static void sum_row(void *context, const hc_row *row) {
     dense_conn *self = context;
     const hc_conn *conn = context;
     int64_t features = conn->weights->patch_size;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(conn->pre, index);
-        const float *weights =
-            hc_weights_read(conn->weights, 0) + weights_of_row(conn, row.z, row.y);
-        float *sums = hc_tensor_write(&self->row_sums) + index * features;
-        hc_fill(sums, features, 0);
-        for (int64_t i = 0; i < row.count; i++)
-            row.kernels->add_scaled(features, row.previous[i], weights + i * features, sums);
-    }
+    const float *weights = hc_weights_read(conn->weights, 0) + weights_of_row(conn, row->z, row->y);
+    float *sums = hc_writable_row_in(&self->row_sums, row);
+    hc_fill(sums, features, 0);
+    for (int64_t i = 0; i < row->count; i++)
+        row->kernels->add_scaled(features, row->previous[i], weights + i * features, sums);
 }
 
 static void prepare(hc_conn *conn) {
     dense_conn *self = (dense_conn *)conn;
     const hc_column *column = conn->object.column;
     hc_shape shape = self->row_sums.shape;
-    hc_parallel_for(column, hc_row_count(shape), sum_rows, self);
+    hc_for_each_row(conn->pre, sum_row, self);
     hc_reduce_vectors(&column->grid, conn->pre->domain, hc_tensor_read(&self->row_sums),
                       (int64_t)shape.nz * shape.ny, shape.nf, self->totals);
 }
@@ -117,7 +112,12 @@ static void backpropagate(hc_backward *job) {
     const hc_conn *conn = job->conn;
     hc_parallel_for(conn->object.column, hc_element_size(conn->pre->subdomain.shape),
                     backpropagate_neurons, job);
-    hc_backpropagate_bias(job, (hc_span){0, job->post->shape.nf});
+    const hc_column *column = conn->object.column;
+    float *bias = hc_gradient_of(&((hc_trainable *)job->conn)->bias);
+    if (bias && hc_counts_in_sums(&column->grid, conn->post->domain))
+        for (int b = 0; b < job->post->shape.nb; b++)
+            column->kernels->add_scaled(job->post->shape.nf, job->scale, hc_array_at(job->post, b),
+                                        bias);
 }
 
 const hc_conn_type hc_dense_conn = {

@@ -10,12 +10,6 @@
 
 #define FIELD(member) HC_FIELD(hc_trainable, member)
 
-const hc_param hc_trainable_head_params[] = {
-    HC_INCLUDE(hc_conn_layer_params),
-    HC_INCLUDE(hc_conn_channel_params),
-    HC_END,
-};
-
 const hc_param hc_trainable_tail_params[] = {
     {"useBias", FIELD(has_bias), .number = true, .help = "add a bias for each post feature"},
     {"initBiasFile", FIELD(bias_file), .when = {"useBias", HC_SET},
@@ -73,29 +67,4 @@ bool hc_trainable_initialize(hc_object *object) {
                               : load(conn, &self->weights, "initWeightsFile", file)) &&
            (hc_is_empty(self->bias_file) ||
             load(conn, &self->bias, "initBiasFile", self->bias_file));
-}
-
-// Each row is summed by itself first, which keeps the rounding of a large volume small.
-void hc_backpropagate_bias(const hc_backward *job, hc_span features) {
-    enum { AT_ONCE = 64 };
-    const hc_column *column = job->conn->object.column;
-    const hc_tensor *post = job->post;
-    hc_shape shape = post->shape;
-    float *gradient = hc_gradient_of(&((hc_trainable *)job->conn)->bias);
-    if (!gradient || !hc_counts_in_sums(&column->grid, job->conn->post->domain))
-        return;
-    for (int64_t row = 0; row < (int64_t)shape.nb * shape.nz * shape.ny; row++) {
-        const float *values =
-            hc_tensor_read(post) + hc_tensor_offset(post, (int)(row / shape.ny / shape.nz),
-                                                    (int)(row / shape.ny % shape.nz),
-                                                    (int)(row % shape.ny), 0);
-        for (int first = features.first; first < features.end; first += AT_ONCE) {
-            int count = hc_min(AT_ONCE, features.end - first);
-            float sums[AT_ONCE] = {0};
-            for (int64_t x = 0; x < shape.nx; x++)
-                for (int f = 0; f < count; f++)
-                    sums[f] += values[x * shape.nf + first + f];
-            column->kernels->add_scaled(count, job->scale, sums, gradient + first);
-        }
-    }
 }

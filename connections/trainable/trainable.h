@@ -13,15 +13,12 @@ typedef struct {
     hc_parameter weights, bias;
 } hc_trainable;
 
-// A type's own parameters stand between these.
-extern const hc_param hc_trainable_head_params[], hc_trainable_tail_params[];
+// A type's own parameters stand between hc_conn_head_params and these.
+extern const hc_param hc_trainable_tail_params[];
 
 // The weights' geometry and .npy shape must be set.
 bool hc_trainable_resolve(hc_trainable *self);
 bool hc_trainable_allocate(hc_trainable *self);
 bool hc_trainable_initialize(hc_object *object);
-
-// Adds to the bias's gradient, for a span of the features.
-void hc_backpropagate_bias(const hc_backward *job, hc_span features);
 
 #endif

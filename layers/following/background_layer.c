@@ -6,12 +6,10 @@ typedef struct {
 } background_layer;
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"repFeatureNum", HC_FIELD(background_layer, copies), .number = 1, HC_AT_LEAST(1),
      .help = "how often each feature is repeated"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 

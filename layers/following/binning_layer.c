@@ -10,8 +10,7 @@ typedef struct {
 #define FIELD(member) HC_FIELD(binning_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"binMin", FIELD(min), .help = "where the first bin begins"},
     {"binMax", FIELD(max), .number = 1, .help = "where the last bin ends"},
     {"delay", FIELD(delay), HC_BETWEEN(0, HC_LONGEST_DELAY), .help = "in steps, not in time"},
@@ -19,8 +18,7 @@ static const hc_param params[] = {
     {"zeroNeg", FIELD(rests_at_zero), .number = true, .help = "other bins show 0, not -1"},
     {"zeroDCR", FIELD(ignores_zero), .help = "a value of 0 falls into no bin"},
     {"normalDist", FIELD(is_normal), .number = true, .help = "has no effect"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 

@@ -1,10 +1,8 @@
 #include "column/interface/layer.h"
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_layer_head_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 

@@ -1,5 +1,4 @@
 #include "column/interface/layer.h"
-#include "column/step/threads.h"
 
 enum {
     MAX_MIN,
@@ -38,8 +37,7 @@ static const hc_choice methods[] = {{"maxmin", MAX_MIN},
     HC_FIELD(rescale_layer, member), .when = {"rescaleMethod", HC_EQUAL_TO, word}
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"rescaleMethod", HC_FIELD(rescale_layer, method), .choices = methods, .flags = HC_REQUIRED,
      .help = "the rule"},
     {"targetMax", FOR_METHOD("maxmin", max), .number = 1, .help = "the layer's largest value"},
@@ -53,8 +51,7 @@ static const hc_param params[] = {
      .help = "so many neurons have a norm of 1 on average, once the mean is taken off"},
     {"patchSize", FOR_METHOD("l2NoMean", patch_size), .number = 1, HC_AT_LEAST(1),
      .help = "so many neurons have a norm of 1 on average"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 
@@ -74,14 +71,10 @@ static bool allocate(hc_object *object) {
                                self->layer.original->domain);
 }
 
-static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+static void sum_row(void *context, const hc_row *row) {
     const rescale_layer *self = context;
-    const double *centres = self->centres + self->layer.subdomain.first_element;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(self->layer.original, index);
-        self->sums.rows[index] = hc_sum_values(row.activity, row.count, centres[row.element]);
-    }
+    double centre = self->centres[self->layer.subdomain.first_element + row->element];
+    self->sums.rows[row->index] = hc_sum_values(row->activity, row->count, centre);
 }
 
 // The distances from the mean take a second pass.
@@ -92,7 +85,7 @@ static void pre_pass(hc_layer *layer) {
     for (int pass = 0; pass < passes; pass++) {
         for (int b = own.first_element; b < own.first_element + own.shape.nb; b++)
             self->centres[b] = pass == 0 ? 0 : self->totals[b].sum / self->totals[b].count;
-        hc_parallel_for(layer->object.column, hc_row_count(own.shape), sum_rows, self);
+        hc_for_each_row(layer->original, sum_row, self);
         hc_reduce_slice(&self->sums, self->totals);
     }
 }

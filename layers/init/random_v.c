@@ -1,6 +1,7 @@
 // UniformRandomV, DiscreteUniformRandomV and GaussianRandomV.
 #include "base/random.h"
-#include "column/step/tiles.h"
+#include "column/interface/layer.h"
+#include "column/step/threads.h"
 
 typedef struct {
     hc_method method;
@@ -53,8 +54,7 @@ static void fill_pixels(void *context, int64_t first, int64_t end, int thread) {
         for (int64_t i = 0; i < (int64_t)subdomain.first_element * whole.nf; i++)
             job->draw(job->self, &generator);
         for (int b = 0; b < subdomain.shape.nb; b++) {
-            float *v =
-                hc_tensor_write(potential) + hc_tensor_offset(potential, b, at.z, at.y, at.x);
+            float *v = hc_write_at(potential, b, at);
             for (int f = 0; f < whole.nf; f++)
                 v[f] = job->draw(job->self, &generator);
         }

@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "column/step/threads.h"
 #include "io/crc.h"
 #include "io/output/claims.h"
-#include "layers/input/scatter.h"
 #include "layers/input/shard.h"
 
 #include <string.h>
@@ -130,6 +130,43 @@ static bool before_step(hc_column *column, void *context) {
     return ok;
 }
 
+typedef struct {
+    const hc_input_layer *input;
+    const hc_sample *sample;
+    hc_tensor *activity;
+    int element; // within the window
+} conversion;
+
+static void convert_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const conversion *job = context;
+    hc_shape row = job->input->window.shape;
+    row.nz = row.ny = 1;
+    for (int64_t index = first; index < end; index++) {
+        hc_point at = hc_start_of_row(job->input->window, index);
+        hc_point own = hc_point_minus(at, job->input->layer.subdomain.origin);
+        hc_sample_values(job->sample, at, row, hc_write_at(job->activity, job->element, own));
+    }
+}
+
+// From the root of a block, which alone has the sample, to the block's ranks. Collective.
+static void scatter(conversion job) {
+    const hc_input_layer *input = job.input;
+    const hc_column *column = input->layer.object.column;
+    hc_box window = input->window;
+    // A rank that is its own block has nothing to pass on, and all its threads convert.
+    if (column->grid.block.size == 1) {
+        hc_parallel_for(column, (int64_t)window.shape.nz * window.shape.ny, convert_rows, &job);
+        return;
+    }
+    for (hc_bands bands = hc_bands_of(window, window.first_element + job.element);
+         hc_next_band(&bands);) {
+        if (job.sample)
+            hc_sample_values(job.sample, bands.band.origin, bands.band.shape, input->band);
+        hc_scatter_band(spread_of(input, job.activity), bands.band, input->band);
+    }
+}
+
 static bool show(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
     hc_input_layer *reader = input->reader;
     if (!await_batch(reader, batch))
@@ -139,9 +176,7 @@ static bool show(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
     while (reader->consumers.items[own] != input)
         own++;
     for (int b = 0; b < input->window.shape.nb; b++)
-        hc_scatter_sample(input->layer.object.column, spread_of(input, activity),
-                          input->window.first_element + b,
-                          requests ? &requests[b].samples[own] : NULL, input->band);
+        scatter((conversion){input, requests ? &requests[b].samples[own] : NULL, activity, b});
     if (policy_of(input)->after_load)
         policy_of(input)->after_load(input, requests);
     return true;

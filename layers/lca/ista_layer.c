@@ -3,8 +3,7 @@
 static const hc_param params[] = {
     HC_INCLUDE(hc_lca_tau_params),
     HC_INCLUDE(hc_lca_probe_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_tail_params),
     HC_END,
 };
 

@@ -10,8 +10,7 @@ static const hc_param params[] = {
     HC_INCLUDE(hc_lca_params),
     {"LCAMomentumRate", HC_FIELD(momentum_lca_layer, momentum),
      .help = "the share of the last step's drive that is added again"},
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_tail_params),
     HC_END,
 };
 

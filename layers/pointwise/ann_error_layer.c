@@ -8,8 +8,7 @@ typedef struct {
 static const hc_param params[] = {
     HC_INCLUDE(hc_transfer_layer_params),
     {"errScale", HC_FIELD(ann_error_layer, scale), .number = 1, .help = "multiplies the input"},
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_tail_params),
     HC_END,
 };
 

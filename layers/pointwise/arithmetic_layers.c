@@ -23,8 +23,7 @@ static const hc_param params_with_transfer[] = {
 };
 
 static const hc_param quotient_params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     HC_INCLUDE(hc_layer_init_params),
     HC_INCLUDE(closing_params),
     HC_END,

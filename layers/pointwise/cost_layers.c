@@ -9,30 +9,21 @@ typedef struct {
 
 #define FIELD(member) HC_FIELD(cost_layer, member)
 
-static const hc_param closing_params[] = {
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
-    HC_END,
-};
-
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"VThresh", FIELD(threshold), .flags = HC_REQUIRED, .help = "the threshold"},
     {"VWidth", FIELD(width), .help = "the cost is flat beyond VThresh + VWidth"},
-    HC_INCLUDE(closing_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 
 static const hc_param dependent_params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"VThresh", FIELD(threshold), .flags = HC_UNPRINTED, .derived = "the original's",
      .help = "if given, it must be the original's"},
     {"VWidth", FIELD(width), .derived = "the original's",
      .help = "if given, it must be the original's"},
-    HC_INCLUDE(closing_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_INCLUDE(hc_layer_original_params),
     HC_END,
 };

@@ -11,14 +11,11 @@ typedef struct {
 } dropout_layer;
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"probability", HC_FIELD(dropout_layer, percent),
      .help = "the chance that a neuron shows 0, in whole percent up to 99"},
     HC_INCLUDE(hc_transfer_params),
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

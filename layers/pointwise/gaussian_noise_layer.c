@@ -7,14 +7,11 @@ typedef struct {
 } gaussian_noise_layer;
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"mu", HC_FIELD(gaussian_noise_layer, mean), .help = "the mean of the noise"},
     {"sigma", HC_FIELD(gaussian_noise_layer, deviation), .number = 1,
      .help = "its standard deviation"},
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

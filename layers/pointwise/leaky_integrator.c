@@ -9,8 +9,7 @@ static const hc_param params[] = {
     HC_INCLUDE(hc_transfer_layer_params),
     {"integrationTime", HC_FIELD(leaky_integrator, integration_time), .number = HC_INFINITY,
      .help = "the time constant with which V decays"},
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_tail_params),
     HC_END,
 };
 

@@ -20,8 +20,7 @@ static const hc_choice methods[] = {{"layer", WHERE_ZERO},
     HC_FIELD(mask_layer, member), .flags = HC_REQUIRED, .when = {"maskMethod", HC_EQUAL_TO, word}
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     HC_INCLUDE(hc_transfer_params),
     {"maskMethod", HC_FIELD(mask_layer, method), .choices = methods, .flags = HC_REQUIRED,
      .help = "which neurons show 0"},
@@ -30,9 +29,7 @@ static const hc_param params[] = {
      .help = "neurons show 0 where this layer does not"},
     {"featureIdxs", FOR_METHOD("maskFeatures", features), .help = "the features that show 0"},
     {"featureIdxs", FOR_METHOD("noMaskFeatures", features), .help = "all other features show 0"},
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

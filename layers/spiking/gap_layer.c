@@ -6,12 +6,10 @@ typedef struct {
 } gap_layer;
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"ampSpikelet", HC_FIELD(gap_layer, spikelet), .number = 50,
      .help = "added where the original is active, in mV"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 

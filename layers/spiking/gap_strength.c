@@ -1,12 +1,12 @@
 #include "layers/spiking/gap_strength.h"
 
 #include "column/interface/conn.h"
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 // One batch element of one buffer serves for all elements and all delays.
 static bool create_ones(hc_history *history, const hc_layer *pre) {
     hc_column *column = pre->object.column;
-    hc_shape shape = hc_subdomain_of(&column->grid, pre->domain).shape, one = shape;
+    hc_shape shape = pre->subdomain.shape, one = shape;
     one.nb = 1;
     hc_tensor *ones = hc_pool_alloc(&column->pool, 1, sizeof *ones);
     *history = (hc_history){.depth = pre->history.depth, .buffer_count = 1, .buffers = ones};

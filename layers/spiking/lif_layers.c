@@ -19,8 +19,7 @@ typedef struct {
 #define FIELD(member) HC_FIELD(lif_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     HC_INCLUDE(hc_layer_init_params),
     HC_INCLUDE(hc_layer_gpu_params),
     {"Vrest", FIELD(rule.rest), .number = -70, .help = "the resting and reset potential, in mV"},

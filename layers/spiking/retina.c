@@ -20,8 +20,7 @@ typedef struct {
 #define IF_SPIKING .when = {"spikingFlag", HC_SET}
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"spikingFlag", FIELD(spikes), .number = true, .help = "fire at random, not show the chance"},
     {"backgroundRate", FIELD(background_rate), .help = "the rate without a stimulus, in Hz"},
     {"foregroundRate", FIELD(foreground_rate), .number = 1,

@@ -10,16 +10,14 @@ typedef struct {
 #define FIELD(member) HC_FIELD(sigmoid_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"Vrest", FIELD(rest), .number = -70, .help = "the lower end of the rise, in mV"},
     {"VthRest", FIELD(threshold), .number = -55, .help = "its upper end"},
     {"InverseFlag", FIELD(is_inverse), .help = "fall from 1 to 0 instead"},
     {"SigmoidFlag", FIELD(is_curved), .number = true, .help = "a smooth curve, not a ramp"},
     {"SigmoidAlpha", FIELD(alpha), .number = 0.1, HC_BETWEEN(0, 1),
      .help = "the smaller, the steeper"},
-    HC_INCLUDE(hc_layer_output_params),
-    HC_INCLUDE(hc_layer_original_params),
+    HC_INCLUDE(hc_follower_tail_params),
     HC_END,
 };
 

@@ -16,15 +16,14 @@ static const hc_choice units[] = {{"degrees", DEGREES},
 #define FIELD(member) HC_FIELD(rotate_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"angleMin", FIELD(base.min), .flags = HC_REQUIRED, .help = "the smallest angle"},
     {"angleMax", FIELD(base.max), .flags = HC_REQUIRED, .help = "the largest"},
     {"angleUnits", FIELD(units), .choices = units, .flags = HC_REQUIRED | HC_ANY_CASE,
      .help = "the unit of both"},
     {"writeAnglesFile", FIELD(base.log_name), .flags = HC_IN_OUTPUT,
      .help = "a file in the output folder that lists the angles, in radians"},
-    HC_INCLUDE(hc_warp_closing_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

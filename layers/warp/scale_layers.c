@@ -5,14 +5,13 @@
 #define FIELD(member) HC_FIELD(hc_warp_layer, member)
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_layer_shape_params),
-    HC_INCLUDE(hc_layer_trigger_params),
+    HC_INCLUDE(hc_layer_head_params),
     {"scaleFactorMin", FIELD(min), .flags = HC_REQUIRED,
      .help = "the smallest factor, at least 0.01"},
     {"scaleFactorMax", FIELD(max), .flags = HC_REQUIRED, .help = "the largest"},
     {"writeScaleFactorsFile", FIELD(log_name), .flags = HC_IN_OUTPUT,
      .help = "a file in the output folder that lists the factors"},
-    HC_INCLUDE(hc_warp_closing_params),
+    HC_INCLUDE(hc_layer_init_and_tail_params),
     HC_END,
 };
 

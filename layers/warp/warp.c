@@ -1,20 +1,13 @@
 #include "layers/warp/warp.h"
 
 #include "base/text.h"
-#include "column/step/tiles.h"
+#include "column/step/threads.h"
 
 #include <stdio.h>
 #include <string.h>
 
 // Room for two numbers of any size in %f.
 enum { LONGEST_LINE = 512 };
-
-const hc_param hc_warp_closing_params[] = {
-    HC_INCLUDE(hc_layer_init_params),
-    HC_INCLUDE(hc_layer_channel_params),
-    HC_INCLUDE(hc_layer_output_params),
-    HC_END,
-};
 
 void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char *max_param) {
     float min = self->min, max = self->max;
@@ -96,16 +89,12 @@ static void sample_borders(void *context, int64_t first, int64_t end, int thread
     }
 }
 
-static void place_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+static void place_row(void *context, const hc_row *row) {
     hc_warp_layer *self = context;
     hc_point origin = self->layer.subdomain.origin;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(&self->layer, index);
-        int64_t to = hc_tensor_offset(&self->whole, row.element, row.z, origin.y + row.y, origin.x);
-        memcpy(hc_tensor_write(&self->whole) + to, row.potential,
-               (size_t)row.count * sizeof(float));
-    }
+    hc_point at = {.z = row->z, .y = origin.y + row->y, .x = origin.x};
+    memcpy(hc_write_at(&self->whole, row->element, at), row->potential,
+           (size_t)row->count * sizeof(float));
 }
 
 // Any pixel may be sampled from anywhere, so each rank needs the whole potential.
@@ -116,7 +105,7 @@ static void gather_and_fill_border(hc_warp_layer *self) {
     if (is_divided(layer)) {
         size_t size = (size_t)hc_shape_size(self->whole.shape) * sizeof(float);
         memset(hc_tensor_write(&self->whole), 0, size);
-        hc_parallel_for(column, hc_row_count(shape), place_rows, self);
+        hc_for_each_row(&self->layer, place_row, self);
         hc_or_bytes(column->grid.slice, hc_tensor_write(&self->whole), size);
     }
     if (layer->fills_border)

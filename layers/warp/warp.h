@@ -29,9 +29,6 @@ typedef struct {
     hc_tensor whole; // the potential of the whole layer, if ranks divide it
 } hc_warp_layer;
 
-// All that follows the type's own parameters.
-extern const hc_param hc_warp_closing_params[];
-
 // Swaps min and max, which these parameters give, if they are the wrong way round.
 void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char *max_param);
 

@@ -1,8 +1,8 @@
 // Where connections depart from PetaVision's.
 #include "connections/hebbian.h"
 #include "connections/normalize/units.h"
-#include "connections/pooling/pooling_conn.h"
 #include "connections/pooling/unpool.h"
+#include "connections/pooling/windows.h"
 #include "layers/spiking/gap_strength.h"
 #include "layers/transfer.h"
 #include "library/departures/rows.h"

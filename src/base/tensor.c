@@ -79,3 +79,13 @@ void hc_fill(float *values, int64_t count, float value) {
     for (int64_t i = 0; i < count; i++)
         values[i] = value;
 }
+
+void hc_copy_box(const hc_tensor *from, hc_box box, hc_tensor *to, int element) {
+    for (int b = 0; b < box.shape.nb; b++) {
+        for (int64_t row = 0; row < (int64_t)box.shape.nz * box.shape.ny; row++) {
+            hc_point at = hc_start_of_row(box, row);
+            memcpy(hc_write_at(to, element + b, at), hc_read_at(from, box.first_element + b, at),
+                   (size_t)box.shape.nx * box.shape.nf * sizeof(float));
+        }
+    }
+}

@@ -49,6 +49,17 @@ hc_point hc_start_of_row(hc_box box, int64_t index);
 // Takes the first run of a range of cells that lies within one row of `width`, and returns the row.
 int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run);
 
+static inline hc_point hc_point_minus(hc_point a, hc_point b) {
+    return (hc_point){.z = a.z - b.z, .y = a.y - b.y, .x = a.x - b.x};
+}
+
+static inline bool hc_box_contains(hc_box box, hc_point at) {
+    for (int a = 0; a < HC_AXES; a++)
+        if (at.at[a] < box.origin.at[a] || at.at[a] >= box.origin.at[a] + box.shape.extent[a])
+            return false;
+    return true;
+}
+
 static inline hc_point hc_extent_of(hc_shape shape) {
     return (hc_point){.z = shape.nz, .y = shape.ny, .x = shape.nx};
 }
@@ -94,6 +105,15 @@ static inline int64_t hc_tensor_offset(const hc_tensor *tensor, int b, int z, in
            (int64_t)x * tensor->shape.nf;
 }
 
+// The features of one pixel.
+static inline const float *hc_read_at(const hc_tensor *tensor, int element, hc_point at) {
+    return hc_tensor_read(tensor) + hc_tensor_offset(tensor, element, at.z, at.y, at.x);
+}
+
+static inline float *hc_write_at(hc_tensor *tensor, int element, hc_point at) {
+    return hc_tensor_write(tensor) + hc_tensor_offset(tensor, element, at.z, at.y, at.x);
+}
+
 // A view of one batch element.
 static inline hc_tensor hc_element_of(const hc_tensor *tensor, int element) {
     hc_tensor view = *tensor;
@@ -103,6 +123,8 @@ static inline hc_tensor hc_element_of(const hc_tensor *tensor, int element) {
 }
 
 void hc_fill(float *values, int64_t count, float value);
+// Copies a box of `from` to the same pixels of `to`, in the batch elements from `element` on.
+void hc_copy_box(const hc_tensor *from, hc_box box, hc_tensor *to, int element);
 
 // Plain arrays of floats, each a batch element that starts a cache line.
 bool hc_arrays_create(hc_tensor *tensor, hc_pool *pool, int arrays, int64_t length);

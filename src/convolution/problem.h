@@ -86,8 +86,4 @@ typedef struct {
     hc_slice_box result;
 } hc_conv_tile;
 
-// Adds scale * (the sum of a box of a gradient over its pixels) to some features of `sums`.
-void hc_add_bias_gradient(const hc_kernels *kernels, const hc_tensor *gradient, hc_box box,
-                          hc_span features, float scale, float *sums);
-
 #endif

@@ -56,10 +56,12 @@ hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell) {
     grid.all = all;
     grid.block = hc_comm_split(all, hc_place_index(grid.blocks, grid.block_at));
     grid.slice = hc_comm_split(all, grid.at.b);
+    grid.across_batch = hc_comm_split(all, grid.slice.rank);
     return grid;
 }
 
 void hc_grid_free(hc_grid *grid) {
+    hc_comm_free(&grid->across_batch);
     hc_comm_free(&grid->slice);
     hc_comm_free(&grid->block);
     hc_comm_free(&grid->all);

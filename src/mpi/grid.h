@@ -46,6 +46,7 @@ static inline int64_t hc_shard_start(int64_t total, int shard, int shards) {
 
 typedef struct {
     hc_comm all, block, slice; // the last has the ranks that hold the same batch elements
+    hc_comm across_batch;      // the ranks that hold the same pixels; none in a dry run
     hc_place size, at;         // of the ranks
     hc_place blocks, block_at; // of the I/O blocks
     hc_place cell;             // ranks in one block

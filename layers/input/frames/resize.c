@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { TAPS = 4, STRIP = 256 };
+enum { TAPS = 4, AT_ONCE = 256 };
 
 typedef struct {
     int count;
@@ -51,15 +51,15 @@ static const char *departure_of(const hc_image *from, int width, int height, int
     return from->departure;
 }
 
-// A strip of columns at a time, so that their stencils are made once and need no memory.
+// Some columns at a time, so that their stencils are made once and need no memory.
 bool hc_resize(const hc_image *from, hc_resized_axis x, hc_resized_axis y, int interpolation,
                hc_image *to) {
     if (!hc_image_set_size(to, x.count, y.count, from->features))
         return false;
     to->departure = departure_of(from, x.size, y.size, interpolation);
-    for (int left = 0; left < x.count; left += STRIP) {
-        int count = hc_min(STRIP, x.count - left);
-        stencil columns[STRIP];
+    for (int left = 0; left < x.count; left += AT_ONCE) {
+        int count = hc_min(AT_ONCE, x.count - left);
+        stencil columns[AT_ONCE];
         for (int i = 0; i < count; i++)
             columns[i] = stencil_at(x.first + left + i, from->width, x.size, interpolation);
         for (int row = 0; row < y.count; row++) {

@@ -19,6 +19,12 @@ const hc_param hc_conn_channel_params[] = {
     HC_END,
 };
 
+const hc_param hc_conn_head_params[] = {
+    HC_INCLUDE(hc_conn_layer_params),
+    HC_INCLUDE(hc_conn_channel_params),
+    HC_END,
+};
+
 const hc_param hc_conn_delay_params[] = {
     {"delay", HC_FIELD(hc_conn, delay), .derived = "0", HC_AT_LEAST(0),
      .help = "one time for all arbors, or one for each"},
@@ -110,30 +116,6 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
     if (output)
         *output = (hc_weight_output){suffix, weights};
     return output != NULL;
-}
-
-static hc_box extended_pre_layer(const hc_conn *conn) {
-    return hc_box_with_halo((hc_box){.shape = conn->pre->domain.shape}, conn->pre->halo);
-}
-
-int64_t hc_conn_seed_count(const hc_conn *conn) {
-    return conn->weights->per_neuron ? hc_shape_size(extended_pre_layer(conn).shape)
-                                     : conn->weights->kernels;
-}
-
-int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch) {
-    if (!conn->weights->per_neuron)
-        return patch;
-    hc_patch_owner owner = hc_owner_of_patch(conn->weights, patch);
-    return hc_first_patch(extended_pre_layer(conn), owner.at) + owner.feature;
-}
-
-bool hc_conn_is_sole_drive(const hc_conn *conn) {
-    const hc_layer *post = conn->post;
-    const hc_layer_type *type = hc_layer_type_of(post);
-    return post->init_v && !type->integrate && !type->separate_channels &&
-           post->inputs.count == 1 && post->inputs.items[0] == conn &&
-           post->channel_scale[conn->channel] == 1;
 }
 
 double hc_conn_flop(const hc_conn *conn) {

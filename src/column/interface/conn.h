@@ -80,8 +80,9 @@ struct hc_conn {
     bool has_learned;
 };
 
-extern const hc_param hc_conn_layer_params[], hc_conn_channel_params[], hc_conn_delay_params[],
-    hc_conn_output_params[];
+// The tables that connections share. The first includes the next two.
+extern const hc_param hc_conn_head_params[], hc_conn_layer_params[], hc_conn_channel_params[],
+    hc_conn_delay_params[], hc_conn_output_params[];
 
 static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
     return (const hc_conn_type *)conn->object.type;
@@ -90,15 +91,8 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
 
-// Whether the post layer's potential is nothing but this connection's delivery.
-bool hc_conn_is_sole_drive(const hc_conn *conn);
-
 // The floating-point operations of one whole delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);
-
-// The seeds that a random initialiser reserves, and which of them a patch on this rank takes.
-int64_t hc_conn_seed_count(const hc_conn *conn);
-int64_t hc_conn_seed_index(const hc_conn *conn, int64_t patch);
 
 // For the engine: before and after the type's own `resolve`.
 bool hc_conn_resolve_layers(hc_conn *conn);

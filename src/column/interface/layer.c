@@ -1,5 +1,7 @@
 #include "column/interface/layer.h"
 
+#include "column/step/threads.h"
+
 static bool resolve_side(hc_layer *layer, const char *param, float scale, int column_side,
                          int *side) {
     if (layer->domain.replicated) {
@@ -104,12 +106,12 @@ static bool updates_on_trigger(const hc_layer *layer) {
 }
 
 static bool resolve_trigger(hc_layer *layer) {
-    hc_trigger own = layer->pacemaker = layer->trigger;
+    hc_trigger own = layer->root_trigger = layer->trigger;
     if (!hc_trigger_resolve(&layer->object, own))
         return false;
     if (own.layer && updates_on_trigger(own.layer))
-        layer->pacemaker =
-            (hc_trigger){own.layer->pacemaker.layer, own.offset + own.layer->pacemaker.offset};
+        layer->root_trigger = (hc_trigger){own.layer->root_trigger.layer,
+                                           own.offset + own.layer->root_trigger.offset};
     return true;
 }
 
@@ -140,7 +142,7 @@ int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
 
 bool hc_layer_is_due(const hc_layer *layer, double time) {
     if (updates_on_trigger(layer))
-        return hc_trigger_fires(layer->pacemaker, time);
+        return hc_trigger_fires(layer->root_trigger, time);
     return layer->period > 0 &&
            hc_is_on_beat(time, layer->last_update, layer->period, layer->object.column->dt);
 }
@@ -217,7 +219,6 @@ static bool declare_state(hc_layer *layer) {
 bool hc_layer_allocate(hc_layer *layer) {
     hc_column *column = layer->object.column;
     hc_pool *pool = &column->pool;
-    layer->subdomain = hc_subdomain_of(&column->grid, layer->domain);
     if (!hc_history_create(&layer->history, pool, layer->subdomain.shape, layer->halo))
         return false;
     layer->halo_plan = hc_halo_plan_create(pool, &column->grid, layer->domain,
@@ -279,7 +280,28 @@ hc_row hc_row_at(hc_layer *layer, int64_t index) {
                   .element = (int)(index / shape.ny / shape.nz),
                   .z = (int)(index / shape.ny % shape.nz),
                   .y = (int)(index % shape.ny),
-                  .count = (int64_t)shape.nx * shape.nf};
+                  .count = (int64_t)shape.nx * shape.nf,
+                  .index = index};
     hc_point_row_at_data(layer, &row);
     return row;
+}
+
+typedef struct {
+    hc_layer *layer;
+    hc_row_work *work;
+    void *context;
+} row_loop;
+
+static void take_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const row_loop *loop = context;
+    for (int64_t index = first; index < end; index++) {
+        hc_row row = hc_row_at(loop->layer, index);
+        loop->work(loop->context, &row);
+    }
+}
+
+void hc_for_each_row(hc_layer *layer, hc_row_work *work, void *context) {
+    hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), take_rows,
+                    &(row_loop){layer, work, context});
 }

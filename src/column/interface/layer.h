@@ -28,6 +28,7 @@ typedef struct {
     };
     const float *previous; // the activity before this update; may be the same memory as `activity`
     float *potential, *activity;
+    int64_t index; // among the rows of the subdomain, in memory order
 } hc_row;
 
 static inline int64_t hc_row_offset(const hc_tensor *tensor, const hc_row *row) {
@@ -106,7 +107,7 @@ struct hc_layer {
 
     // The engine's own.
     float channel_scale[HC_CHANNELS]; // each channel's weight in the drive
-    hc_trigger pacemaker;             // its trigger, followed to the end of the chain
+    hc_trigger root_trigger;          // its trigger, followed to the end of the chain
     double last_update;
     hc_point halo;
     hc_layer *halo_tie; // leads to a layer that must have the same halo
@@ -126,6 +127,10 @@ struct hc_layer {
 // A layer's table includes these in this order, with its own parameters between them.
 extern const hc_param hc_layer_shape_params[], hc_layer_trigger_params[], hc_layer_init_params[],
     hc_layer_channel_params[], hc_layer_output_params[], hc_layer_original_params[];
+// Common runs of them: shape and trigger; channels and output; the same after InitVType; and output
+// and original.
+extern const hc_param hc_layer_head_params[], hc_layer_tail_params[],
+    hc_layer_init_and_tail_params[], hc_follower_tail_params[];
 // Pieces of those tables, for types that leave something out or put something between.
 extern const hc_param hc_layer_size_params[], hc_layer_phase_params[], hc_layer_gpu_params[],
     hc_layer_file_params[];
@@ -160,6 +165,14 @@ static inline void hc_point_row_at_data(hc_layer *layer, hc_row *row) {
 
 // Row number `index` of this rank's subdomain, counted over batch elements, slices and rows.
 hc_row hc_row_at(hc_layer *layer, int64_t index);
+// Calls `work` for each row of this rank's subdomain, on the engine's threads.
+typedef void hc_row_work(void *context, const hc_row *row);
+void hc_for_each_row(hc_layer *layer, hc_row_work *work, void *context);
+
+// The whole layer with its halo, over all ranks.
+static inline hc_box hc_extended_layer(const hc_layer *layer) {
+    return hc_box_with_halo((hc_box){.shape = layer->domain.shape}, layer->halo);
+}
 
 static inline bool hc_layer_takes_input(const hc_layer *layer) {
     return layer->init_v || hc_layer_type_of(layer)->takes_input;

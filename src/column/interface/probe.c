@@ -1,7 +1,5 @@
 #include "column/interface/probe.h"
 
-#include "column/step/threads.h"
-
 bool hc_probe_is_due(const hc_probe *probe) {
     const hc_column *column = probe->object.column;
     if (!probe->target)
@@ -33,12 +31,8 @@ static bool remember_values(hc_probe *probe) {
     bool is_read = probe->is_remembered || probe->needed_every_step;
     if (!is_stale && !(is_read && probe->reads_other_layers))
         return true;
-    probe->remembered = hc_declare(&probe->object, "_values",
-                                   (hc_state){.kind = HC_STATE_NUMBERS,
-                                              .flags = HC_STATE_OURS | HC_STATE_PER_ELEMENT,
-                                              .data = probe->values,
-                                              .number_type = HC_FLOAT64,
-                                              .count = 1});
+    probe->remembered = hc_declare_number(&probe->object, "_values", HC_FLOAT64, probe->values,
+                                          HC_STATE_OURS | HC_STATE_PER_ELEMENT);
     return probe->remembered != NULL;
 }
 
@@ -56,19 +50,14 @@ bool hc_probe_allocate(hc_probe *probe) {
            remember_values(probe);
 }
 
-static void sum_some_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
+void hc_probe_take_row(void *context, const hc_row *row) {
     const hc_probe *probe = context;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(probe->target, index);
-        hc_probe_take_row(probe, &row, index);
-    }
+    probe->sums.rows[row->index] = hc_probe_type_of(probe)->sum_row(probe, row);
 }
 
 static void sum_rows(hc_probe *probe) {
     hc_charge(&probe->object.column->profile, &probe->object.cost);
-    hc_parallel_for(probe->object.column, hc_row_count(probe->target->subdomain.shape),
-                    sum_some_rows, probe);
+    hc_for_each_row(probe->target, hc_probe_take_row, probe);
     probe->row_sums_are_current = true;
 }
 

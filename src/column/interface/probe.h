@@ -46,10 +46,8 @@ static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
     return (const hc_probe_type *)probe->object.type;
 }
 
-// Sums row number `index` of the probe's target. Runs on many threads at once.
-static inline void hc_probe_take_row(const hc_probe *probe, const hc_row *row, int64_t index) {
-    probe->sums.rows[index] = hc_probe_type_of(probe)->sum_row(probe, row);
-}
+// An hc_row_work that sums one row of the target. Its context is the probe.
+void hc_probe_take_row(void *context, const hc_row *row);
 
 // Whether it is evaluated at the present time.
 bool hc_probe_is_due(const hc_probe *probe);

@@ -61,11 +61,6 @@ hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
     return owner;
 }
 
-void hc_combine_parts(const hc_weights *weights, hc_partial_sum *partials, int64_t count) {
-    if (hc_patches_are_cut(weights))
-        hc_reduce_partials(weights->column->grid.slice, partials, count);
-}
-
 double hc_max_over_holders(const hc_weights *weights, double value) {
     hc_partial_sum partial = {.greatest = value};
     if (weights->per_neuron)
@@ -123,14 +118,10 @@ typedef struct {
 
 // Finds where the source holds the synapses from `pre` to `post`, if it does.
 static bool find_synapses(const hc_weights *source, hc_point pre, hc_point post, int64_t *offset) {
-    hc_point entry;
-    for (int a = 0; a < HC_AXES; a++) {
-        int place = pre.at[a] - source->held.origin.at[a];
-        if (place < 0 || place >= source->held.shape.extent[a] || post.at[a] < 0 ||
-            post.at[a] >= source->post.shape.extent[a])
-            return false;
-        entry.at[a] = post.at[a] - hc_head(source->geometry.axis[a], pre.at[a]);
-    }
+    if (!hc_box_contains(source->held, pre) ||
+        !hc_box_contains((hc_box){.shape = source->post.shape}, post))
+        return false;
+    hc_point entry = hc_point_minus(post, hc_patch_corner(&source->geometry, pre));
     *offset = hc_first_patch(source->held, pre) * source->patch_size +
               hc_first_patch(source->part, entry);
     return true;

@@ -52,6 +52,13 @@ hc_box hc_weights_part_of(const hc_weights *weights, hc_place parts, hc_place at
 // The index of the patch of feature 0 at a pixel of `held`.
 int64_t hc_first_patch(hc_box held, hc_point pixel);
 
+// Where the patch of a pixel begins in the layer that it reaches, perhaps outside of that.
+static inline hc_point hc_patch_corner(const hc_geometry *geometry, hc_point pixel) {
+    for (int a = 0; a < HC_AXES; a++)
+        pixel.at[a] = hc_head(geometry->axis[a], pixel.at[a]);
+    return pixel;
+}
+
 // Whose patch one of an arbor's `kernels` patches is.
 typedef struct {
     hc_point at; // in global coordinates; for shared weights, in the unit cell
@@ -70,8 +77,6 @@ static inline bool hc_patches_are_cut(const hc_weights *weights) {
     return weights->per_neuron && weights->pre.replicated && !weights->post.replicated;
 }
 
-// Collective. Turns partial sums of this rank's parts of patches into those of the whole patches.
-void hc_combine_parts(const hc_weights *weights, hc_partial_sum *partials, int64_t count);
 // Collective. Turns a maximum over this rank's weights into that over the whole connection.
 double hc_max_over_holders(const hc_weights *weights, double value);
 

@@ -90,3 +90,27 @@ const hc_param hc_layer_original_params[] = {
      .help = "the layer that it follows"},
     HC_END,
 };
+
+const hc_param hc_layer_head_params[] = {
+    HC_INCLUDE(hc_layer_shape_params),
+    HC_INCLUDE(hc_layer_trigger_params),
+    HC_END,
+};
+
+const hc_param hc_layer_tail_params[] = {
+    HC_INCLUDE(hc_layer_channel_params),
+    HC_INCLUDE(hc_layer_output_params),
+    HC_END,
+};
+
+const hc_param hc_layer_init_and_tail_params[] = {
+    HC_INCLUDE(hc_layer_init_params),
+    HC_INCLUDE(hc_layer_tail_params),
+    HC_END,
+};
+
+const hc_param hc_follower_tail_params[] = {
+    HC_INCLUDE(hc_layer_output_params),
+    HC_INCLUDE(hc_layer_original_params),
+    HC_END,
+};

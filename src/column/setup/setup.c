@@ -28,6 +28,8 @@ static bool allocate_workspace(hc_column *column) {
 
 bool hc_column_allocate(hc_column *column, int threads) {
     column->threads = threads;
+    HC_EACH (hc_layer, layer, column->layers)
+        layer->subdomain = hc_subdomain_of(&column->grid, layer->domain);
     bool ok = hc_declare_number(&column->object, "_nextProgressTime", HC_FLOAT64,
                                 &column->next_progress, 0);
     HC_EACH (hc_object, object, column->objects)

@@ -2,6 +2,8 @@
 
 #include "base/denormals.h"
 
+#include <string.h>
+
 #include <fenv.h>
 #include <omp.h>
 
@@ -59,4 +61,15 @@ void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t gra
 #pragma omp atomic write
             has_exception = true;
     raise_in_caller(has_exception);
+}
+
+static void clear_values(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    memset((float *)context + first, 0, (size_t)(end - first) * sizeof(float));
+}
+
+void hc_parallel_clear(const hc_column *column, hc_tensor *tensor) {
+    hc_point halo = tensor->halo;
+    hc_parallel_for(column, tensor->shape.nb * tensor->stride_b, clear_values,
+                    hc_write_at(tensor, 0, (hc_point){.z = -halo.z, .y = -halo.y, .x = -halo.x}));
 }

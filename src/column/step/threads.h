@@ -12,6 +12,9 @@ void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void
 void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
                              void *context);
 
+// Sets all values of a tensor to 0, those of its halo too.
+void hc_parallel_clear(const hc_column *column, hc_tensor *tensor);
+
 // Whether arithmetic has overflowed, divided by 0 or been invalid since the last call: on the
 // calling thread, or in parallel work that it has started.
 bool hc_take_float_exceptions(void);

@@ -50,14 +50,6 @@ static void copy_row(float *to, const float *from, const hc_row *row) {
     memcpy(to, from, (size_t)row->count * sizeof *to);
 }
 
-static void activate(const hc_layer *layer, const hc_row *row) {
-    const hc_layer_type *type = hc_layer_type_of(layer);
-    if (type->activate)
-        type->activate(layer, row);
-    else
-        copy_row(row->activity, row->potential, row);
-}
-
 static void charge(const hc_object *object, int thread) {
     if (thread == 0)
         hc_charge(&object->column->profile, (hc_cost *)&object->cost);
@@ -106,11 +98,15 @@ static void integrate(const update *job, const hc_row *row) {
         copy_row(row->potential, row->drive, row);
 }
 
-static void finish_row(const hc_layer *layer, const hc_row *row, int64_t index) {
-    activate(layer, row);
-    HC_EACH (const hc_probe, probe, layer->probes)
+static void finish_row(void *context, const hc_row *row) {
+    const hc_layer *layer = context;
+    if (hc_layer_type_of(layer)->activate)
+        hc_layer_type_of(layer)->activate(layer, row);
+    else
+        copy_row(row->activity, row->potential, row);
+    HC_EACH (hc_probe, probe, layer->probes)
         if (probe->row_sums_are_current)
-            hc_probe_take_row(probe, row, index);
+            hc_probe_take_row(probe, row);
 }
 
 static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
@@ -124,13 +120,13 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
     int64_t plane = count * row.count;
     receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane,
             job->tiling.can_overwrite);
-    for (int i = 0; i < count; i++, row.y++) {
+    for (int i = 0; i < count; i++, row.y++, row.index++) {
         hc_point_row_at_data(layer, &row);
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
             row.channel[channel] = drive + channel * plane + i * row.count;
         integrate(job, &row);
         if (!type->pre_pass)
-            finish_row(layer, &row, index + i);
+            finish_row(layer, &row);
     }
 }
 
@@ -176,18 +172,10 @@ static hc_span inner_groups(const hc_layer *layer, const hc_tiling *tiling) {
     return groups.first < groups.end ? groups : (hc_span){0, 0};
 }
 
-static void finish_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    for (int64_t index = first; index < end; index++) {
-        hc_row row = hc_row_at(context, index);
-        finish_row(context, &row, index);
-    }
-}
-
 void hc_activate_tiles(hc_layer *layer) {
     if (hc_layer_type_of(layer)->pre_pass)
         hc_layer_type_of(layer)->pre_pass(layer);
-    hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), finish_rows, layer);
+    hc_for_each_row(layer, finish_row, layer);
 }
 
 static void prepare(hc_layer *layer) {

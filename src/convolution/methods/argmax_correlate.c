@@ -6,21 +6,20 @@ static bool applies(const hc_pass_plan *plan) {
 }
 
 // Each row is summed by itself first, which keeps the rounding of a large volume small.
-void hc_add_bias_gradient(const hc_kernels *kernels, const hc_tensor *gradient, hc_box box,
-                          hc_span features, float scale, float *sums) {
+static void add_bias_gradient(const hc_kernels *kernels, const hc_conv_job *job, hc_span features) {
+    hc_box box = job->box;
     enum { AT_ONCE = 64 };
     int64_t rows = (int64_t)box.shape.nz * box.shape.ny;
     for (int64_t row = 0; row < box.shape.nb * rows; row++) {
-        const float *values = hc_field_from(gradient, box.first_element + (int)(row / rows),
-                                            hc_start_of_row(box, row % rows))
-                                  .origin;
+        const float *values = hc_read_at(job->output, box.first_element + (int)(row / rows),
+                                         hc_start_of_row(box, row % rows));
         for (int first = features.first; first < features.end; first += AT_ONCE) {
             int count = hc_min(AT_ONCE, features.end - first);
             float row_sums[AT_ONCE] = {0};
             for (int64_t x = 0; x < box.shape.nx; x++)
                 for (int f = 0; f < count; f++)
-                    row_sums[f] += values[x * gradient->shape.nf + first + f];
-            kernels->add_scaled(count, scale, row_sums, sums + first);
+                    row_sums[f] += values[x * job->output->shape.nf + first + f];
+            kernels->add_scaled(count, job->scale, row_sums, job->bias_sums + first);
         }
     }
 }
@@ -37,8 +36,7 @@ static void correlate_filters(void *context, int64_t first, int64_t end, int thr
             &gradient, hc_input_from(plan, job->input, b, job->box.origin), filters, job->sums);
     }
     if (job->bias_sums)
-        hc_add_bias_gradient(plan->resources.kernels, job->output, job->box, filters, job->scale,
-                             job->bias_sums);
+        add_bias_gradient(plan->resources.kernels, job, filters);
 }
 
 static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
