@@ -1,3 +1,4 @@
+#include "connections/normalize/group.h"
 #include "connections/weighted.h"
 
 typedef struct {

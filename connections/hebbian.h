@@ -29,7 +29,7 @@ typedef struct hc_hebbian {
     hc_pairs pairs;
 } hc_hebbian;
 
-// Read only if plasticityFlag, which comes before them, is set.
+// The rule's parameters. They are read only if plasticityFlag, which comes before them, is set.
 extern const hc_param hc_hebbian_params[];
 
 bool hc_hebbian_resolve(hc_hebbian *rule, hc_conn *conn);

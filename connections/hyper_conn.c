@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "connections/init/init.h"
+#include "connections/normalize/group.h"
 
 #define FIELD(member) HC_FIELD(hc_hyper, member)
 

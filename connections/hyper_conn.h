@@ -14,6 +14,7 @@ typedef struct {
 
 extern const hc_param hc_hyper_params[];
 
+// The operations of HyPerConn, which such a type takes over or calls from its own.
 bool hc_hyper_resolve(hc_object *object);
 bool hc_hyper_allocate(hc_object *object);
 bool hc_hyper_initialize(hc_object *object);

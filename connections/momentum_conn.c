@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "connections/hyper_conn.h"
 #include "connections/init/init.h"
+#include "connections/normalize/group.h"
 
 enum { VISCOSITY, SIMPLE };
 

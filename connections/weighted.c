@@ -1,8 +1,5 @@
 #include "connections/weighted.h"
 
-#include "connections/normalize/group.h"
-#include "layers/spiking/gap_strength.h"
-
 static const hc_choice accumulations[] = {
     {"convolve", HC_CONVOLVE}, {"stochastic", HC_STOCHASTIC}, {NULL, 0}};
 
@@ -112,23 +109,4 @@ void hc_weighted_normalize(hc_conn *conn) {
     hc_method *normalizer = ((hc_weighted_conn *)conn)->normalizer;
     if (hc_is_normalized(conn))
         normalizer->type->apply(normalizer, &conn->object);
-}
-
-static bool has_plastic_member(hc_normalizer *self) {
-    if (self->learning == HC_NOT_YET_ASKED) {
-        self->learning = HC_NONE_LEARNS;
-        HC_EACH (const hc_group_member, member, self->members)
-            if (((const hc_weighted_conn *)member->conn)->is_plastic)
-                self->learning = HC_SOME_LEARN;
-    }
-    return self->learning == HC_SOME_LEARN;
-}
-
-// Weights that do not learn still change if they are normalised together with some that do.
-unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
-    hc_normalizer *group = hc_normalizer_of_group(&self->conn);
-    bool changes =
-        self->is_plastic || (group && group->after_learning && has_plastic_member(group));
-    return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
-           (changes ? 0 : HC_STATE_UNCHANGING);
 }

@@ -13,12 +13,12 @@ typedef struct hc_weighted_conn {
     int accumulation;
     bool prefers_gather, shared;
     hc_shape patch;
-    hc_method *normalizer; // of one with weights of its own
-    hc_conn *original;     // of one that borrows
+    hc_method *normalizer; // NULL unless the connection has weights of its own
+    hc_conn *original;     // the connection whose weights it borrows, if any
     hc_list borrowers;
-    // Of one that borrows, if it must act on the original's weights before they are normalised.
+    // Set by a borrower that must act on the original's weights before they are normalised.
     void (*follow)(struct hc_weighted_conn *self);
-    struct hc_hebbian *rule; // of one that owns its weights, and may learn
+    struct hc_hebbian *rule; // the learning that plastic clones join, if any
     bool is_plastic;         // its weights change, by its own learning or by its original's
 
     // If a convolution plan delivers, with that pass. Otherwise, or if the pass is not tiled, the
@@ -31,9 +31,9 @@ typedef struct hc_weighted_conn {
     hc_generators generators; // for stochastic release
 } hc_weighted_conn;
 
-// The first parameters of all of them, and the last ones of those that borrow.
+// The first parameters of every connection with weights, and the last ones of a borrower.
 extern const hc_param hc_weighted_params[], hc_borrower_params[];
-// The first ones without the layers.
+// hc_weighted_params without the names of the layers.
 extern const hc_param hc_delivery_params[];
 // The size of a patch, for those that state it.
 extern const hc_param hc_patch_params[];
@@ -66,7 +66,5 @@ void hc_release_from_post(hc_weighted_conn *self);
 
 void hc_weighted_normalize(hc_conn *conn);
 bool hc_is_normalized(const hc_conn *conn);
-// The state flags for weights of its own, and for anything of their shape.
-unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed);
 
 #endif

@@ -3,7 +3,10 @@
 
 #include "column/interface/conn.h"
 #include "column/interface/probe.h"
+#include "connections/init/oriented.h"
+#include "connections/normalize/normalize.h"
 #include "layers/input/input.h"
+#include "probes/norm.h"
 #include "train/loss.h"
 
 #define TYPE(kind, name) extern const kind name;
@@ -16,8 +19,6 @@
 hc_registry hc_built_in_types(void) {
     static const hc_type *const types[] = {
         &hc_column_type,
-#include "connections/init/oriented.h"
-#include "connections/normalize/normalize.h"
 #include "library/types/all.def"
         NULL,
     };

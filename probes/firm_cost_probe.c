@@ -36,11 +36,6 @@ static double sum_costs(const hc_norm_probe *probe, int64_t count, const float *
     return total;
 }
 
-static bool resolve(hc_object *object) {
-    ((hc_norm_probe *)object)->sum = sum_costs;
-    return hc_norm_resolve(object, HC_SUM_OF_MAGNITUDES);
-}
-
 static bool resolve_from_target(hc_object *object) {
     firm_cost_probe *self = (firm_cost_probe *)object;
     hc_threshold rule;
@@ -49,19 +44,23 @@ static bool resolve_from_target(hc_object *object) {
     self->threshold = rule.threshold;
     self->width = rule.width;
     self->base.text.probe.coefficient = rule.threshold;
-    return resolve(object);
+    return hc_norm_resolve(object);
 }
 
-const hc_probe_type hc_firm_cost_probe = {
-    .type = {"FirmThresholdCostFnProbe", HC_PROBE, "The cost that belongs to a firm threshold.",
-             sizeof(firm_cost_probe), params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_firm_cost_probe = {
+    .probe.type = {"FirmThresholdCostFnProbe", HC_PROBE,
+                   "The cost that belongs to a firm threshold.", sizeof(firm_cost_probe), params,
+                   hc_norm_resolve, .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .sum = sum_costs,
 };
 
-const hc_probe_type hc_firm_cost_lca_probe = {
-    .type = {"FirmThresholdCostFnLCAProbe", HC_PROBE,
-             "The firm cost for its layer's VThresh and VWidth, with the coefficient VThresh.",
-             sizeof(firm_cost_probe), hc_lca_norm_params, resolve_from_target,
-             .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_firm_cost_lca_probe = {
+    .probe
+        .type = {"FirmThresholdCostFnLCAProbe", HC_PROBE,
+                 "The firm cost for its layer's VThresh and VWidth, with the coefficient VThresh.",
+                 sizeof(firm_cost_probe), hc_lca_norm_params, resolve_from_target,
+                 .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .sum = sum_costs,
 };

@@ -7,12 +7,14 @@ static bool resolve(hc_object *object) {
         return false;
     self->floor = rule.threshold;
     self->text.probe.coefficient = (double)rule.threshold * rule.threshold / 2;
-    return hc_norm_resolve(object, HC_COUNT_ABOVE);
+    return hc_norm_resolve(object);
 }
 
-const hc_probe_type hc_l0_norm_lca_probe = {
-    .type = {"L0NormLCAProbe", HC_PROBE,
-             "An L0NormProbe above its layer's VThresh, with the coefficient VThresh^2 / 2.",
-             sizeof(hc_norm_probe), hc_lca_norm_params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_l0_norm_lca_probe = {
+    .probe.type = {"L0NormLCAProbe", HC_PROBE,
+                   "An L0NormProbe above its layer's VThresh, with the coefficient VThresh^2 / 2.",
+                   sizeof(hc_norm_probe), hc_lca_norm_params, resolve,
+                   .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .norm = HC_COUNT_ABOVE,
 };

@@ -7,12 +7,9 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool resolve(hc_object *object) {
-    return hc_norm_resolve(object, HC_COUNT_ABOVE);
-}
-
-const hc_probe_type hc_l0_norm_probe = {
-    .type = {"L0NormProbe", HC_PROBE, "The number of active neurons.", sizeof(hc_norm_probe),
-             params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_l0_norm_probe = {
+    .probe.type = {"L0NormProbe", HC_PROBE, "The number of active neurons.", sizeof(hc_norm_probe),
+                   params, hc_norm_resolve, .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .norm = HC_COUNT_ABOVE,
 };

@@ -7,12 +7,14 @@ static bool resolve(hc_object *object) {
     if (!lambda && !hc_lca_thresholds(object, &rule))
         return false;
     probe->coefficient = lambda ? hc_bound_number(lambda) : rule.threshold;
-    return hc_norm_resolve(object, HC_SUM_OF_MAGNITUDES);
+    return hc_norm_resolve(object);
 }
 
-const hc_probe_type hc_l1_norm_lca_probe = {
-    .type = {"L1NormLCAProbe", HC_PROBE,
-             "An L1NormProbe whose coefficient is its layer's VThresh or lambda.",
-             sizeof(hc_norm_probe), hc_lca_norm_params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_l1_norm_lca_probe = {
+    .probe.type = {"L1NormLCAProbe", HC_PROBE,
+                   "An L1NormProbe whose coefficient is its layer's VThresh or lambda.",
+                   sizeof(hc_norm_probe), hc_lca_norm_params, resolve,
+                   .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .norm = HC_SUM_OF_MAGNITUDES,
 };

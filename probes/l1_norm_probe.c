@@ -6,12 +6,10 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool resolve(hc_object *object) {
-    return hc_norm_resolve(object, HC_SUM_OF_MAGNITUDES);
-}
-
-const hc_probe_type hc_l1_norm_probe = {
-    .type = {"L1NormProbe", HC_PROBE, "The sum of the activity's magnitudes.",
-             sizeof(hc_norm_probe), params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_l1_norm_probe = {
+    .probe.type = {"L1NormProbe", HC_PROBE, "The sum of the activity's magnitudes.",
+                   sizeof(hc_norm_probe), params, hc_norm_resolve,
+                   .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
+    .norm = HC_SUM_OF_MAGNITUDES,
 };

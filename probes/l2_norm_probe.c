@@ -12,18 +12,16 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool resolve(hc_object *object) {
-    return hc_norm_resolve(object, HC_SUM_OF_SQUARES);
-}
-
 static void evaluate(hc_probe *probe) {
     for (int b = 0; b < probe->object.column->shape.nb; b++)
         probe->values[b] = pow(probe->values[b], ((l2_norm_probe *)probe)->exponent / 2);
 }
 
-const hc_probe_type hc_l2_norm_probe = {
-    .type = {"L2NormProbe", HC_PROBE, "A power of the activity's Euclidean norm.",
-             sizeof(l2_norm_probe), params, resolve, .allocate = hc_norm_allocate},
+const hc_norm_probe_type hc_l2_norm_probe = {
+    .probe.type = {"L2NormProbe", HC_PROBE, "A power of the activity's Euclidean norm.",
+                   sizeof(l2_norm_probe), params, hc_norm_resolve,
+                   .allocate = hc_layer_probe_allocate},
     HC_NORM_OPERATIONS,
-    .evaluate = evaluate,
+    .norm = HC_SUM_OF_SQUARES,
+    .probe.evaluate = evaluate,
 };

@@ -46,10 +46,9 @@ static bool resolve_mask(hc_norm_probe *self) {
                hc_format_shape_against(target, self->mask->domain.shape).text);
 }
 
-bool hc_norm_resolve(hc_object *object, hc_norm norm) {
+bool hc_norm_resolve(hc_object *object) {
     hc_norm_probe *self = (hc_norm_probe *)object;
     const hc_probe *energy = self->text.probe.energy;
-    self->norm = norm;
     if (energy && !hc_probe_type_of(energy)->sums_terms)
         return hc_fail_at(object, "energyProbe",
                           "energyProbe = \"%s\" names a %s, not a ColumnEnergyProbe",
@@ -67,20 +66,17 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
     return true;
 }
 
-bool hc_norm_allocate(hc_object *object) {
-    return hc_probe_text_allocate((hc_text_probe *)object, NULL);
-}
-
 static double sum_values(const hc_norm_probe *self, const hc_row *row, int64_t first,
                          int64_t count) {
-    return self->sum ? self->sum(self, count, row->activity + first)
-                     : row->kernels->norm(count, row->activity + first, self->norm, self->floor);
+    const hc_norm_probe_type *type = (const hc_norm_probe_type *)self->text.probe.object.type;
+    return type->sum ? type->sum(self, count, row->activity + first)
+                     : row->kernels->norm(count, row->activity + first, type->norm, self->floor);
 }
 
 // Sums each stretch of the row in which the mask is not zero.
 static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
     const hc_tensor *activity = hc_published(self->mask, 0);
-    const float *mask = hc_tensor_read(activity) + hc_row_offset(activity, row);
+    const float *mask = hc_row_in(activity, row);
     int64_t count = (int64_t)activity->shape.nx * activity->shape.nf, covered = row->count / count;
     double sum = 0;
     for (int64_t first = 0, end = 0; first < count; first = ++end) {

@@ -35,10 +35,6 @@ static bool resolve(hc_object *object) {
     return true;
 }
 
-static bool allocate(hc_object *object) {
-    return hc_probe_text_allocate((hc_text_probe *)object, NULL);
-}
-
 hc_partial_sum hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
     const hc_stats_probe *self = (const hc_stats_probe *)probe;
     const float *values = self->buffer == HC_OF_POTENTIAL ? row->potential : row->activity;
@@ -72,6 +68,6 @@ void hc_stats_report(hc_probe *probe) {
 
 const hc_probe_type hc_statistics_probe = {
     .type = {"StatsProbe", HC_PROBE, "The sum, extremes, mean and deviation of a layer's A or V.",
-             sizeof(hc_stats_probe), params, resolve, .allocate = allocate},
+             sizeof(hc_stats_probe), params, resolve, .allocate = hc_layer_probe_allocate},
     HC_STATS_OPERATIONS,
 };

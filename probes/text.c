@@ -85,3 +85,7 @@ void hc_probe_print(const hc_text_probe *self, int element, const char *format, 
     hc_stream_print(self->streams[element], line);
     hc_stream_print(self->streams[element], "\n");
 }
+
+bool hc_layer_probe_allocate(hc_object *object) {
+    return hc_probe_text_allocate((hc_text_probe *)object, NULL);
+}

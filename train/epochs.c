@@ -2,17 +2,10 @@
 
 #include "layers/input/samples/sample_layer.h"
 
-static bool feeds(const hc_network *network, const hc_layer *layer) {
-    HC_EACH (const hc_layer, input, network->inputs)
-        if (input == layer)
-            return true;
-    return false;
-}
-
 bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network) {
     hc_column *column = network->trainer->column;
     HC_EACH (hc_layer, layer, column->layers)
-        if (hc_as_sample_layer(layer) && feeds(network, layer) &&
+        if (hc_as_sample_layer(layer) && hc_list_find(network->inputs, layer) >= 0 &&
             !hc_list_add(&column->pool, &epochs->layers, layer))
             return false;
     return true;
@@ -52,7 +45,7 @@ bool hc_epochs_count(hc_epochs *epochs, const hc_network *network) {
             hc_max64(epochs->validation_samples, hc_sample_count(layer, HC_VALIDATION_SET));
     }
     HC_EACH (const hc_layer, layer, column->layers)
-        if (epochs->validation_samples > 0 && feeds(network, layer) &&
+        if (epochs->validation_samples > 0 && hc_list_find(network->inputs, layer) >= 0 &&
             !check_validation(epochs, network, layer))
             return false;
     return true;

@@ -85,9 +85,8 @@ static bool trace_input(hc_network *network, hc_layer *layer, int links) {
         return false;
     bool filters = links > 0 && is_filter(layer);
     hc_list *list = filters ? &network->filters : &network->inputs;
-    HC_EACH (const hc_layer, known, *list)
-        if (known == layer)
-            return true;
+    if (hc_list_find(*list, layer) >= 0)
+        return true;
     return (!filters || trace_input(network, layer->original, links - 1)) &&
            hc_list_add(&layer->object.column->pool, list, layer);
 }

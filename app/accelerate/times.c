@@ -83,7 +83,7 @@ static hc_trigger root_of(hc_trigger trigger) {
     const hc_layer *layer = trigger.layer;
     if (!layer || !layer->trigger.layer || layer->trigger_behavior != HC_UPDATE_ON_TRIGGER)
         return trigger;
-    return (hc_trigger){layer->pacemaker.layer, trigger.offset + layer->pacemaker.offset};
+    return (hc_trigger){layer->root_trigger.layer, trigger.offset + layer->root_trigger.offset};
 }
 
 // How long before the start of the next period something happens that is `offset` ahead of the
@@ -123,7 +123,7 @@ static bool settles_at_once(const hc_conversion *c, const hc_layer *layer) {
 static bool check_layer_trigger(const hc_conversion *c, const hc_layer *layer) {
     const hc_object *object = &layer->object;
     bool is_paced = layer->trigger.layer && layer->trigger_behavior == HC_UPDATE_ON_TRIGGER &&
-                    layer->pacemaker.layer->period > c->old->dt;
+                    layer->root_trigger.layer->period > c->old->dt;
     if (layer->reset_source)
         return hc_fail_at(object, "triggerBehavior", "it would be reset in every step");
     if (!is_paced)
@@ -131,7 +131,7 @@ static bool check_layer_trigger(const hc_conversion *c, const hc_layer *layer) {
                hc_fail_at(object, NULL,
                           "it gives a code new random values in every step; let the input "
                           "trigger it");
-    double offset = layer->pacemaker.offset;
+    double offset = layer->root_trigger.offset;
     bool is_first_step = lead_of(c, offset) > c->period - c->old->dt / 2;
     return (is_first_step ? settles_at_once(c, layer)
                           : is_late(c, offset) && !feeds_a_code(c, layer)) ||

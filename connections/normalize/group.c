@@ -63,6 +63,7 @@ bool hc_normalizer_add(hc_normalizer *self, hc_conn *conn) {
     if (!member)
         return false;
     member->conn = conn;
+    self->has_plastic_member |= ((hc_weighted_conn *)conn)->is_plastic;
     if (!conn->weights->per_neuron)
         return true;
     hc_box own = hc_weights_held_by(conn->weights, (hc_place){1, 1, 1}, (hc_place){0});
@@ -109,7 +110,8 @@ bool hc_join_group(hc_object *owner) {
     return ok;
 }
 
-hc_normalizer *hc_normalizer_of_group(const hc_conn *conn) {
+// The normaliser that acts on a connection, its own or its head's, or NULL if there is none.
+static hc_normalizer *normalizer_of_group(const hc_conn *conn) {
     const membership *self = membership_of(conn);
     return normalizer_of(self ? self->head : conn);
 }
@@ -147,3 +149,12 @@ const hc_method_type hc_no_normalizer = {
     .type = {"none", HC_NORMALIZER, "Leaves the weights as they are.", .size = sizeof(hc_method)},
     .check = check_none,
 };
+
+// Weights that do not learn still change if they are normalised together with some that do.
+unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed) {
+    hc_normalizer *group = normalizer_of_group(&self->conn);
+    bool changes =
+        self->is_plastic || (group && group->after_learning && group->has_plastic_member);
+    return HC_STATE_INITIAL | (compressed ? HC_STATE_COMPRESSED : 0) |
+           (changes ? 0 : HC_STATE_UNCHANGING);
+}

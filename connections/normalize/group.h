@@ -3,12 +3,14 @@
 #define HC_CONNECTIONS_NORMALIZE_GROUP_H
 
 #include "connections/normalize/units.h"
+#include "connections/weighted.h"
 
 // Adds a connection to the units of a normaliser.
 bool hc_normalizer_add(hc_normalizer *normalizer, hc_conn *conn);
 // Checks and joins those members and heads, of the owner's group, that have resolved by now.
 bool hc_join_group(hc_object *owner);
-// The normaliser that acts on a connection, its own or its head's, or NULL if there is none.
-hc_normalizer *hc_normalizer_of_group(const hc_conn *conn);
+
+// The state flags for a connection's own weights, and for anything of their shape.
+unsigned hc_weighted_storage(const hc_weighted_conn *self, bool compressed);
 
 #endif

@@ -24,8 +24,7 @@ typedef struct {
     hc_partial_sum *partials;
     hc_box area;
     int64_t next_step; // the first in which it has not yet run
-    bool has_warned;
-    enum { HC_NOT_YET_ASKED, HC_SOME_LEARN, HC_NONE_LEARNS } learning; // of the members
+    bool has_plastic_member, has_warned;
 } hc_normalizer;
 
 // Each weight becomes (w - shift) * factor.

@@ -18,15 +18,11 @@ static bool lags(const hc_index_layer *self) {
 // In the pooled layer's phase it updates after that layer, whatever their order in the file.
 static void follow_pooled_layer(hc_index_layer *self) {
     hc_list layers = self->base.object.column->layers;
-    int own = 0;
-    while (layers.items[own] != self)
-        own++;
-    for (int i = own + 1; i < layers.count; i++) {
-        if (layers.items[i] == self->pooled && self->pooled->phase == self->base.phase) {
-            memmove(layers.items + own, layers.items + own + 1, (size_t)(i - own) * sizeof(void *));
-            layers.items[i] = self;
-        }
-    }
+    int own = hc_list_find(layers, self), pooled = hc_list_find(layers, self->pooled);
+    if (pooled < own || self->pooled->phase != self->base.phase)
+        return;
+    memmove(layers.items + own, layers.items + own + 1, (size_t)(pooled - own) * sizeof(void *));
+    layers.items[pooled] = self;
 }
 
 static bool allocate(hc_object *object) {

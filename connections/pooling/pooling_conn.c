@@ -83,15 +83,10 @@ static bool resolve(hc_object *object) {
 }
 
 // The indices are due even if the post layer makes nothing of the channel.
-static bool ensure_delivery(hc_conn *conn) {
-    HC_EACH (const hc_conn, other, conn->post->inputs)
-        if (other == conn)
-            return true;
-    return hc_list_add(&conn->object.column->pool, &conn->post->inputs, conn);
-}
-
 static bool allocate(hc_object *object) {
-    return (!((hc_pooling *)object)->indices || ensure_delivery((hc_conn *)object)) &&
+    hc_list *inputs = &((hc_conn *)object)->post->inputs;
+    bool is_missing = ((hc_pooling *)object)->indices && hc_list_find(*inputs, object) < 0;
+    return (!is_missing || hc_list_add(&object->column->pool, inputs, object)) &&
            hc_windows_allocate(object);
 }
 

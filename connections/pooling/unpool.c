@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-// Keeps the rows of different threads out of one cache line.
-enum { ROW_GAP = 16 };
-
 static bool allocate_border(hc_unpooling *self, hc_column *column) {
     hc_domain domain = self->conn->pre->domain;
     hc_point halo = hc_geometry_halo(&self->original->reach);
@@ -25,11 +22,10 @@ bool hc_unpooling_allocate(hc_unpooling *self) {
     hc_column *column = self->conn->object.column;
     hc_shape subdomain = self->conn->post->subdomain.shape;
     self->goes_long_way = true;
-    self->row_capacity = (int64_t)subdomain.nx * subdomain.nf + ROW_GAP;
-    self->arrivals =
-        hc_pool_alloc(&column->pool, column->threads * self->row_capacity, sizeof *self->arrivals);
     self->offers = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->offers);
-    return self->arrivals && self->offers &&
+    return self->offers &&
+           hc_arrays_create(&self->arrivals, &column->pool, column->threads,
+                            (int64_t)subdomain.nx * subdomain.nf) &&
            hc_tensor_create(&self->arrived, &column->pool, subdomain, (hc_point){.x = 0}) &&
            allocate_border(self, column);
 }
@@ -111,7 +107,7 @@ static void gather_row(const hc_unpooling *self, const hc_delivery *order, int y
 void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order) {
     const hc_layer *numbered = self->original->base.conn.pre;
     hc_rows post = order->post;
-    target_row row = {self->arrivals + order->thread * self->row_capacity, .nx = post.nx,
+    target_row row = {hc_array_at(&self->arrivals, order->thread), .nx = post.nx,
                       .features = numbered->domain.shape.nf};
     int64_t length = (int64_t)row.nx * row.features;
     for (int i = 0; i < post.count; i++) {

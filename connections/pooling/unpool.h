@@ -16,8 +16,7 @@ typedef struct {
 
     hc_tensor bordered; // the indices with the neighbours', where windows overlap
     hc_halo_plan *halo_plan;
-    float *arrivals; // a row for each thread
-    int64_t row_capacity;
+    hc_tensor arrivals; // a row for each thread
 
     bool goes_long_way;
     int64_t *offers;   // for each neuron of a post subdomain

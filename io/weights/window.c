@@ -1,7 +1,5 @@
 #include "io/weights/window.h"
 
-#include "mpi/message.h"
-
 #include <string.h>
 
 static void find_core(hc_patch_window *window) {

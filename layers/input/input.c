@@ -172,9 +172,7 @@ static bool show(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
     if (!await_batch(reader, batch))
         return false;
     const hc_request *requests = reader->requests ? requests_of(reader, batch.number) : NULL;
-    int own = 0;
-    while (reader->consumers.items[own] != input)
-        own++;
+    int own = hc_list_find(reader->consumers, input);
     for (int b = 0; b < input->window.shape.nb; b++)
         scatter((conversion){input, requests ? &requests[b].samples[own] : NULL, activity, b});
     if (policy_of(input)->after_load)

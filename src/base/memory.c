@@ -125,6 +125,13 @@ bool hc_list_add(hc_pool *pool, hc_list *list, void *item) {
     return true;
 }
 
+int hc_list_find(hc_list list, const void *item) {
+    for (int i = 0; i < list.count; i++)
+        if (list.items[i] == item)
+            return i;
+    return -1;
+}
+
 void *hc_list_new(hc_pool *pool, hc_list *list, size_t size) {
     void *item = hc_pool_alloc(pool, 1, size);
     return item && hc_list_add(pool, list, item) ? item : NULL;

@@ -32,6 +32,8 @@ typedef struct {
 } hc_list;
 
 bool hc_list_add(hc_pool *pool, hc_list *list, void *item);
+// The index of an item, or -1.
+int hc_list_find(hc_list list, const void *item);
 // Allocates a zeroed item and appends it.
 void *hc_list_new(hc_pool *pool, hc_list *list, size_t size);
 // For lists of strings. The first appends a copy.

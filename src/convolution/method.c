@@ -1,10 +1,6 @@
 // What several methods share: the cost of direct sums, packing, and views of a layer's tensors.
 #include "convolution/method.h"
 
-static int whole_vectors(const hc_kernels *kernels, int features) {
-    return hc_ceil_div(features, kernels->lanes) * kernels->lanes;
-}
-
 double hc_direct_products(const hc_pass_plan *plan) {
     return (double)hc_element_size(plan->problem->output.whole) *
            pow(plan->problem->pool, HC_AXES) *
@@ -16,12 +12,6 @@ double hc_direct_cost(const hc_pass_plan *plan) {
     int filters = plan->geometry.filters;
     return 0.6 * hc_direct_products(plan) / filters *
            hc_ceil_div(filters, plan->resources.kernels->lanes);
-}
-
-int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry) {
-    hc_geometry padded = *geometry;
-    padded.filters = whole_vectors(kernels, padded.filters);
-    return hc_weight_count(&padded);
 }
 
 // A few channels at a time, so that the lines being read and written stay in the first cache.
@@ -41,7 +31,8 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
     int most = plan->resources.kernels->convolution.panel_width,
         panels = hc_ceil_div(cell.nf, most);
     int first = piece % panels * most, filters = hc_min(most, cell.nf - first);
-    int64_t width = whole_vectors(plan->resources.kernels, filters), phase = piece / panels;
+    int64_t lanes = plan->resources.kernels->lanes;
+    int64_t width = (filters + lanes - 1) / lanes * lanes, phase = piece / panels;
     int64_t size = hc_element_size(hc_patch_shape(stored)),
             step = plan->geometry.axis[HC_X].stretch;
     for (int64_t tap = 0; tap < hc_element_size(patch) / patch.nf; tap++) {

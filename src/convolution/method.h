@@ -60,9 +60,8 @@ static inline void hc_share_task(hc_conv_task task, int64_t count, bool is_dynam
     task.plan->resources.parallel_for(task.plan->resources.team, count, is_dynamic, work, &task);
 }
 
-// Packed weights for the gather kernel. A piece is one panel of filters at one pixel of the unit
+// Packs weights for the gather kernel. A piece is one panel of filters at one pixel of the unit
 // cell. With `pixels` above 1, so many neighbours along x become one pixel with all their filters.
-int64_t hc_packed_size(const hc_kernels *kernels, const hc_geometry *geometry);
 void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, int pixels,
                    float *panel);
 // For methods that read the weights of each source value together. Those are the problem's own for

@@ -7,7 +7,7 @@
 
 // MPI counts are ints, so long arrays travel in pieces.
 enum { LARGEST_COUNT = 1 << 26 };
-enum { MESSAGE_TAG = 2 };
+enum { MESSAGE_TAG = 2, FLOATS_TAG = 7 };
 
 hc_traffic hc_traffic_so_far;
 
@@ -102,6 +102,15 @@ size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity) {
     HC_WAITING(MPI_Recv(bytes, (int)capacity, MPI_BYTE, rank, MESSAGE_TAG, comm.handle, &status));
     MPI_Get_count(&status, MPI_BYTE, &size);
     return (size_t)size;
+}
+
+void hc_send_floats(hc_comm comm, int rank, const float *values, int count) {
+    HC_WAITING(MPI_Ssend(values, count, MPI_FLOAT, rank, FLOATS_TAG, comm.handle));
+}
+
+void hc_receive_floats(hc_comm comm, int rank, float *values, int count) {
+    HC_WAITING(
+        MPI_Recv(values, count, MPI_FLOAT, rank, FLOATS_TAG, comm.handle, MPI_STATUS_IGNORE));
 }
 
 void hc_count_reduction(hc_comm comm, int64_t count, size_t size) {

@@ -63,6 +63,9 @@ void hc_gather_to_all(hc_comm comm, const void *mine, int size, void *all);
 // Between two ranks, for less than 2 GB. The second returns the size of the message.
 void hc_send(hc_comm comm, int rank, const void *bytes, size_t size);
 size_t hc_receive(hc_comm comm, int rank, void *bytes, size_t capacity);
+// The same for floats. The sender waits for the receiver, so messages never pile up in its memory.
+void hc_send_floats(hc_comm comm, int rank, const float *values, int count);
+void hc_receive_floats(hc_comm comm, int rank, float *values, int count);
 
 // Each replaces the values on all ranks by the result over all ranks. Sums that round are in
 // mpi/reduce.h.

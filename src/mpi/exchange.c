@@ -21,21 +21,20 @@ void hc_route_add(hc_route *route, hc_run run) {
         route->runs[route->run_count - 1] = *last;
 }
 
-bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer *trace, const void *context) {
-    trace(context, route);
+bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer tracer, hc_place giver,
+                    hc_place taker) {
+    tracer.trace(tracer.context, giver, taker, route);
     if (route->run_count == 0)
         return true;
     *route = (hc_route){.runs = hc_pool_alloc(pool, route->run_count, sizeof *route->runs)};
     if (route->runs)
-        trace(context, route);
+        tracer.trace(tracer.context, giver, taker, route);
     return route->runs != NULL;
 }
 
-bool hc_exchange_add(hc_exchange *exchange, hc_pool *pool, hc_list *routes, int rank,
-                     hc_tracer *trace, const void *context) {
-    hc_route traced = {0};
-    if (!hc_route_trace(&traced, pool, trace, context))
-        return false;
+// An empty route is left out.
+static bool add_route(const hc_exchange *exchange, hc_pool *pool, hc_list *routes, int rank,
+                      hc_route traced) {
     int64_t count = traced.value_count * exchange->elements;
     if (count == 0)
         return true;
@@ -65,7 +64,7 @@ static void free_requests(void *context) {
             MPI_Request_free(&exchange->requests[direction][i]);
 }
 
-bool hc_exchange_commit(hc_exchange *exchange, hc_pool *pool) {
+static bool create_requests(hc_exchange *exchange, hc_pool *pool) {
     int count = exchange->sends.count + exchange->receives.count;
     if (count == 0 || !hc_has_peers(exchange->comm))
         return true;
@@ -85,6 +84,26 @@ bool hc_exchange_commit(hc_exchange *exchange, hc_pool *pool) {
                           route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
     }
     return true;
+}
+
+hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
+                              hc_tracer tracer) {
+    hc_exchange *exchange = hc_pool_alloc(pool, 1, sizeof *exchange);
+    if (!exchange)
+        return NULL;
+    *exchange = (hc_exchange){grid->all, elements};
+    bool ok = hc_route_trace(&exchange->local, pool, tracer, grid->at, grid->at);
+    for (int index = 0; ok && !is_local && index < grid->size.x * grid->size.y; index++) {
+        hc_place other = {index % grid->size.x, index / grid->size.x, grid->at.b};
+        int rank = hc_place_index(grid->size, other);
+        hc_route in = {0}, out = {0};
+        if (!hc_same_place(other, grid->at))
+            ok = hc_route_trace(&in, pool, tracer, other, grid->at) &&
+                 hc_route_trace(&out, pool, tracer, grid->at, other) &&
+                 add_route(exchange, pool, &exchange->receives, rank, in) &&
+                 add_route(exchange, pool, &exchange->sends, rank, out);
+    }
+    return ok && create_requests(exchange, pool) ? exchange : NULL;
 }
 
 typedef enum { PACK, UNPACK, WITHIN_RANK } move;

@@ -3,8 +3,7 @@
 #ifndef HC_MPI_EXCHANGE_H
 #define HC_MPI_EXCHANGE_H
 
-#include "base/tensor.h"
-#include "mpi/comm.h"
+#include "mpi/grid.h"
 
 // Values that lie in a row both in the source and in the target, as offsets in a batch element.
 typedef struct {
@@ -19,11 +18,16 @@ typedef struct {
     float *message;
 } hc_route;
 
-// A tracer calls hc_route_add for each run of a route. It is called twice, and must do the same.
-typedef void hc_tracer(const void *context, hc_route *route);
+// `trace` calls hc_route_add for each run that goes from one rank to another. It is called twice
+// for a route, and must do the same.
+typedef struct {
+    void (*trace)(const void *context, hc_place giver, hc_place taker, hc_route *route);
+    const void *context;
+} hc_tracer;
 
 void hc_route_add(hc_route *route, hc_run run);
-bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer *trace, const void *context);
+bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer tracer, hc_place giver,
+                    hc_place taker);
 
 typedef struct {
     hc_comm comm;
@@ -35,11 +39,10 @@ typedef struct {
     int request_count;
 } hc_exchange;
 
-// To plan an exchange, set `comm` and `elements`, trace `local`, add the routes to and from other
-// ranks, and commit it. None of that is collective. An empty route is left out.
-bool hc_exchange_add(hc_exchange *exchange, hc_pool *pool, hc_list *routes, int rank,
-                     hc_tracer *trace, const void *context);
-bool hc_exchange_commit(hc_exchange *exchange, hc_pool *pool);
+// Traces this rank's route to itself, and unless `is_local` those to and from the other ranks of
+// its slice. NULL if that fails. Not collective.
+hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
+                              hc_tracer tracer);
 
 // Forwards, the source's values replace the target's. Backwards is the adjoint: the target's values
 // are added to the source's. The two tensors may be the same.

@@ -3,7 +3,6 @@
 typedef struct {
     hc_redistribution pattern;
     const hc_tensor *source, *target;
-    hc_place giver, taker;
 } planner;
 
 // Tensors on other ranks are laid out otherwise, but only this rank's end of a route is used. The
@@ -23,37 +22,24 @@ static void trace_box(const planner *p, hc_box from, hc_box to, hc_box supplied,
                                          (int64_t)box.shape.nx * p->source->shape.nf});
 }
 
-static void trace(const void *context, hc_route *route) {
+static void trace(const void *context, hc_place giver, hc_place taker, hc_route *route) {
     const planner *p = context;
     const hc_redistribution *pattern = &p->pattern;
-    hc_box from = pattern->source_box(pattern->context, p->giver);
-    hc_box to = pattern->target_box(pattern->context, p->taker), box;
+    if (pattern->is_in_place && hc_same_place(giver, taker))
+        return;
+    hc_box from = pattern->source_box(pattern->context, giver);
+    hc_box to = pattern->target_box(pattern->context, taker), box;
     if (!pattern->supplies)
         trace_box(p, from, to, from, route);
     else if (hc_box_intersect(from, to, &box))
-        for (int64_t i = 0; pattern->supplies(pattern->context, p->giver, i, &box); i++)
+        for (int64_t i = 0; pattern->supplies(pattern->context, giver, i, &box); i++)
             trace_box(p, from, to, box, route);
 }
 
 hc_exchange *hc_plan_redistribution(hc_pool *pool, const hc_grid *grid, hc_redistribution pattern,
                                     const hc_tensor *source, const hc_tensor *target) {
-    hc_exchange *plan = hc_pool_alloc(pool, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
-    *plan = (hc_exchange){grid->all, .elements = 1};
-    planner local = {pattern, source, target, grid->at, grid->at};
-    bool ok = pattern.is_in_place || hc_route_trace(&plan->local, pool, trace, &local);
-    for (int index = 0; ok && !pattern.is_replicated && index < grid->slice.size; index++) {
-        hc_place other = hc_place_at(grid->size, index);
-        other.b = grid->at.b;
-        int rank = hc_place_index(grid->size, other);
-        planner in = {pattern, source, target, other, grid->at};
-        planner out = {pattern, source, target, grid->at, other};
-        if (!hc_same_place(other, grid->at))
-            ok = hc_exchange_add(plan, pool, &plan->receives, rank, trace, &in) &&
-                 hc_exchange_add(plan, pool, &plan->sends, rank, trace, &out);
-    }
-    return ok && hc_exchange_commit(plan, pool) ? plan : NULL;
+    return hc_plan_exchange(pool, grid, 1, pattern.is_replicated,
+                            (hc_tracer){trace, &(planner){pattern, source, target}});
 }
 
 void hc_redistribute(const hc_exchange *plan, hc_tensor source, hc_tensor target) {

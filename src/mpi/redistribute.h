@@ -4,7 +4,6 @@
 #define HC_MPI_REDISTRIBUTE_H
 
 #include "mpi/exchange.h"
-#include "mpi/grid.h"
 
 // Sets `box` to one of the boxes that the rank at `place` supplies, in global coordinates. False if
 // it has no more than `index` of them. No two ranks supply the same value to a third.

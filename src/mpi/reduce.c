@@ -90,9 +90,6 @@ void hc_reduce_vectors(const hc_grid *grid, hc_domain domain, const float *terms
         hc_sum_doubles(grid->slice, totals, elements * width);
 }
 
-static MPI_Datatype partial_type;
-static MPI_Op partial_addition;
-
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
 static void add_partials(void *parts, void *totals, int *count, MPI_Datatype *type) {
     (void)type;
@@ -108,32 +105,18 @@ static void add_partials(void *parts, void *totals, int *count, MPI_Datatype *ty
     }
 }
 
-static int undefine(MPI_Comm comm, int key, void *value, void *state) {
-    (void)comm, (void)key, (void)value, (void)state;
-    MPI_Op_free(&partial_addition);
-    return MPI_Type_free(&partial_type);
-}
-
-// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
-static void define_until_finalize(void) {
-    static bool is_defined;
-    if (is_defined)
-        return;
-    MPI_Type_contiguous(sizeof(hc_partial_sum) / sizeof(double), MPI_DOUBLE, &partial_type);
-    MPI_Type_commit(&partial_type);
-    MPI_Op_create(add_partials, true, &partial_addition);
-    int key;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, undefine, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    MPI_Comm_free_keyval(&key);
-    is_defined = true;
-}
-
 void hc_reduce_partials(hc_comm comm, hc_partial_sum *partials, int64_t count) {
     hc_count_reduction(comm, count, sizeof *partials);
-    if (hc_has_peers(comm))
-        define_until_finalize();
-    hc_all_reduce(comm, partials, count, sizeof *partials, partial_type, partial_addition);
+    if (!hc_has_peers(comm))
+        return;
+    MPI_Datatype type;
+    MPI_Op addition;
+    MPI_Type_contiguous(sizeof *partials / sizeof(double), MPI_DOUBLE, &type);
+    MPI_Type_commit(&type);
+    MPI_Op_create(add_partials, true, &addition);
+    hc_all_reduce(comm, partials, count, sizeof *partials, type, addition);
+    MPI_Op_free(&addition);
+    MPI_Type_free(&type);
 }
 
 void hc_sum_doubles(hc_comm comm, double *values, int64_t count) {

@@ -6,7 +6,6 @@
 #define HC_COLUMN_INTERFACE_COLUMN_H
 
 #include "base/index.h"
-#include "column/interface/mistakes.h"
 #include "column/interface/object.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
@@ -42,6 +41,15 @@ typedef enum {
 // Output, checkpoints and trainers join the step as hooks, which are collective.
 typedef bool hc_hook(hc_column *column, void *context);
 
+// A run ends at the first mistake in its params. A column that has a list of mistakes notes each
+// one there and goes on, leaving out the groups that depend on a broken one.
+typedef struct {
+    hc_pool pool;
+    hc_list messages;  // in the order found, each only once
+    hc_index known;    // the messages by their text
+    bool is_follow_on; // the pending error only follows from one of them
+} hc_mistakes;
+
 // The first values on this rank that a scan has found not to be finite.
 typedef struct {
     const hc_object *object; // NULL if there are none
@@ -76,7 +84,7 @@ struct hc_column {
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;
-    hc_tensor *drives;              // for each thread, the summed input of its present tile
+    hc_tensor drives;               // for each thread, the summed input of its present tile
     hc_partial_sum *probe_partials; // room for one reduction of all probes
     uint32_t next_seed;
     hc_profile profile;
@@ -116,6 +124,8 @@ double hc_column_length(const hc_column *column);
 // which continues the sentence "the numbers differ from PetaVision's, which ...".
 void hc_note_departure(const hc_object *object, const char *param, const char *reason);
 
+// Moves the pending error to the list.
+void hc_mistakes_add(hc_mistakes *mistakes);
 // Moves the pending error to the column's list of mistakes, and marks the object as broken. False
 // if the column has no such list, and so the caller must stop.
 bool hc_note_mistake(hc_object *object);

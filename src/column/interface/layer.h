@@ -205,7 +205,7 @@ bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field);
 void hc_layer_claim_halo(hc_layer *layer, hc_point halo);
 void hc_layer_tie_halos(hc_layer *a, hc_layer *b);
 
-// For the engine.
+// For the engine: the steps of set-up that all layers share. The second ends the ties of halos.
 bool hc_layer_resolve(hc_layer *layer);
 void hc_layer_settle_halo(hc_layer *layer);
 bool hc_layer_allocate(hc_layer *layer);

@@ -16,23 +16,14 @@ bool hc_visit_params(const hc_param *table, hc_param_visitor *visit, void *conte
     return visit_from(table, 0, visit, context);
 }
 
-typedef struct {
-    const char *name;
-    const hc_param *found;
-} search;
-
-static bool is_another(const hc_param *param, size_t offset, void *context) {
-    (void)offset;
-    search *wanted = context;
-    if (strcmp(param->name, wanted->name) == 0)
-        wanted->found = param;
-    return !wanted->found;
-}
-
 const hc_param *hc_find_param(const hc_param *table, const char *name) {
-    search wanted = {name, NULL};
-    hc_visit_params(table, is_another, &wanted);
-    return wanted.found;
+    const hc_param *found = NULL;
+    for (; !found && table && table->kind != HC_END_OF_TABLE; table++)
+        if (table->kind == HC_TABLE)
+            found = hc_find_param(table->table, name);
+        else if (strcmp(table->name, name) == 0)
+            found = table;
+    return found;
 }
 
 const char *hc_choice_word(const hc_choice *choices, int value) {

@@ -13,17 +13,13 @@ static bool allocate_object(hc_object *object) {
            hc_blame(object, NULL);
 }
 
-static bool allocate_workspace(hc_column *column) {
-    hc_shape drive = {.nb = 1, .nz = 1, .ny = 1, .nx = 1, .nf = 1};
+static bool allocate_drives(hc_column *column) {
+    int64_t length = 0;
     HC_EACH (const hc_layer, layer, column->layers) {
         int planes = hc_max(1, hc_layer_type_of(layer)->separate_channels);
-        drive.nx = hc_max(drive.nx, planes * (int)hc_tile_capacity(layer));
+        length = hc_max64(length, planes * hc_tile_capacity(layer));
     }
-    column->drives = hc_pool_alloc(&column->pool, column->threads, sizeof(hc_tensor));
-    bool ok = column->drives != NULL;
-    for (int thread = 0; ok && thread < column->threads; thread++)
-        ok = hc_tensor_create(&column->drives[thread], &column->pool, drive, (hc_point){.x = 0});
-    return ok;
+    return hc_arrays_create(&column->drives, &column->pool, column->threads, length);
 }
 
 bool hc_column_allocate(hc_column *column, int threads) {
@@ -34,7 +30,7 @@ bool hc_column_allocate(hc_column *column, int threads) {
                                 &column->next_progress, 0);
     HC_EACH (hc_object, object, column->objects)
         ok = ok && allocate_object(object);
-    return hc_agree(column->grid.all, ok && allocate_workspace(column));
+    return hc_agree(column->grid.all, ok && allocate_drives(column));
 }
 
 static void set_first_activity(hc_layer *layer) {

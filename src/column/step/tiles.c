@@ -62,18 +62,16 @@ static void receive(const hc_layer *layer, int element, int thread, hc_rows driv
     if (!overwrites)
         memset(drive.values, 0, (size_t)(plane * hc_max(1, separate)) * sizeof *drive.values);
     HC_EACH (const hc_conn, conn, layer->inputs) {
-        hc_rows target = drive;
+        hc_delivery order = {.element = element,
+                             .thread = thread,
+                             .scale = layer->channel_scale[conn->channel],
+                             .post = drive};
+        order.post.values += separate ? conn->channel * plane : 0;
         charge(&conn->object, thread);
-        target.values += separate ? conn->channel * plane : 0;
-        for (int arbor = 0; arbor < conn->arbors; arbor++, overwrites = false) {
-            hc_delivery order = {
-                arbor,
-                element,
-                thread,
-                hc_field_of(hc_published(conn->pre, conn->delay_steps[arbor]), element),
-                layer->channel_scale[conn->channel],
-                target,
-                overwrites};
+        for (; order.arbor < conn->arbors; order.arbor++, overwrites = false) {
+            order.pre =
+                hc_field_of(hc_published(conn->pre, conn->delay_steps[order.arbor]), element);
+            order.overwrites = overwrites;
             hc_conn_type_of(conn)->deliver(conn, &order);
         }
     }
@@ -113,7 +111,7 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
     hc_layer *layer = job->layer;
     const hc_layer_type *type = hc_layer_type_of(layer);
     hc_shape shape = layer->subdomain.shape;
-    float *drive = hc_tensor_write(&layer->object.column->drives[thread]);
+    float *drive = hc_array_at(&layer->object.column->drives, thread);
     int64_t index = slice * shape.ny + (int64_t)groups.first * job->tiling.row_multiple;
     hc_row row = hc_row_at(layer, index);
     int count = hc_min(shape.ny, groups.end * job->tiling.row_multiple) - row.y;

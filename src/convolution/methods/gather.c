@@ -57,7 +57,8 @@ static bool set_up(hc_pass_plan *plan) {
     hc_shape cell = hc_cell_shape(&geometry);
     cell.nf = hc_ceil_div(cell.nf, kernels->convolution.panel_width);
     plan->packed_pieces = (int)hc_element_size(cell);
-    plan->packed_size = hc_packed_size(kernels, &geometry);
+    geometry.filters = hc_ceil_div(geometry.filters, kernels->lanes) * kernels->lanes;
+    plan->packed_size = hc_weight_count(&geometry);
     plan->scratch_size = pool == 1 ? 0 : (2 + pool * pool) * room_for_maxima(plan);
     return true;
 }
