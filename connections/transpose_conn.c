@@ -39,7 +39,11 @@ static bool resolve(hc_object *object) {
     // Turned twice, they are the first weights again, with the patches outside the layer too.
     if (original->weights->transpose_of)
         return hc_weighted_use(&self->base, original->weights->transpose_of);
-    self->weights = hc_weights_transposed(original->weights);
+    self->weights = hc_weights_like(original->weights);
+    self->weights.geometry = hc_reverse_geometry(&original->weights->geometry);
+    self->weights.pre = original->weights->post;
+    self->weights.post = original->weights->pre;
+    self->weights.transpose_of = original->weights;
     return hc_weighted_use(&self->base, &self->weights);
 }
 

@@ -6,6 +6,7 @@
 #include "connections/init/oriented.h"
 #include "connections/normalize/normalize.h"
 #include "layers/input/input.h"
+#include "layers/warp/warp.h"
 #include "probes/norm.h"
 #include "train/loss.h"
 

@@ -28,18 +28,15 @@ static place choose_place(const hc_conn *conn, int64_t atom, uint64_t key) {
 // The features of one pixel of a patch of the residual, or NULL unless this rank answers for them.
 static const float *own_pixel(const hc_conn *conn, place from, int64_t pixel) {
     hc_box own = conn->post->subdomain;
-    const hc_tensor *residual = hc_published(conn->post, 0);
+    hc_box seen = own; // from the patch's corner
+    seen.origin = hc_point_minus(own.origin, hc_patch_corner(&conn->weights->geometry, from.at));
     hc_point at = hc_point_at(conn->weights->part.shape, pixel);
-    bool is_own = from.element >= own.first_element && from.element < hc_end_element(own) &&
-                  hc_counts_in_sums(&conn->object.column->grid, conn->post->domain);
-    for (int a = 0; a < HC_AXES; a++) {
-        at.at[a] += hc_head(conn->weights->geometry.axis[a], from.at.at[a]) - own.origin.at[a];
-        is_own = is_own && at.at[a] >= 0 && at.at[a] < own.shape.extent[a];
-    }
-    return is_own
-               ? hc_tensor_read(residual) +
-                     hc_tensor_offset(residual, from.element - own.first_element, at.z, at.y, at.x)
-               : NULL;
+    if (from.element < own.first_element || from.element >= hc_end_element(own) ||
+        !hc_box_contains(seen, at) ||
+        !hc_counts_in_sums(&conn->object.column->grid, conn->post->domain))
+        return NULL;
+    return hc_read_at(hc_published(conn->post, 0), from.element - own.first_element,
+                      hc_point_minus(at, seen.origin));
 }
 
 static double own_squares(const hc_conn *conn, place from) {

@@ -5,14 +5,6 @@
 
 #include "connections/normalize/units.h"
 
-// A `solve` for a unit of this size.
-static inline bool hc_scale_to(double target, double size, float tolerance, hc_rescaling *result) {
-    if (fabs(size) <= tolerance || size == 0)
-        return false;
-    *result = (hc_rescaling){.factor = (float)(target / size)};
-    return true;
-}
-
 // The second table includes the first, and adds what happens before a unit is measured.
 extern const hc_param hc_normalizer_params[], hc_constrained_normalizer_params[];
 
@@ -20,9 +12,9 @@ bool hc_normalizer_check(hc_method *method, hc_object *owner);
 // Normalises the owner's group if that is due, and at most once in a step. Collective.
 bool hc_normalize(hc_method *method, hc_object *owner);
 
-#define HC_NORMALIZED_BY(measuring, solving)                                                       \
+#define HC_NORMALIZED_BY(measuring, sizing)                                                        \
     .method.check = hc_normalizer_check, .method.apply = hc_normalize, .measure = (measuring),     \
-    .solve = (solving)
+    .size_of = (sizing)
 
 // A `measure` for the sum.
 void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,

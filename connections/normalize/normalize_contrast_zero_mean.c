@@ -16,19 +16,16 @@ static void measure(const hc_kernels *kernels, int64_t count, const float *value
     partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
 }
 
-static bool solve(const hc_partial_sum *unit, double target, float tolerance,
-                  hc_rescaling *result) {
+static hc_unit_size size_of(const hc_partial_sum *unit) {
     double mean = unit->sum / unit->count, mean_square = unit->squares / unit->count;
     double variance = mean_square - mean * mean;
-    if (fabs(unit->sum) <= tolerance || variance <= LEAST_VARIANCE * mean_square)
-        return false;
-    *result = (hc_rescaling){(float)mean, (float)(target / sqrt(variance))};
-    return true;
+    double deviation = variance <= LEAST_VARIANCE * mean_square ? 0 : sqrt(variance);
+    return (hc_unit_size){.size = deviation, .judged = unit->sum, .centre = mean};
 }
 
 const hc_normalizer_type hc_normalize_contrast_zero_mean = {
     .method.type = {"normalizeContrastZeroMean", HC_NORMALIZER,
                     "Gives each kernel a mean of 0 and the same standard deviation.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, solve),
+    HC_NORMALIZED_BY(measure, size_of),
 };

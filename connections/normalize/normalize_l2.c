@@ -12,13 +12,12 @@ static void measure(const hc_kernels *kernels, int64_t count, const float *value
     partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
 }
 
-static bool solve(const hc_partial_sum *unit, double target, float tolerance,
-                  hc_rescaling *result) {
-    return hc_scale_to(target, sqrt(unit->squares), tolerance, result);
+static hc_unit_size size_of(const hc_partial_sum *unit) {
+    return (hc_unit_size){.size = sqrt(unit->squares), .judged = sqrt(unit->squares)};
 }
 
 const hc_normalizer_type hc_normalize_l2 = {
     .method.type = {"normalizeL2", HC_NORMALIZER, "Gives each kernel the same L2 norm.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, solve),
+    HC_NORMALIZED_BY(measure, size_of),
 };

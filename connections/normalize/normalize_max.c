@@ -13,13 +13,12 @@ static void measure(const hc_kernels *kernels, int64_t count, const float *value
     partial->greatest = fmax(partial->greatest, hc_largest(count, values, false));
 }
 
-static bool solve(const hc_partial_sum *unit, double target, float tolerance,
-                  hc_rescaling *result) {
-    return hc_scale_to(target, unit->greatest, tolerance, result);
+static hc_unit_size size_of(const hc_partial_sum *unit) {
+    return (hc_unit_size){.size = unit->greatest, .judged = unit->greatest};
 }
 
 const hc_normalizer_type hc_normalize_max = {
     .method.type = {"normalizeMax", HC_NORMALIZER, "Gives each kernel the same largest weight.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, solve),
+    HC_NORMALIZED_BY(measure, size_of),
 };

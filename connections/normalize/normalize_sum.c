@@ -7,13 +7,12 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool solve(const hc_partial_sum *unit, double target, float tolerance,
-                  hc_rescaling *result) {
-    return hc_scale_to(target, unit->sum, tolerance, result);
+static hc_unit_size size_of(const hc_partial_sum *unit) {
+    return (hc_unit_size){.size = unit->sum, .judged = unit->sum};
 }
 
 const hc_normalizer_type hc_normalize_sum = {
     .method.type = {"normalizeSum", HC_NORMALIZER, "Gives each kernel the same sum.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(hc_measure_sum, solve),
+    HC_NORMALIZED_BY(hc_measure_sum, size_of),
 };

@@ -94,20 +94,19 @@ static void measure(const walk *job, unit_part part, hc_partial_sum *partial) {
     }
 }
 
-static bool solve(walk *job, const hc_partial_sum *partial, hc_rescaling *rescaling) {
-    if (job->type->solve(partial, job->target, job->normalizer->tolerance, rescaling))
-        return true;
+static void rescale(walk *job, unit_part part, const hc_partial_sum *partial) {
+    hc_unit_size unit = job->type->size_of(partial);
+    if (fabs(unit.judged) <= job->normalizer->tolerance || unit.size == 0) {
 #pragma omp atomic write
-    job->left_some = true;
-    return false;
-}
-
-static void rescale(unit_part part, hc_rescaling by) {
+        job->left_some = true;
+        return;
+    }
+    float centre = (float)unit.centre, factor = (float)(job->target / unit.size);
     int64_t count = part.weights->patch_size;
     for (int arbor = 0; arbor < part.arbors; arbor++) {
         float *values = patch_of(part, arbor);
         for (int64_t i = 0; i < count; i++)
-            values[i] = (values[i] - by.shift) * by.factor;
+            values[i] = (values[i] - centre) * factor;
     }
 }
 
@@ -117,12 +116,10 @@ static void rescale_whole_units(void *context, int64_t first, int64_t end, int t
     walk *job = context;
     for (int64_t unit = first; unit < end; unit++) {
         hc_partial_sum partial = hc_empty_sum();
-        hc_rescaling rescaling;
         HC_EACH (const hc_group_member, member, job->normalizer->members)
             measure(job, part_of(job, member, unit), &partial);
-        if (solve(job, &partial, &rescaling))
-            HC_EACH (const hc_group_member, member, job->normalizer->members)
-                rescale(part_of(job, member, unit), rescaling);
+        HC_EACH (const hc_group_member, member, job->normalizer->members)
+            rescale(job, part_of(job, member, unit), &partial);
     }
 }
 
@@ -160,10 +157,8 @@ static void measure_parts(void *context, int64_t first, int64_t end, int thread)
 static void rescale_parts(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     walk *job = context;
-    hc_rescaling rescaling;
     for (int64_t unit = first; unit < end; unit++)
-        if (solve(job, partial_of(job, unit), &rescaling))
-            rescale(part_of(job, job->member, unit), rescaling);
+        rescale(job, part_of(job, job->member, unit), partial_of(job, unit));
 }
 
 static void walk_members(walk *job, hc_work *work) {

@@ -27,18 +27,18 @@ typedef struct {
     bool has_plastic_member, has_warned;
 } hc_normalizer;
 
-// Each weight becomes (w - shift) * factor.
+// A unit's weights become (w - centre) * strength / size. It is left as it is if its size is 0, or
+// if `judged` is within the tolerance of 0.
 typedef struct {
-    float shift, factor;
-} hc_rescaling;
+    double size, judged, centre;
+} hc_unit_size;
 
 typedef struct {
     hc_method_type method;
-    // Adds some weights to the members of the partial sum that `solve` reads, but for the count.
+    // Adds some weights to the members of the partial sum that `size_of` reads, but for the count.
     void (*measure)(const hc_kernels *kernels, int64_t count, const float *values,
                     hc_partial_sum *partial);
-    // False leaves the unit as it is.
-    bool (*solve)(const hc_partial_sum *unit, double target, float tolerance, hc_rescaling *result);
+    hc_unit_size (*size_of)(const hc_partial_sum *unit);
 } hc_normalizer_type;
 
 static inline bool hc_has_hole(const hc_normalizer *normalizer) {

@@ -1,6 +1,5 @@
-#include "connections/pooling/windows.h"
-
 #include "connections/pooling/indices.h"
+#include "connections/pooling/windows.h"
 
 #include <strings.h>
 

@@ -72,26 +72,10 @@ static bool allocate(hc_object *object) {
     return check_index_range(self) && hc_unpooling_allocate(self);
 }
 
-static void prepare(hc_conn *conn) {
-    hc_unpooling *self = (hc_unpooling *)conn;
-    if (self->original)
-        hc_unpooling_prepare(self);
-    else
-        hc_windows_prepare(conn);
-}
-
-static void deliver(const hc_conn *conn, const hc_delivery *order) {
-    const hc_unpooling *self = (const hc_unpooling *)conn;
-    if (self->original)
-        hc_unpooling_deliver(self, order);
-    else
-        hc_windows_deliver(conn, order);
-}
-
 const hc_conn_type hc_transpose_pooling_conn = {
     .type = {"TransposePoolingConn", HC_CONNECTION,
              "Sends values back the way that a PoolingConn took them.", sizeof(hc_unpooling),
              params, resolve, .allocate = allocate},
-    .prepare = prepare,
-    .deliver = deliver,
+    .prepare = hc_unpooling_prepare,
+    .deliver = hc_unpooling_deliver,
 };

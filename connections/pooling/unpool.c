@@ -37,8 +37,10 @@ static void share_indices(hc_unpooling *self) {
 }
 
 // Once there are no strays, none can come, and so the search for them ends.
-void hc_unpooling_prepare(hc_unpooling *self) {
-    const hc_conn *conn = self->conn;
+void hc_unpooling_prepare(hc_conn *conn) {
+    hc_unpooling *self = (hc_unpooling *)conn;
+    if (!self->original)
+        hc_windows_prepare(conn);
     if (self->goes_long_way && !conn->post->domain.replicated)
         self->goes_long_way =
             hc_any(conn->object.column->grid.slice, hc_unpooling_has_strays(self));
@@ -104,7 +106,12 @@ static void gather_row(const hc_unpooling *self, const hc_delivery *order, int y
                      values.origin + z * values.stride_z + j * values.stride_y);
 }
 
-void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order) {
+void hc_unpooling_deliver(const hc_conn *conn, const hc_delivery *order) {
+    const hc_unpooling *self = (const hc_unpooling *)conn;
+    if (!self->original) {
+        hc_windows_deliver(conn, order);
+        return;
+    }
     const hc_layer *numbered = self->original->base.conn.pre;
     hc_rows post = order->post;
     target_row row = {hc_array_at(&self->arrivals, order->thread), .nx = post.nx,

@@ -28,9 +28,9 @@ enum { HC_EXACT_INDICES = 1 << 24 };
 
 // `conn` and `original` must be set.
 bool hc_unpooling_allocate(hc_unpooling *self);
-// Collective.
-void hc_unpooling_prepare(hc_unpooling *self);
-void hc_unpooling_deliver(const hc_unpooling *self, const hc_delivery *order);
+// The operations of the connection's type.
+void hc_unpooling_prepare(hc_conn *conn);
+void hc_unpooling_deliver(const hc_conn *conn, const hc_delivery *order);
 
 // Whether any index of this rank is not one that a pooling could have given.
 bool hc_unpooling_has_strays(const hc_unpooling *self);

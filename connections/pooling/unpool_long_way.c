@@ -74,16 +74,13 @@ bool hc_unpooling_has_strays(const hc_unpooling *self) {
 
 static void make_offer(const hc_unpooling *self, sender s, hc_box receiver) {
     const hc_layer *pre = self->conn->pre, *numbered = self->original->base.conn.pre;
+    receiver.origin = hc_point_minus(receiver.origin, numbered->subdomain.origin);
     hc_point at = hc_index_point(numbered, s.index);
-    for (int a = 0; a < HC_AXES; a++)
-        at.at[a] += numbered->subdomain.origin.at[a] - receiver.origin.at[a];
-    hc_shape subdomain = receiver.shape;
-    if (!hc_box_contains((hc_box){.shape = subdomain}, at))
+    if (!hc_box_contains(receiver, at))
         return;
     float value = hc_read_at(hc_published(pre, 0), s.element, s.at)[s.feature];
-    int64_t pixel =
-        (((int64_t)s.element * subdomain.nz + at.z) * subdomain.ny + at.y) * subdomain.nx + at.x;
-    int64_t *best = self->offers + pixel * subdomain.nf + s.index % subdomain.nf;
+    int64_t *best = self->offers + s.element * hc_element_size(receiver.shape) +
+                    hc_first_patch(receiver, at) + s.index % receiver.shape.nf;
     *best = hc_max64(*best, encode_offer(value, hc_index_at(pre, s.at) + s.feature));
 }
 

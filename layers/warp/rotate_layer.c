@@ -34,15 +34,16 @@ static hc_warp rotation(float angle) {
 
 static bool resolve(hc_object *object) {
     hc_warp_layer *self = (hc_warp_layer *)object;
-    self->warp_for = rotation;
     self->unit = ((rotate_layer *)object)->units == DEGREES ? (float)(M_PI / 180) : 1;
-    self->log_suffix = "_WriteAnglesFile";
     hc_warp_order_range(self, "angleMin", "angleMax");
     return true;
 }
 
-const hc_layer_type hc_rotate_layer = {
-    .type = {"RotateLayer", HC_LAYER, "The summed input, turned by a random angle at each update.",
-             sizeof(rotate_layer), params, .resolve = resolve, HC_WARP_STAGES},
+const hc_warp_type hc_rotate_layer = {
+    .layer.type = {"RotateLayer", HC_LAYER,
+                   "The summed input, turned by a random angle at each update.",
+                   sizeof(rotate_layer), params, resolve, .allocate = hc_warp_allocate},
     HC_WARP_OPERATIONS,
+    .warp_for = rotation,
+    .log_suffix = "_WriteAnglesFile",
 };

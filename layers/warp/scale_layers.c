@@ -15,11 +15,9 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static bool resolve(hc_object *object, hc_warp (*warp_for)(float)) {
+static bool resolve(hc_object *object) {
     hc_warp_layer *self = (hc_warp_layer *)object;
-    self->warp_for = warp_for;
     self->unit = 1;
-    self->log_suffix = "_WriteScaleFactorsFile";
     hc_warp_order_range(self, "scaleFactorMin", "scaleFactorMax");
     return self->min >= SMALLEST_FACTOR ||
            hc_fail_at(object, "scaleFactorMin", "scaleFactorMin is %g, but must be at least %g",
@@ -30,28 +28,24 @@ static hc_warp stretch_x(float factor) {
     return (hc_warp){.xx = 1 / factor, .yy = 1};
 }
 
-static bool resolve_x(hc_object *object) {
-    return resolve(object, stretch_x);
-}
-
-const hc_layer_type hc_scale_x_layer = {
-    .type = {"ScaleXLayer", HC_LAYER,
-             "The summed input, stretched along x by a random factor at each update.",
-             sizeof(hc_warp_layer), params, .resolve = resolve_x, HC_WARP_STAGES},
+const hc_warp_type hc_scale_x_layer = {
+    .layer.type = {"ScaleXLayer", HC_LAYER,
+                   "The summed input, stretched along x by a random factor at each update.",
+                   sizeof(hc_warp_layer), params, resolve, .allocate = hc_warp_allocate},
     HC_WARP_OPERATIONS,
+    .warp_for = stretch_x,
+    .log_suffix = "_WriteScaleFactorsFile",
 };
 
 static hc_warp stretch_y(float factor) {
     return (hc_warp){.xx = 1, .yy = 1 / factor};
 }
 
-static bool resolve_y(hc_object *object) {
-    return resolve(object, stretch_y);
-}
-
-const hc_layer_type hc_scale_y_layer = {
-    .type = {"ScaleYLayer", HC_LAYER,
-             "The summed input, stretched along y by a random factor at each update.",
-             sizeof(hc_warp_layer), params, .resolve = resolve_y, HC_WARP_STAGES},
+const hc_warp_type hc_scale_y_layer = {
+    .layer.type = {"ScaleYLayer", HC_LAYER,
+                   "The summed input, stretched along y by a random factor at each update.",
+                   sizeof(hc_warp_layer), params, resolve, .allocate = hc_warp_allocate},
     HC_WARP_OPERATIONS,
+    .warp_for = stretch_y,
+    .log_suffix = "_WriteScaleFactorsFile",
 };

@@ -49,8 +49,9 @@ static void sample(const hc_warp_layer *self, const hc_row *row, int first, int 
     const hc_layer *layer = &self->layer;
     const hc_tensor *source = is_divided(layer) ? &self->whole : &layer->potential;
     hc_shape whole = source->shape;
+    const hc_warp_type *type = (const hc_warp_type *)layer->object.type;
     hc_warp warp =
-        self->warp_for(drawn_number(self, layer->subdomain.first_element + row->element));
+        type->warp_for(drawn_number(self, layer->subdomain.first_element + row->element));
     float centre_x = (float)(whole.nx - 1) / 2, centre_y = (float)(whole.ny - 1) / 2;
     float y = (float)(layer->subdomain.origin.y + row->y) - centre_y;
     float *pixel = row->activity + (int64_t)first * whole.nf;
@@ -160,6 +161,7 @@ static bool create_generators(hc_warp_layer *self) {
 
 bool hc_warp_allocate(hc_object *object) {
     hc_warp_layer *self = (hc_warp_layer *)object;
+    const hc_warp_type *type = (const hc_warp_type *)object->type;
     hc_pool *pool = &object->column->pool;
     hc_shape whole = self->layer.domain.shape;
     whole.nb = self->layer.subdomain.shape.nb;
@@ -169,6 +171,6 @@ bool hc_warp_allocate(hc_object *object) {
     return create_generators(self) &&
            (hc_is_empty(self->log_name) ||
             hc_stream_declare_text(object, self->log_name,
-                                   hc_pool_format(pool, "%s%s", object->name, self->log_suffix),
+                                   hc_pool_format(pool, "%s%s", object->name, type->log_suffix),
                                    NULL, &self->log));
 }

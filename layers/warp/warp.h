@@ -18,16 +18,18 @@ typedef struct {
     float min, max;
     const char *log_name;
 
-    // The type sets these when it resolves.
-    hc_warp (*warp_for)(float number);
-    float unit;             // multiplies what is drawn between min and max
-    const char *log_suffix; // of the log's checkpoint entry
-
+    float unit; // multiplies what is drawn between min and max; the type sets it as it resolves
     hc_generator *generators; // for the whole batch, on every rank
     uint32_t next_seed;       // the column's, after this layer's block
     hc_stream *log;
     hc_tensor whole; // the potential of the whole layer, if ranks divide it
 } hc_warp_layer;
+
+typedef struct {
+    hc_layer_type layer;
+    hc_warp (*warp_for)(float number);
+    const char *log_suffix; // of the log's checkpoint entry
+} hc_warp_type;
 
 // Swaps min and max, which these parameters give, if they are the wrong way round.
 void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char *max_param);
@@ -37,8 +39,8 @@ bool hc_warp_allocate(hc_object *object);
 void hc_warp_pre_pass(hc_layer *layer);
 void hc_warp_activate(const hc_layer *layer, const hc_row *row);
 
-#define HC_WARP_STAGES .allocate = hc_warp_allocate
 #define HC_WARP_OPERATIONS                                                                         \
-    .check = hc_warp_check, .pre_pass = hc_warp_pre_pass, .activate = hc_warp_activate
+    .layer.check = hc_warp_check, .layer.pre_pass = hc_warp_pre_pass,                              \
+    .layer.activate = hc_warp_activate
 
 #endif

@@ -16,15 +16,6 @@ hc_weights hc_weights_like(const hc_weights *weights) {
                         .post = weights->post};
 }
 
-hc_weights hc_weights_transposed(hc_weights *original) {
-    hc_weights back = hc_weights_like(original);
-    back.geometry = hc_reverse_geometry(&original->geometry);
-    back.pre = original->post;
-    back.post = original->pre;
-    back.transpose_of = original;
-    return back;
-}
-
 hc_box hc_area_of(hc_domain layer, hc_place parts, hc_place at) {
     hc_box box = hc_share(layer, parts, at);
     box.first_element = 0;

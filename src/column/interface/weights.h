@@ -29,8 +29,6 @@ typedef struct hc_weights {
 
 // Weights of the same shape, not yet allocated.
 hc_weights hc_weights_like(const hc_weights *weights);
-// The same synapses from the other side, which follow the original.
-hc_weights hc_weights_transposed(hc_weights *original);
 
 bool hc_weights_allocate(hc_weights *weights, hc_pool *pool);
 // Brings weights that follow others up to date. Costs nothing if nothing has changed.
