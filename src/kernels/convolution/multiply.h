@@ -48,8 +48,8 @@ static void multiply_densely(hc_matrix a, hc_matrix b, int depth, float scale, h
     for (int x = 0; x < c.nx; x += PANEL_WIDTH) {
         panel.features = hc_min(PANEL_WIDTH, c.nx - x);
         float *to = packed;
-        for (const float *from = b.values + x; from < b.values + depth * b.stride;
-             from += b.stride) {
+        for (int row = 0; row < depth; row++) {
+            const float *from = b.values + row * b.stride + x;
             UNROLLED for (int at = 0; at < PANEL_WIDTH; at += LANES) {
                 if (at % LINE_FLOATS == 0)
                     __builtin_prefetch(from + at + (int64_t)PANELS_AHEAD * PANEL_WIDTH, 0, 2);
