@@ -74,6 +74,7 @@ class Properties(TrainingTest):
                 network = random_network(seed)
                 folder = self.run_quickly(network, str(seed))
                 first = (folder / "output").rename(folder / "first")
+                (folder / "last").rename(first / "last")
                 self.succeed("-p first/pv.params -t 1", program=FAULTY, folder=folder)
                 again = folder / "output"
                 assert printed_settings(first / "pv.params") == printed_settings(

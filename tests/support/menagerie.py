@@ -90,6 +90,12 @@ AdaptiveTimeScaleProbe "Steps" = { targetName = "Energy"; probeOutputFile = "ste
 KneeTimeScaleProbe "Knee" = { targetName = "Energy"; textOutputFlag = false; };
 LogTimeScaleProbe "Log" = { #include "Knee"; };
 ISTALayer "ISTALayer" = { #include "Sum"; VThresh = 0.1; };
+SparseCodeLayer "Solved" = { nf = 2; phase = 1; writeStep = -1; lambda = 0.1; maxIterations = 2;
+    tolerance = 0.9; inputLayerName = "Frames"; dictionaryConnName = "Atoms"; };
+HyPerLayer "Residual" = { #include "Sum"; };
+IdentConn "FramesToResidual" = { channelCode = 0; };
+DictionaryConn "Atoms" = { preLayerName = "Solved"; postLayerName = "Residual"; channelCode = 1;
+    nxp = 3; nyp = 3; writeStep = -1; };
 """
 PLAIN = """ANNLayer MomentumLCALayer ANNErrorLayer ANNSquaredLayer PtwiseProductLayer
 PtwiseQuotientLayer GaussianNoiseLayer DropoutLayer LIF LIFGap Retina"""
