@@ -1,5 +1,6 @@
 #include "io/checkpoint/signals.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 
 #include <signal.h>
@@ -9,19 +10,32 @@ static const struct {
     const char *name;
     int number;
     bool only_if_fatal; // what nohup ignores, or the library's caller handles, is left alone
-    int flags;
 } caught[] = {
-    {"SIGUSR1", SIGUSR1},       {"SIGUSR2", SIGUSR2},
-    {"SIGTERM", SIGTERM},       {"SIGINT", SIGINT, false, SA_RESETHAND},
-    {"SIGHUP", SIGHUP, true},   {"SIGQUIT", SIGQUIT, true, SA_RESETHAND},
-    {"SIGPIPE", SIGPIPE, true}, {"SIGXCPU", SIGXCPU, true},
-    {"SIGALRM", SIGALRM, true}, {"SIGPWR", SIGPWR, true},
+    {"SIGUSR1", SIGUSR1},       {"SIGUSR2", SIGUSR2},       {"SIGTERM", SIGTERM},
+    {"SIGINT", SIGINT},         {"SIGHUP", SIGHUP, true},   {"SIGQUIT", SIGQUIT, true},
+    {"SIGPIPE", SIGPIPE, true}, {"SIGXCPU", SIGXCPU, true}, {"SIGALRM", SIGALRM, true},
+    {"SIGPWR", SIGPWR, true},
 };
+
+// In seconds. `timeout` and other wrappers pass on a signal that the whole group gets too, so a
+// second that follows this closely is no second Ctrl-C.
+static const double ECHO = 0.2;
 
 // Any thread may be the one that a signal interrupts.
 static atomic_int stop_signal, requests, answered;
+static _Atomic double first_interrupt;
+
+static void end_if_second(int number) {
+    double first = 0, now = hc_seconds();
+    if (!atomic_compare_exchange_strong(&first_interrupt, &first, now) && now - first > ECHO) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
 
 static void note_signal(int number) {
+    if (number == SIGINT || number == SIGQUIT)
+        end_if_second(number);
     if (number == SIGUSR1)
         requests++;
     else
@@ -30,7 +44,7 @@ static void note_signal(int number) {
 
 void hc_catch_signals(void) {
     for (int i = 0; i < HC_COUNT(caught); i++) {
-        struct sigaction old, action = {.sa_flags = SA_RESTART | caught[i].flags};
+        struct sigaction old, action = {.sa_flags = SA_RESTART};
         action.sa_handler = note_signal;
         sigemptyset(&action.sa_mask);
         sigaction(caught[i].number, NULL, &old);
