@@ -171,3 +171,25 @@ class PatchTest(ProgramTest):
         late = conn("PlasticCloneConn", "Late", "Coarse", "Fine", 'originalConnName = "Back";')
         self.write("net.params", network() + late)
         self.refuse("-p net.params", "Late", "FeedbackConn", "must name a HyPerConn")
+
+
+def test_a_change_into_a_broadcast_layer_is_divided_by_its_active_pre_neurons(program):
+    settings = f"nxp = 1; nyp = 1; {RANDOM} {LEARNS} {PLAIN}"
+    program.write(
+        "net.params",
+        column("")
+        + layer("Pre", "nf = 5;")
+        + layer("Post", "broadcastFlag = true; nf = 4; phase = 1;")
+        + conn("HyPerConn", "In", "Pre", "Post", settings),
+    )
+    program.succeed("-p net.params -t 1")
+    output = program.folder / "output"
+    pre, post = (
+        np.reshape(read_layer(output / f"{name}.pvp")[2:4], (2, -1)) for name in ("Pre", "Post")
+    )
+    before, after = (np.ravel(it.values) for it in read_weights(output / "In.pvp")[:2])
+    active = np.count_nonzero(pre, axis=0)
+    assert set(active) == {0, 1, 2}
+    assert post.any()
+    expected = 0.005 * pre.T @ post / np.maximum(1, active)[:, None]
+    assert np.abs(after - before - expected.ravel()).max() < 1e-7
