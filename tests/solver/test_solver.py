@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from support.program import snapshot
 from support.pvp_files import read_layer
 from support.sparse_coding import Input, Problem, random_input, read_log

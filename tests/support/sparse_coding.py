@@ -82,7 +82,8 @@ class Problem:
     def size_of(self, shape, is_broadcast):
         if is_broadcast:
             return f"broadcastFlag = true; nf = {shape[3]};"
-        scales = (f"n{a}Scale = {n / c};" for a, n, c in zip("zyx", shape, self.column))  # noqa: B905
+        axes = zip("zyx", shape[:3], self.column, strict=True)
+        scales = (f"n{axis}Scale = {side / whole};" for axis, side, whole in axes)
         return f"{' '.join(scales)} nf = {shape[3]};"
 
     def write(self, program, batch=None, steps=1):
@@ -97,9 +98,8 @@ class Problem:
                 if values is not None:
                     np.save(program.folder / f"{name}.npy", values.astype("<f4"))
                     size = self.size_of(values.shape[1:], source.is_broadcast)
-                    groups.append(
-                        f'NpyLayer "{name}" = {{ {size} inputPath = "{name}.npy"; writeStep = -1; }};'
-                    )
+                    files = f'inputPath = "{name}.npy"; writeStep = -1;'
+                    groups.append(f'NpyLayer "{name}" = {{ {size} {files} }};')
                     names[param].append(name)
             np.save(program.folder / f"atoms{i}.npy", source.atoms.astype("<f4"))
             size = self.size_of(source.values.shape[1:], source.is_broadcast)
