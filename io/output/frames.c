@@ -38,7 +38,7 @@ static void write_layer(const layer_file *file, float *band) {
     int frames = hc_spread_window(spread).shape.nb;
     if (file->stream)
         hc_pvp_set_frame_count(&writer, file->stream->frames + frames);
-    if (hc_stream_end(file->stream, &writer))
+    if (hc_stream_end(file->stream, &writer) && file->stream)
         file->stream->frames += frames;
 }
 

@@ -13,11 +13,7 @@ lint:
 	@$(MAKE) -k $(KERNEL_SETS:%=tidy-kernels/%) \
 	    $(addprefix tidy/,$(filter-out $(KERNEL_SOURCE),$(filter %.c,$(C_FILES))))
 
-# The analyzer is nearly all of clang-tidy's time, and spends it on loops whose paths it never
-# exhausts. It gives up on a function after this many states; clang's default is 225000.
-ANALYZER_NODES ?= 75000
-TIDY_FLAGS = $(BASE_FLAGS) -Iinclude -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
-             $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+TIDY_FLAGS = $(BASE_FLAGS) -Iinclude $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null
