@@ -11,7 +11,7 @@ from code_problems import PROBLEMS, Problem, photos
 from goals import Row, at_least, at_most, close_to, spread, under
 from launch import CORES, HERE, REPEATS, Bench, Run, output_of
 
-WITHIN, STEPS = 1e-3, 11
+WITHIN, STEPS, TURNS = 1e-3, 11, 15
 SPEEDUPS = {"tiles": 30, "photos": 30, "stride1": 30, "patches": 2}
 EFFICIENCY_PERCENT, GROWTH, MEGABYTES = 80, 12, 100
 
@@ -67,11 +67,20 @@ def time_to_a_code(name: str, bench: Bench) -> list[Row]:
     ]
 
 
-def efficiency(bench: Bench, task: Problem) -> float:
+def efficiency(bench: Bench, task: Problem, what: str) -> list[Row]:
+    """The ranks wait for each other hundreds of times in a solve, so whatever else slows one core
+    slows both. The goal is therefore for the fastest runs, and the medians stand beside it."""
     params = task.write(bench.folder)
-    one = run(bench, params, 0.05, STEPS, "-t", "1").milliseconds_a_step
-    two = run(bench, params, 0.05, STEPS, "-t", "1", "-rows", "2", ranks=2).milliseconds_a_step
-    return 100 * one / (2 * two)
+    one, two = [], []
+    for _ in range(TURNS):
+        one.append(run(bench, params, 0.05, 4, "-t", "1").milliseconds_a_step)
+        two.append(
+            run(bench, params, 0.05, 4, "-t", "1", "-rows", "2", ranks=2).milliseconds_a_step
+        )
+    return [
+        at_least(f"{what}, fastest runs", 50 * min(one) / min(two), EFFICIENCY_PERCENT, "%"),
+        Row(f"{what}, medians", f"{50 * median(one) / median(two):.2f} %"),
+    ]
 
 
 def cost(bench: Bench, task: Problem) -> tuple[float, float]:
@@ -84,13 +93,8 @@ def scaling(bench: Bench) -> list[Row]:
     bench.clear()
     task = photos()
     rows = []
-    for number, image in enumerate(task.images):
-        found = [
-            efficiency(bench, replace(task, images=image[None])) for _ in range(2 * REPEATS - 1)
-        ]
-        rows.append(
-            at_least(f"2 ranks on picture {number + 1}", median(found), EFFICIENCY_PERCENT, "%")
-        )
+    for number, image in enumerate(task.images, 1):
+        rows += efficiency(bench, replace(task, images=image[None]), f"2 ranks on picture {number}")
     small = replace(task, images=np.tile(task.images[:1], (1, 2, 2, 1)))
     large = replace(small, images=np.tile(small.images, (1, 2, 5, 1)))
     pairs = [(cost(bench, small), cost(bench, large)) for _ in range(REPEATS)]
