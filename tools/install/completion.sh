@@ -6,7 +6,7 @@ hypercol=$1
 # The flags in a help text's usage and table, but not those of its example.
 flags() {
     "$hypercol" "$@" --help | grep -E '^(usage:|  )' | sed 's/\[mpiexec[^]]*\]//' |
-        sed -E 's/^( +[^ ].*[^ ])  .*/\1/' | grep -oE '(^|[[ ])--?[a-z][a-z-]*' | tr -d '[ ' |
+        sed -E 's/^( +[^ ].*[^ ])  .*/\1/' | grep -oE '(^|[[( ])--?[a-z][a-z-]*' | tr -d '[( ' |
         sort -u | tr '\n' ' '
 }
 
