@@ -84,7 +84,11 @@ class OldFilesTest(ProgramTest):
     def test_what_cannot_be_translated_is_refused_with_advice(self):
         for now, then, advice in (
             ("stopTime = 40;", "stopTime = 40; startTime = 5;", "time always starts at 0"),
-            ("stopTime = 40;", "stopTime = 40; dtAdaptFlag = true;", "AdaptiveTimeScaleProbe"),
+            (
+                "stopTime = 40;",
+                'stopTime = 40; dtAdaptFlag = true; dtAdaptController = "Energy";',
+                "AdaptiveTimeScaleProbe",
+            ),
             ("timeConstantTau = 3;", "momentumTau = -3;", "only if the momentum decays"),
             ('HyPerLayer "Error"', 'ANNNormalizedErrorLayer "Error"', "has been removed"),
             ("ColumnEnergyProbe", 'BatchSweep "V1":nf = { 1; }; ColumnEnergyProbe', "removed"),
