@@ -21,15 +21,14 @@ if [ "${SLURM_RESTART_COUNT:-0}" -eq 0 ]; then
     rm -f "$resume_flag"
 fi
 
-# Slurm's SIGTERM reaches this script and tee too. Both stay until the run has written its
-# checkpoint and its last lines.
-trap : TERM
+# Slurm's SIGTERM reaches this script and tee too. Both ignore it, and so stay until the run has
+# written its checkpoint and its last lines.
+trap '' TERM
 
 # If the run fails, so does the script, here. Leave out -l: the log must go to standard output.
 log=hypercol-$SLURM_JOB_ID.log
-srun --mpi="$mpi" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-    "$hypercol" "$@" --resume-flag "$resume_flag" --max-time "$max_time" |
-    (trap '' TERM && exec tee "$log")
+(trap - TERM && exec srun --mpi="$mpi" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
+    "$hypercol" "$@" --resume-flag "$resume_flag" --max-time "$max_time") | tee "$log"
 
 # A run that has finished, or that a signal has stopped, stays that way.
 if grep -q "Stopped by --max-time" "$log"; then
