@@ -93,11 +93,10 @@ hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, 
         return NULL;
     *exchange = (hc_exchange){grid->all, elements};
     bool ok = hc_route_trace(&exchange->local, pool, tracer, grid->at, grid->at);
-    for (int index = 0; ok && !is_local && index < grid->size.x * grid->size.y; index++) {
-        hc_place other = {index % grid->size.x, index / grid->size.x, grid->at.b};
-        int rank = hc_place_index(grid->size, other);
+    for (int rank = 0; ok && !is_local && rank < hc_place_count(grid->size); rank++) {
+        hc_place other = hc_place_at(grid->size, rank);
         hc_route in = {0}, out = {0};
-        if (!hc_same_place(other, grid->at))
+        if (!hc_same_place(other, grid->at) && (tracer.crosses_slices || other.b == grid->at.b))
             ok = hc_route_trace(&in, pool, tracer, other, grid->at) &&
                  hc_route_trace(&out, pool, tracer, grid->at, other) &&
                  add_route(exchange, pool, &exchange->receives, rank, in) &&

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     void (*trace)(const void *context, hc_place giver, hc_place taker, hc_route *route);
     const void *context;
+    bool crosses_slices; // ranks with other batch elements take part too
 } hc_tracer;
 
 void hc_route_add(hc_route *route, hc_run run);
@@ -39,8 +40,8 @@ typedef struct {
     int request_count;
 } hc_exchange;
 
-// Traces this rank's route to itself, and unless `is_local` those to and from the other ranks of
-// its slice. NULL if that fails. Not collective.
+// Traces this rank's route to itself, and unless `is_local` those to and from the other ranks.
+// NULL if that fails. Not collective.
 hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
                               hc_tracer tracer);
 

@@ -63,6 +63,18 @@ void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t gra
     raise_in_caller(has_exception);
 }
 
+static void team_for(const void *column, int64_t count, bool is_dynamic, hc_work *work,
+                     void *context) {
+    if (is_dynamic)
+        hc_parallel_for_dynamic(column, count, 1, work, context);
+    else
+        hc_parallel_for(column, count, work, context);
+}
+
+hc_team hc_team_of(const hc_column *column) {
+    return (hc_team){column->threads, team_for, column};
+}
+
 static void clear_values(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     memset((float *)context + first, 0, (size_t)(end - first) * sizeof(float));

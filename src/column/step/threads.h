@@ -2,6 +2,7 @@
 #ifndef HC_COLUMN_STEP_THREADS_H
 #define HC_COLUMN_STEP_THREADS_H
 
+#include "base/team.h"
 #include "column/interface/column.h"
 
 // Calls `work` on each thread with its part of 0 .. count - 1, the same part every time.
@@ -11,6 +12,9 @@ void hc_parallel_for(const hc_column *column, int64_t count, hc_work *work, void
 // step. Pieces are not cut much finer than `grain`, unless a thread would then have none.
 void hc_parallel_for_dynamic(const hc_column *column, int64_t count, int64_t grain, hc_work *work,
                              void *context);
+
+// The two loops above, for modules that know nothing of the column.
+hc_team hc_team_of(const hc_column *column);
 
 // Sets all values of a tensor to 0, those of its halo too.
 void hc_parallel_clear(const hc_column *column, hc_tensor *tensor);

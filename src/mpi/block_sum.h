@@ -1,0 +1,54 @@
+// Sums over a layer's batch and pixels whose result is as large as a set of weights, with the same
+// bytes on every layout.
+//
+// The layer is cut into blocks at fixed global places. Each block gives one term, and the terms are
+// added in a binary tree whose shape depends on the number of blocks alone. A rank adds the
+// subtrees that lie within its subdomain. The ranks that share a block divide its filters, and read
+// it through a view (mpi/view.h). What is left of the tree is added by the owner of each shard of
+// the result, so this is a reduce-scatter.
+#ifndef HC_MPI_BLOCK_SUM_H
+#define HC_MPI_BLOCK_SUM_H
+
+#include "base/team.h"
+#include "base/term.h"
+#include "mpi/grid.h"
+
+// None of this may depend on the layout.
+typedef struct {
+    hc_domain domain;
+    hc_shape block;      // blocks at the layer's far edges are smaller; nf is not used
+    int filters;         // the result has so many rows,
+    int64_t width;       // of so many values
+    int filter_multiple; // a term's first filter is a multiple of this
+} hc_block_sum_shape;
+
+// A block of at least `least` pixels, or all of the layer: about a cube whose sides are `multiple`
+// times a power of two, and of several batch elements only if it holds whole ones.
+hc_shape hc_choose_block(hc_shape layer, hc_point multiple, int64_t least);
+// The box of all blocks that overlap the subdomain of the rank at `place`: what its terms cover.
+hc_box hc_blocks_of_rank(const hc_block_sum_shape *shape, const hc_grid *grid, hc_place place);
+
+// The part of `count` values that a rank of the group owns.
+typedef struct {
+    int64_t first, count;
+} hc_shard;
+
+hc_shard hc_shard_of(int64_t count, int rank, int ranks);
+// Collective. Each rank has set its own shard of `values`, and gets all the others.
+void hc_gather_shards(hc_comm comm, float *values, int64_t count);
+
+typedef struct hc_block_sum hc_block_sum;
+
+// NULL if it fails. Not collective.
+hc_block_sum *hc_block_sum_create(hc_pool *pool, const hc_grid *grid, hc_block_sum_shape shape);
+// The terms that this rank must write before each start. They are the same every time.
+const hc_term *hc_block_sum_terms(const hc_block_sum *sum, int *count);
+
+// These two are collective over all ranks. Messages travel between them, while MPI is being called,
+// as hc_block_sum_nudge does. The result is this rank's shard of filters * width values. The caller
+// may change it, and it holds until the terms are written again.
+void hc_block_sum_start(hc_block_sum *sum, hc_team team);
+float *hc_block_sum_finish(hc_block_sum *sum, hc_team team);
+void hc_block_sum_nudge(hc_block_sum *sum);
+
+#endif

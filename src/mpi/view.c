@@ -1,0 +1,104 @@
+#include "mpi/view.h"
+
+struct hc_view {
+    hc_box own, box;
+    bool is_copy;
+    hc_tensor copy;
+    hc_exchange *exchange;
+};
+
+typedef struct {
+    const hc_grid *grid;
+    hc_domain domain;
+    const hc_tensor *subdomain;
+    hc_holding *wants;
+    const void *context;
+    const hc_view *view;
+} planner;
+
+static bool is_empty(hc_box box) {
+    return hc_shape_size(box.shape) == 0;
+}
+
+static hc_box wanted_box(const planner *p, hc_place place) {
+    hc_box box, layer = hc_box_with_halo((hc_box){.shape = p->domain.shape}, p->subdomain->halo);
+    if (!hc_box_intersect(layer, p->wants(p->context, place), &box))
+        return (hc_box){.shape.nf = layer.shape.nf};
+    return box;
+}
+
+static bool needs_copy(const planner *p, hc_place place, hc_box wanted) {
+    hc_box own = hc_share(p->domain, p->grid->size, place), held;
+    return !is_empty(wanted) &&
+           (is_empty(own) ||
+            !hc_box_intersect(wanted, hc_box_with_halo(own, p->subdomain->halo), &held) ||
+            hc_shape_size(held.shape) < hc_shape_size(wanted.shape));
+}
+
+// A rank supplies its subdomain, and its halo where that lies beyond the layer's edge.
+static hc_box supplied_box(const planner *p, hc_box own) {
+    for (int a = 0; a < HC_AXES; a++) {
+        int halo = p->subdomain->halo.at[a], first = own.origin.at[a];
+        if (first + own.shape.extent[a] == p->domain.shape.extent[a])
+            own.shape.extent[a] += halo;
+        if (first == 0) {
+            own.origin.at[a] -= halo;
+            own.shape.extent[a] += halo;
+        }
+    }
+    return own;
+}
+
+static int64_t offset_in(const hc_tensor *tensor, hc_box held, int element, hc_point at) {
+    at = hc_point_minus(at, held.origin);
+    return hc_tensor_offset(tensor, element - held.first_element, at.z, at.y, at.x);
+}
+
+// Only this rank's end of a route is used, so the far end's offsets may be those of other strides.
+static void trace(const void *context, hc_place giver, hc_place taker, hc_route *route) {
+    const planner *p = context;
+    hc_box from = hc_share(p->domain, p->grid->size, giver), to = wanted_box(p, taker), box;
+    giver.b = taker.b;
+    if ((p->domain.replicated && !hc_same_place(giver, taker)) || is_empty(from) ||
+        !hc_box_intersect(supplied_box(p, from), to, &box) || !needs_copy(p, taker, to))
+        return;
+    for (int b = box.first_element; b < hc_end_element(box); b++) {
+        for (int64_t row = 0; row < (int64_t)box.shape.nz * box.shape.ny; row++) {
+            hc_point at = hc_start_of_row(box, row);
+            hc_route_add(route, (hc_run){offset_in(p->subdomain, from, b, at),
+                                         offset_in(&p->view->copy, to, b, at),
+                                         (int64_t)box.shape.nx * box.shape.nf});
+        }
+    }
+}
+
+hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
+                        const hc_tensor *subdomain, hc_holding *wants, const void *context) {
+    hc_view *view = hc_pool_alloc(pool, 1, sizeof *view);
+    if (!view)
+        return NULL;
+    planner p = {grid, domain, subdomain, wants, context, view};
+    *view = (hc_view){hc_subdomain_of(grid, domain), wanted_box(&p, grid->at)};
+    view->is_copy = needs_copy(&p, grid->at, view->box);
+    if (view->is_copy && !hc_tensor_create(&view->copy, pool, view->box.shape, (hc_point){.x = 0}))
+        return NULL;
+    view->exchange =
+        hc_plan_exchange(pool, grid, 1, false, (hc_tracer){trace, &p, .crosses_slices = true});
+    return view->exchange ? view : NULL;
+}
+
+hc_box hc_view_box(const hc_view *view) {
+    return view->box;
+}
+
+hc_tensor hc_view_fill(hc_view *view, const hc_tensor *subdomain) {
+    hc_redistribute(view->exchange, *subdomain, view->copy);
+    if (view->is_copy)
+        return view->copy;
+    hc_tensor part = *subdomain;
+    part.shape = view->box.shape;
+    part.halo = (hc_point){.x = 0};
+    if (!is_empty(view->box))
+        part.origin += offset_in(subdomain, view->own, view->box.first_element, view->box.origin);
+    return part;
+}
