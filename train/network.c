@@ -2,7 +2,7 @@
 
 #include "column/step/tiles.h"
 
-static hc_node *find_node(const hc_network *network, const hc_layer *layer) {
+hc_node *hc_node_of(const hc_network *network, const hc_layer *layer) {
     return hc_index_find(&network->node_by_name, layer->object.name);
 }
 
@@ -14,7 +14,7 @@ static bool refuse_type(const hc_network *network, const hc_object *object) {
 
 static bool check_conn(const hc_network *network, hc_conn *conn) {
     const hc_layer *pre = conn->pre, *post = conn->post;
-    if (!hc_conn_type_of(conn)->backpropagate)
+    if (!hc_conn_type_of(conn)->backpropagate && !hc_conn_type_of(conn)->backpropagate_row)
         return refuse_type(network, &conn->object);
     if (!hc_layer_type_of(post)->backpropagate)
         return refuse_type(network, &post->object);
@@ -52,7 +52,7 @@ static bool adopt_parameters(hc_network *network, const hc_object *owner) {
 // Phases fall along each step back, so this ends.
 static hc_node *visit(hc_network *network, hc_layer *layer) {
     hc_column *column = layer->object.column;
-    hc_node found = {layer, .is_source = true}, *node = find_node(network, layer);
+    hc_node found = {layer, .is_source = true}, *node = hc_node_of(network, layer);
     if (node)
         return node;
     HC_EACH (hc_conn, conn, layer->incoming) {
@@ -110,18 +110,9 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
 bool hc_network_allocate(hc_network *network) {
     hc_column *column = network->trainer->column;
     bool ok = true;
-    HC_EACH (hc_node, node, network->nodes)
-        if (node->needs_gradient)
-            ok = ok && hc_tensor_create(&node->gradient, &column->pool,
-                                        node->layer->subdomain.shape, node->layer->halo);
     HC_EACH (hc_parameter, parameter, network->learned)
         ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool);
     return ok;
-}
-
-hc_tensor *hc_output_gradient(const hc_network *network) {
-    hc_node *output = network->nodes.items[network->nodes.count - 1];
-    return output->needs_gradient ? &output->gradient : NULL;
 }
 
 void hc_network_set_training(const hc_network *network, bool is_training) {
@@ -140,61 +131,4 @@ void hc_network_forward(const hc_network *network) {
     HC_EACH (const hc_node, node, network->nodes)
         if (!node->is_source)
             update_again(node->layer);
-}
-
-static void through_activation(void *context, const hc_row *row) {
-    const hc_node *node = context;
-    hc_layer_type_of(node->layer)
-        ->backpropagate(node->layer, row, hc_writable_row_in(&node->gradient, row));
-}
-
-// Starts to add the gradients of the object's parameters over the ranks.
-static void start_sums(const hc_object *owner, hc_running_sum **latest) {
-    HC_EACH (hc_parameter, parameter, owner->parameters) {
-        if (!hc_gradient_of(parameter))
-            continue;
-        *latest = &parameter->sum;
-        hc_start_sum(owner->column->grid.all, hc_gradient_of(parameter),
-                     (int)hc_arbor_size(&parameter->gradient), *latest);
-    }
-    // MPI advances all sums whenever it is asked about one.
-    if (*latest)
-        hc_nudge_sum(*latest);
-}
-
-static void through_conn(const hc_network *network, hc_conn *conn, const hc_node *post,
-                         hc_running_sum **latest) {
-    hc_node *pre = find_node(network, conn->pre);
-    hc_backward job = {conn, &post->gradient, post->layer->channel_scale[conn->channel],
-                       pre->needs_gradient ? &pre->gradient : NULL};
-    hc_cost *trainer = hc_charge(&conn->object.column->profile, &conn->object.cost);
-    conn->object.cost.flop += (hc_learns(&conn->object) + pre->needs_gradient) * hc_conn_flop(conn);
-    hc_conn_type_of(conn)->backpropagate(&job);
-    hc_charge(&conn->object.column->profile, trainer);
-    start_sums(&conn->object, latest);
-}
-
-static void through_layer(hc_node *node, hc_running_sum **latest) {
-    hc_layer *layer = node->layer;
-    hc_halo_return(layer->halo_plan, &node->gradient);
-    if (hc_learns(&layer->object)) {
-        hc_layer_type_of(layer)->backpropagate_parameters(layer, &node->gradient);
-        start_sums(&layer->object, latest);
-    }
-    hc_for_each_row(layer, through_activation, node);
-}
-
-void hc_network_backward(const hc_network *network) {
-    hc_column *column = network->trainer->column;
-    hc_charge(&column->profile, &network->trainer->cost);
-    hc_running_sum *latest = NULL;
-    for (int i = network->nodes.count - 1; i >= 0; i--) {
-        hc_node *node = network->nodes.items[i];
-        if (!node->needs_gradient)
-            continue;
-        through_layer(node, &latest);
-        HC_EACH (hc_conn, conn, node->layer->inputs)
-            through_conn(network, conn, node, &latest);
-        hc_parallel_clear(column, &node->gradient);
-    }
 }

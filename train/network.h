@@ -1,4 +1,4 @@
-// The layers and connections that lead to a trainer's output, and the passes over them.
+// The layers and connections that lead to a trainer's output, and the pass forwards.
 #ifndef HC_TRAIN_NETWORK_H
 #define HC_TRAIN_NETWORK_H
 
@@ -10,7 +10,13 @@ typedef struct {
     hc_layer *layer;
     bool is_source;      // nothing leads to it
     bool needs_gradient; // something that learns leads to it
-    hc_tensor gradient;
+
+    // The plan of the backward walk (train/backward.h).
+    hc_tensor gradient, scattered;
+    struct hc_gradient_store *store;
+    hc_halo_plan *halo_plan; // NULL if the gradient has no halo
+    hc_list jobs, row_jobs;  // of hc_backward: through its inputs, and those that give it rows
+    bool is_cut_off;         // it leads only to channels whose coefficient is 0
 } hc_node;
 
 typedef struct {
@@ -27,15 +33,11 @@ typedef struct {
 bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,
                         hc_layer *target);
 bool hc_network_allocate(hc_network *network);
-// Where the loss leaves its gradient; NULL if nothing learns.
-hc_tensor *hc_output_gradient(const hc_network *network);
+hc_node *hc_node_of(const hc_network *network, const hc_layer *layer);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.
 void hc_network_set_training(const hc_network *network, bool is_training);
 // Updates all but the inputs again, outside of any step. Collective.
 void hc_network_forward(const hc_network *network);
-// Takes the output's gradient back to all parameters, and leaves the sums of their gradients over
-// the ranks running. Collective.
-void hc_network_backward(const hc_network *network);
 
 #endif

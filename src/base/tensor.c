@@ -54,16 +54,31 @@ hc_shape_text hc_format_shape_against(hc_shape shape, hc_shape other) {
     return out;
 }
 
-bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point halo) {
+hc_tensor hc_tensor_layout(hc_shape shape, hc_point halo) {
     hc_shape whole = hc_shape_with_halo(shape, halo);
-    int64_t count = hc_min64(hc_shape_size(whole), INT64_MAX - HC_TENSOR_SLACK);
-    float *data = hc_pool_alloc(pool, count + HC_TENSOR_SLACK, sizeof *data);
-    if (!data)
+    hc_tensor tensor = {.shape = shape, .halo = halo, .stride_y = (int64_t)whole.nx * whole.nf};
+    tensor.stride_z = hc_product(tensor.stride_y, whole.ny);
+    tensor.stride_b = hc_product(tensor.stride_z, whole.nz);
+    return tensor;
+}
+
+int64_t hc_tensor_capacity(const hc_tensor *tensor) {
+    int64_t count = hc_product(tensor->shape.nb, tensor->stride_b);
+    return hc_min64(count, INT64_MAX - HC_TENSOR_SLACK) + HC_TENSOR_SLACK;
+}
+
+void hc_tensor_place(hc_tensor *tensor, float *memory) {
+    hc_point halo = tensor->halo;
+    tensor->origin = memory + hc_tensor_offset(tensor, 0, halo.z, halo.y, halo.x);
+}
+
+bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point halo) {
+    hc_tensor layout = hc_tensor_layout(shape, halo);
+    float *memory = hc_pool_alloc(pool, hc_tensor_capacity(&layout), sizeof *memory);
+    if (!memory)
         return false;
-    *tensor = (hc_tensor){.shape = shape, .halo = halo, .stride_y = (int64_t)whole.nx * whole.nf};
-    tensor->stride_z = tensor->stride_y * whole.ny;
-    tensor->stride_b = tensor->stride_z * whole.nz;
-    tensor->origin = data + hc_tensor_offset(tensor, 0, halo.z, halo.y, halo.x);
+    *tensor = layout;
+    hc_tensor_place(tensor, memory);
     return true;
 }
 

@@ -88,6 +88,11 @@ typedef struct {
     float *origin;
 } hc_tensor;
 
+// A tensor that has no values yet. The second gives the floats that it needs, and the third lays it
+// into such memory.
+hc_tensor hc_tensor_layout(hc_shape shape, hc_point halo);
+int64_t hc_tensor_capacity(const hc_tensor *tensor);
+void hc_tensor_place(hc_tensor *tensor, float *memory);
 // The values start as zeros.
 bool hc_tensor_create(hc_tensor *tensor, hc_pool *pool, hc_shape shape, hc_point halo);
 

@@ -28,15 +28,11 @@ static void activate(const hc_layer *layer, const hc_row *row) {
 }
 
 static void backpropagate(const hc_layer *layer, const hc_row *row, float *gradient) {
-    for (int64_t f = 0; f < row->count; f++)
-        gradient[f] *= gains(layer)[f];
-}
-
-static void backpropagate_parameters(hc_layer *layer, const hc_tensor *gradient) {
-    hc_row row = hc_row_at(layer, 0);
     float *sums = hc_gradient_of(&((gain_layer *)layer)->gain);
-    for (int64_t f = 0; f < row.count; f++)
-        sums[f] += hc_row_in(gradient, &row)[f] * row.potential[f];
+    for (int64_t f = 0; f < row->count; f++) {
+        sums[f] = gradient[f] * row->potential[f];
+        gradient[f] *= gains(layer)[f];
+    }
 }
 
 static const hc_param params[] = {HC_INCLUDE(hc_layer_shape_params),
@@ -47,7 +43,6 @@ static const hc_layer_type gain_type = {
              hc_allocate_parameters},
     .activate = activate,
     .backpropagate = backpropagate,
-    .backpropagate_parameters = backpropagate_parameters,
 };
 
 static const char text[] =

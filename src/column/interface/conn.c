@@ -124,3 +124,15 @@ double hc_conn_flop(const hc_conn *conn) {
     double patch = conn->weights ? (double)conn->weights->patch_size : 0;
     return 2 * (double)hc_shape_size(conn->pre->subdomain.shape) * patch * conn->arbors;
 }
+
+void hc_conn_claim_gradient_halo(hc_conn *conn, hc_point halo) {
+    conn->gradient_halo = halo;
+}
+
+hc_tensor hc_gradient_layout(const hc_layer *layer) {
+    hc_point halo = {.x = 0};
+    HC_EACH (const hc_conn, conn, layer->inputs)
+        for (int axis = 0; axis < HC_AXES; axis++)
+            halo.at[axis] = hc_max(halo.at[axis], conn->gradient_halo.at[axis]);
+    return hc_tensor_layout(layer->subdomain.shape, halo);
+}

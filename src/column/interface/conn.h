@@ -35,9 +35,11 @@ typedef struct {
 // A request to take a gradient back through a connection.
 typedef struct {
     hc_conn *conn;
-    const hc_tensor *post; // times `scale`, the gradient of what the connection delivered
+    // Times `scale`, the gradient of what the connection delivered, with the halo that was claimed.
+    const hc_tensor *post;
     float scale;
-    hc_tensor *pre; // the gradient of the pre layer's activity, with its halo; NULL if not needed
+    hc_tensor *pre;  // the gradient of the pre layer's activity, halo apart; NULL if not needed
+    bool overwrites; // `pre` holds nothing yet: all of it must be set, not added to
 } hc_backward;
 
 typedef struct {
@@ -51,8 +53,12 @@ typedef struct {
     hc_tiling (*tiling)(const hc_conn *conn); // once it has allocated; may be NULL
     // What a delivery costs a direct method, if not a patch for each pre neuron.
     double (*flop)(const hc_conn *conn);
-    // Adds to the gradients of its own parameters and of the pre layer.
+    // Finds the gradients of its own parameters and of the pre layer. Collective.
     void (*backpropagate)(hc_backward *job);
+    // If there is one, this finds the pre layer's instead, row by row and later, when that layer
+    // can take each row on while it is in cache. Runs on many threads at once.
+    void (*backpropagate_row)(const hc_backward *job, const hc_row *row, float *gradient);
+    bool gathers; // false if `backpropagate` still adds into the pre layer's halo
     // Changes the weights if that is due, and says whether it did. Collective.
     bool (*learn)(hc_conn *conn);
     // After all connections have learned, for those that did; and for all at time 0.
@@ -78,6 +84,7 @@ struct hc_conn {
 
     int *delay_steps; // for each arbor
     bool has_learned;
+    hc_point gradient_halo; // how far its backward pass reads around the post layer's subdomain
 };
 
 // The tables that connections share. The first includes the next two.
@@ -87,6 +94,12 @@ extern const hc_param hc_conn_head_params[], hc_conn_layer_params[], hc_conn_cha
 static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
     return (const hc_conn_type *)conn->object.type;
 }
+
+// For types, as they resolve. Beyond the post layer's edge its gradient is 0, or wraps around if
+// the pre layer is periodic.
+void hc_conn_claim_gradient_halo(hc_conn *conn, hc_point halo);
+// For types, as they allocate: the shape, halo and strides of a layer's gradient, without values.
+hc_tensor hc_gradient_layout(const hc_layer *layer);
 
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);

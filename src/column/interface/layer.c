@@ -293,10 +293,10 @@ typedef struct {
 } row_loop;
 
 static void take_rows(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
     const row_loop *loop = context;
     for (int64_t index = first; index < end; index++) {
         hc_row row = hc_row_at(loop->layer, index);
+        row.thread = thread;
         loop->work(loop->context, &row);
     }
 }

@@ -29,6 +29,7 @@ typedef struct {
     const float *previous; // the activity before this update; may be the same memory as `activity`
     float *potential, *activity;
     int64_t index; // among the rows of the subdomain, in memory order
+    int thread;    // that works on it
 } hc_row;
 
 static inline int64_t hc_row_offset(const hc_tensor *tensor, const hc_row *row) {
@@ -67,9 +68,9 @@ typedef struct {
     void (*activate)(const hc_layer *layer, const hc_row *row);
     // Turns a row's gradient with respect to the activity into that with respect to the drive.
     void (*backpropagate)(const hc_layer *layer, const hc_row *row, float *gradient);
-    // Before that, for a type with parameters: adds this rank's part to their gradients, given that
-    // of the activity. Collective.
-    void (*backpropagate_parameters)(hc_layer *layer, const hc_tensor *gradient);
+    // After that has seen all rows, for what takes sums over them: the gradients of the type's
+    // parameters, and of a normalisation. Collective.
+    void (*finish_backpropagation)(hc_layer *layer, hc_tensor *gradient);
     // In place of `integrate` and `activate`, for a layer that has no potential: fills the whole
     // activity. Collective.
     bool (*load)(hc_layer *layer, hc_tensor *activity);

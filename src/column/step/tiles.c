@@ -114,6 +114,7 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
     float *drive = hc_array_at(&layer->object.column->drives, thread);
     int64_t index = slice * shape.ny + (int64_t)groups.first * job->tiling.row_multiple;
     hc_row row = hc_row_at(layer, index);
+    row.thread = thread;
     int count = hc_min(shape.ny, groups.end * job->tiling.row_multiple) - row.y;
     int64_t plane = count * row.count;
     receive(layer, row.element, thread, (hc_rows){drive, row.z, row.y, count, shape.nx}, plane,

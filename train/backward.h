@@ -1,0 +1,18 @@
+// The walk from a network's output back to its parameters.
+//
+// Each rank finds the gradients of the values that it owns, and adds the parts of one in an order
+// that the network alone decides. A gradient needs memory only from its first part until the layers
+// before it have read it, so a deep network makes do with a few tensors.
+#ifndef HC_TRAIN_BACKWARD_H
+#define HC_TRAIN_BACKWARD_H
+
+#include "train/network.h"
+
+bool hc_plan_backward(const hc_network *network);
+// Where the loss leaves its gradient; NULL if nothing learns.
+hc_tensor *hc_output_gradient(const hc_network *network);
+// Takes the output's gradient back to all parameters, and leaves the sums of their gradients over
+// the ranks running. Collective.
+void hc_network_backward(const hc_network *network);
+
+#endif
