@@ -107,12 +107,13 @@ static bool add_blocks_like(hc_column_spec spec, hc_layout layout, hc_place root
 // Some files belong to the first block of the grid, or of a batch slice, alone.
 bool hc_measure_checkpoint_files(hc_column_spec spec, hc_layout layout, int64_t *files) {
     hc_place size = layout.size, cell = layout.cell;
-    int64_t beside = (size.x / cell.x) * (size.y / cell.y) - 1, behind = size.b / cell.b - 1;
-    hc_place last = {size.x - cell.x, size.y - cell.y, size.b - cell.b};
+    int64_t beside = hc_places_in_a_slice(hc_in_cells(size, cell)) - 1,
+            behind = size.b / cell.b - 1;
+    hc_place last = {size.x - cell.x, size.y - cell.y, size.z - cell.z, size.b - cell.b};
     *files = 0;
     return add_blocks_like(spec, layout, (hc_place){0}, 1, files) &&
-           add_blocks_like(spec, layout, (hc_place){last.x, last.y, 0}, beside, files) &&
-           add_blocks_like(spec, layout, (hc_place){0, 0, last.b}, behind, files) &&
+           add_blocks_like(spec, layout, (hc_place){last.x, last.y, last.z, 0}, beside, files) &&
+           add_blocks_like(spec, layout, (hc_place){.b = last.b}, behind, files) &&
            add_blocks_like(spec, layout, last, beside * behind, files);
 }
 
@@ -138,7 +139,7 @@ bool hc_measure_traffic(hc_column_spec spec, hc_place size, double *halo_bytes,
         return true;
     hc_log_begin_part(false, "");
     hc_column *column = dry_run_column(spec, (hc_layout){size, size},
-                                       (hc_place){size.x / 2, size.y / 2, size.b / 2});
+                                       (hc_place){size.x / 2, size.y / 2, size.z / 2, size.b / 2});
     bool ok = column && hc_column_allocate(column, 1);
     hc_traffic before = hc_traffic_so_far;
     int steps = ok ? dry_run_steps(column) : 1;

@@ -66,7 +66,8 @@ static bool plan_exchange(copy_conn *self) {
     layer->stride_z = layer->stride_y * weights->held.shape.ny;
     layer->origin = hc_weights_write(weights, 0) +
                     hc_tensor_offset(layer, 0, layer->halo.z, layer->halo.y, layer->halo.x);
-    self->halo_plan = hc_halo_plan_create(&column->pool, &column->grid, domain, layer, false);
+    self->halo_plan =
+        hc_halo_plan_create(&column->pool, &column->grid, domain, layer, HC_FIXED_BORDER);
     return self->halo_plan != NULL;
 }
 

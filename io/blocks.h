@@ -1,4 +1,5 @@
 // The folders of I/O blocks: block_col<i>row<j>elem<k>, or none if there is only one block.
+// From the second block along z on, plane<p> stands before elem.
 #ifndef HC_IO_BLOCKS_H
 #define HC_IO_BLOCKS_H
 

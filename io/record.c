@@ -22,10 +22,17 @@ bool hc_take_record(char **cursor, const char *key, int base, int count, int64_t
 }
 
 bool hc_take_place(char **cursor, const char *key, hc_place *place) {
-    int64_t n[3];
-    if (!hc_take_record(cursor, key, 10, 3, n) || n[0] < 1 || n[1] < 1 || n[2] < 1 ||
-        hc_product(hc_product(n[0], n[1]), n[2]) > INT_MAX)
+    int64_t n[4] = {[3] = 1}, count = 1;
+    if (!hc_take_record(cursor, key, 10, 3, n) && !hc_take_record(cursor, key, 10, 4, n))
         return false;
-    *place = (hc_place){(int)n[0], (int)n[1], (int)n[2]};
-    return true;
+    for (int i = 0; i < HC_COUNT(n); i++)
+        count = n[i] < 1 ? INT64_MAX : hc_product(count, n[i]);
+    if (count <= INT_MAX)
+        *place = (hc_place){.x = (int)n[0], .y = (int)n[1], .b = (int)n[2], .z = (int)n[3]};
+    return count <= INT_MAX;
+}
+
+bool hc_put_place(hc_buffer *text, const char *key, hc_place place) {
+    return hc_buffer_format(text, "%s %d %d %d", key, place.x, place.y, place.b) &&
+           (place.z == 1 || hc_buffer_format(text, " %d", place.z)) && hc_buffer_format(text, "\n");
 }

@@ -8,5 +8,7 @@
 bool hc_take_record(char **cursor, const char *key, int base, int count, int64_t *numbers);
 // The same for three counts, each at least 1.
 bool hc_take_place(char **cursor, const char *key, hc_place *place);
+// Its line has x, y and b, and then z unless that is 1.
+bool hc_put_place(hc_buffer *text, const char *key, hc_place place);
 
 #endif

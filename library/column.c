@@ -27,7 +27,7 @@ static bool duplicate(MPI_Comm callers, hc_comm *comm) {
 
 static bool read_flags(hypercol_column *self, const char *const *flags) {
     static const char taken[] =
-        "--set -o -s -t -columns -rows -batchwidth -r -c --max-time --shards -- "
+        "--set -o -s -t -columns -rows -planes -batchwidth -r -c --max-time --shards -- "
         "CheckpointCellNumColumns CheckpointCellNumRows CheckpointCellBatchDimension";
     int count = 0;
     while (flags && flags[count])

@@ -10,7 +10,7 @@
 
 enum { LAYER_AXES = 5, WEIGHT_AXES = 6 };
 
-static const hc_place WHOLE = {1, 1, 1}, FIRST = {0, 0, 0};
+static const hc_place WHOLE = {1, 1, 1, 1}, FIRST = {0};
 
 static bool measure(const hc_object *object, int64_t *shape) {
     const hc_weights *weights =

@@ -49,7 +49,7 @@ bool hc_probe_text_allocate(hc_text_probe *self, const char *header) {
     const hc_grid *grid = &column->grid;
     self->streams = hc_pool_alloc(&column->pool, column->shape.nb, sizeof(hc_stream *));
     bool ok = self->streams != NULL;
-    if (hc_is_empty(self->file) || grid->block_at.x > 0 || grid->block_at.y > 0)
+    if (hc_is_empty(self->file) || !hc_is_first_in_slice(grid->block_at))
         return ok;
     hc_box batch = hc_window_of(grid, (hc_domain){column->shape, true});
     for (int b = 0; ok && b < batch.shape.nb; b++)

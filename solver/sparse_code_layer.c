@@ -53,9 +53,10 @@ static const hc_param params[] = {
 static bool resolve(hc_object *object) {
     sparse_code_layer *self = (sparse_code_layer *)object;
     int inputs = self->inputs.groups.count, masks = self->masks.groups.count;
-    if (self->layer.mirror)
-        return hc_fail_at(object, "mirrorBCflag",
-                          "a code has nothing beyond its edge, so mirrorBCflag must be false");
+    if (hc_border_of(&self->layer) != HC_FIXED_BORDER)
+        return hc_fail_at(object, hc_border_param(&self->layer),
+                          "a code has nothing beyond its edge, so %s must be false",
+                          hc_border_param(&self->layer));
     if (inputs > HC_MOST_CODE_INPUTS)
         return hc_fail_at(object, "inputLayerName", "it has %d inputs; the limit is %d", inputs,
                           HC_MOST_CODE_INPUTS);

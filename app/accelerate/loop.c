@@ -83,13 +83,15 @@ static bool check_dynamics(const hc_layer *code) {
 static bool check_border(const hc_conn *conn, const hc_layer *code) {
     const hc_layer *pre = conn->pre;
     hc_point halo = pre == code ? code->halo : hc_geometry_halo(&conn->weights->geometry);
-    return (halo.x == 0 && halo.y == 0 && halo.z == 0) ||
-           (!pre->mirror && pre->border_value == 0) ||
+    return (halo.x == 0 && halo.y == 0 && halo.z == 0) || !hc_border_param(pre) ||
            hc_fail_at(
-               &pre->object, pre->mirror ? "mirrorBCflag" : "valueBC",
+               &pre->object, hc_border_param(pre),
                "patches take values from beyond its edge, where the solver has none; to solve "
                "without them, add --set %s.%s",
-               pre->object.name, pre->mirror ? "mirrorBCflag=false" : "valueBC=0");
+               pre->object.name,
+               pre->mirror     ? "mirrorBCflag=false"
+               : pre->periodic ? "periodicBCflag=false"
+                               : "valueBC=0");
 }
 
 static bool has_atoms(const hc_conn *conn) {

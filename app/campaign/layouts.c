@@ -27,7 +27,7 @@ static double predicted_seconds(const comparison *c, const candidate *layout) {
 
 static bool measure(const comparison *c, candidate *layout) {
     hc_place size = layout->size;
-    hc_layout whole = {size, size}, sliced = {size, {size.x, size.y, 1}};
+    hc_layout whole = {size, size}, sliced = {size, {size.x, size.y, size.z, 1}};
     return hc_measure_memory(c->spec, whole, c->machine.threads, &layout->memory) &&
            hc_measure_checkpoint_files(c->spec, whole, &layout->files) &&
            hc_measure_checkpoint_files(c->spec, sliced, &layout->files_by_slice) &&
@@ -64,7 +64,7 @@ static bool for_each_layout(comparison *c, void (*action)(comparison *, hc_place
     bool found = false;
     for (int slices = hc_min(ranks, c->column->shape.nb); slices >= 1; slices--) {
         for (int rows = ranks % slices == 0 ? ranks / slices : 0; rows >= 1; rows--) {
-            hc_place size = {ranks / slices / rows, rows, slices};
+            hc_place size = {ranks / slices / rows, rows, 1, slices};
             if (hc_place_count(size) != ranks || !is_valid(c, size))
                 continue;
             if (!action)
@@ -97,7 +97,7 @@ static bool compare(comparison *c) {
     int ranks = c->machine.ranks;
     // Asking for a grid that has them all brings the engine's own explanation and advice.
     if (!for_each_layout(c, NULL))
-        return hc_choose_layout(c->column, ranks, &(hc_layout){{ranks, 1, 1}});
+        return hc_choose_layout(c->column, ranks, &(hc_layout){{ranks, 1, 1, 1}});
     printf("Layouts of %d rank%s. Bytes are one rank's in a step, and files a checkpoint's. The "
            "time is "
            "a\nprediction, for the messages alone, at %g GB/s a rank.\n\n"

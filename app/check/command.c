@@ -44,7 +44,7 @@ static bool read_flags(checker *c, hc_options *options, int count, char **argume
 
 // Flags name the config file, and then override it. It is taken whole, since it is the run's own.
 static bool read_options(checker *c, int count, char **arguments) {
-    static const char taken[] = "-p --set -o -s -w -t -columns -rows -batchwidth --";
+    static const char taken[] = "-p --set -o -s -w -t -columns -rows -planes -batchwidth --";
     hc_options given = {0};
     HC_SCOPED(hc_buffer) text = {0};
     bool ok = read_flags(c, &given, count, arguments) &&
@@ -62,7 +62,8 @@ static bool read_options(checker *c, int count, char **arguments) {
 
 static bool count_ranks(checker *c) {
     hc_place size = c->options.layout.size;
-    int64_t ranks = hc_product((int64_t)hc_max(1, size.x) * hc_max(1, size.y), hc_max(1, size.b));
+    int64_t ranks = hc_product((int64_t)hc_max(1, size.x) * hc_max(1, size.y),
+                               (int64_t)hc_max(1, size.z) * hc_max(1, size.b));
     if (c->ranks == 0 && ranks > MOST_RANKS)
         return hc_fail("--ranks, or else the layout, must give from 1 to %d ranks", MOST_RANKS);
     c->ranks = c->ranks > 0 ? c->ranks : (int)ranks;
@@ -169,6 +170,7 @@ const hc_subcommand hc_check_command = {
     "  -- ARG...         the arguments of a Lua script\n"
     "  -columns N        ranks along x\n"
     "  -rows N           ranks along y\n"
+    "  -planes N         ranks along z\n"
     "  -batchwidth N     ranks along the batch\n"
     "  --ranks N         as for mpiexec -n (default: the product of those three)\n"
     "  --config FILE     the run's config file, which may name PARAMS and set the I/O blocks\n"

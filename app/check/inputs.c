@@ -127,7 +127,7 @@ static hc_column *column_of_one_rank(hc_column_spec spec, const hc_column *resol
                     hc_pool_format(pool, "%s.nbatch=1", resolved->object.name));
     spec.options = &options;
     spec.mistakes = NULL;
-    hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
+    hc_layout alone = {HC_ONE_PART, HC_ONE_PART};
     return hc_measured_column(spec, alone, 1);
 }
 

@@ -14,7 +14,7 @@ enum { TYPICAL_LINE = 50 };
 // What is shown of a run that has no stopTime.
 enum { STEPS_SHOWN = 1000 };
 
-static const hc_place WHOLE = {1, 1, 1}, FIRST = {0, 0, 0};
+static const hc_place WHOLE = {1, 1, 1, 1}, FIRST = {0};
 
 static double patches_of(const hc_weights *weights) {
     return weights->arbors *

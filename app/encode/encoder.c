@@ -67,7 +67,7 @@ static void *find(const hc_encoder *encoder, const char *name) {
 // With no driver around it, the column has neither output nor checkpoints.
 static bool start_column(hc_encoder *encoder) {
     hc_column *column = encoder->column;
-    hc_place one = {1, 1, 1};
+    hc_place one = HC_ONE_PART;
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     if (!hc_column_allocate(column, encoder->threads) || !hc_column_initialize(column))
         return false;

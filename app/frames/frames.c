@@ -24,9 +24,8 @@ bool hc_blocks_of(const char *folder, hc_place *blocks) {
     if (ok && !info.exists)
         ok = hc_find_blocks(folder, blocks);
     if (blocks->x < 1 || hc_parse_block_name(hc_path_name(folder), &at))
-        *blocks = (hc_place){1, 1, 1};
-    return ok && (hc_product((int64_t)blocks->x * blocks->y, blocks->b) <= INT32_MAX ||
-                  hc_fail("%s has absurdly many blocks", folder));
+        *blocks = HC_ONE_PART;
+    return ok;
 }
 
 hc_path hc_path_in_first_block(const char *path) {
@@ -47,10 +46,10 @@ static bool choose_blocks(const char *path, const char *first, hc_place *parts) 
                      "block's file, or use hypercol merge",
                      path);
     if (ok && header.file_type == HC_PVP_SHARED)
-        *parts = (hc_place){1, 1, 1};
+        *parts = HC_ONE_PART;
     else if (ok && (info.exists ? hc_output_info_says(&info, "replicated", hc_path_name(first))
                                 : header.nx == 1 && header.ny == 1))
-        *parts = (hc_place){1, 1, parts->b};
+        *parts = (hc_place){1, 1, 1, parts->b};
     return ok;
 }
 
@@ -137,7 +136,7 @@ bool hc_frames_open_blocks(hc_frames *frames, const char *folder, const char *na
 bool hc_frames_open(hc_frames *frames, const char *path, bool may_be_growing) {
     hc_path whole = hc_path_expand(path), first = hc_path_in_first_block(whole.text);
     hc_place parts;
-    *frames = (hc_frames){.path = whole, .blocks = {1, 1, 1}, .batch = 1};
+    *frames = (hc_frames){.path = whole, .blocks = HC_ONE_PART, .batch = 1};
     if (strcmp(first.text, whole.text) == 0)
         return open_frames(frames, NULL, NULL, may_be_growing);
     return choose_blocks(whole.text, first.text, &parts) &&
@@ -157,7 +156,7 @@ void hc_frames_close(hc_frames *frames) {
 static hc_pvp_reader *find_slice(const hc_frames *frames, int *frame) {
     int elements = frames->batch / frames->blocks.b, element = *frame % frames->batch;
     *frame = *frame / frames->batch * elements + element % elements;
-    return &frames->parts[hc_place_index(frames->blocks, (hc_place){0, 0, element / elements})];
+    return &frames->parts[hc_place_index(frames->blocks, (hc_place){.b = element / elements})];
 }
 
 bool hc_frames_time(const hc_frames *frames, int frame, double *time) {

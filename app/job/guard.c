@@ -34,7 +34,7 @@ static bool check_log_name(const hc_job *job) {
 }
 
 static bool check_run(const hc_job *job, hc_column *column, bool has_old_log) {
-    hc_place one = {1, 1, 1};
+    hc_place one = HC_ONE_PART;
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     hc_run_locks locks = {0};
     hc_checkpoint_dir dir;

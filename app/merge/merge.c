@@ -23,7 +23,7 @@ typedef struct {
 
 // The file in the top left block of a slice of the batch.
 static hc_path path_in(const merge *m, int slice, const char *name) {
-    return hc_path_join(hc_block_folder(m->source, m->blocks, (hc_place){0, 0, slice}).text, name);
+    return hc_path_join(hc_block_folder(m->source, m->blocks, (hc_place){.b = slice}).text, name);
 }
 
 static bool copy_file(merge *m, const char *path) {
@@ -127,7 +127,7 @@ static bool merge_content(merge *m, const char *path, const char *name) {
     bool is_replicated = hc_output_info_says(&m->info, "replicated", name);
     bool holds_weights = hc_pvp_holds_weights(&header);
     hc_place parts = {is_replicated ? 1 : m->blocks.x, is_replicated ? 1 : m->blocks.y,
-                      holds_weights ? 1 : m->blocks.b};
+                      is_replicated ? 1 : m->blocks.z, holds_weights ? 1 : m->blocks.b};
     if (header.file_type == HC_PVP_SHARED || (holds_weights && hc_place_count(parts) == 1))
         return copy_file(m, path);
     // PetaVision leaves no info file, and only from a broadcast layer are its patches those of one
@@ -180,7 +180,7 @@ static bool find_arrangement(merge *m) {
     // The info file knows of blocks that are missing, and that others are left from an earlier run.
     if (m->info.exists)
         m->blocks = m->info.blocks;
-    if ((int64_t)m->blocks.x * m->blocks.y * m->blocks.b < 2)
+    if (hc_place_count(m->blocks) < 2)
         return hc_fail("%s has no block_col*row*elem* folders to merge", m->source);
     if (hc_exists(hc_path_join(first.text, "timeinfo.bin").text))
         return hc_fail("%s is a checkpoint, and needs no merging: any layout resumes it",

@@ -35,7 +35,7 @@ static bool infer_geometry(join_job *job, const hc_pvp_reader *first, bool are_c
     hc_point extended = {.z = extended_slices,
                          .y = header->base.ny_extended / extended_slices,
                          .x = header->base.nx_extended};
-    hc_point parts = {.z = 1, .y = job->parts.y, .x = job->parts.x};
+    hc_point parts = {.z = job->parts.z, .y = job->parts.y, .x = job->parts.x};
     hc_weights *weights = &job->weights;
     *weights = (hc_weights){.geometry = {.filters = pre.nf, .channels = patch.nf},
                             .arbors = header->base.num_records,
@@ -64,7 +64,7 @@ static bool prepare(join_job *job, const hc_frames *frames, bool are_cut) {
         job->sources[i] = (hc_patch_source){
             hc_patch_window_of(&job->weights, job->parts, hc_place_at(job->parts, i)),
             &frames->parts[i]};
-    job->whole = hc_patch_window_of(&job->weights, (hc_place){1, 1, 1}, (hc_place){0});
+    job->whole = hc_patch_window_of(&job->weights, HC_ONE_PART, (hc_place){0});
     job->piece = hc_pool_alloc(&job->pool, hc_piece_capacity(&job->weights), sizeof(float));
     job->spare = hc_pool_alloc(&job->pool, hc_piece_capacity(&job->weights), sizeof(float));
     return job->piece && job->spare && hc_check_patch_count(job->whole.held.shape);

@@ -33,7 +33,7 @@ hc_path hc_page_probe_file(const hc_page *page, const char *file, int element) {
     const char *dot = strrchr(hc_path_name(file), '.');
     int stem = (int)(dot ? (size_t)(dot - file) : strlen(file));
     int slice = (int)((int64_t)element * page->blocks.b / page->column->shape.nb);
-    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0, 0, slice});
+    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){.b = slice});
     return hc_path_format("%s/%.*s_batchElement_%d%s", block.text, stem, file, element,
                           file + stem);
 }
@@ -56,7 +56,7 @@ double hc_display_period(const hc_column *column) {
 void hc_page_add_solves(hc_page *page, const hc_layer *layer, const char *column,
                         const char *label) {
     const char *file = hc_text_of(&layer->object, "logFile");
-    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0, 0, 0});
+    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0});
     hc_path path = hc_path_join(block.text, file ? file : "");
     if (!file || !hc_exists(path.text))
         return;
@@ -191,7 +191,7 @@ static void add_log(hc_page *page, const hc_object *trainer, const char *column,
     hc_curve curves[2] = {0};
     hc_curve_request request = whole_file;
     request.column = column;
-    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0, 0, 0});
+    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0});
     int count = 0;
     for (int i = 0; i < HC_COUNT(logs); i++) {
         const char *file = hc_text_of(trainer, logs[i][0]);

@@ -95,7 +95,7 @@ static bool check_entry(const char *path) {
 // Lists the first block's PVP files, and checks those of all blocks.
 static bool tell_entries(json_t *facts, const hc_checkpoint *checkpoint, hc_pool *pool) {
     hc_list names = {0};
-    hc_path first = hc_block_folder(checkpoint->path.text, checkpoint->blocks, (hc_place){0, 0, 0});
+    hc_path first = hc_block_folder(checkpoint->path.text, checkpoint->blocks, (hc_place){0});
     bool ok = hc_folder_list(first.text, pool, &names);
     json_t *entries = json_array();
     json_object_set_new(facts, "entries", entries);

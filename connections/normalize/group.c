@@ -66,7 +66,7 @@ bool hc_normalizer_add(hc_normalizer *self, hc_conn *conn) {
     self->has_plastic_member |= ((hc_weighted_conn *)conn)->is_plastic;
     if (!conn->weights->per_neuron)
         return true;
-    hc_box own = hc_weights_held_by(conn->weights, (hc_place){1, 1, 1}, (hc_place){0});
+    hc_box own = hc_weights_held_by(conn->weights, HC_ONE_PART, (hc_place){0});
     if (self->members.count == 1)
         self->area = own;
     // With halos of several widths, a rank holds some neurons' patches of only some members.

@@ -32,8 +32,8 @@ bool hc_pairs_allocate(hc_pairs *pairs, const hc_conn *conn) {
         return true;
     if (!create_for_batch(&pairs->post, conn->post, margin))
         return false;
-    pairs->post_halo =
-        hc_halo_plan_create(&column->pool, &column->grid, conn->post->domain, &pairs->post, false);
+    pairs->post_halo = hc_halo_plan_create(&column->pool, &column->grid, conn->post->domain,
+                                           &pairs->post, HC_FIXED_BORDER);
     return pairs->post_halo != NULL;
 }
 

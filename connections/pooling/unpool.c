@@ -12,7 +12,7 @@ static bool allocate_border(hc_unpooling *self, hc_column *column) {
     if (!hc_tensor_create(&self->bordered, &column->pool, self->conn->pre->subdomain.shape, halo))
         return false;
     self->halo_plan =
-        hc_halo_plan_create(&column->pool, &column->grid, domain, &self->bordered, false);
+        hc_halo_plan_create(&column->pool, &column->grid, domain, &self->bordered, HC_FIXED_BORDER);
     if (self->halo_plan)
         hc_halo_fill_outside(self->halo_plan, &self->bordered, HC_NO_INDEX);
     return self->halo_plan != NULL;

@@ -52,7 +52,7 @@ static bool resolve(hc_object *object) {
     if (pre->domain.replicated || post->domain.replicated)
         return hc_fail_at(object, NULL,
                           "a layer with broadcastFlag takes a DenseConn, not a Conv3DConn");
-    if (pre->mirror || pre->border_value != 0 || pre->fills_border)
+    if (hc_border_param(pre) || pre->fills_border)
         return hc_fail_at(
             object, "preLayerName",
             "it pads with zeros, so %s must leave mirrorBCflag, valueBC, padValue and "

@@ -92,8 +92,7 @@ static bool remove_other_arrangements(const char *checkpoint, const hc_manifest 
     bool ok = hc_folder_list(checkpoint, &pool, &names) &&
               (is_single || remove_single_block(checkpoint, manifest, names));
     HC_EACH (const char, name, names)
-        if (hc_parse_block_name(name, &at) &&
-            (is_single || at.x >= blocks.x || at.y >= blocks.y || at.b >= blocks.b))
+        if (hc_parse_block_name(name, &at) && (is_single || !hc_is_among(blocks, at)))
             ok = ok && hc_remove_tree(hc_path_join(checkpoint, name).text);
     return ok && hc_sync(checkpoint);
 }

@@ -85,14 +85,15 @@ static bool finish_commit(inspection *in) {
 // Without a manifest the names of the subfolders tell, on whichever disks they are.
 static bool find_blocks(inspection *in) {
     const hc_grid *grid = &in->column->grid;
-    hc_place seen = {1, 1, 1};
+    hc_place seen = HC_ONE_PART;
     bool ok = !hc_is_block_root(grid) || hc_exists(hc_path_join(in->path, HC_TIME_NAME).text) ||
               hc_find_blocks(in->path, &seen);
-    int64_t counts[] = {hc_max(1, seen.x), hc_max(1, seen.y), hc_max(1, seen.b)};
+    int64_t counts[] = {hc_max(1, seen.x), hc_max(1, seen.y), hc_max(1, seen.z), hc_max(1, seen.b)};
     hc_max_integers(grid->all, counts, HC_COUNT(counts));
-    in->wanted.blocks = (hc_place){(int)counts[0], (int)counts[1], (int)counts[2]};
-    return hc_agree(grid->all, ok && (counts[0] * counts[1] * counts[2] <= INT32_MAX ||
-                                      hc_fail("%s has absurdly many blocks", in->path)));
+    in->wanted.blocks = (hc_place){(int)counts[0], (int)counts[1], (int)counts[2], (int)counts[3]};
+    return hc_agree(grid->all,
+                    ok && (hc_product(counts[0] * counts[1], counts[2] * counts[3]) <= INT32_MAX ||
+                           hc_fail("%s has absurdly many blocks", in->path)));
 }
 
 static bool read_time(const char *folder, version *found) {
@@ -166,7 +167,7 @@ bool hc_inspect_checkpoint(const hc_column *column, const char *path, hc_checkpo
 }
 
 bool hc_verify_checkpoint(const char *path, hc_checkpoint *checkpoint) {
-    hc_place one = {1, 1, 1};
+    hc_place one = HC_ONE_PART;
     hc_column alone = {.params_name = "pv.params",
                        .grid = hc_grid_create(hc_comm_serial(), one, one)};
     *checkpoint = (hc_checkpoint){.path = hc_path_expand(path)};

@@ -33,7 +33,7 @@ static hc_place nearest_block(const loader *l) {
     const hc_grid *grid = &l->column->grid;
     hc_place theirs = l->checkpoint->blocks, at = grid->block_at;
     return (hc_place){at.x * theirs.x / grid->blocks.x, at.y * theirs.y / grid->blocks.y,
-                      at.b * theirs.b / grid->blocks.b};
+                      at.z * theirs.z / grid->blocks.z, at.b * theirs.b / grid->blocks.b};
 }
 
 // A fresh run may take its initial state from a larger batch than its own.
@@ -56,10 +56,10 @@ static bool load_elements(const loader *l, const hc_state *state, size_t size) {
     const hc_grid *grid = &l->column->grid;
     hc_box mine = hc_window_of(grid, (hc_domain){l->column->shape, true});
     int batch = l->column->shape.nb, share = batch / l->checkpoint->blocks.b;
-    bool ok = true, reads = l->is_root && grid->block_at.x == 0 && grid->block_at.y == 0;
+    bool ok = true, reads = l->is_root && hc_is_first_in_slice(grid->block_at);
     memset(state->data, 0, size * (size_t)batch);
     for (int b = mine.first_element; reads && ok && b < mine.first_element + mine.shape.nb; b++)
-        ok = read_part(l, entry_path(l, (hc_place){0, 0, b / share}, state->name, ".bin").text,
+        ok = read_part(l, entry_path(l, (hc_place){.b = b / share}, state->name, ".bin").text,
                        size * (size_t)share, size * (size_t)(b % share),
                        (char *)state->data + size * (size_t)b, size);
     hc_or_bytes(grid->all, state->data, size * (size_t)batch);
@@ -168,7 +168,7 @@ static bool read_band(loader *l, const hc_state *state, int level, hc_box band) 
         return read_overlap(l, state, level, band, own);
     for (int y = 0; y < blocks.y; y++)
         for (int x = 0; x < blocks.x; x++)
-            if (!read_overlap(l, state, level, band, (hc_place){x, y, own.b}))
+            if (!read_overlap(l, state, level, band, (hc_place){x, y, 0, own.b}))
                 return false;
     return true;
 }

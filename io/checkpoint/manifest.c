@@ -30,12 +30,12 @@ bool hc_manifest_lists(const hc_manifest *manifest, const char *name) {
 }
 
 bool hc_manifest_write(const hc_manifest *manifest, const char *folder) {
-    hc_place ranks = manifest->ranks, blocks = manifest->blocks;
     HC_SCOPED(hc_buffer) text = {0};
-    bool ok = hc_buffer_format(
-        &text, "hypercol-checkpoint %d\nid %016llx\nranks %d %d %d\nblocks %d %d %d\nblock %lld\n",
-        FORMAT_VERSION, (long long)manifest->id, ranks.x, ranks.y, ranks.b, blocks.x, blocks.y,
-        blocks.b, (long long)manifest->block);
+    bool ok = hc_buffer_format(&text, "hypercol-checkpoint %d\nid %016llx\n", FORMAT_VERSION,
+                               (long long)manifest->id) &&
+              hc_put_place(&text, "ranks", manifest->ranks) &&
+              hc_put_place(&text, "blocks", manifest->blocks) &&
+              hc_buffer_format(&text, "block %lld\n", (long long)manifest->block);
     HC_EACH (const hc_manifest_entry, entry, manifest->entries)
         ok = ok && hc_buffer_format(&text, "%08x %lld %s\n", entry->crc, (long long)entry->size,
                                     entry->name);

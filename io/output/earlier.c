@@ -11,8 +11,8 @@
 static bool is_of_other_layout(const char *block_folder, hc_place at, hc_place blocks) {
     HC_SCOPED(hc_output_info) info = {0};
     hc_output_info_read(block_folder, &info);
-    return hc_place_count(blocks) == 1 || at.x >= blocks.x || at.y >= blocks.y ||
-           at.b >= blocks.b || (info.exists && !hc_same_place(info.blocks, blocks));
+    return hc_place_count(blocks) == 1 || !hc_is_among(blocks, at) ||
+           (info.exists && !hc_same_place(info.blocks, blocks));
 }
 
 static bool add_if_present(const char *top, const char *name, hc_pool *pool, hc_list *found) {

@@ -45,10 +45,9 @@ bool hc_output_info_says_begun_since(const hc_output_info *info, const char *fil
 
 bool hc_output_info_write(const hc_column *column, const char *folder, int64_t begun_after,
                           const char *begun) {
-    hc_place blocks = column->grid.blocks;
     HC_SCOPED(hc_buffer) text = {0};
-    bool ok = hc_buffer_format(&text, "blocks %d %d %d\nbegun-after-step %lld\n", blocks.x,
-                               blocks.y, blocks.b, (long long)begun_after);
+    bool ok = hc_put_place(&text, "blocks", column->grid.blocks) &&
+              hc_buffer_format(&text, "begun-after-step %lld\n", (long long)begun_after);
     HC_EACH (const hc_state, state, column->states) {
         const hc_stream *stream = state->data;
         if (state->kind == HC_STATE_STREAM && (stream->is_replicated || stream->is_cut))

@@ -24,9 +24,9 @@ typedef struct {
 } weight_file;
 
 static int64_t count_patches(const hc_weights *weights, bool as_kernels) {
-    return hc_element_size(
-        as_kernels ? hc_cell_shape(&weights->geometry)
-                   : hc_weights_held_by(weights, (hc_place){1, 1, 1}, (hc_place){0}).shape);
+    return hc_element_size(as_kernels
+                               ? hc_cell_shape(&weights->geometry)
+                               : hc_weights_held_by(weights, HC_ONE_PART, (hc_place){0}).shape);
 }
 
 static hc_npy_shape series_shape(const hc_weights *weights, int64_t frames, bool as_kernels) {
@@ -86,7 +86,7 @@ static bool check_kernels(const hc_pvp_reader *reader, const hc_weights *weights
 static bool is_cut_by_rank(weight_file *file) {
     const hc_pvp_weight_header *header = &file->pvp.weights;
     hc_shape patch = file->whole.part.shape;
-    hc_place parts = {patch.nx / header->nxp, patch.ny / header->nyp, 1};
+    hc_place parts = {patch.nx / header->nxp, patch.ny / header->nyp, 1, 1};
     if (hc_patches_are_cut(file->weights) && patch.nz == 1 && patch.nx % header->nxp == 0 &&
         patch.ny % header->nyp == 0 && hc_place_count(parts) > 1 &&
         header->patches == (int64_t)hc_place_count(parts) * file->whole.held.shape.nf)

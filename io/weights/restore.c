@@ -185,7 +185,7 @@ bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights
     hc_comm all = weights->column->grid.all;
     hc_pool pool = {0};
     loading job = {hc_patch_group_of(weights, false), hc_weights_write(weights, 0),
-                   .rim_reach = hc_area_of(weights->post, (hc_place){1, 1, 1}, (hc_place){0})};
+                   .rim_reach = hc_area_of(weights->post, HC_ONE_PART, (hc_place){0})};
     hc_shape patch = hc_patch_shape(&weights->geometry);
     if (stored->beyond_layer)
         job.rim_reach = hc_box_with_halo(job.rim_reach, hc_extent_of(patch));

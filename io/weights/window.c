@@ -111,15 +111,16 @@ void hc_visit_pieces(const hc_patch_window *window, bool only_rim, hc_piece_visi
 hc_patch_group hc_patch_group_of(const hc_weights *weights, bool whole_column) {
     const hc_grid *grid = &weights->column->grid;
     if (whole_column)
-        return (hc_patch_group){hc_patch_window_of(weights, (hc_place){1, 1, 1}, (hc_place){0}),
-                                grid->all, grid->size};
+        return (hc_patch_group){hc_patch_window_of(weights, HC_ONE_PART, (hc_place){0}), grid->all,
+                                grid->size};
     return (hc_patch_group){hc_patch_window_of(weights, grid->blocks, grid->block_at), grid->block,
                             grid->cell};
 }
 
 static hc_place place_in_grid(const hc_patch_group *group, int rank) {
-    hc_place at = hc_place_at(group->ranks, rank), first = group->window.at;
-    return (hc_place){first.x * group->ranks.x + at.x, first.y * group->ranks.y + at.y, 0};
+    hc_place at = hc_member_of(group->ranks, group->window.at, rank);
+    at.b = 0;
+    return at;
 }
 
 static hc_box held_by(const hc_patch_group *group, int rank) {

@@ -48,7 +48,7 @@ static void fill_pixels(void *context, int64_t first, int64_t end, int thread) {
     hc_box subdomain = job->layer->subdomain;
     for (int64_t pixel = first; pixel < end; pixel++) {
         hc_point at = hc_point_at(subdomain.shape, pixel);
-        int64_t row = (int64_t)at.z * whole.ny + subdomain.origin.y + at.y;
+        int64_t row = (int64_t)(subdomain.origin.z + at.z) * whole.ny + subdomain.origin.y + at.y;
         hc_taus generator = hc_taus_seeded(job->first_seed +
                                            (uint32_t)(row * whole.nx + subdomain.origin.x + at.x));
         for (int64_t i = 0; i < (int64_t)subdomain.first_element * whole.nf; i++)

@@ -40,8 +40,9 @@ static bool allocate(hc_object *object) {
     hc_generators *generators = &self->generators;
     if (!hc_generators_create(generators, object, layer->domain, layer->halo))
         return false;
-    self->generator_halo = hc_halo_plan_create(&object->column->pool, &object->column->grid,
-                                               generators->domain, &generators->words, false);
+    self->generator_halo =
+        hc_halo_plan_create(&object->column->pool, &object->column->grid, generators->domain,
+                            &generators->words, HC_FIXED_BORDER);
     hc_state *state = hc_generators_declare(generators, HC_STATE_OURS);
     if (state)
         state->before_saving = refresh_halo;

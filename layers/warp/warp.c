@@ -20,7 +20,7 @@ void hc_warp_order_range(hc_warp_layer *self, const char *min_param, const char 
 }
 
 bool hc_warp_check(hc_layer *layer) {
-    layer->fills_border = !layer->mirror && hc_layer_has_halo(layer);
+    layer->fills_border = hc_border_of(layer) == HC_FIXED_BORDER && hc_layer_has_halo(layer);
     return true;
 }
 

@@ -1,15 +1,23 @@
 #include "mpi/grid.h"
 
+// A cut depends on index / parts alone, so a block's window is the union of its ranks' subdomains.
+int hc_cut(hc_domain domain, int axis, int parts, int index) {
+    int extent = domain.shape.extent[axis], grain = hc_max(1, domain.grain.at[axis]);
+    int64_t grains = ((int64_t)hc_ceil_div(extent, grain) * index + parts - 1) / parts;
+    return (int)hc_min64(extent, grains * grain);
+}
+
 hc_box hc_share(hc_domain domain, hc_place parts, hc_place at) {
     hc_box box = {.shape = domain.shape};
     box.shape.nb /= parts.b;
     box.first_element = at.b * box.shape.nb;
-    if (!domain.replicated) {
-        box.shape.nx /= parts.x;
-        box.shape.ny /= parts.y;
-        box.origin.x = at.x * box.shape.nx;
-        box.origin.y = at.y * box.shape.ny;
+    for (int a = 0; !domain.replicated && a < HC_AXES; a++) {
+        int count = hc_along(parts, a), index = hc_along(at, a);
+        box.origin.at[a] = hc_cut(domain, a, count, index);
+        box.shape.extent[a] = hc_cut(domain, a, count, index + 1) - box.origin.at[a];
     }
+    if (box.shape.nx == 0 || box.shape.ny == 0 || box.shape.nz == 0)
+        box.shape.nx = box.shape.ny = box.shape.nz = 0;
     return box;
 }
 
@@ -37,14 +45,16 @@ bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
 }
 
 hc_grid hc_grid_for_dry_run(hc_place size, hc_place cell, int rank) {
-    hc_place at = hc_place_at(size, rank), in_cell = {at.x % cell.x, at.y % cell.y, at.b % cell.b};
+    hc_place at = hc_place_at(size, rank);
+    hc_place in_cell = {at.x % cell.x, at.y % cell.y, at.z % cell.z, at.b % cell.b};
+    int slice = hc_places_in_a_slice(size);
     return (hc_grid){.all = {MPI_COMM_NULL, rank, hc_place_count(size)},
                      .block = {MPI_COMM_NULL, hc_place_index(cell, in_cell), hc_place_count(cell)},
-                     .slice = {MPI_COMM_NULL, rank % (size.x * size.y), size.x * size.y},
+                     .slice = {MPI_COMM_NULL, rank % slice, slice},
                      .size = size,
                      .at = at,
-                     .blocks = {size.x / cell.x, size.y / cell.y, size.b / cell.b},
-                     .block_at = {at.x / cell.x, at.y / cell.y, at.b / cell.b},
+                     .blocks = hc_in_cells(size, cell),
+                     .block_at = hc_in_cells(at, cell),
                      .cell = cell};
 }
 

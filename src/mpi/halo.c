@@ -11,68 +11,82 @@ struct hc_halo_plan {
 
 typedef struct {
     const hc_tensor *subdomain;
-    hc_shape whole;
-    bool mirror, is_replicated;
+    hc_domain domain;
+    hc_place parts;
+    hc_border border;
 } planner;
 
-// A position along one axis: the part that owns it (or OUTSIDE), and the place within that part.
-typedef struct {
-    int part, at;
-} source;
-
-static source source_of(const planner *p, int axis, int part, int at) {
-    int share = p->subdomain->shape.extent[axis], size = p->whole.extent[axis];
-    int global = (p->is_replicated ? 0 : part * share) + at;
-    if (global < 0 || global >= size) {
-        if (!p->mirror)
-            return (source){OUTSIDE, at};
-        global = hc_floor_mod(global, 2 * size);
-        global = global < size ? global : 2 * size - 1 - global;
-    }
-    return (source){p->is_replicated ? part : global / share, global % share};
+// The position in the layer that supplies one along an axis, or OUTSIDE.
+static int source_of(const planner *p, int axis, int at) {
+    int size = p->domain.shape.extent[axis];
+    if (at >= 0 && at < size)
+        return at;
+    if (p->border != HC_MIRRORED_BORDER)
+        return p->border == HC_PERIODIC_BORDER ? hc_floor_mod(at, size) : OUTSIDE;
+    at = hc_floor_mod(at, 2 * size);
+    return at < size ? at : 2 * size - 1 - at;
 }
 
-static bool supplies(const planner *p, int axis, int giver, int taker) {
-    int halo = p->subdomain->halo.at[axis];
-    for (int at = -halo; at < p->subdomain->shape.extent[axis] + halo; at++)
-        if (source_of(p, axis, taker, at).part == giver)
-            return true;
-    return false;
+static bool spans(hc_box box, int axis, int at) {
+    return at >= box.origin.at[axis] && at < box.origin.at[axis] + box.shape.extent[axis];
+}
+
+static bool supplies(const planner *p, hc_box giver, hc_box extended) {
+    bool found = true;
+    for (int a = 0; found && a < HC_AXES; a++) {
+        found = false;
+        for (int i = 0; !found && i < extended.shape.extent[a]; i++)
+            found = spans(giver, a, source_of(p, a, extended.origin.at[a] + i));
+    }
+    return found;
+}
+
+// Only this rank's end of a route is used, so the far end's offsets may be made up.
+static int64_t offset_in(const planner *p, hc_box box, hc_point at) {
+    at = hc_point_minus(at, box.origin);
+    return hc_tensor_offset(p->subdomain, 0, at.z, at.y, at.x);
+}
+
+// Without a giver, it collects the pixels that have no source.
+static void trace_row(const planner *p, const hc_box *giver, hc_box own, hc_point at,
+                      hc_route *route) {
+    hc_point from = {.z = source_of(p, HC_Z, at.z), .y = source_of(p, HC_Y, at.y)};
+    if (giver && !(spans(*giver, HC_Z, from.z) && spans(*giver, HC_Y, from.y)))
+        return;
+    bool crosses_subdomain = spans(own, HC_Z, at.z) && spans(own, HC_Y, at.y);
+    for (; at.x < own.origin.x + own.shape.nx + p->subdomain->halo.x; at.x++) {
+        if (crosses_subdomain && at.x == own.origin.x) {
+            at.x += own.shape.nx - 1;
+            continue;
+        }
+        from.x = source_of(p, HC_X, at.x);
+        int64_t to = offset_in(p, own, at);
+        if (giver ? spans(*giver, HC_X, from.x)
+                  : from.z == OUTSIDE || from.y == OUTSIDE || from.x == OUTSIDE)
+            hc_route_add(route,
+                         (hc_run){giver ? offset_in(p, *giver, from) : to, to, own.shape.nf});
+    }
 }
 
 // Walks the taker's halo in memory order, and collects the pixels that the giver supplies.
 static void trace(const void *context, hc_place giver, hc_place taker, hc_route *route) {
     const planner *p = context;
-    if (giver.x != OUTSIDE &&
-        (!supplies(p, HC_X, giver.x, taker.x) || !supplies(p, HC_Y, giver.y, taker.y)))
+    bool has_giver = giver.x != OUTSIDE;
+    hc_box own = hc_share(p->domain, p->parts, taker);
+    hc_box given = has_giver ? hc_share(p->domain, p->parts, giver) : own;
+    hc_box extended = hc_box_with_halo(own, p->subdomain->halo);
+    if (giver.b != taker.b || (has_giver && !supplies(p, given, extended)))
         return;
-    const hc_tensor *subdomain = p->subdomain;
-    hc_shape shape = subdomain->shape;
-    for (int z = -subdomain->halo.z; z < shape.nz + subdomain->halo.z; z++) {
-        for (int y = -subdomain->halo.y; y < shape.ny + subdomain->halo.y; y++) {
-            source sz = source_of(p, HC_Z, 0, z), sy = source_of(p, HC_Y, taker.y, y);
-            bool crosses_subdomain = z >= 0 && z < shape.nz && y >= 0 && y < shape.ny;
-            for (int x = -subdomain->halo.x; x < shape.nx + subdomain->halo.x; x++) {
-                if (crosses_subdomain && x == 0) {
-                    x = shape.nx - 1;
-                    continue;
-                }
-                source sx = source_of(p, HC_X, taker.x, x);
-                bool outside = sz.part == OUTSIDE || sy.part == OUTSIDE || sx.part == OUTSIDE;
-                if (outside ? giver.x == OUTSIDE : sy.part == giver.y && sx.part == giver.x)
-                    hc_route_add(route,
-                                 (hc_run){hc_tensor_offset(subdomain, 0, sz.at, sy.at, sx.at),
-                                          hc_tensor_offset(subdomain, 0, z, y, x), shape.nf});
-            }
-        }
-    }
+    for (int64_t row = 0; row < (int64_t)extended.shape.nz * extended.shape.ny; row++)
+        trace_row(p, has_giver ? &given : NULL, own, hc_start_of_row(extended, row), route);
 }
 
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
-                                  const hc_tensor *subdomain, bool mirror) {
-    hc_tracer tracer = {trace, &(planner){subdomain, domain.shape, mirror, domain.replicated}};
+                                  const hc_tensor *subdomain, hc_border border) {
+    hc_tracer tracer = {trace, &(planner){subdomain, domain, grid->size, border}};
+    hc_place nobody = {.x = OUTSIDE, .b = grid->at.b};
     hc_halo_plan *plan = hc_pool_alloc(pool, 1, sizeof *plan);
-    if (!plan || !hc_route_trace(&plan->outside, pool, tracer, (hc_place){.x = OUTSIDE}, grid->at))
+    if (!plan || !hc_route_trace(&plan->outside, pool, tracer, nobody, grid->at))
         return NULL;
     plan->exchange = hc_plan_exchange(pool, grid, subdomain->shape.nb, domain.replicated, tracer);
     return plan->exchange ? plan : NULL;

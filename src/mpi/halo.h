@@ -9,17 +9,20 @@
 
 typedef struct hc_halo_plan hc_halo_plan;
 
+// What lies beyond a layer's edge: values that an exchange leaves alone, or copies of the layer's.
+typedef enum { HC_FIXED_BORDER, HC_MIRRORED_BORDER, HC_PERIODIC_BORDER } hc_border;
+
 // Plans for tensors laid out like `subdomain`. Not collective.
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
-                                  const hc_tensor *subdomain, bool mirror);
-// Collective. Without mirroring, what lies outside the layer is left as it is.
+                                  const hc_tensor *subdomain, hc_border border);
+// Collective. A fixed border is left as it is.
 void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *subdomain);
 // The same in two halves. In between, only the part of the halo that other ranks supply is stale.
 void hc_halo_start(const hc_halo_plan *plan, hc_tensor *subdomain);
 void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *subdomain);
 // Collective. The adjoint, for gradients: adds the halo to the values that it was copied from.
 void hc_halo_return(const hc_halo_plan *plan, hc_tensor *subdomain);
-// Sets what lies outside the layer, unless that is mirrored. Not collective.
+// Sets a fixed border. Not collective.
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *subdomain, float value);
 
 #endif

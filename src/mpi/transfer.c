@@ -5,7 +5,7 @@
 enum { BAND_TAG = 2 };
 
 static int rows_in_a_band(hc_shape shape) {
-    int64_t rows = HC_BAND_VALUES / ((int64_t)shape.nx * shape.nf);
+    int64_t rows = HC_BAND_VALUES / hc_max64(1, (int64_t)shape.nx * shape.nf);
     return (int)hc_max64(1, hc_min64(rows, shape.ny));
 }
 
@@ -30,7 +30,7 @@ bool hc_next_band(hc_bands *bands) {
         band->origin.z++;
     }
     band->shape.ny = hc_min(rows_in_a_band(whole.shape), end - band->origin.y);
-    return band->origin.z < whole.origin.z + whole.shape.nz;
+    return !hc_box_is_empty(whole) && band->origin.z < whole.origin.z + whole.shape.nz;
 }
 
 static hc_box as_spread(hc_spread spread, hc_box box) {
@@ -56,9 +56,9 @@ static rectangle in_band(hc_box band, float *values, hc_box part) {
 
 static rectangle in_subdomain(hc_spread spread, hc_box part) {
     hc_box mine = hc_subdomain_of(spread.grid, spread.domain);
-    int64_t offset =
-        hc_tensor_offset(spread.subdomain, part.first_element - mine.first_element, part.origin.z,
-                         part.origin.y - mine.origin.y, part.origin.x - mine.origin.x);
+    int64_t offset = hc_tensor_offset(spread.subdomain, part.first_element - mine.first_element,
+                                      part.origin.z - mine.origin.z, part.origin.y - mine.origin.y,
+                                      part.origin.x - mine.origin.x);
     return (rectangle){hc_tensor_write(spread.subdomain) + offset, part.shape.ny,
                        part.shape.nx * part.shape.nf, spread.subdomain->stride_y};
 }
@@ -85,12 +85,10 @@ static void communicate(hc_comm block, int rank, rectangle data, bool sending) {
 // The part of the band that a rank of this block exchanges with the root.
 static bool part_of(hc_spread spread, int rank, hc_box band, bool gathering, hc_box *part) {
     const hc_grid *grid = spread.grid;
-    hc_place at = hc_place_at(grid->cell, rank);
-    if (gathering && spread.domain.replicated && (at.x > 0 || at.y > 0))
+    if (gathering && spread.domain.replicated &&
+        !hc_is_first_in_slice(hc_place_at(grid->cell, rank)))
         return false;
-    at.x += grid->block_at.x * grid->cell.x;
-    at.y += grid->block_at.y * grid->cell.y;
-    at.b += grid->block_at.b * grid->cell.b;
+    hc_place at = hc_member_of(grid->cell, grid->block_at, rank);
     return hc_box_intersect(band, as_spread(spread, hc_share(spread.domain, grid->size, at)), part);
 }
 

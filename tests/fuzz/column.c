@@ -55,7 +55,7 @@ static bool step_once(hc_column *column, const hc_options *options) {
 }
 
 static bool step_if_small(hc_column *column, hc_column_spec spec) {
-    hc_layout alone = {{1, 1, 1}, {1, 1, 1}};
+    hc_layout alone = {HC_ONE_PART, HC_ONE_PART};
     int64_t bytes;
     column->grid = hc_grid_for_dry_run(alone.size, alone.cell, 0);
     if (hc_memory_of_layers(column) > fmin(hc_physical_memory().amount, hc_cgroup_memory().amount))

@@ -14,7 +14,8 @@ static int owners_of(hc_domain domain, hc_place parts, coordinates p) {
 
 static void each_value_has_one_owner_or_one_in_each_copy(void **state) {
     (void)state;
-    const hc_place grids[] = {{1, 1, 1}, {4, 1, 1}, {1, 6, 1}, {1, 1, 4}, {3, 2, 2}, {12, 6, 4}};
+    const hc_place grids[] = {{1, 1, 1, 1}, {4, 1, 1, 1}, {1, 6, 1, 1},
+                              {1, 1, 1, 4}, {3, 2, 1, 2}, {12, 6, 1, 4}};
     for (int g = 0; g < HC_COUNT(grids); g++) {
         for (int64_t i = 0; i < hc_shape_size(SHAPE); i++) {
             coordinates p = position_in((hc_box){.shape = SHAPE}, i);
@@ -89,8 +90,9 @@ static void a_grid_has_the_groups_that_a_dry_run_assumes(void **state) {
     (void)state;
     const struct {
         hc_place size, cell;
-    } layouts[] = {{{1, 1, 1}, {1, 1, 1}}, {{3, 2, 1}, {3, 1, 1}}, {{3, 2, 1}, {1, 2, 1}},
-                   {{1, 3, 2}, {1, 1, 2}}, {{2, 1, 2}, {2, 1, 1}}, {{2, 2, 1}, {2, 2, 1}}};
+    } layouts[] = {{{1, 1, 1, 1}, {1, 1, 1, 1}}, {{3, 2, 1, 1}, {3, 1, 1, 1}},
+                   {{3, 2, 1, 1}, {1, 2, 1, 1}}, {{1, 3, 1, 2}, {1, 1, 1, 2}},
+                   {{2, 1, 1, 2}, {2, 1, 1, 1}}, {{2, 2, 1, 1}, {2, 2, 1, 1}}};
     for (int i = 0; i < HC_COUNT(layouts); i++) {
         hc_place size = layouts[i].size, cell = layouts[i].cell;
         if (hc_place_count(size) > world().size)

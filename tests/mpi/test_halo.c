@@ -5,7 +5,9 @@
 #include "tests/support/ranks.h"
 
 static const hc_box WHOLE = {.shape = {.nb = 2, .nz = 2, .ny = 6, .nx = 6, .nf = 3}};
-static const hc_place GRIDS[] = {{1, 1, 1}, {3, 2, 1}, {6, 1, 1}, {1, 3, 2}, {2, 2, 1}};
+// The last two have uneven and empty parts.
+static const hc_place GRIDS[] = {{1, 1, 1, 1}, {3, 2, 1, 1}, {6, 1, 1, 1}, {1, 3, 1, 2},
+                                 {2, 2, 1, 1}, {1, 2, 2, 1}, {5, 1, 1, 1}, {2, 1, 3, 1}};
 // None, along one axis, with corners, wider than a neighbour, and wider than twice the layer.
 static const hc_point HALOS[] = {{.x = 0},         {.x = 1},
                                  {.y = 2},         {.z = 1, .y = 1, .x = 1},
@@ -15,7 +17,7 @@ enum { UNTOUCHED = -1, PADDING = -2 };
 typedef struct {
     const hc_grid *grid;
     hc_domain domain;
-    bool mirror;
+    hc_border border;
     hc_box own, extended;
     hc_tensor tensor;
     hc_halo_plan *plan;
@@ -23,10 +25,12 @@ typedef struct {
 
 // Moves a position to the one that supplies its value. False if none does.
 static bool find_source(const trial *t, coordinates *p) {
-    for (int axis = 0; t->mirror && axis < HC_AXES; axis++) {
+    for (int axis = 0; t->border != HC_FIXED_BORDER && axis < HC_AXES; axis++) {
         int *at = &p->point.at[axis], size = WHOLE.shape.extent[axis];
         while (*at < 0 || *at >= size)
-            *at = *at < 0 ? -1 - *at : 2 * size - 1 - *at;
+            *at = t->border == HC_PERIODIC_BORDER ? *at + (*at < 0 ? size : -size)
+                  : *at < 0                       ? -1 - *at
+                                                  : 2 * size - 1 - *at;
     }
     return is_in(WHOLE, *p);
 }
@@ -36,7 +40,7 @@ static void run_trial(trial t, hc_point halo, void (*check)(trial *)) {
     t.own = hc_subdomain_of(t.grid, t.domain);
     t.extended = hc_box_with_halo(t.own, halo);
     assert_true(hc_tensor_create(&t.tensor, &pool, t.own.shape, halo));
-    t.plan = hc_halo_plan_create(&pool, t.grid, t.domain, &t.tensor, t.mirror);
+    t.plan = hc_halo_plan_create(&pool, t.grid, t.domain, &t.tensor, t.border);
     assert_non_null(t.plan);
     check(&t);
     hc_pool_free(&pool);
@@ -48,9 +52,9 @@ static void for_each_trial(void (*check)(trial *)) {
             continue;
         hc_grid grid = hc_grid_create(world(), GRIDS[g], GRIDS[g]);
         for (int h = 0; grid.all.size > 0 && h < HC_COUNT(HALOS); h++)
-            for (int mirror = 0; mirror < 2; mirror++)
+            for (hc_border border = 0; border <= HC_PERIODIC_BORDER; border++)
                 for (int replicated = 0; replicated < 2; replicated++)
-                    run_trial((trial){&grid, {WHOLE.shape, replicated}, mirror}, HALOS[h], check);
+                    run_trial((trial){&grid, {WHOLE.shape, replicated}, border}, HALOS[h], check);
         hc_grid_free(&grid);
     }
 }

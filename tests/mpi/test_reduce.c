@@ -79,7 +79,7 @@ static void every_layout_gives_the_sums_and_extremes_of_the_whole(void **state) 
     int ranks = world().size;
     for (int x = 1; x <= ranks; x *= 2) {
         for (int y = 1; x * y <= ranks; y *= 2) {
-            hc_place size = {x, y, ranks / x / y};
+            hc_place size = {x, y, 1, ranks / x / y};
             hc_grid grid = hc_grid_create(world(), size, size);
             check_grid(&grid);
             hc_grid_free(&grid);

@@ -71,7 +71,7 @@ static void a_gain_halves_its_distance_from_the_optimum_with_each_step(void **st
     hc_column *column = hc_build_column(
         (hc_column_spec){.text = text, .options = &options, .registry = types}, &runs);
     assert_non_null(column);
-    hc_place one = {1, 1, 1};
+    hc_place one = HC_ONE_PART;
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     assert_true(hc_column_allocate(column, 1) && hc_column_initialize(column) &&
                 hc_column_prepare(column));

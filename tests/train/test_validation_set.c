@@ -22,7 +22,7 @@ static hc_column *start_column(void) {
         (hc_column_spec){.text = params, .options = &options, .registry = hc_built_in_types()},
         &runs);
     assert_non_null(column);
-    hc_place one = {1, 1, 1};
+    hc_place one = HC_ONE_PART;
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     assert_true(hc_column_allocate(column, 1) && hc_column_initialize(column) &&
                 hc_column_prepare(column));

@@ -45,7 +45,7 @@ bool hc_frame_layer_resolve(hc_object *object) {
     self->input.reader = &self->input;
     self->input.covers_border = self->framing.covers_border;
     layer->period = period > 0 ? period : (double)INFINITY;
-    layer->fills_border = self->framing.covers_border && !layer->mirror;
+    layer->fills_border = self->framing.covers_border && hc_border_of(layer) == HC_FIXED_BORDER;
     layer->border_value = self->framing.pad_value;
     if (period > object->column->dt)
         hc_warn_unless_whole_steps(object, "displayPeriod", period);

@@ -37,6 +37,7 @@ static bool resolve(hc_object *object) {
         return false;
     layer->phase = original->phase;
     layer->mirror = original->mirror;
+    layer->periodic = original->periodic;
     layer->fills_border = original->fills_border;
     layer->period = 0;
     hc_layer_tie_halos(layer, original);

@@ -71,6 +71,13 @@ typedef struct {
     const hc_weights *weights;
 } hc_weight_output;
 
+// What a connection needs of the subdomains of its two layers (setup/cuts.c).
+typedef enum {
+    HC_LINED_UP, // on each rank they cover the same part of the column
+    HC_SHIFTED,  // nothing, since it reads its pre layer through hc_conn_input alone
+    HC_ANY_CUTS, // nothing, since it has views of its own
+} hc_joint;
+
 struct hc_conn {
     hc_object object;
     hc_layer *pre, *post;
@@ -81,8 +88,10 @@ struct hc_conn {
     hc_output_times output;
     bool compress_output;
     hc_list outputs; // of hc_weight_output
+    hc_joint joint;  // a type may change it when it resolves
 
-    int *delay_steps; // for each arbor
+    int *delay_steps;                 // for each arbor
+    struct hc_shifted_input *shifted; // for each arbor, if the layers do not line up
     bool has_learned;
     hc_point gradient_halo; // how far its backward pass reads around the post layer's subdomain
 };
@@ -103,6 +112,10 @@ hc_tensor hc_gradient_layout(const hc_layer *layer);
 
 // For types, as they allocate. Does nothing if the connection writes no files.
 bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *weights);
+
+// What an arbor delivers from: the published activity, with its halo, of the part of the pre layer
+// that lines up with the post subdomain. It holds from `prepare` to the end of the deliveries.
+const hc_tensor *hc_conn_input(const hc_conn *conn, int arbor);
 
 // The floating-point operations of one whole delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);

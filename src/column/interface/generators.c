@@ -23,7 +23,7 @@ static run held_row(const hc_generators *generators, int64_t index) {
     hc_box held = held_box(generators);
     int y = (int)(index % held.shape.ny), z = (int)(index / held.shape.ny % held.shape.nz);
     int element = (int)(index / held.shape.ny / held.shape.nz);
-    int64_t slice = (int64_t)(held.first_element + element) * whole.nz + z;
+    int64_t slice = (int64_t)(held.first_element + element) * whole.nz + held.origin.z + halo.z + z;
     int64_t row = slice * whole.ny + held.origin.y + halo.y + y, nf = whole.nf / HC_GENERATOR_WORDS;
     return (run){hc_generators_at(generators, element, z - halo.z, y - halo.y, -halo.x),
                  (row * whole.nx + held.origin.x + halo.x) * nf, held.shape.nx * nf};

@@ -122,6 +122,10 @@ bool hc_layer_resolve(hc_layer *layer) {
     hc_output_times_resolve(object, &layer->output);
     if (layer->original == layer)
         return hc_fail_at(object, "originalLayerName", "originalLayerName names the layer itself");
+    if (layer->periodic && (layer->mirror || layer->border_value != 0))
+        return hc_fail_at(object, "periodicBCflag",
+                          "periodicBCflag and %s both fill the border; keep one of them",
+                          layer->mirror ? "mirrorBCflag" : "valueBC");
     return resolve_shape(layer) && resolve_channels(layer) && find_potential(layer) &&
            resolve_trigger(layer) && resolve_reset(layer);
 }
@@ -135,7 +139,8 @@ int hc_compare_layers(const void *a, const void *b) {
 int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
     hc_shape whole = layer->domain.shape;
     hc_box subdomain = layer->subdomain;
-    int64_t slice = (int64_t)(subdomain.first_element + row->element) * whole.nz + row->z;
+    int64_t slice =
+        (int64_t)(subdomain.first_element + row->element) * whole.nz + subdomain.origin.z + row->z;
     return ((slice * whole.ny + subdomain.origin.y + row->y) * whole.nx + subdomain.origin.x) *
            whole.nf;
 }
@@ -222,7 +227,7 @@ bool hc_layer_allocate(hc_layer *layer) {
     if (!hc_history_create(&layer->history, pool, layer->subdomain.shape, layer->halo))
         return false;
     layer->halo_plan = hc_halo_plan_create(pool, &column->grid, layer->domain,
-                                           hc_published(layer, 0), layer->mirror);
+                                           hc_published(layer, 0), hc_border_of(layer));
     return layer->halo_plan && declare_state(layer);
 }
 

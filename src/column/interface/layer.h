@@ -91,7 +91,7 @@ struct hc_layer {
     hc_domain domain;
     float scale_x, scale_y, scale_z;
     int phase;
-    bool mirror, sparse;
+    bool mirror, periodic, sparse;
     float border_value;
     hc_trigger trigger;
     int trigger_behavior;
@@ -177,6 +177,20 @@ static inline hc_box hc_extended_layer(const hc_layer *layer) {
 
 static inline bool hc_layer_takes_input(const hc_layer *layer) {
     return layer->init_v || hc_layer_type_of(layer)->takes_input;
+}
+
+static inline hc_border hc_border_of(const hc_layer *layer) {
+    return layer->mirror     ? HC_MIRRORED_BORDER
+           : layer->periodic ? HC_PERIODIC_BORDER
+                             : HC_FIXED_BORDER;
+}
+
+// The parameter that keeps its border from being 0, or NULL. A type may still fill the border.
+static inline const char *hc_border_param(const hc_layer *layer) {
+    return layer->mirror              ? "mirrorBCflag"
+           : layer->periodic          ? "periodicBCflag"
+           : layer->border_value != 0 ? "valueBC"
+                                      : NULL;
 }
 
 static inline bool hc_layer_has_halo(const hc_layer *layer) {

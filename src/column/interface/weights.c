@@ -84,7 +84,7 @@ static bool create_staging(hc_weights *weights, hc_pool *pool) {
 }
 
 bool hc_weights_allocate(hc_weights *weights, hc_pool *pool) {
-    hc_grid grid = weights->per_neuron ? weights->column->grid : (hc_grid){.size = {1, 1, 1}};
+    hc_grid grid = weights->per_neuron ? weights->column->grid : (hc_grid){.size = HC_ONE_PART};
     weights->held = hc_weights_held_by(weights, grid.size, grid.at);
     weights->part = hc_weights_part_of(weights, grid.size, grid.at);
     weights->kernels = hc_element_size(weights->held.shape);

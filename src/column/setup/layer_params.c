@@ -22,6 +22,8 @@ const hc_param hc_layer_phase_params[] = {
     {"phase", HC_FIELD(hc_layer, phase), HC_BETWEEN(0, HC_MOST_PHASES),
      .help = "layers update in rising order of phase"},
     {"mirrorBCflag", HC_FIELD(hc_layer, mirror), .help = "mirror the layer into its border"},
+    {"periodicBCflag", HC_FIELD(hc_layer, periodic), .flags = HC_PRINTED_IF_GIVEN,
+     .help = "the border continues the layer from its opposite edge"},
     HC_END,
 };
 

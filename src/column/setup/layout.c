@@ -17,7 +17,7 @@ static const hc_layer *first_misfit(const hc_column *column, hc_place size) {
 // The squarest grid of exactly this many ranks that divides all layers; on a tie, the wider one.
 static bool find_squarest(const hc_column *column, int ranks, hc_place *size) {
     for (int side = (int)sqrt(ranks); side >= 1; side--) {
-        hc_place shapes[] = {{ranks / side, side, size->b}, {side, ranks / side, size->b}};
+        hc_place shapes[] = {{ranks / side, side, 1, size->b}, {side, ranks / side, 1, size->b}};
         for (int i = 0; ranks % side == 0 && i < HC_COUNT(shapes); i++) {
             if (!first_misfit(column, shapes[i])) {
                 *size = shapes[i];
@@ -34,7 +34,7 @@ static int list_layouts(const hc_column *column, int ranks, hc_buffer *text) {
         if (ranks % slices != 0 || column->shape.nb % slices != 0)
             continue;
         for (int rows = 1; rows <= ranks / slices && found < MOST_SUGGESTIONS; rows++) {
-            hc_place size = {ranks / slices / rows, rows, slices};
+            hc_place size = {ranks / slices / rows, rows, 1, slices};
             if (hc_place_count(size) == ranks && !first_misfit(column, size)) {
                 hc_buffer_format(text, "\n  -columns %d -rows %d -batchwidth %d", size.x, size.y,
                                  size.b);
@@ -69,14 +69,16 @@ static bool is_within_ranks(const char *option, int value, int ranks) {
 }
 
 static bool complete_size(const hc_column *column, int ranks, hc_place *size) {
-    *size = (hc_place){hc_max(0, size->x), hc_max(0, size->y), hc_max(1, size->b)};
-    double needed = (double)size->x * size->y * size->b;
+    *size =
+        (hc_place){hc_max(0, size->x), hc_max(0, size->y), hc_max(1, size->z), hc_max(1, size->b)};
+    double needed = (double)size->x * size->y * size->z * size->b;
     if (needed > ranks)
         return hc_fail("%d columns x %d rows x batch width %d needs %.0f processes, but %d were "
                        "started; use mpiexec -n %.0f",
                        size->x, size->y, size->b, needed, ranks, needed);
-    int plane = ranks / size->b;
+    int plane = ranks / size->b / size->z;
     if (!is_within_ranks("-batchwidth (BatchWidth)", size->b, ranks) ||
+        !is_within_ranks("-planes (NumPlanes)", size->z, ranks / size->b) ||
         !is_within_ranks("-rows (NumRows)", size->y, plane) ||
         !is_within_ranks("-columns (NumColumns)", size->x, plane))
         return false;
@@ -121,6 +123,7 @@ bool hc_choose_layout(const hc_column *column, int ranks, hc_layout *layout) {
     if (!complete_size(column, ranks, size) ||
         !complete_cell("CheckpointCellNumColumns", "columns", size->x, &cell->x) ||
         !complete_cell("CheckpointCellNumRows", "rows", size->y, &cell->y) ||
+        !complete_cell("CheckpointCellNumPlanes", "planes", size->z, &cell->z) ||
         !complete_cell("CheckpointCellBatchDimension", "batch width", size->b, &cell->b))
         return false;
     if (!check_fit(column, *size))

@@ -33,7 +33,7 @@ static hc_tiling tiling_of(const hc_layer *layer) {
 // A group is `row_multiple` rows.
 static int groups_in_a_tile(const hc_layer *layer, const hc_tiling *tiling) {
     hc_shape shape = layer->subdomain.shape;
-    int row = shape.nx * shape.nf;
+    int row = hc_max(1, shape.nx * shape.nf);
     int rows = hc_max(TILE_VALUES / row, hc_min(tiling->wanted_rows, MOST_TILE_VALUES / row));
     return hc_max(1, hc_ceil_div(hc_min(shape.ny, rows), tiling->row_multiple));
 }
@@ -69,8 +69,7 @@ static void receive(const hc_layer *layer, int element, int thread, hc_rows driv
         order.post.values += separate ? conn->channel * plane : 0;
         charge(&conn->object, thread);
         for (; order.arbor < conn->arbors; order.arbor++, overwrites = false) {
-            order.pre =
-                hc_field_of(hc_published(conn->pre, conn->delay_steps[order.arbor]), element);
+            order.pre = hc_field_of(hc_conn_input(conn, order.arbor), element);
             order.overwrites = overwrites;
             hc_conn_type_of(conn)->deliver(conn, &order);
         }
@@ -163,8 +162,8 @@ static void run_update(update job) {
 static hc_span inner_groups(const hc_layer *layer, const hc_tiling *tiling) {
     const hc_column *column = layer->object.column;
     const hc_layer *sender = column->halo_in_flight;
-    if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.y == 1 ||
-        hc_layer_type_of(layer)->prepare)
+    if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.z > 1 ||
+        column->grid.size.y == 1 || hc_layer_type_of(layer)->prepare)
         return (hc_span){0, 0};
     hc_span groups = {hc_ceil_div(tiling->inner_rows.first, tiling->row_multiple),
                       tiling->inner_rows.end / tiling->row_multiple};
