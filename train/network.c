@@ -71,6 +71,7 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
     if (!node || !hc_index_add(&column->pool, &network->node_by_name, layer->object.name, node))
         return NULL;
     *node = found;
+    layer->needs_gradient |= found.needs_gradient;
     return node;
 }
 

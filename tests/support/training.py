@@ -31,7 +31,8 @@ def as_floats(values):
 class Network:
     """A column whose groups can be changed by name: `network["column"]["stopTime"] = 3`.
 
-    A layer's `shrink` is how many times smaller than the column it is; None makes it broadcast.
+    A layer's `shrink` is how many times smaller than the column it is; None makes it broadcast,
+    and a tuple is its size along z, y and x.
     """
 
     def __init__(self, size=(4, 4, 4), batch=2, steps=1):
@@ -52,8 +53,9 @@ class Network:
 
     def layer(self, name, nf, shrink=1, kind="ActivationLayer", **settings):
         if shrink:
-            place = {f"n{axis}Scale": 1 / shrink for axis in "xyz"}
-            self.shapes[name] = (*(int(extent / shrink) for extent in self.size), nf)
+            size = shrink if isinstance(shrink, tuple) else [int(n / shrink) for n in self.size]
+            place = {f"n{a}Scale": n / m for a, n, m in zip("zyx", size, self.size, strict=True)}
+            self.shapes[name] = (*size, nf)
         else:
             place = {"broadcastFlag": True}
             self.shapes[name] = (nf,)
@@ -67,6 +69,12 @@ class Network:
             shape = (validation, *self.shapes[name])
             self[name]["validationPath"] = self.array(f"{name}Validation", shape)
 
+    def labels(self, name, numbers, shrink=1, count=2, **settings):
+        """Samples with one feature, which holds a random one of the numbers."""
+        self.samples(name, 1, shrink, count, **settings)
+        shape, values = self.arrays[name]
+        self.arrays[name] = (shape, [numbers[int((v + 1) / 2 * len(numbers))] for v in values])
+
     def connect(self, kind, pre, post, **settings):
         name = f"{pre}_{post}"
         self.add(kind, name, preLayerName=pre, postLayerName=post, channelCode=0)
@@ -79,12 +87,18 @@ class Network:
             weightInitType="FileWeight", initWeightsFile=self.array(f"{name}_W", shape, size)
         )
         if self[name].get("useBias", True):
-            self[name]["initBiasFile"] = self.array(f"{name}_bias", shape[-1:], 0.3)
+            features = self.shapes[self[name]["postLayerName"]][-1:]
+            self[name]["initBiasFile"] = self.array(f"{name}_bias", features, 0.3)
 
     def conv(self, pre, post, **settings):
         kernel = (settings.get(f"n{axis}p", 3) for axis in "zyx")
         shape = (*kernel, self.shapes[pre][-1], self.shapes[post][-1])
         self.weigh(self.connect("Conv3DConn", pre, post, **settings), shape)
+
+    def transposed(self, pre, post, **settings):
+        kernel = (settings.get(f"n{axis}p", 3) for axis in "zyx")
+        name = self.connect("TransposeConv3DConn", pre, post, **settings)
+        self.weigh(name, (*kernel, self.shapes[post][-1], self.shapes[pre][-1]))
 
     def dense(self, pre, post, **settings):
         shape = (math.prod(self.shapes[pre]), self.shapes[post][-1])
@@ -137,12 +151,15 @@ def window(side):
     return {"nxp": side, "nyp": side, "nzp": side}
 
 
+def lay_out(program, network, place="."):
+    """Writes the params file and the arrays. Returns the folder to run in."""
+    for name, (shape, values) in network.arrays.items():
+        program.write(f"{place}/{name}.npy", npy(values, shape))
+    return program.write(f"{place}/net.params", network.text()).parent
+
+
 class TrainingTest(ProgramTest):
-    def lay_out(self, network, place="."):
-        """Writes the params file and the arrays. Returns the folder to run in."""
-        for name, (shape, values) in network.arrays.items():
-            self.write(f"{place}/{name}.npy", npy(values, shape))
-        return self.write(f"{place}/net.params", network.text()).parent
+    lay_out = lay_out
 
     def run_network(self, network, place=".", flags="-t 1", ranks=1):
         folder = self.lay_out(network, place)

@@ -118,6 +118,7 @@ struct hc_layer {
     hc_history history;
     hc_halo_plan *halo_plan;
     bool awaits_halo;              // it has updated, and its halo exchange has not begun
+    bool needs_gradient;           // something that a trainer learns leads to it
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // the checkpoint entry with the halo, if fills_border
     hc_list incoming; // the connections to it, in the order in which they begin to resolve
