@@ -32,11 +32,12 @@ static void select_in_block(hc_workspace *space, hc_point block, hc_code_view co
     hc_code_sums code =
         hc_block_set_select(hc_set_of(space, block), positions, correlations, &own->selection);
     for (int i = 0; i < space->solver->problem->input_count; i++)
-        hc_exact_add(&own->sums[HC_SQUARES], hc_residual_squares(&space->residuals[i], positions));
-    hc_exact_add(&own->sums[HC_MAGNITUDES], code.magnitudes);
-    hc_exact_add(&own->sums[HC_ALIGNMENT], code.alignment);
-    hc_exact_add(&own->sums[HC_ACTIVE], (double)code.active);
-    own->strongest = fmaxf(own->strongest, code.strongest);
+        hc_sum_add(&own->sums[HC_GAP_SQUARES],
+                   hc_residual_squares(&space->residuals[i], positions));
+    hc_sum_add(&own->sums[HC_GAP_MAGNITUDES], code.magnitudes);
+    hc_sum_add(&own->sums[HC_GAP_ALIGNMENT], code.alignment);
+    hc_sum_add(&own->sums[HC_GAP_ACTIVE], (double)code.active);
+    hc_sum_show(&own->sums[HC_GAP_ALIGNMENT], 1, &code.strongest);
 }
 
 // The correlations of a stretch of blocks are used while they are in cache, and never stored.
@@ -59,17 +60,6 @@ static void select_in_stretches(void *context, int64_t first, int64_t end, int t
     }
 }
 
-// Floats that are not negative have the order of their bits.
-static float max_over_ranks(hc_comm comm, float value) {
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    int64_t greatest = bits;
-    hc_max_integers(comm, &greatest, 1);
-    bits = (int32_t)greatest;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 // Adds up what the workspace's threads and the slice's ranks have found, and clears it.
 static float collect_sums(const hc_workspace *space, double totals[HC_GAP_SUMS]) {
     const hc_solver *solver = space->solver;
@@ -78,17 +68,14 @@ static float collect_sums(const hc_workspace *space, double totals[HC_GAP_SUMS])
     for (int thread = 1; has_all && thread < solver->column->threads; thread++) {
         hc_solver_thread *other = solver->threads[thread];
         for (int i = 0; i < HC_GAP_SUMS; i++)
-            hc_exact_merge(&first->sums[i], &other->sums[i]);
-        first->strongest = fmaxf(first->strongest, other->strongest);
+            hc_sum_merge(&first->sums[i], &other->sums[i]);
         memset(other->sums, 0, sizeof other->sums);
-        other->strongest = 0;
     }
-    hc_reduce_exact(solver->column->grid.slice, first->sums, HC_GAP_SUMS);
+    hc_reduce_sums(solver->column->grid.slice, first->sums, HC_GAP_SUMS);
     for (int i = 0; i < HC_GAP_SUMS; i++)
-        totals[i] = hc_exact_value(&first->sums[i]);
-    float strongest = max_over_ranks(solver->column->grid.slice, first->strongest);
+        totals[i] = hc_sum_value(&first->sums[i]);
+    float strongest = fmaxf(0, hc_sum_greatest(&first->sums[HC_GAP_ALIGNMENT]));
     memset(first->sums, 0, sizeof first->sums);
-    first->strongest = 0;
     return strongest;
 }
 
@@ -101,11 +88,11 @@ static hc_solution select_and_assess(hc_workspace *space, int iterations) {
     space->knows_drive = solver->gram.plan != NULL;
     double sums[HC_GAP_SUMS], lambda = solver->rule.lambda;
     double s = lambda / collect_sums(space, sums);
-    double error = sums[HC_SQUARES] / 2, cost = lambda * sums[HC_MAGNITUDES];
-    double excess = (1 - s) * (1 - s) * error + cost - s * sums[HC_ALIGNMENT];
-    return (hc_solution){isnan(excess) ? NAN : error + cost,
-                         excess > 0 ? excess / (error + cost) : 0, iterations,
-                         sums[HC_ACTIVE] / (double)hc_element_size(solver->colouring.code.shape)};
+    double error = sums[HC_GAP_SQUARES] / 2, cost = lambda * sums[HC_GAP_MAGNITUDES];
+    double excess = (1 - s) * (1 - s) * error + cost - s * sums[HC_GAP_ALIGNMENT];
+    return (hc_solution){
+        isnan(excess) ? NAN : error + cost, excess > 0 ? excess / (error + cost) : 0, iterations,
+        sums[HC_GAP_ACTIVE] / (double)hc_element_size(solver->colouring.code.shape)};
 }
 
 typedef struct {

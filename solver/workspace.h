@@ -7,21 +7,20 @@
 #define HC_SOLVER_WORKSPACE_H
 
 #include "column/step/threads.h"
-#include "mpi/exact_sum.h"
+#include "mpi/sums.h"
 #include "solver/gram.h"
 #include "solver/residual.h"
 
 enum { HC_ALL_THREADS = -1 };
 
 // The sums from which an iteration's gap follows.
-enum { HC_SQUARES, HC_MAGNITUDES, HC_ALIGNMENT, HC_ACTIVE, HC_GAP_SUMS };
+enum { HC_GAP_SQUARES, HC_GAP_MAGNITUDES, HC_GAP_ALIGNMENT, HC_GAP_ACTIVE, HC_GAP_SUMS };
 
 typedef struct {
-    hc_exact_sum sums[HC_GAP_SUMS];
-    float strongest;
-    float *correlations; // of one stretch of blocks
-    float *footprint;    // the kernels' scratch
-    int *order;          // of one block's sites
+    hc_sum sums[HC_GAP_SUMS]; // the alignment carries the strongest correlation
+    float *correlations;      // of one stretch of blocks
+    float *footprint;         // the kernels' scratch
+    int *order;               // of one block's sites
     hc_selection_tools selection;
 } hc_solver_thread;
 

@@ -5,6 +5,7 @@
 #ifndef HC_KERNELS_KERNELS_H
 #define HC_KERNELS_KERNELS_H
 
+#include "base/sum.h"
 #include "kernels/conv3x3x3/interface.h"
 #include "kernels/neurons/interface.h"
 #include "kernels/optimizer/interface.h"
@@ -13,6 +14,8 @@
 #include "kernels/sparse_code/interface.h"
 
 typedef enum { HC_SUM_OF_MAGNITUDES, HC_SUM_OF_SQUARES, HC_COUNT_ABOVE } hc_norm;
+// x, |x|, x x or x y, of which none is rounded.
+typedef enum { HC_VALUES, HC_MAGNITUDES, HC_SQUARES, HC_PRODUCTS } hc_terms;
 
 typedef struct {
     const char *name;
@@ -23,6 +26,9 @@ typedef struct {
     void (*add_scaled)(int64_t count, float scale, const float *from, float *to);
     // Summed in double. `floor` is the magnitude that HC_COUNT_ABOVE counts from.
     double (*norm)(int64_t count, const float *values, hc_norm norm, float floor);
+    // Adds the term of value i to sums[i % features]. Only HC_PRODUCTS reads y.
+    void (*add_terms)(hc_terms kind, int64_t count, int features, const float *x, const float *y,
+                      hc_sum *sums);
 
     // Each other operation has a folder, whose interface.h describes its kernels.
     hc_convolution_kernels convolution;

@@ -10,6 +10,7 @@
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
 #include "mpi/reduce.h"
+#include "mpi/sums.h"
 
 enum { HC_SMALLEST_SEED = 10000000 };
 enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };

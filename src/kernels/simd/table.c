@@ -1,5 +1,5 @@
 // Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
-#include "kernels/arrays/arrays.h"
+#include "kernels/arrays/sums.h"
 #include "kernels/conv3x3x3/argmax_correlate.h"
 #include "kernels/conv3x3x3/argmax_scatter.h"
 #include "kernels/conv3x3x3/winograd.h"
@@ -28,6 +28,7 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .dot = dot,
     .add_scaled = add_scaled,
     .norm = norm,
+    .add_terms = add_to_sums,
     .convolution = {PANEL_WIDTH, gather, winograd_1d, winograd_1d_scratch, scatter, multiply,
                     correlate, max_pool, argmax_correlate, argmax_scatter},
     .conv3x3x3 = {winograd, winograd_scratch, winograd_weights, argmax_correlate_3x3x3,
