@@ -5,12 +5,18 @@
  * collective: all ranks call it with the same arguments, and all get the same answer. Call the
  * library from the thread that started MPI. It never starts or ends MPI, and never exits.
  *
- * Later releases with the same soname only add functions, and members at the end of hypercol_row.
+ * Later releases with the same soname only add functions, and members at the end of hypercol_row,
+ * hypercol_progress and the structs that state their own size.
+ *
+ * Define HYPERCOL_NO_MPI first to do without mpi.h, and open columns with hypercol_open_with.
  */
 #ifndef HYPERCOL_H
 #define HYPERCOL_H
 
+#ifndef HYPERCOL_NO_MPI
 #include <mpi.h>
+#endif
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -24,6 +30,8 @@ extern "C" {
 const char *hypercol_version(void);
 /* The message of this thread's latest failure. */
 const char *hypercol_error(void);
+/* Gives the warnings of the latest call once, a line for each, on rank 0, and even when quiet. */
+const char *hypercol_warnings(void);
 /* Rank 0 of a column prints its warnings and notes, unless this is set. */
 void hypercol_set_quiet(int quiet);
 /* From now on, SIGUSR1 asks every open column for a checkpoint, and SIGUSR2, SIGTERM and SIGINT for
@@ -36,6 +44,7 @@ void hypercol_catch_signals(void);
 
 typedef struct hypercol_column hypercol_column;
 
+#ifndef HYPERCOL_NO_MPI
 /* Brings a column to time 0, or with -r or -c to its checkpoint, on a duplicate of `comm`. With
  * MPI_COMM_NULL it runs in this process alone, and MPI need not be started.
  *
@@ -43,6 +52,41 @@ typedef struct hypercol_column hypercol_column;
  * and then any of --set, -o, -s, -t, -columns, -rows, -batchwidth, -r, -c, --max-time, --shards. */
 hypercol_column *hypercol_open(MPI_Comm comm, const char *params_file, const char *const *flags);
 hypercol_column *hypercol_open_text(MPI_Comm comm, const char *params, const char *const *flags);
+#endif
+
+enum { HYPERCOL_MOST_AXES = 8 };
+
+/* Numbers in C order, which stay the caller's. The first axis counts samples. */
+typedef struct hypercol_array {
+    const void *values;
+    const char *type; /* "float16", "float32", "float64", or "int8" to "uint64" */
+    int axes;
+    int64_t shape[HYPERCOL_MOST_AXES];
+} hypercol_array;
+
+/* An array that an NpyLayer shows in place of the file of its inputPath or validationPath. It is
+ * not copied, and must last until it is replaced or the column is closed. */
+typedef struct hypercol_samples {
+    const char *layer;
+    int are_for_validation;
+    hypercol_array array;
+} hypercol_samples;
+
+/* Members that are left 0 or NULL ask for nothing. */
+typedef struct hypercol_setup {
+    size_t size;                           /* sizeof(hypercol_setup) */
+    const char *params_file, *params_text; /* one of them */
+    const char *const *flags;              /* as for hypercol_open */
+    const void *comm;                      /* the address of an MPI_Comm, */
+    const int *fortran_comm; /* or of a Fortran handle; with neither, MPI is not used */
+    int writes_nothing;      /* no output, checkpoint or folder, whatever the params say */
+    int samples_count;
+    const hypercol_samples *samples;
+} hypercol_setup;
+
+hypercol_column *hypercol_open_with(const hypercol_setup *setup);
+/* Between steps: replaces samples that the setup has given, by others of the same shape. */
+int hypercol_set_samples(hypercol_column *column, const hypercol_samples *samples);
 /* Writes the output that is still in memory, and frees the column in any case. Takes NULL. */
 int hypercol_close(hypercol_column *column);
 
@@ -50,10 +94,41 @@ int hypercol_close(hypercol_column *column);
  * many it took, which is fewer once the run is over, or -1. A column whose step has failed can
  * still be read, but neither stepped nor saved. */
 int64_t hypercol_step(hypercol_column *column, int64_t steps);
+
+typedef struct hypercol_progress {
+    void *context;
+    int64_t done; /* the steps that this call has begun, or the samples that it has finished */
+} hypercol_progress;
+
+/* Returns 0 to go on. Runs on the caller's thread, and must not call the library. */
+typedef int hypercol_watcher(const hypercol_progress *progress);
+
+/* Has hypercol_step call the function, or none if it is NULL, whenever so many seconds have passed:
+ * after a step, or within the solve of a SparseCodeLayer. If it asks any rank to stop, the step is
+ * finished with the code that has been reached, and the call returns. The column can go on. */
+int hypercol_watch(hypercol_column *column, hypercol_watcher *function, void *context,
+                   double seconds);
+
 /* Not collective. NaN for NULL, which the other functions refuse. */
 double hypercol_time(const hypercol_column *column);
 /* Writes a checkpoint now, in checkpointWriteDir or lastCheckpointDir, where -r will find it. */
 int hypercol_checkpoint(hypercol_column *column);
+
+/* ---- Groups and their parameters ---- */
+
+/* The HyPerCol and then the other groups, in the order of the file, and NULL after the last.
+ * This and the next two are not collective, and their strings last as long as the column. */
+const char *hypercol_group_name(hypercol_column *column, int index);
+/* "layer", "connection", "probe", "trainer", or "column" for the HyPerCol itself */
+const char *hypercol_group_kind(hypercol_column *column, const char *group);
+/* Such as "HyPerConn". */
+const char *hypercol_group_type(hypercol_column *column, const char *group);
+
+/* A parameter of the params file that is a number or a flag, as it is in effect. */
+int hypercol_get_param(hypercol_column *column, const char *group, const char *name, double *value);
+/* Only some can change, such as lambda, learningRate and dWMax; the error names those of the group.
+ * A resumed run has the value of its params file again. */
+int hypercol_set_param(hypercol_column *column, const char *group, const char *name, double value);
 
 /* ---- Values ----
  *
@@ -67,6 +142,12 @@ int hypercol_get_activity(hypercol_column *column, const char *layer, float *val
 int hypercol_set_activity(hypercol_column *column, const char *layer, const float *values,
                           int64_t count);
 
+/* The same shape. The activity follows the potential at the layer's next update. */
+int hypercol_get_potential(hypercol_column *column, const char *layer, float *values,
+                           int64_t count);
+int hypercol_set_potential(hypercol_column *column, const char *layer, const float *values,
+                           int64_t count);
+
 /* arbors, patches, nzp, nyp, nxp, nfp: the order of the connection's PVP file */
 int hypercol_weights_shape(hypercol_column *column, const char *connection, int64_t shape[6]);
 int hypercol_get_weights(hypercol_column *column, const char *connection, float *values,
@@ -74,6 +155,22 @@ int hypercol_get_weights(hypercol_column *column, const char *connection, float 
 /* Clones, transposes and copies follow. The values are normalised only when they next learn. */
 int hypercol_set_weights(hypercol_column *column, const char *connection, const float *values,
                          int64_t count);
+
+/* What training learns or measures in a layer or connection, such as "W", "bias" or "scale", under
+ * the name and in the shape of its exported .npy file. NULL after the last. Not collective. */
+const char *hypercol_learned_name(hypercol_column *column, const char *group, int index);
+/* Returns the number of axes. */
+int hypercol_learned_shape(hypercol_column *column, const char *group, const char *name,
+                           int64_t shape[HYPERCOL_MOST_AXES]);
+int hypercol_get_learned(hypercol_column *column, const char *group, const char *name,
+                         float *values, int64_t count);
+int hypercol_set_learned(hypercol_column *column, const char *group, const char *name,
+                         const float *values, int64_t count);
+
+/* What the latest step has measured. For each batch element, a probe has "values", and a
+ * SparseCodeLayer has "energy", "gap" and "iterations". A trainer has one "loss". */
+int hypercol_get_measure(hypercol_column *column, const char *group, const char *name,
+                         double *values, int64_t count);
 
 /* ---- Layer types of your own ---- */
 

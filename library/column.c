@@ -7,15 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool duplicate(MPI_Comm callers, hc_comm *comm) {
+static bool duplicate(const hypercol_setup *setup, hc_comm *comm) {
+    MPI_Comm callers = setup->comm ? *(const MPI_Comm *)setup->comm : MPI_COMM_NULL;
     *comm = hc_comm_serial();
-    if (callers == MPI_COMM_NULL)
+    if (callers == MPI_COMM_NULL && !setup->fortran_comm)
         return true;
     int has_begun, has_ended;
     MPI_Initialized(&has_begun);
     MPI_Finalized(&has_ended);
     if (!has_begun || has_ended)
         return hc_fail("MPI is not running: call MPI_Init_thread first, or pass MPI_COMM_NULL");
+    if (setup->fortran_comm)
+        callers = MPI_Comm_f2c(*setup->fortran_comm);
+    if (callers == MPI_COMM_NULL)
+        return true;
     MPI_Comm own;
     if (MPI_Comm_dup(callers, &own) != MPI_SUCCESS)
         return hc_fail("the communicator cannot be duplicated");
@@ -36,18 +41,21 @@ static bool read_flags(hypercol_column *self, const char *const *flags) {
            hc_allow_options(&self->launch.options, taken, "the library");
 }
 
-static bool read_params(hypercol_column *self, const char *file, const char *text) {
+static bool read_params(hypercol_column *self, const hypercol_setup *setup) {
+    const char *file = setup->params_file, *text = setup->params_text;
     hc_launch *launch = &self->launch;
     hc_options *options = &launch->options;
     options->params_file = hc_pool_format(&options->pool, "%s", file ? file : "params");
     bool ok = (file || text || hc_fail("no params are given")) &&
-              hc_check_options(options, self->comm.size) && hc_launch_locate_files(launch) &&
+              (!file || !text || hc_fail("give params_file or params_text, not both")) &&
+              hc_name_samples(self, setup) && hc_check_options(options, self->comm.size) &&
+              hc_launch_locate_files(launch) &&
               (file || hc_buffer_append(&launch->params, text, strlen(text)));
     return hc_agree(self->comm, ok) &&
            hc_launch_prepare(launch, self->comm, hc_freeze_types(&options->pool));
 }
 
-static bool start(hypercol_column *self) {
+static bool start(hypercol_column *self, const hypercol_setup *setup) {
     int runs = 1;
     self->driver = (hc_driver){hc_build_column(self->launch.spec, &runs), &self->launch};
     if (runs > 1)
@@ -56,13 +64,14 @@ static bool start(hypercol_column *self) {
             self->launch.options.params_file);
     if (!hc_launch_place(&self->launch, self->comm, self->driver.column))
         return false;
+    self->driver.column->writes_nothing = setup->writes_nothing != 0;
     int ranks = hc_place_count(self->driver.column->grid.size);
     return hc_agree(
                self->comm,
                ranks == self->comm.size ||
                    hc_fail("the layout takes %d of the communicator's %d ranks, but must take all",
                            ranks, self->comm.size)) &&
-           hc_driver_open(&self->driver);
+           hc_agree(self->comm, hc_lend_samples(self, setup)) && hc_driver_open(&self->driver);
 }
 
 static bool release(hypercol_column *self, bool ok) {
@@ -74,10 +83,15 @@ static bool release(hypercol_column *self, bool ok) {
     return ok;
 }
 
-static hypercol_column *open_column(MPI_Comm callers, const char *file, const char *text,
-                                    const char *const *flags) {
+hypercol_column *hypercol_open_with(const hypercol_setup *given) {
+    hypercol_setup setup = {0};
+    if (given)
+        memcpy(&setup, given, given->size < sizeof setup ? given->size : sizeof setup);
     hc_comm comm;
-    bool ok = duplicate(callers, &comm);
+    bool ok = duplicate(&setup, &comm) &&
+              (setup.size == sizeof setup ||
+               hc_fail("the setup's size is %zu, but must be sizeof(hypercol_setup), %zu",
+                       setup.size, sizeof setup));
     locale_t locale = hc_enter_library(comm);
     hypercol_column *self = calloc(1, sizeof *self);
     ok = hc_agree(comm, ok && (self || hc_fail("out of memory")));
@@ -85,7 +99,8 @@ static hypercol_column *open_column(MPI_Comm callers, const char *file, const ch
         *self = (hypercol_column){comm, {.time = hc_seconds()}};
     else
         hc_comm_free(&comm);
-    ok = ok && self && read_flags(self, flags) && read_params(self, file, text) && start(self);
+    ok = ok && self && read_flags(self, setup.flags) && read_params(self, &setup) &&
+         start(self, &setup);
     if (!ok && self)
         release(self, false);
     hc_leave_library(locale, ok);
@@ -93,11 +108,13 @@ static hypercol_column *open_column(MPI_Comm callers, const char *file, const ch
 }
 
 hypercol_column *hypercol_open(MPI_Comm comm, const char *params_file, const char *const *flags) {
-    return open_column(comm, params_file, NULL, flags);
+    return hypercol_open_with(&(hypercol_setup){sizeof(hypercol_setup), .params_file = params_file,
+                                                .flags = flags, .comm = &comm});
 }
 
 hypercol_column *hypercol_open_text(MPI_Comm comm, const char *params, const char *const *flags) {
-    return open_column(comm, NULL, params, flags);
+    return hypercol_open_with(&(hypercol_setup){sizeof(hypercol_setup), .params_text = params,
+                                                .flags = flags, .comm = &comm});
 }
 
 int hypercol_close(hypercol_column *column) {
@@ -112,9 +129,18 @@ int64_t hypercol_step(hypercol_column *column, int64_t steps) {
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     int64_t before = column->driver.column->step;
+    column->driver.column->watch = hc_begin_watching(&column->watch, &column->driver.column->step);
     bool ok = (steps >= 0 || hc_fail("cannot take %lld steps", (long long)steps)) &&
               hc_driver_advance(&column->driver, steps);
     return hc_leave_library(locale, ok) == 0 ? column->driver.column->step - before : -1;
+}
+
+int hypercol_watch(hypercol_column *column, hypercol_watcher *function, void *context,
+                   double seconds) {
+    if (hc_is_null(column))
+        return -1;
+    column->watch = (hc_caller_watch){{.interval = seconds}, function, context};
+    return 0;
 }
 
 double hypercol_time(const hypercol_column *column) {

@@ -2,6 +2,7 @@
 #include "library/library.h"
 
 #include "base/c_locale.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "io/checkpoint/signals.h"
@@ -10,9 +11,12 @@
 
 static _Thread_local hc_error latest_error;
 static bool is_quiet;
+static hc_buffer latest_warnings;
 
 locale_t hc_enter_library(hc_comm comm) {
     hc_log_begin_part(!is_quiet && comm.rank == 0, "hypercol");
+    latest_warnings.size = 0;
+    hc_log_collect_warnings(comm.rank == 0 ? &latest_warnings : NULL);
     return hc_enter_c_locale();
 }
 
@@ -23,6 +27,21 @@ int hc_leave_library(locale_t callers, bool ok) {
     hc_log_end_part();
     hc_leave_c_locale(&callers);
     return ok ? 0 : -1;
+}
+
+static bool call_watcher(hc_watch *watch) {
+    const hc_caller_watch *caller = (hc_caller_watch *)watch;
+    return caller->function(&(hypercol_progress){caller->context, *caller->done - caller->start}) !=
+           0;
+}
+
+hc_watch *hc_begin_watching(hc_caller_watch *caller, const int64_t *done) {
+    caller->watch.call = call_watcher;
+    caller->watch.due = hc_seconds() + caller->watch.interval;
+    caller->watch.is_interrupted = false;
+    caller->done = done;
+    caller->start = *done;
+    return caller->function ? &caller->watch : NULL;
 }
 
 // The failure that took the column away is most likely the latest, so its message is kept.
@@ -42,6 +61,12 @@ const char *hypercol_version(void) {
 
 const char *hypercol_error(void) {
     return latest_error.text;
+}
+
+const char *hypercol_warnings(void) {
+    bool has_any = latest_warnings.size > 0;
+    latest_warnings.size = 0;
+    return has_any ? latest_warnings.data : "";
 }
 
 void hypercol_set_quiet(int quiet) {

@@ -44,15 +44,13 @@ static void *find_fitting(hypercol_column *self, const char *name, hc_family fam
     hc_object *object = find(self, name, family, shape);
     for (int a = 0; a < WEIGHT_AXES; a++)
         size = hc_product(size, shape[a]);
-    bool ok = object && ((values && count == size) ||
-                         hc_fail("%s has %lld values, but the array has %lld", name,
-                                 (long long)size, values ? (long long)count : 0));
-    return hc_agree(self->comm, ok) ? object : NULL;
+    return hc_agree(self->comm, object && hc_check_count(name, size, values, count)) ? object
+                                                                                     : NULL;
 }
 
 // One of `to` and `from` is the whole array, and the other NULL.
-static void copy_activity(hc_layer *layer, float *to, const float *from) {
-    hc_tensor *subdomain = hc_history_slot(&layer->history, 0);
+static void copy_field(const hc_layer *layer, const hc_tensor *subdomain, float *to,
+                       const float *from) {
     size_t bytes = (size_t)subdomain->shape.nx * (size_t)subdomain->shape.nf * sizeof(float);
     for (int b = 0; b < subdomain->shape.nb; b++) {
         for (int z = 0; z < subdomain->shape.nz; z++) {
@@ -75,19 +73,60 @@ int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t 
     return hc_leave_library(locale, find(column, layer, HC_LAYER, shape) != NULL);
 }
 
-int hypercol_get_activity(hypercol_column *column, const char *layer, float *values,
-                          int64_t count) {
+static bool has_potential(const hc_layer *layer) {
+    return layer->potential_owner || hc_fail("\"%s\" is a %s, which has no potential",
+                                             layer->object.name, layer->object.type->keyword);
+}
+
+static int get_field(hypercol_column *column, const char *layer, bool of_potential, float *values,
+                     int64_t count) {
     if (hc_is_null(column))
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
-    if (found) {
+    bool ok = found && (!of_potential || has_potential(found));
+    if (ok) {
         memset(values, 0, (size_t)count * sizeof *values);
         if (hc_counts_in_sums(&column->driver.column->grid, found->domain))
-            copy_activity(found, values, NULL);
+            copy_field(found,
+                       of_potential ? &found->potential_owner->potential : hc_published(found, 0),
+                       values, NULL);
         hc_or_bytes(column->comm, values, (size_t)count * sizeof *values);
     }
-    return hc_leave_library(locale, found != NULL);
+    return hc_leave_library(locale, ok);
+}
+
+int hypercol_get_activity(hypercol_column *column, const char *layer, float *values,
+                          int64_t count) {
+    return get_field(column, layer, false, values, count);
+}
+
+int hypercol_get_potential(hypercol_column *column, const char *layer, float *values,
+                           int64_t count) {
+    return get_field(column, layer, true, values, count);
+}
+
+static void note_change(hc_layer *layer) {
+    hc_note_values_set(&layer->object);
+    HC_EACH (hc_probe, probe, layer->probes)
+        probe->row_sums_are_current = false;
+}
+
+int hypercol_set_potential(hypercol_column *column, const char *layer, const float *values,
+                           int64_t count) {
+    if (hc_is_null(column))
+        return -1;
+    locale_t locale = hc_enter_library(column->comm);
+    hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
+    bool ok = found && has_potential(found) &&
+              (found->potential_owner == found ||
+               hc_fail("the potential of %s is that of %s; set that one", layer,
+                       found->potential_owner->object.name));
+    if (ok) {
+        copy_field(found, &found->potential, NULL, values);
+        note_change(found);
+    }
+    return hc_leave_library(locale, ok);
 }
 
 int hypercol_set_activity(hypercol_column *column, const char *layer, const float *values,
@@ -98,11 +137,9 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
     hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
     if (found) {
         hc_history_detach(&found->history);
-        copy_activity(found, NULL, values);
-        hc_note_values_set(&found->object);
+        copy_field(found, hc_published(found, 0), NULL, values);
         hc_layer_fill_halo(found, hc_history_slot(&found->history, 0));
-        HC_EACH (hc_probe, probe, found->probes)
-            probe->row_sums_are_current = false;
+        note_change(found);
     }
     return hc_leave_library(locale, found != NULL);
 }
@@ -164,17 +201,26 @@ int hypercol_get_weights(hypercol_column *column, const char *connection, float 
     return hc_leave_library(locale, conn != NULL);
 }
 
-static bool may_be_set(const hc_conn *conn) {
-    const hc_column *column = conn->object.column;
-    if (conn->weights->transpose_of || conn->weights->copy_of)
-        return hc_fail("the weights of %s follow its original's; set those", conn->object.name);
+bool hc_may_set_weights(const hc_object *owner, const hc_weights *weights) {
+    const hc_column *column = owner->column;
+    if (weights->transpose_of || weights->copy_of)
+        return hc_fail("the weights of %s follow its original's; set those", owner->name);
     HC_EACH (const hc_state, state, column->states)
-        if (state->data == conn->weights && (state->flags & HC_STATE_UNCHANGING) &&
-            column->checkpoints.lean)
+        if (state->data == weights && (state->flags & HC_STATE_UNCHANGING) &&
+            column->checkpoints.lean && !column->writes_nothing)
             return hc_fail("a checkpoint would lose the new weights of %s; clear "
                            "suppressNonplasticCheckpoints",
-                           conn->object.name);
+                           owner->name);
     return true;
+}
+
+void hc_note_weights_set(hc_column *column, const hc_weights *weights) {
+    HC_EACH (const hc_state, state, column->states)
+        if (state->data == weights)
+            hc_note_values_set(state->owner);
+    HC_EACH (hc_conn, other, column->conns)
+        if (other->weights)
+            hc_weights_refresh(other->weights);
 }
 
 int hypercol_set_weights(hypercol_column *column, const char *connection, const float *values,
@@ -183,15 +229,10 @@ int hypercol_set_weights(hypercol_column *column, const char *connection, const 
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_conn *conn = find_fitting(column, connection, HC_CONNECTION, values, count);
-    bool ok = conn && may_be_set(conn);
+    bool ok = conn && hc_may_set_weights(&conn->object, conn->weights);
     if (ok) {
         copy_weights(conn->weights, &column->driver.column->grid, NULL, values);
-        HC_EACH (const hc_state, state, column->driver.column->states)
-            if (state->data == conn->weights)
-                hc_note_values_set(state->owner);
-        HC_EACH (hc_conn, other, column->driver.column->conns)
-            if (other->weights)
-                hc_weights_refresh(other->weights);
+        hc_note_weights_set(column->driver.column, conn->weights);
     }
     return hc_leave_library(locale, ok);
 }

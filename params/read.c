@@ -321,3 +321,21 @@ bool hc_read_params(hc_object *object, hc_registry registry) {
     reader r = {object, registry, (char *)object};
     return hc_visit_params(object->type->params, read_param, &r);
 }
+
+static bool refuse_change(const hc_object *object, const char *name) {
+    HC_SCOPED(hc_buffer) others = {0};
+    HC_EACH (const hc_binding, other, object->bindings)
+        if (other->param->flags & HC_CHANGEABLE)
+            hc_buffer_format(&others, "%s %s",
+                             others.size ? "," : ". These can:", other->param->name);
+    return hc_fail("%s: %s cannot change while the column is open; open it again with %s.%s set%s",
+                   object->name, name, object->name, name, hc_buffer_text(&others));
+}
+
+bool hc_change_param(hc_object *object, const hc_binding *binding, double value) {
+    hc_setting given = {binding->param->name, .kind = HC_GIVEN_NUMBER, .numbers = {&value, 1}};
+    if (!(binding->param->flags & HC_CHANGEABLE))
+        return refuse_change(object, given.name);
+    return read_number(object, binding->param, &given, binding->field) &&
+           (!object->type->restore || object->type->restore(object));
+}

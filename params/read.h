@@ -8,6 +8,9 @@
 // names of groups become pointers here.
 bool hc_read_params(hc_object *object, hc_registry registry);
 
+// Gives a number a new value between steps, if its row has HC_CHANGEABLE and the range allows.
+bool hc_change_param(hc_object *object, const hc_binding *binding, double value);
+
 // Tests the parameters that the object has read so far.
 bool hc_condition_holds(const hc_object *object, hc_condition condition);
 

@@ -45,7 +45,7 @@ static void select_in_stretches(void *context, int64_t first, int64_t end, int t
     hc_workspace *space = context;
     const hc_solver *solver = space->solver;
     hc_solver_thread *own = solver->threads[thread];
-    for (int64_t index = first; index < end; index++) {
+    for (int64_t index = first; index < end && !hc_poll(solver->column, thread); index++) {
         hc_point block = hc_point_at(stretches_of(solver), index);
         block.x *= solver->stretch;
         int last = hc_min(block.x + solver->stretch, solver->territory.blocks.nx);
@@ -88,6 +88,8 @@ static hc_solution select_and_assess(hc_workspace *space, int iterations) {
     space->knows_drive = solver->gram.plan != NULL;
     double sums[HC_GAP_SUMS], lambda = solver->rule.lambda;
     double s = lambda / collect_sums(space, sums);
+    if (hc_is_interrupted(solver->column, solver->column->grid.slice))
+        return (hc_solution){.gap = NAN, .iterations = iterations};
     double error = sums[HC_GAP_SQUARES] / 2, cost = lambda * sums[HC_GAP_MAGNITUDES];
     double excess = (1 - s) * (1 - s) * error + cost - s * sums[HC_GAP_ALIGNMENT];
     return (hc_solution){

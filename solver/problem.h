@@ -26,7 +26,7 @@ typedef struct {
 // How one batch element's solve has ended. The energy is NaN if an input or an atom was not finite.
 typedef struct {
     double energy;
-    double gap; // (E - B) / E, where B is a lower bound on the minimum
+    double gap; // (E - B) / E, where B is a lower bound on the minimum; NaN if interrupted
     double iterations, active_share;
 } hc_solution;
 

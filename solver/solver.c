@@ -144,13 +144,18 @@ typedef struct {
     hc_solver *solver;
     hc_tensor *code;
     hc_solution *solutions;
+    atomic_int begun, solved;
 } batch;
 
+// Each thread takes the next sample as soon as it is free.
 static void solve_elements(void *context, int64_t first, int64_t end, int thread) {
-    const batch *job = context;
-    for (int element = (int)first; element < end; element++)
+    (void)first, (void)end;
+    batch *job = context;
+    int count = job->code->shape.nb;
+    for (int element = job->begun++; element < count; element = job->begun++, job->solved++)
         job->solutions[element] =
             hc_solve_element(&job->solver->workspaces[thread], element, job->code);
+    hc_watch_until(job->solver->column, thread, &job->solved, count);
 }
 
 void hc_solve(hc_solver *solver, hc_tensor *code, hc_solution *solutions) {
@@ -161,8 +166,8 @@ void hc_solve(hc_solver *solver, hc_tensor *code, hc_solution *solutions) {
     // The thread that directs the others must round as they do.
     uint64_t mode = hc_flush_denormals();
     if (solver->workspaces[0].thread == HC_ALL_THREADS)
-        solve_elements(&job, 0, code->shape.nb, 0);
+        solve_elements(&job, 0, 1, 0);
     else
-        hc_parallel_for_dynamic(solver->column, code->shape.nb, 1, solve_elements, &job);
+        hc_parallel_for(solver->column, solver->workspace_count, solve_elements, &job);
     hc_restore_denormals(mode);
 }

@@ -65,7 +65,7 @@ static void pass_over_blocks(void *context, int64_t first, int64_t end, int thre
                                  .gram = hc_gram_rows(&solver->gram), .scratch = own->footprint};
     for (int i = 0; i < position.inputs; i++)
         footprints[i] = hc_footprint_shape(&job->space->residuals[i]);
-    for (int64_t index = first; index < end; index++) {
+    for (int64_t index = first; index < end && !hc_poll(solver->column, thread); index++) {
         hc_point block = hc_block_of_colour(&solver->territory, job->colour, index);
         hc_block_set *set = hc_set_of(job->space, block);
         prefetch_set(set);

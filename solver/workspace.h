@@ -7,6 +7,7 @@
 #define HC_SOLVER_WORKSPACE_H
 
 #include "column/step/threads.h"
+#include "column/step/watch.h"
 #include "mpi/sums.h"
 #include "solver/gram.h"
 #include "solver/residual.h"

@@ -8,7 +8,8 @@ venv=$PWD/.venv
 
 has_packages() {
     "$1" -c 'from importlib.util import find_spec
-exit(not all(map(find_spec, ["pytest", "xdist", "pytest_timeout", "numpy", "PIL"])))' 2>/dev/null
+exit(not all(map(find_spec, ["pytest", "xdist", "pytest_timeout", "numpy", "PIL", "sklearn",
+                             "matplotlib", "mpi4py"])))' 2>/dev/null
 }
 
 install() {

@@ -13,7 +13,7 @@ static const hc_choice kinds[] = {{"sgd", SGD}, {"adam", ADAM}, {NULL, 0}};
 const hc_param hc_optimizer_params[] = {
     {"optimizer", FIELD(kind), .choices = kinds, .text = "sgd",
      .help = "SGD as in Keras, or Adam as in PyTorch"},
-    {"learningRate", FIELD(rate), .number = 0.001, HC_AT_LEAST(0),
+    {"learningRate", FIELD(rate), .number = 0.001, HC_AT_LEAST(0), .flags = HC_CHANGEABLE,
      .help = "the rate after warm-up"},
     {"momentum", FIELD(momentum), HC_BETWEEN(0, 1), .when = {"optimizer", HC_EQUAL_TO, "sgd"},
      .help = "the share of the velocity that a step keeps"},
@@ -23,7 +23,7 @@ const hc_param hc_optimizer_params[] = {
      .help = "the memory of its square"},
     {"epsilon", FIELD(epsilon), .number = 1e-8, HC_ABOVE(0), IF_ADAM,
      .help = "added to the divisor"},
-    {"weightDecay", FIELD(weight_decay), HC_AT_LEAST(0),
+    {"weightDecay", FIELD(weight_decay), HC_AT_LEAST(0), .flags = HC_CHANGEABLE,
      .help = "adds this multiple of a weight, but not of a bias, to its gradient"},
     {"warmupSteps", FIELD(warmup_steps), HC_AT_LEAST(0), .help = "steps over which the rate rises"},
     {"warmupEpochs", FIELD(warmup_epochs), HC_AT_LEAST(0), .help = "the same in epochs"},

@@ -211,7 +211,7 @@ static bool allocate(hc_object *object) {
            hc_column_attach(column, HC_BEFORE_STEP, begin_step, self) &&
            hc_column_attach(column, HC_AFTER_PHASES, train, self) &&
            hc_column_attach(column, HC_AFTER_STEP, end_epoch_if_due, self) &&
-           (hc_is_empty(self->export_folder) ||
+           (hc_is_empty(self->export_folder) || column->writes_nothing ||
             hc_column_attach(column, HC_AFTER_LAST_STEP, export_weights, self));
 }
 

@@ -13,7 +13,7 @@ enum { TEXT_CAPACITY = 1 << 14, TAIL_SIZE = 1 << 12 };
 bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream) {
     hc_column *column = owner->column;
     *stream = NULL;
-    if (!hc_is_block_root(&column->grid))
+    if (!hc_is_block_root(&column->grid) || column->writes_nothing)
         return true;
     if (!description.name || !description.entry)
         return false;

@@ -25,16 +25,19 @@ static hc_npy_shape file_shape(hc_shape sample) {
     return (hc_npy_shape){5, {HC_NPY_ANY_SIZE, sample.nz, sample.ny, sample.nx, sample.nf}};
 }
 
-static bool open_file(hc_source *source, const hc_selection *selection) {
+static bool settle_shape(hc_source *source, const hc_selection *selection) {
     npy_source *npy = source->state;
     hc_shape wanted = selection->shape;
-    if (!hc_npy_open(&npy->reader, hc_path_expand(source->path).text))
-        return false;
     npy->shape = wanted.nx > 0 ? wanted : stored_shape(npy->reader.shape, wanted.nf);
     if (!hc_npy_match_shape(&npy->reader, file_shape(npy->shape)))
         return false;
     source->count = npy->reader.shape.size[0];
     return true;
+}
+
+static bool open_file(hc_source *source, const hc_selection *selection) {
+    return hc_npy_open(&((npy_source *)source->state)->reader, hc_path_expand(source->path).text) &&
+           settle_shape(source, selection);
 }
 
 // The rows that the part touches are one run of the file in each slice.
@@ -80,3 +83,29 @@ static const char *const extensions[] = {".npy", NULL};
 const hc_format hc_npy_format = {
     extensions,        HC_ONE_FILE,         .state_size = sizeof(npy_source),
     .open = open_file, .read = read_sample, .close = close_file};
+
+static bool open_memory(hc_source *source, const hc_selection *selection) {
+    hc_npy_reader *reader = &((npy_source *)source->state)->reader;
+    reader->file.path = hc_path_format("%s", source->path);
+    reader->shape = source->lent->shape;
+    return settle_shape(source, selection);
+}
+
+static bool read_memory(hc_source *source, int64_t index, const hc_selection *selection,
+                        hc_sample *sample) {
+    (void)selection;
+    hc_data_type type = source->lent->type;
+    sample->origin = (hc_point){.x = 0};
+    sample->shape = ((npy_source *)source->state)->shape;
+    int64_t count = hc_element_size(sample->shape);
+    sample->numbers =
+        (hc_numbers){type, source->lent->bytes + index * count * hc_data_size(type), count};
+    return true;
+}
+
+// Nothing is read ahead of a step, so the lender may change the samples between steps.
+void hc_source_borrow(hc_source *source, const hc_lent_samples *lent, const char *name) {
+    static const hc_format memory = {
+        .state_size = sizeof(npy_source), .open = open_memory, .read = read_memory};
+    *source = (hc_source){&memory, name, .is_quick = true, .lent = lent};
+}

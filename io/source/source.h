@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "io/npy.h"
 #include "io/source/sample.h"
 
 typedef struct hc_source hc_source;
@@ -52,6 +53,13 @@ typedef struct {
     void (*close)(hc_source *source);
 } hc_format;
 
+// Samples that a caller of the library lends, laid out as in a .npy file of C order.
+typedef struct {
+    hc_data_type type;
+    hc_npy_shape shape;
+    const char *bytes;
+} hc_lent_samples;
+
 struct hc_source {
     const hc_format *format;
     const char *path;
@@ -61,7 +69,8 @@ struct hc_source {
     int64_t count;
     hc_list left_out; // the names in a folder that were not taken, apart from hidden ones
     bool is_quick;    // a sample is read in less time than it takes to wake a thread
-    void *state;      // the format's own, at first zeros
+    const hc_lent_samples *lent; // in place of files
+    void *state;                 // the format's own, at first zeros
     hc_pool pool;
 };
 
@@ -73,6 +82,8 @@ static inline int hc_samples_per_file(const hc_format *format, const hc_selectio
 // Finds the files, and opens none of them. Close the source even if this or the next fails.
 bool hc_source_list(hc_source *source, const hc_format *format, const char *path,
                     const hc_selection *selection);
+// In place of listing: the samples are read where they lie, and `name` stands in messages.
+void hc_source_borrow(hc_source *source, const hc_lent_samples *lent, const char *name);
 // Counts the samples of a source that has been listed.
 bool hc_source_open(hc_source *source, const hc_selection *selection);
 // Does nothing to a source that is all zeros.

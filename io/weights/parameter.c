@@ -46,6 +46,18 @@ static void transpose(const float *from, int64_t rows, int64_t columns, float *t
             to[column * rows + row] = from[row * columns + column];
 }
 
+void hc_get_parameter(const hc_parameter *parameter, float *values) {
+    const hc_weights *weights = &parameter->values;
+    int64_t rows = parameter->npy_is_transposed ? weights->kernels : 1;
+    transpose(hc_weights_read(weights, 0), rows, hc_arbor_size(weights) / rows, values);
+}
+
+void hc_set_parameter(hc_parameter *parameter, const float *values) {
+    hc_weights *weights = &parameter->values;
+    int64_t rows = parameter->npy_is_transposed ? weights->patch_size : 1;
+    transpose(values, rows, hc_arbor_size(weights) / rows, hc_weights_write(weights, 0));
+}
+
 bool hc_export_parameter(const hc_parameter *parameter, const char *folder) {
     const hc_weights *weights = &parameter->values;
     hc_path path = hc_path_join(
@@ -55,7 +67,7 @@ bool hc_export_parameter(const hc_parameter *parameter, const char *folder) {
     HC_SCOPED(hc_pool) pool = {0};
     float *values = hc_pool_alloc(&pool, hc_arbor_size(weights), sizeof *values);
     if (values)
-        transpose(hc_weights_read(weights, 0), weights->kernels, weights->patch_size, values);
+        hc_get_parameter(parameter, values);
     return values && hc_npy_save(path.text, parameter->npy_shape, values);
 }
 
@@ -69,6 +81,6 @@ bool hc_import_parameter(hc_parameter *parameter, const char *path) {
                       : values;
     bool ok = hc_agree(all, read) && hc_npy_load(all, path, parameter->npy_shape, read);
     if (ok && read && parameter->npy_is_transposed)
-        transpose(read, weights->patch_size, weights->kernels, values);
+        hc_set_parameter(parameter, read);
     return ok;
 }

@@ -33,6 +33,9 @@ bool hc_learns(const hc_object *object);
 // NULL unless a trainer is learning the parameter.
 float *hc_gradient_of(hc_parameter *parameter);
 
+// Copy the values to and from an array of `npy_shape`.
+void hc_get_parameter(const hc_parameter *parameter, float *values);
+void hc_set_parameter(hc_parameter *parameter, const float *values);
 // Writes FOLDER/NAME<suffix>.npy. Not collective.
 bool hc_export_parameter(const hc_parameter *parameter, const char *folder);
 // Reads such a file. Collective.

@@ -263,8 +263,12 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
     const hc_column *column = reader->layer.object.column;
     const char *path = reader->paths[set], *noun = policy_of(reader)->noun;
     hc_source *source = &reader->sources[set];
-    if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
-        !check_not_overwritten(column, source) || !hc_source_open(source, &reader->selection))
+    if (reader->lent[set])
+        hc_source_borrow(source, reader->lent[set], path);
+    else if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
+             !check_not_overwritten(column, source))
+        return false;
+    if (!hc_source_open(source, &reader->selection))
         return false;
     warn_of_left_out(reader, source);
     if (source->count == 0)

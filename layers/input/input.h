@@ -60,6 +60,7 @@ typedef struct {
 struct hc_input_layer {
     hc_layer layer;
     const char *paths[HC_SAMPLE_SETS];
+    hc_lent_samples *lent[HC_SAMPLE_SETS]; // a caller's, which stand in for those paths
     int display_period, transform;
     hc_preprocessing preprocessing; // follows the transform
     hc_removed removed;             // of the sample that was decoded last
@@ -101,6 +102,11 @@ bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity);
 // Reads one sample for all of a reader's consumers, and fails as a run would. Only on a block's
 // root, and before hc_input_restore has started the prefetch thread.
 bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t index);
+
+// Between steps: has the next batch read again, since the samples have changed.
+static inline void hc_input_forget_batch(hc_input_layer *reader) {
+    reader->front.number = INT64_MAX;
+}
 
 // NULL if the layer shows no data source.
 static inline hc_input_layer *hc_as_input(const hc_layer *layer) {

@@ -6,7 +6,7 @@
 const hc_param hc_lca_tau_params[] = {
     HC_INCLUDE(hc_transfer_layer_params),
     {"timeConstantTau", HC_FIELD(hc_lca_base, tau), .number = 1, HC_ABOVE(0),
-     .help = "the time constant of V"},
+     .flags = HC_CHANGEABLE, .help = "the time constant of V"},
     HC_END,
 };
 

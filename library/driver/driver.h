@@ -21,12 +21,13 @@ typedef struct {
     hc_checkpoint source;  // of a resumed run
     hc_buffer params, lua; // the settings in effect
     hc_output_folder *output;
-    hc_checkpointer *checkpointer;
+    hc_checkpointer *checkpointer; // NULL, like the output, if the column writes nothing
 } hc_driver;
 
 // Brings the column to time 0, or to its checkpoint. Close the driver even if this fails.
 bool hc_driver_open(hc_driver *d);
-// Takes up to so many steps. If the run is then over, writes its last output and checkpoint.
+// Takes up to so many steps, or fewer if the column's watch interrupts. If the run is then over,
+// writes its last output and checkpoint.
 bool hc_driver_advance(hc_driver *d, int64_t steps);
 bool hc_driver_checkpoint(hc_driver *d);
 // If `ok`, a run that is not over answers pending signals and writes what is still in memory.

@@ -143,10 +143,31 @@ static bool check_output_is_no_checkpoint(const hc_column *column) {
                                 top.text));
 }
 
+static bool start_without_writing(hc_driver *d) {
+    hc_column *column = d->column;
+    const hc_options *options = &d->launch->options;
+    hc_checkpoint_dir from;
+    column->resuming = options->checkpoint || options->restart;
+    d->state = column->resuming ? HC_DRIVER_RUNNING : HC_DRIVER_AT_TIME_0;
+    if (options->max_seconds > 0)
+        return hc_fail("--max-time ends a run with a checkpoint, but this one writes nothing");
+    if (column->resuming &&
+        !(hc_checkpoint_dir_of(column, d->launch->files[HC_PARAMS_FILE], &d->dir) &&
+          (!options->restart || hc_find_directory_to_resume(&d->dir, &from)) &&
+          hc_review_origins(&d->dir)))
+        return false;
+    return hc_column_allocate(column, d->launch->threads) && hc_column_initialize(column) &&
+           (column->resuming ? hc_remake_fixed_weights(column) && load(d, &from)
+                             : hc_load_initial_state(column)) &&
+           hc_column_prepare(column);
+}
+
 bool hc_driver_open(hc_driver *d) {
     hc_column *column = d->column;
     const hc_options *options = &d->launch->options;
     hc_note_departures_in_params(column);
+    if (column->writes_nothing)
+        return start_without_writing(d);
     if (!check_output_is_no_checkpoint(column))
         return false;
     if (options->dry_run)

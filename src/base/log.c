@@ -23,6 +23,7 @@ static struct {
     FILE *file;
     hc_lock *lock;         // on that file
     FILE *unfinished_line; // the terminal on which a progress line stands
+    hc_buffer *collected;
     hc_buffer kept;
     hc_index kept_by_text;
     hc_pool pool;
@@ -111,6 +112,10 @@ void hc_log_end_part(void) {
     sink = outer_sinks[--depth];
 }
 
+void hc_log_collect_warnings(hc_buffer *lines) {
+    sink.collected = lines;
+}
+
 void hc_info(const char *format, ...) {
     char text[HC_ERROR_SIZE];
     FORMAT_INTO(text, format);
@@ -121,13 +126,15 @@ void hc_warn(const char *format, ...) {
     char text[HC_ERROR_SIZE];
     FORMAT_INTO(text, format);
     print_line(stream_for(true), "warning: ", text);
+    if (sink.collected)
+        hc_buffer_format(sink.collected, "%s\n", text);
 }
 
 void hc_warn_and_keep(const char *format, ...) {
     char text[HC_ERROR_SIZE];
     FORMAT_INTO(text, format);
     // Each run of a sweep reads the same params.
-    if (sink.silent || hc_index_find(&sink.kept_by_text, text))
+    if ((sink.silent && !sink.collected) || hc_index_find(&sink.kept_by_text, text))
         return;
     hc_warn("%s", text);
     char *copy = hc_pool_format(&sink.pool, "%s", text);

@@ -2,7 +2,7 @@
 #ifndef HC_BASE_LOG_H
 #define HC_BASE_LOG_H
 
-#include "base/common.h"
+#include "base/memory.h"
 
 void hc_log_set_speaker(bool speaks);
 // Sends everything to a file, unless a live run's log is there. Errors reach standard error too.
@@ -12,6 +12,8 @@ void hc_log_close(void);
 // Its lines carry the name, unless it is sent to a file. A part may have one inside it.
 void hc_log_begin_part(bool speaks, const char *name);
 void hc_log_end_part(void);
+// Until the part ends, its warnings are also appended here, whether it speaks or not.
+void hc_log_collect_warnings(hc_buffer *lines);
 
 void hc_info(const char *format, ...) HC_PRINTF(1, 2);
 void hc_warn(const char *format, ...) HC_PRINTF(1, 2);

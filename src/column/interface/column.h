@@ -101,9 +101,11 @@ struct hc_column {
     bool reads_shards; // each I/O block shows samples from its own part of a data set
     bool falls_short;  // a trainer has a targetError that it has not met yet
     bool progress_is_due, stopping;
-    bool has_blown_up;  // it has diverged, or an energy has run away
-    bool has_met_goal;  // the run is over, whatever stopTime says
-    const double *loss; // of the last step, if something trains
+    bool has_blown_up;      // it has diverged, or an energy has run away
+    bool has_met_goal;      // the run is over, whatever stopTime says
+    bool writes_nothing;    // it has neither output nor checkpoints
+    struct hc_watch *watch; // NULL unless a caller follows the work (column/step/watch.h)
+    const double *loss;     // of the last step, if something trains
 };
 
 extern const hc_type hc_column_type;

@@ -67,6 +67,7 @@ enum {
     HC_PRINTED_LAST = 1 << 7,  // of all, and only if no later table reads it too
     HC_IN_OUTPUT = 1 << 8,     // a name below outputPath, which it may not leave
     HC_INHERITED = 1 << 9,     // the value is the original's; giving it only has it checked
+    HC_CHANGEABLE = 1 << 10,   // a number that may be set between steps; `restore` is then called
 };
 
 typedef enum { HC_SET, HC_UNSET, HC_POSITIVE, HC_NOT_NEGATIVE, HC_EQUAL_TO } hc_test;
