@@ -69,8 +69,9 @@ class InstallTest(ProgramTest):
         library = root / "lib/libhypercol.so"
         assert "[libhypercol.so.0]" in self.call("readelf", "-d", library)
         symbols = self.call("nm", "-D", "--defined-only", library)
-        declared = re.findall(r"\b(hypercol_\w+)\(", (root / "include/hypercol.h").read_text())
-        assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared) - {"hypercol_row_function"}
+        header = (root / "include/hypercol.h").read_text()
+        declared = re.findall(r"^(?!typedef).*?\b(hypercol_\w+)\(", header, re.M)
+        assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared)
         wanted = set(re.findall(r" U (\w+)", self.call("nm", "-D", library)))
         assert not wanted & {"exit", "abort", "MPI_Abort", "MPI_Init_thread", "MPI_Finalize"}
         self.call(*MAKE, "uninstall", f"DESTDIR={stage}", "PREFIX=/opt/hc")
