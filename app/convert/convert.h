@@ -3,8 +3,8 @@
 #ifndef HC_APP_CONVERT_CONVERT_H
 #define HC_APP_CONVERT_CONVERT_H
 
-#include "app/frames/frames.h"
 #include "io/npy.h"
+#include "library/frames/frames.h"
 
 // As in Python: `end` is not included, and negative numbers count from the end.
 typedef struct {

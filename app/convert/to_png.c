@@ -1,8 +1,8 @@
 #include "app/convert/convert.h"
 
-#include "app/plot/picture.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "library/drawing/picture.h"
 
 #include <string.h>
 

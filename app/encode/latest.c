@@ -1,11 +1,11 @@
 #include "app/encode/latest.h"
 
-#include "app/frames/frames.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoint/directory.h"
 #include "io/checkpoint/manifest.h"
 #include "io/output/printed.h"
+#include "library/frames/frames.h"
 #include "library/types.h"
 
 #include <string.h>

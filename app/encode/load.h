@@ -2,8 +2,8 @@
 #ifndef HC_APP_ENCODE_LOAD_H
 #define HC_APP_ENCODE_LOAD_H
 
-#include "app/encode/dictionary.h"
 #include "base/path.h"
+#include "library/encoder/dictionary.h"
 
 // The caller sets `pool`, which gets the atoms.
 typedef struct {

@@ -1,9 +1,9 @@
 // A dictionary from a file that holds only atoms.
 #include "app/encode/load.h"
 
-#include "app/frames/frames.h"
 #include "base/error.h"
 #include "io/npy.h"
+#include "library/frames/frames.h"
 
 #include <string.h>
 

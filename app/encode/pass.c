@@ -1,10 +1,10 @@
 #include "app/encode/pass.h"
 
-#include "app/encode/encoder.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "column/interface/layer.h"
 #include "io/checkpoint/signals.h"
+#include "library/encoder/encoder.h"
 
 #include <string.h>
 

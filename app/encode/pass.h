@@ -7,10 +7,10 @@
 #define HC_APP_ENCODE_PASS_H
 
 #include "app/encode/code_file.h"
-#include "app/encode/dictionary.h"
-#include "app/encode/pooling.h"
 #include "app/encode/reconstruction.h"
 #include "app/encode/score.h"
+#include "library/encoder/dictionary.h"
+#include "library/encoder/pooling.h"
 
 // The files are open on rank 0 alone, but all ranks know their paths and shapes.
 typedef struct {

@@ -1,9 +1,9 @@
 #include "app/encode/reconstruction.h"
 
-#include "app/plot/picture.h"
 #include "base/log.h"
 #include "column/interface/layer.h"
 #include "io/pvp/writer.h"
+#include "library/drawing/picture.h"
 
 #include <string.h>
 

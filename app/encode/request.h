@@ -3,7 +3,7 @@
 #define HC_APP_ENCODE_REQUEST_H
 
 #include "app/encode/load.h"
-#include "app/encode/pooling.h"
+#include "library/encoder/pooling.h"
 #include "mpi/comm.h"
 
 // What is not given is NULL, 0 or false; for `tolerance` and `local_mean` it is NaN.

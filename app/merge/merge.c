@@ -2,13 +2,13 @@
 // have written. It overwrites nothing, and leaves the source as it is.
 #include "app/commands.h"
 
-#include "app/frames/frames.h"
 #include "app/merge/patches.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/output/output_info.h"
 #include "io/pvp/writer.h"
+#include "library/frames/frames.h"
 #include "params/flags.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "app/plot/chart.h"
 
-#include "app/plot/markup.h"
+#include "library/drawing/markup.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 #include "app/project/photos.h"
 
-#include "app/plot/picture.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/crc.h"
 #include "io/image/image.h"
 #include "io/source/formats.h"
+#include "library/drawing/picture.h"
 
 #include <omp.h>
 #include <stdlib.h>

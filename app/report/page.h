@@ -3,9 +3,9 @@
 #define HC_APP_REPORT_PAGE_H
 
 #include "app/plot/chart.h"
-#include "app/plot/markup.h"
-#include "app/plot/sheet.h"
 #include "column/interface/conn.h"
+#include "library/drawing/markup.h"
+#include "library/drawing/sheet.h"
 
 typedef struct {
     const hc_column *column;

@@ -1,10 +1,10 @@
 #include "app/report/report.h"
 
-#include "app/plot/graph.h"
 #include "app/report/page.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "library/drawing/graph.h"
 
 #include <time.h>
 

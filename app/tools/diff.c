@@ -1,13 +1,13 @@
 // hypercol diff: compares PVP files, text files with numbers in them, and folders of both.
 #include "app/commands.h"
 
-#include "app/frames/frames.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/checkpoint/manifest.h"
 #include "io/lines.h"
+#include "library/frames/frames.h"
 #include "params/flags.h"
 
 #include <math.h>

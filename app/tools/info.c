@@ -1,10 +1,10 @@
 #include "app/commands.h"
 
-#include "app/frames/statistics.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
 #include "io/checkpoint/inspect.h"
 #include "io/json.h"
+#include "library/frames/statistics.h"
 #include "params/flags.h"
 
 static void add_number(json_t *facts, const char *name, double value) {

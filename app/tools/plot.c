@@ -1,10 +1,10 @@
 #include "app/commands.h"
 
 #include "app/plot/chart.h"
-#include "app/plot/sheet.h"
 #include "base/log.h"
 #include "column/interface/conn.h"
 #include "io/output/printed.h"
+#include "library/drawing/sheet.h"
 #include "library/types.h"
 #include "params/flags.h"
 

@@ -1,12 +1,12 @@
 // The readers of binary files.
 #include "tests/fuzz/fuzz.h"
 
-#include "app/frames/statistics.h"
 #include "io/image/image.h"
 #include "io/npy.h"
 #include "io/pvp/reader.h"
 #include "io/tfrecord/checksum.h"
 #include "io/tfrecord/reader.h"
+#include "library/frames/statistics.h"
 
 #include <stdlib.h>
 #include <string.h>

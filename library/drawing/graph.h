@@ -1,6 +1,6 @@
 // The layers and connections of a resolved column, as a drawing.
-#ifndef HC_APP_PLOT_GRAPH_H
-#define HC_APP_PLOT_GRAPH_H
+#ifndef HC_LIBRARY_DRAWING_GRAPH_H
+#define HC_LIBRARY_DRAWING_GRAPH_H
 
 #include "column/interface/column.h"
 

@@ -1,9 +1,9 @@
 // Pictures of 8-bit RGB pixels, and the panels of numbers that are painted into them.
-#ifndef HC_APP_PLOT_PICTURE_H
-#define HC_APP_PLOT_PICTURE_H
+#ifndef HC_LIBRARY_DRAWING_PICTURE_H
+#define HC_LIBRARY_DRAWING_PICTURE_H
 
-#include "app/frames/frames.h"
 #include "io/image/raster.h"
+#include "library/frames/frames.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Puts other people's text into HTML and SVG so that it stays text.
 // A failure to grow the buffer leaves its error pending.
-#ifndef HC_APP_PLOT_MARKUP_H
-#define HC_APP_PLOT_MARKUP_H
+#ifndef HC_LIBRARY_DRAWING_MARKUP_H
+#define HC_LIBRARY_DRAWING_MARKUP_H
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "app/frames/frames.h"
+#include "library/frames/frames.h"
 
 #include "base/error.h"
 #include "base/text.h"

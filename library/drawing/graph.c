@@ -1,9 +1,9 @@
-#include "app/plot/graph.h"
+#include "library/drawing/graph.h"
 
-#include "app/plot/markup.h"
 #include "base/path.h"
 #include "column/interface/conn.h"
 #include "layers/input/input.h"
+#include "library/drawing/markup.h"
 
 #include <stdlib.h>
 

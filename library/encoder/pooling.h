@@ -1,6 +1,6 @@
 // Pools a code over a grid of cells, for a classifier.
-#ifndef HC_APP_ENCODE_POOLING_H
-#define HC_APP_ENCODE_POOLING_H
+#ifndef HC_LIBRARY_ENCODER_POOLING_H
+#define HC_LIBRARY_ENCODER_POOLING_H
 
 #include "base/tensor.h"
 

@@ -3,11 +3,11 @@
 //
 // It steps a column of its own with a SparseCodeLayer, so a code has the bytes that a run gives
 // it. A sample that the stride does not divide is padded at its far edges, and the padding masked.
-#ifndef HC_APP_ENCODE_ENCODER_H
-#define HC_APP_ENCODE_ENCODER_H
+#ifndef HC_LIBRARY_ENCODER_ENCODER_H
+#define HC_LIBRARY_ENCODER_ENCODER_H
 
-#include "app/encode/dictionary.h"
 #include "base/error.h"
+#include "library/encoder/dictionary.h"
 #include "solver/solver.h"
 
 // A sample, and what becomes of it. Starts as zeros, and keeps its buffers from one use to the

@@ -1,9 +1,9 @@
 // Dictionaries and layers, as grids of enlarged panels with gaps between them.
-#ifndef HC_APP_PLOT_SHEET_H
-#define HC_APP_PLOT_SHEET_H
+#ifndef HC_LIBRARY_DRAWING_SHEET_H
+#define HC_LIBRARY_DRAWING_SHEET_H
 
-#include "app/frames/statistics.h"
-#include "app/plot/picture.h"
+#include "library/drawing/picture.h"
+#include "library/frames/statistics.h"
 
 enum { HC_SPREAD_SLICES = -1 };
 

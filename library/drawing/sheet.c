@@ -1,4 +1,4 @@
-#include "app/plot/sheet.h"
+#include "library/drawing/sheet.h"
 
 #include "base/error.h"
 

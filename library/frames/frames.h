@@ -1,7 +1,7 @@
 // The frames of a layer or of weights as the subcommands see them: the PVP files that I/O blocks
 // have written for one name are read as if they had been merged.
-#ifndef HC_APP_FRAMES_FRAMES_H
-#define HC_APP_FRAMES_FRAMES_H
+#ifndef HC_LIBRARY_FRAMES_FRAMES_H
+#define HC_LIBRARY_FRAMES_FRAMES_H
 
 #include "io/pvp/reader.h"
 #include "mpi/grid.h"

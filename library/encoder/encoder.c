@@ -1,4 +1,4 @@
-#include "app/encode/encoder.h"
+#include "library/encoder/encoder.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "app/encode/pooling.h"
+#include "library/encoder/pooling.h"
 
 #include "kernels/geometry.h"
 

@@ -1,6 +1,6 @@
 // A dictionary, with all the settings that decide a sample's code.
-#ifndef HC_APP_ENCODE_DICTIONARY_H
-#define HC_APP_ENCODE_DICTIONARY_H
+#ifndef HC_LIBRARY_ENCODER_DICTIONARY_H
+#define HC_LIBRARY_ENCODER_DICTIONARY_H
 
 #include "io/source/preprocessing.h"
 #include "io/source/sample.h"

@@ -1,4 +1,4 @@
-#include "app/plot/markup.h"
+#include "library/drawing/markup.h"
 
 #include <stdarg.h>
 #include <string.h>

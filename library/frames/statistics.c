@@ -1,4 +1,4 @@
-#include "app/frames/statistics.h"
+#include "library/frames/statistics.h"
 
 #include "base/error.h"
 

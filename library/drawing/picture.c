@@ -1,4 +1,4 @@
-#include "app/plot/picture.h"
+#include "library/drawing/picture.h"
 
 #include "base/error.h"
 

@@ -1,8 +1,8 @@
 // What the values of a PVP file amount to.
-#ifndef HC_APP_FRAMES_STATISTICS_H
-#define HC_APP_FRAMES_STATISTICS_H
+#ifndef HC_LIBRARY_FRAMES_STATISTICS_H
+#define HC_LIBRARY_FRAMES_STATISTICS_H
 
-#include "app/frames/frames.h"
+#include "library/frames/frames.h"
 
 typedef struct {
     double min, max, mean, deviation; // of the finite values; NaN if there are none
