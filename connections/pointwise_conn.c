@@ -4,6 +4,7 @@
 typedef struct {
     hc_conn conn;
     float scale;
+    int first_feature; // of the post layer's, at which the pre layer's begin
 } pointwise_conn;
 
 static const hc_param arbor_params[] = {
@@ -13,8 +14,17 @@ static const hc_param arbor_params[] = {
     HC_END,
 };
 
+static const hc_param wta_params[] = {
+    HC_INCLUDE(hc_conn_head_params),
+    HC_INCLUDE(arbor_params),
+    HC_END,
+};
+
 static const hc_param ident_params[] = {
     HC_INCLUDE(hc_conn_head_params),
+    {"featureOffset", HC_FIELD(pointwise_conn, first_feature), .flags = HC_PRINTED_IF_GIVEN,
+     .derived = "the layers have the same nf", HC_AT_LEAST(0),
+     .help = "concatenates: the pre layer's features go to the post layer's from this one on"},
     HC_INCLUDE(arbor_params),
     HC_END,
 };
@@ -28,8 +38,17 @@ static const hc_param rescale_params[] = {
 
 static bool resolve(hc_object *object) {
     const hc_conn *conn = (hc_conn *)object;
-    hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape;
-    return conn->channel < 0 || hc_same_element_shape(pre, post) ||
+    hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape, part = post;
+    if (hc_is_given(object, "featureOffset")) {
+        int first = ((pointwise_conn *)object)->first_feature;
+        if (pre.nf > post.nf - first)
+            return hc_fail_at(
+                object, "featureOffset",
+                "featureOffset = %d leaves no room for the %d features of %s in the %d of %s",
+                first, pre.nf, conn->pre->object.name, post.nf, conn->post->object.name);
+        part.nf = pre.nf;
+    }
+    return conn->channel < 0 || hc_same_element_shape(pre, part) ||
            hc_fail_at(object, NULL,
                       "its layers need the same nx, ny, nz and nf, but %s is %s and %s is %s",
                       conn->pre->object.name, hc_format_shape_against(pre, post).text,
@@ -52,15 +71,28 @@ static bool resolve_wta(hc_object *object) {
                       conn->pre->object.name, hc_format_shape_against(wanted, post).text);
 }
 
+// Adds the features that the two layers have in common, in `pixels` pixels of `from` and of `to`.
+static void add_pixels(const hc_conn *conn, int pixels, float scale, const float *from, int from_nf,
+                       float *to, int to_nf) {
+    int64_t count = conn->pre->domain.shape.nf;
+    if (from_nf == to_nf) {
+        count *= pixels;
+        pixels = 1;
+    }
+    scale *= ((const pointwise_conn *)conn)->scale;
+    for (int64_t x = 0; x < pixels; x++)
+        conn->object.column->kernels->add_scaled(count, scale, from + x * from_nf, to + x * to_nf);
+}
+
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
     hc_field pre = order->pre;
     hc_rows post = order->post;
-    int64_t count = (int64_t)post.nx * conn->post->domain.shape.nf;
+    int features = conn->post->domain.shape.nf;
     const float *from = pre.origin + post.z * pre.stride_z + post.y * pre.stride_y;
-    float scale = order->scale * ((const pointwise_conn *)conn)->scale;
-    for (int y = 0; y < post.count; y++)
-        conn->object.column->kernels->add_scaled(count, scale, from + y * pre.stride_y,
-                                                 post.values + y * count);
+    float *to = post.values + ((const pointwise_conn *)conn)->first_feature;
+    for (int64_t y = 0; y < post.count; y++)
+        add_pixels(conn, post.nx, order->scale, from + y * pre.stride_y, conn->pre->domain.shape.nf,
+                   to + y * post.nx * features, features);
 }
 
 static float largest_of(const float *values, int count) {
@@ -82,33 +114,33 @@ static void deliver_largest(const hc_conn *conn, const hc_delivery *order) {
     }
 }
 
-static void backpropagate_row(void *context, const hc_row *row) {
-    const hc_backward *job = context;
-    row->kernels->add_scaled(row->count, job->scale * ((pointwise_conn *)job->conn)->scale,
-                             hc_row_in(job->post, row), hc_writable_row_in(job->pre, row));
-}
-
-static void backpropagate(hc_backward *job) {
-    if (job->pre)
-        hc_for_each_row(job->conn->post, backpropagate_row, job);
+static void backpropagate_row(const hc_backward *job, const hc_row *row, float *gradient) {
+    const hc_conn *conn = job->conn;
+    if (job->overwrites)
+        hc_fill(gradient, row->count, 0);
+    add_pixels(conn, conn->pre->subdomain.shape.nx, job->scale,
+               hc_row_in(job->post, row) + ((const pointwise_conn *)conn)->first_feature,
+               job->post->shape.nf, gradient, conn->pre->domain.shape.nf);
 }
 
 const hc_conn_type hc_ident_conn = {
     .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
              sizeof(pointwise_conn), ident_params, resolve_ident},
     .deliver = deliver,
-    .backpropagate = backpropagate,
+    .backpropagate_row = backpropagate_row,
+    .gathers = true,
 };
 
 const hc_conn_type hc_rescale_conn = {
     .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
              sizeof(pointwise_conn), rescale_params, resolve},
     .deliver = deliver,
-    .backpropagate = backpropagate,
+    .backpropagate_row = backpropagate_row,
+    .gathers = true,
 };
 
 const hc_conn_type hc_wta_conn = {
     .type = {"WTAConn", HC_CONNECTION, "Delivers the largest feature of each pixel.",
-             sizeof(hc_conn), ident_params, resolve_wta},
+             sizeof(hc_conn), wta_params, resolve_wta},
     .deliver = deliver_largest,
 };

@@ -86,7 +86,7 @@ static bool allocate(hc_object *object) {
     hc_list *inputs = &((hc_conn *)object)->post->inputs;
     bool is_missing = ((hc_pooling *)object)->indices && hc_list_find(*inputs, object) < 0;
     return (!is_missing || hc_list_add(&object->column->pool, inputs, object)) &&
-           hc_windows_allocate(object);
+           hc_windows_allocate(object) && hc_windows_allocate_gradient((hc_pooling *)object);
 }
 
 const hc_conn_type hc_pooling_conn = {
@@ -96,4 +96,6 @@ const hc_conn_type hc_pooling_conn = {
     .prepare = hc_windows_prepare,
     .deliver = hc_windows_deliver,
     .backpropagate = hc_windows_backpropagate,
+    .backpropagate_row = hc_windows_backpropagate_row,
+    .gathers = true,
 };

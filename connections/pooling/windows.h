@@ -2,6 +2,7 @@
 #ifndef HC_CONNECTIONS_POOLING_WINDOWS_H
 #define HC_CONNECTIONS_POOLING_WINDOWS_H
 
+#include "connections/pooling/stencil.h"
 #include "connections/weighted.h"
 #include "kernels/pooling/interface.h"
 
@@ -33,6 +34,7 @@ typedef struct {
     int32_t *places;        // of the maxima in their windows, for the post subdomain
     int64_t *place_indices; // for each place, its index less that of the window's corner
     hc_whole_window whole;
+    hc_adjoint_stencil adjoint;
 } hc_pooling;
 
 static inline bool hc_pools_whole_layer(const hc_pooling *windows) {
@@ -47,7 +49,9 @@ void hc_windows_resolve(hc_pooling *self, hc_geometry reach);
 bool hc_windows_allocate(hc_object *object);
 void hc_windows_prepare(hc_conn *conn);
 void hc_windows_deliver(const hc_conn *conn, const hc_delivery *order);
+bool hc_windows_allocate_gradient(hc_pooling *self);
 void hc_windows_backpropagate(hc_backward *job);
+void hc_windows_backpropagate_row(const hc_backward *job, const hc_row *row, float *gradient);
 
 // The parts of those for a broadcast post layer. The second is collective.
 bool hc_whole_window_allocate(hc_pooling *windows);

@@ -16,15 +16,17 @@ typedef struct {
     hc_border border;
 } planner;
 
-// The position in the layer that supplies one along an axis, or OUTSIDE.
-static int source_of(const planner *p, int axis, int at) {
-    int size = p->domain.shape.extent[axis];
+int hc_border_source(hc_border border, int at, int size) {
     if (at >= 0 && at < size)
         return at;
-    if (p->border != HC_MIRRORED_BORDER)
-        return p->border == HC_PERIODIC_BORDER ? hc_floor_mod(at, size) : OUTSIDE;
+    if (border != HC_MIRRORED_BORDER)
+        return border == HC_PERIODIC_BORDER ? hc_floor_mod(at, size) : OUTSIDE;
     at = hc_floor_mod(at, 2 * size);
     return at < size ? at : 2 * size - 1 - at;
+}
+
+static int source_of(const planner *p, int axis, int at) {
+    return hc_border_source(p->border, at, p->domain.shape.extent[axis]);
 }
 
 static bool spans(hc_box box, int axis, int at) {

@@ -12,6 +12,9 @@ typedef struct hc_halo_plan hc_halo_plan;
 // What lies beyond a layer's edge: values that an exchange leaves alone, or copies of the layer's.
 typedef enum { HC_FIXED_BORDER, HC_MIRRORED_BORDER, HC_PERIODIC_BORDER } hc_border;
 
+// The position in the layer whose value one along an axis has. Negative in a fixed border.
+int hc_border_source(hc_border border, int at, int size);
+
 // Plans for tensors laid out like `subdomain`. Not collective.
 hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
                                   const hc_tensor *subdomain, hc_border border);

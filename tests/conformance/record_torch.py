@@ -90,7 +90,28 @@ class Twin:
         return self.biased(name, features_first(x.movedim(1, -1).flatten(1) @ self.weights(name)))
 
     def IdentConn(self, name, s, x):
-        return x
+        before = s.get("featureOffset", 0)
+        after = self.network.shapes[s["postLayerName"]][-1] - before - x.shape[1]
+        return F.pad(x, (0, 0, 0, 0, 0, 0, before, after))
+
+    def ResampleConn(self, name, s, x):
+        size, method = self.size(s["postLayerName"]), s["method"]
+        if method == "linear":
+            return F.interpolate(x, size, mode="trilinear", align_corners=s.get("alignCorners"))
+        if method == "nearest":
+            return F.interpolate(x, size)
+        if "window" not in s:
+            return (F.adaptive_max_pool3d if method == "max" else F.adaptive_avg_pool3d)(x, size)
+        window = by_axis(s, "window", 1, self.network.size)
+        stride = by_axis({"stride": s["window"]} | s, "stride", 1, self.network.size)
+        padding = by_axis(s, "padding", 0, self.network.size)
+        if self.network[s["preLayerName"]].get("periodicBCflag"):
+            x, padding = F.pad(x, [p for p in reversed(padding) for _ in "lr"], "circular"), 0
+        if method == "max":
+            y = F.max_pool3d(x, window, stride, padding, ceil_mode=True)
+        else:
+            y = F.avg_pool3d(x, window, stride, padding, True, s.get("countPadding", True))
+        return y[:, :, : size[0], : size[1], : size[2]]
 
     def RescaleConn(self, name, s, x):
         return x * s.get("scale", 1)

@@ -144,6 +144,7 @@ def connections(depth):
     indexed = {"needPostIndexLayer": True, "postIndexLayerName": "Index", "nxp": 1, "nyp": 1}
     yield conn("PoolingConn", "In", "Pooled", "Pool", pvpatchAccumulateType="maxpooling", **indexed)
     yield conn("TransposePoolingConn", "Pooled", "Back", "Unpool", originalConnName="Pool")
+    yield conn("ResampleConn", "Pooled", "Back", "Enlarge", method="linear")
 
 
 def training():

@@ -72,6 +72,7 @@ WTAConn "BinsToScaleY" = { channelCode = 0; };
 PoolingConn "ImageToPooled" = { channelCode = 0; pvpatchAccumulateType = "maxpooling"; nxp = 1;
     nyp = 1; needPostIndexLayer = true; postIndexLayerName = "Winners"; };
 TransposePoolingConn "PooledToMask" = { channelCode = 0; originalConnName = "ImageToPooled"; };
+ResampleConn "PooledToFirm" = { channelCode = 0; method = "linear"; };
 PoolingConn "ImageToWhole" = { channelCode = 0; pvpatchAccumulateType = "avgpooling"; nxp = 1;
     nyp = 1; };
 
