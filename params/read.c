@@ -22,8 +22,9 @@ bool hc_describe_condition(hc_condition condition, hc_buffer *text) {
                                         [HC_UNSET] = "is not set",
                                         [HC_POSITIVE] = "> 0",
                                         [HC_NOT_NEGATIVE] = ">= 0"};
-    if (condition.test == HC_EQUAL_TO)
-        return hc_buffer_format(text, "%s is \"%s\"", condition.name, condition.text);
+    if (condition.text)
+        return hc_buffer_format(text, "%s is %s\"%s\"", condition.name,
+                                condition.test == HC_OTHER_THAN ? "not " : "", condition.text);
     return hc_buffer_format(text, "%s %s", condition.name, tests[condition.test]);
 }
 
@@ -60,7 +61,8 @@ bool hc_condition_holds(const hc_object *object, hc_condition condition) {
     case HC_NOT_NEGATIVE:
         return value >= 0;
     default:
-        return strcmp(hc_bound_text(other), condition.text) == 0;
+        return (strcmp(hc_bound_text(other), condition.text) == 0) ==
+               (condition.test == HC_EQUAL_TO);
     }
 }
 

@@ -117,17 +117,6 @@ static void through_row(void *context, const hc_row *row) {
     hc_layer_type_of(node->layer)->backpropagate(node->layer, row, gradient);
 }
 
-// Starts to add the gradients of the object's parameters over the ranks.
-static void start_sums(const hc_object *owner) {
-    HC_EACH (hc_parameter, parameter, owner->parameters) {
-        if (!hc_gradient_of(parameter))
-            continue;
-        hc_start_sum(owner->column->grid.all, hc_gradient_of(parameter),
-                     (int)hc_arbor_size(&parameter->gradient), &parameter->sum);
-        hc_nudge_sum(&parameter->sum);
-    }
-}
-
 static void take_scattered(void *context, const hc_row *row) {
     const hc_backward *job = context;
     float *to = hc_writable_row_in(job->pre, row);
@@ -158,7 +147,7 @@ static void through_conn(const hc_network *network, hc_backward *job) {
     else if (type->backpropagate)
         type->backpropagate(job);
     hc_charge(&object->column->profile, &network->trainer->cost);
-    start_sums(object);
+    hc_start_gradients(object);
 }
 
 static void through_node(const hc_network *network, hc_node *node) {
@@ -166,7 +155,7 @@ static void through_node(const hc_network *network, hc_node *node) {
     hc_for_each_row(layer, through_row, node);
     if (hc_layer_type_of(layer)->finish_backpropagation)
         hc_layer_type_of(layer)->finish_backpropagation(layer, &node->gradient);
-    start_sums(&layer->object);
+    hc_start_gradients(&layer->object);
     if (node->halo_plan) {
         hc_halo_fill_outside(node->halo_plan, &node->gradient, 0);
         hc_halo_exchange(node->halo_plan, &node->gradient);

@@ -55,7 +55,7 @@ static bool is_last_trainer(const hc_object *trainer) {
 
 static bool is_adopted(const hc_object *object) {
     HC_EACH (const hc_parameter, parameter, object->parameters)
-        if (parameter->gradient.arbors > 0)
+        if (parameter->is_learned)
             return true;
     return false;
 }

@@ -3,10 +3,10 @@
 #ifndef HC_TRAIN_HYPERPARAMETERS_H
 #define HC_TRAIN_HYPERPARAMETERS_H
 
-#include "train/epochs.h"
 #include "train/optimizer.h"
+#include "train/schedule.h"
 
-void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_epochs *epochs,
-                              const hc_network *network);
+void hc_mllog_hyperparameters(const hc_optimizer *optimizer, const hc_schedule *schedule,
+                              const hc_epochs *epochs, const hc_network *network);
 
 #endif

@@ -37,11 +37,10 @@ static bool check_conn(const hc_network *network, hc_conn *conn) {
 static bool adopt_parameters(hc_network *network, const hc_object *owner) {
     hc_pool *pool = &owner->column->pool;
     HC_EACH (hc_parameter, parameter, owner->parameters) {
-        if (parameter->gradient.arbors > 0)
+        if (parameter->is_learned)
             return hc_fail_at(network->trainer, NULL, "another trainer already trains %s",
                               owner->name);
-        if (!parameter->is_frozen)
-            parameter->gradient = (hc_weights){.geometry = parameter->values.geometry, .arbors = 1};
+        parameter->is_learned = !parameter->is_frozen;
         if (!hc_list_add(pool, &network->parameters, parameter) ||
             !(parameter->is_frozen || hc_list_add(pool, &network->learned, parameter)))
             return false;
@@ -109,10 +108,9 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
 }
 
 bool hc_network_allocate(hc_network *network) {
-    hc_column *column = network->trainer->column;
     bool ok = true;
     HC_EACH (hc_parameter, parameter, network->learned)
-        ok = ok && hc_weights_allocate(&parameter->gradient, &column->pool);
+        ok = ok && hc_allocate_gradient(parameter);
     return ok;
 }
 

@@ -1,25 +1,28 @@
-// SGD with momentum and Adam, and the schedule of their rate.
+// SGD with momentum, Adam and AdamW, after accumulation and clipping.
+//
+// A rank keeps moments only for its shard of a parameter. It updates that shard, and the ranks then
+// gather the new values.
 #ifndef HC_TRAIN_OPTIMIZER_H
 #define HC_TRAIN_OPTIMIZER_H
 
 #include "train/network.h"
 
 typedef struct {
-    int kind;
-    double rate, momentum, beta1, beta2, epsilon, weight_decay;
-    double warmup_steps, warmup_epochs, warmup_from;
-    hc_array decay_steps, decay_epochs, decay_factors;
-    // The owner sets these, if the schedule is in epochs. The second is the step from which epochs
-    // of this length count: 0, unless the data set has changed since the run began.
-    double steps_per_epoch, epoch_origin;
+    int kind, accumulation_steps;
+    double momentum, beta1, beta2, epsilon, weight_decay, greatest_norm;
+
+    hc_column *column;
+    hc_list shares; // what this rank has of each learned parameter, in the order of the gradients
+    int64_t updates;
+    int accumulated; // the steps since the last update
 } hc_optimizer;
 
 extern const hc_param hc_optimizer_params[];
 
-bool hc_optimizer_resolve(const hc_optimizer *optimizer, const hc_object *owner);
-bool hc_optimizer_allocate(const hc_optimizer *optimizer, const hc_network *network);
-double hc_learning_rate(const hc_optimizer *optimizer, int64_t step);
-// Collective. Finishes the gradients' sums and applies them.
-void hc_optimizer_update(const hc_optimizer *optimizer, const hc_network *network);
+bool hc_optimizer_allocate(hc_optimizer *optimizer, const hc_network *network);
+// After any checkpoint has been loaded.
+void hc_optimizer_restore(hc_optimizer *optimizer);
+// Collective. Finishes the gradients' sums, and applies them if an update is due.
+void hc_optimizer_step(hc_optimizer *optimizer, double rate);
 
 #endif

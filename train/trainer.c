@@ -14,6 +14,7 @@ typedef struct {
     hc_object object;
     hc_loss loss;
     hc_optimizer optimizer;
+    hc_schedule schedule;
     const char *log_file, *validation_file, *export_folder;
     double target_error;
     int most_epochs;
@@ -31,6 +32,7 @@ typedef struct {
 static const hc_param params[] = {
     HC_INCLUDE_AT(trainer, loss, hc_loss_params),
     HC_INCLUDE_AT(trainer, optimizer, hc_optimizer_params),
+    HC_INCLUDE_AT(trainer, schedule, hc_schedule_params),
     {"logFile", FIELD(log_file), .flags = HC_IN_OUTPUT, .text = "training.csv",
      .help = "a file in outputPath with a line a step; NULL for none"},
     {"validationLogFile", FIELD(validation_file), .flags = HC_IN_OUTPUT, .text = "validation.csv",
@@ -55,7 +57,7 @@ static const char *validation_log_name(const trainer *self) {
 
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
-    return hc_optimizer_resolve(&self->optimizer, object) && hc_loss_resolve(&self->loss, object) &&
+    return hc_schedule_resolve(&self->schedule, object) && hc_loss_resolve(&self->loss, object) &&
            hc_network_resolve(&self->network, object, self->loss.output, self->loss.target) &&
            hc_warn_of_gaps(&self->network) && hc_epochs_resolve(&self->epochs, &self->network);
 }
@@ -79,19 +81,20 @@ static bool check_loss(const trainer *self, const char *name, double loss) {
 
 static bool train(hc_column *column, void *context) {
     trainer *self = context;
+    double rate = hc_learning_rate(&self->schedule, column->step);
     hc_errors errors = {0};
     hc_loss_measure(&self->loss, column->shape.nb, hc_output_gradient(&self->network), &errors);
     self->last_loss = errors.loss / errors.count;
-    hc_stream_print(self->log, hc_path_format("%lld,%.9g,%.9g,%.9g\n", (long long)column->step,
-                                              self->last_loss, errors.magnitudes / errors.count,
-                                              hc_learning_rate(&self->optimizer, column->step))
-                                   .text);
+    hc_stream_print(self->log,
+                    hc_path_format("%lld,%.9g,%.9g,%.9g\n", (long long)column->step,
+                                   self->last_loss, errors.magnitudes / errors.count, rate)
+                        .text);
     if (!check_loss(self, "loss", self->last_loss))
         return false;
     hc_watch_for_runaway(&self->object, "the loss", self->last_loss, &self->first_loss,
                          "lower learningRate, or warm it up");
     hc_network_backward(&self->network);
-    hc_optimizer_update(&self->optimizer, &self->network);
+    hc_optimizer_step(&self->optimizer, rate);
     return true;
 }
 
@@ -168,7 +171,7 @@ static bool begin_step(hc_column *column, void *context) {
         return true;
     int64_t epochs = epochs_done(self, column->step);
     if (column->step == 0)
-        hc_mllog_hyperparameters(&self->optimizer, &self->epochs, &self->network);
+        hc_mllog_hyperparameters(&self->optimizer, &self->schedule, &self->epochs, &self->network);
     if (column->step == 0 || epochs > epochs_done(self, column->step - 1))
         hc_mllog_epoch("epoch_start", epochs + 1, NULL);
     hc_network_set_training(&self->network, true);
@@ -219,23 +222,13 @@ static bool allocate(hc_object *object) {
 static bool restore(hc_object *object) {
     trainer *self = (trainer *)object;
     const hc_epochs *epochs = &self->epochs;
-    if (!hc_epochs_count(&self->epochs, &self->network))
+    hc_optimizer_restore(&self->optimizer);
+    if (!hc_epochs_count(&self->epochs, &self->network) ||
+        !hc_schedule_fit(&self->schedule, object, epochs, self->most_epochs))
         return false;
-    const char *in_epochs = self->most_epochs > 0                    ? "maxEpochs"
-                            : self->optimizer.warmup_epochs > 0      ? "warmupEpochs"
-                            : self->optimizer.decay_epochs.count > 0 ? "decayEpochs"
-                                                                     : NULL;
-    if (in_epochs && epochs->samples == 0)
-        return hc_fail_at(object, in_epochs,
-                          "%s needs an NpyLayer or TFRecordLayer that moves through its samples",
-                          in_epochs);
     if (self->target_error > 0 && epochs->validation_samples == 0)
         return hc_fail_at(object, "targetError",
                           "targetError needs a validationPath on the input layers");
-    self->optimizer.steps_per_epoch =
-        (double)(epochs->samples * epochs->steps_per_batch) / object->column->shape.nb;
-    self->optimizer.epoch_origin =
-        -(double)(epochs->position_offset * epochs->steps_per_batch) / object->column->shape.nb;
     if (!owes_validation(self))
         check_goal(self);
     return true;

@@ -114,6 +114,8 @@ static double log_text_files(const hc_column *column, double steps) {
 static double state_bytes(const hc_state *state) {
     if (state->kind == HC_STATE_WEIGHTS)
         return weight_frame_bytes(state->data, state->flags & HC_STATE_COMPRESSED);
+    if (state->kind == HC_STATE_SHARD)
+        return weight_frame_bytes(state->like, false);
     if (state->kind != HC_STATE_FIELD)
         return 0;
     hc_shape shape = state->domain.shape;

@@ -76,6 +76,7 @@ static bool resolve(hc_object *object) {
 static bool allocate(hc_object *object) {
     conv3d_conn *self = (conv3d_conn *)object;
     const hc_conn *conn = (hc_conn *)object;
+    self->base.weights.is_partial = self->base.bias.is_partial = true;
     hc_conv_problem problem = {HC_CONV_LAYER,
                                conn->weights->geometry,
                                .input = hc_side_of(object->column, conn->pre->domain),

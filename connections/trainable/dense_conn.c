@@ -33,6 +33,7 @@ static bool resolve(hc_object *object) {
 static bool allocate(hc_object *object) {
     dense_conn *self = (dense_conn *)object;
     const hc_conn *conn = (hc_conn *)object;
+    self->base.weights.is_partial = self->base.bias.is_partial = true;
     hc_column *column = object->column;
     hc_shape sums = conn->pre->subdomain.shape;
     sums.nx = 1;

@@ -7,6 +7,7 @@
 #include "io/pvp/reader.h"
 #include "io/weights/file.h"
 #include "io/weights/restore.h"
+#include "io/weights/shards.h"
 #include "mpi/transfer.h"
 
 #include <string.h>
@@ -235,8 +236,9 @@ static bool load_state(loader *l, hc_state *state) {
                               state->kind == HC_STATE_NUMBERS ? ".bin" : ".pvp");
     bool may_be_zero = (state->flags & HC_STATE_ZERO_IF_LEAN) && l->column->checkpoints.lean;
     bool may_be_new = state->owner->type->family == HC_PROBE && l->checkpoint->is_verified;
+    bool looks = state->flags & HC_STATE_ONCE ? all.rank == 0 : l->is_root;
     if ((may_be_zero || may_be_new || (state->flags & (HC_STATE_OPTIONAL | HC_STATE_OURS))) &&
-        hc_any(all, l->is_root && !hc_exists(path.text))) {
+        hc_any(all, looks && !hc_exists(path.text))) {
         if (may_be_zero) {
             hc_weights *weights = state->data;
             hc_fill(hc_weights_write(weights, 0), weights->arbors * hc_arbor_size(weights), 0);
@@ -245,6 +247,8 @@ static bool load_state(loader *l, hc_state *state) {
         return true;
     }
     state->loaded = true;
+    if (state->kind == HC_STATE_SHARD)
+        return hc_read_shards(all, path.text, state->like, hc_tensor_write(state->data), l->band);
     if (state->kind == HC_STATE_WEIGHTS)
         return ((const hc_weights *)state->data)->per_neuron
                    ? load_patches(l, state)

@@ -90,7 +90,8 @@ bool hc_remake_fixed_weights(hc_column *column) {
     // Now, while the plastic members of their groups still have their first values too.
     HC_EACH (const hc_state, state, column->states) {
         hc_conn *conn = (hc_conn *)state->owner;
-        if (hc_is_left_out(state) && hc_conn_type_of(conn)->normalize)
+        if (hc_is_left_out(state) && state->owner->type->family == HC_CONNECTION &&
+            hc_conn_type_of(conn)->normalize)
             hc_conn_type_of(conn)->normalize(conn);
     }
     return hc_agree(column->grid.all, true);

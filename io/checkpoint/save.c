@@ -6,6 +6,7 @@
 #include "io/checkpoint/commit.h"
 #include "io/output/stream.h"
 #include "io/pvp/writer.h"
+#include "io/weights/shards.h"
 #include "io/weights/write.h"
 
 #include <string.h>
@@ -120,8 +121,28 @@ static void save_weights(saver *s, const hc_state *state) {
     end_file(s);
 }
 
+static bool is_in_block(const hc_state *state) {
+    const hc_grid *grid = &state->owner->column->grid;
+    return !hc_is_left_out(state) &&
+           (!(state->flags & HC_STATE_ONCE) || hc_place_index(grid->blocks, grid->block_at) == 0);
+}
+
+static void save_shards(saver *s, const hc_state *state) {
+    hc_comm all = s->column->grid.all;
+    if (all.rank == 0)
+        begin_file(s, state->name, ".pvp");
+    hc_write_shards(all, &s->writer, state->like, hc_tensor_read(state->data), s->column->time,
+                    s->band);
+    if (all.rank == 0)
+        end_file(s);
+}
+
 static void save_state(saver *s, const hc_state *state) {
-    if (hc_is_left_out(state))
+    if (state->kind == HC_STATE_SHARD) {
+        save_shards(s, state);
+        return;
+    }
+    if (!is_in_block(state))
         return;
     if (state->before_saving)
         state->before_saving(state->owner);
@@ -137,7 +158,7 @@ static void save_state(saver *s, const hc_state *state) {
 
 // As many as save_state writes.
 static int files_of(const hc_state *state) {
-    if (state->kind == HC_STATE_FIELD)
+    if (state->kind == HC_STATE_FIELD || state->kind == HC_STATE_SHARD)
         return 1;
     if (state->kind == HC_STATE_WEIGHTS)
         return 1 + has_rim_file(state);
@@ -150,7 +171,7 @@ int64_t hc_count_block_files(const hc_column *column, int note_count) {
     enum { TIME_FILES = 2, MANIFESTS = 1 };
     int64_t files = note_count + TIME_FILES + MANIFESTS;
     HC_EACH (const hc_state, state, column->states)
-        files += hc_is_left_out(state) ? 0 : files_of(state);
+        files += is_in_block(state) ? files_of(state) : 0;
     return files;
 }
 

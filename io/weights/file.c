@@ -71,17 +71,6 @@ static bool open_array(weight_file *file, const char *path) {
            hc_npy_read_sample(npy, file->frame, &file->memory, &file->array);
 }
 
-static bool check_kernels(const hc_pvp_reader *reader, const hc_weights *weights) {
-    const char *path = reader->file.path.text;
-    int64_t kernels = hc_element_size(hc_cell_shape(&weights->geometry));
-    if (reader->header.file_type != HC_PVP_SHARED)
-        return hc_fail("%s holds weights that are not shared, but sharedWeights is true", path);
-    return hc_check_patch_shape(reader, hc_patch_shape(&weights->geometry), weights->arbors) &&
-           (reader->weights.patches == kernels ||
-            hc_fail("%s has %d kernels, but the connection has %lld", path, reader->weights.patches,
-                    (long long)kernels));
-}
-
 // PetaVision gives a broadcast layer a pixel on each rank, whose patch is that rank's part.
 static bool is_cut_by_rank(weight_file *file) {
     const hc_pvp_weight_header *header = &file->pvp.weights;
@@ -103,7 +92,7 @@ static bool open_pvp(weight_file *file, const char *path) {
         return false;
     file->holds_kernels = !weights->per_neuron || pvp->header.file_type == HC_PVP_SHARED;
     if (file->holds_kernels)
-        return check_kernels(pvp, weights);
+        return hc_check_kernels(pvp, weights);
     if (!is_cut_by_rank(file))
         return hc_check_patch_source(&(hc_patch_source){file->whole, pvp});
     hc_shape part = hc_weights_part_of(weights, file->parts, (hc_place){0}).shape;

@@ -1,7 +1,7 @@
 #include "io/weights/parameter.h"
 
 #include "base/path.h"
-#include "column/interface/state.h"
+#include "column/step/threads.h"
 
 hc_parameter hc_feature_parameter(int features) {
     hc_axis single = {1, 1, 1, 0};
@@ -18,14 +18,27 @@ bool hc_add_parameter(hc_object *owner, hc_parameter *parameter, const char *suf
     return hc_list_add(&owner->column->pool, &owner->parameters, parameter);
 }
 
+bool hc_add_statistic(hc_object *owner, hc_parameter *parameter, const char *suffix) {
+    parameter->is_statistic = true;
+    return hc_add_parameter(owner, parameter, suffix, true);
+}
+
 bool hc_allocate_parameters(hc_object *owner) {
     HC_EACH (hc_parameter, parameter, owner->parameters) {
-        unsigned flags = HC_STATE_INITIAL | (parameter->is_frozen ? HC_STATE_UNCHANGING : 0);
+        bool changes = !parameter->is_frozen || parameter->is_statistic;
+        unsigned flags = HC_STATE_INITIAL | HC_STATE_ONCE | (changes ? 0 : HC_STATE_UNCHANGING);
         if (!hc_weights_allocate(&parameter->values, &owner->column->pool) ||
             !hc_declare_weights(owner, parameter->suffix, &parameter->values, flags))
             return false;
     }
     return true;
+}
+
+bool hc_sum_in_blocks(hc_parameter *parameter, hc_block_sum_shape shape) {
+    hc_column *column = parameter->owner->column;
+    if (parameter->is_learned)
+        parameter->sum = hc_block_sum_create(&column->pool, &column->grid, shape);
+    return parameter->sum || !parameter->is_learned;
 }
 
 bool hc_learns(const hc_object *object) {
@@ -35,9 +48,74 @@ bool hc_learns(const hc_object *object) {
     return false;
 }
 
-// Threads call this, so it leaves the version, which nothing reads of a gradient, alone.
-float *hc_gradient_of(hc_parameter *parameter) {
-    return parameter->gradient.arbors > 0 ? hc_tensor_write(&parameter->gradient.values) : NULL;
+bool hc_allocate_gradient(hc_parameter *parameter) {
+    if (!parameter->sum)
+        parameter->gradient = hc_pool_alloc(&parameter->owner->column->pool,
+                                            hc_arbor_size(&parameter->values), sizeof(float));
+    return parameter->sum || parameter->gradient;
+}
+
+hc_shard hc_parameter_shard(const hc_parameter *parameter) {
+    hc_comm all = parameter->owner->column->grid.all;
+    int64_t count = hc_arbor_size(&parameter->values);
+    return parameter->sum ? hc_shard_of(count, all.rank, all.size) : (hc_shard){0, count};
+}
+
+static hc_state *declare_whole(const hc_parameter *parameter, const char *suffix, unsigned flags,
+                               float **values) {
+    hc_pool *pool = &parameter->owner->column->pool;
+    hc_weights *whole = hc_pool_alloc(pool, 1, sizeof *whole);
+    if (!whole)
+        return NULL;
+    *whole = hc_weights_like(&parameter->values);
+    if (!hc_weights_allocate(whole, pool))
+        return NULL;
+    *values = hc_weights_write(whole, 0);
+    return hc_declare_weights(parameter->owner, suffix, whole, flags);
+}
+
+static hc_state *declare_shard(const hc_parameter *parameter, const char *suffix, unsigned flags,
+                               float **values) {
+    hc_pool *pool = &parameter->owner->column->pool;
+    hc_tensor *shard = hc_pool_alloc(pool, 1, sizeof *shard);
+    if (!shard || !hc_arrays_create(shard, pool, 1, hc_parameter_shard(parameter).count))
+        return NULL;
+    *values = hc_tensor_write(shard);
+    return hc_declare(parameter->owner, suffix,
+                      (hc_state){HC_STATE_SHARD, flags, shard, .like = &parameter->values});
+}
+
+hc_state *hc_declare_companion(const hc_parameter *parameter, const char *suffix, unsigned flags,
+                               float **values) {
+    hc_path both = hc_path_format("%s%s", parameter->suffix, suffix);
+    return (parameter->sum ? declare_shard : declare_whole)(parameter, both.text,
+                                                            flags | HC_STATE_ONCE, values);
+}
+
+// MPI advances all messages whenever it is asked about one, so the latest sum stands for the rest.
+void hc_start_gradients(const hc_object *owner) {
+    HC_EACH (hc_parameter, parameter, owner->parameters) {
+        if (parameter->is_partial && parameter->is_learned)
+            hc_start_sum(owner->column->grid.all, parameter->gradient,
+                         (int)hc_arbor_size(&parameter->values), &parameter->partial_sum);
+        if (parameter->sum) {
+            hc_block_sum_start(parameter->sum, hc_team_of(owner->column));
+            hc_block_sum_nudge(parameter->sum);
+        }
+    }
+}
+
+const float *hc_finish_gradient(hc_parameter *parameter) {
+    hc_finish_sum(&parameter->partial_sum);
+    return parameter->sum
+               ? hc_block_sum_finish(parameter->sum, hc_team_of(parameter->owner->column))
+               : parameter->gradient;
+}
+
+void hc_gather_parameter(const hc_parameter *parameter, float *values) {
+    if (parameter->sum)
+        hc_gather_shards(parameter->owner->column->grid.all, values,
+                         hc_arbor_size(&parameter->values));
 }
 
 static void transpose(const float *from, int64_t rows, int64_t columns, float *to) {

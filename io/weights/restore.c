@@ -17,6 +17,17 @@ bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbor
            hc_fail("%s has %d arbors, but numAxonalArbors is %d", path, offered, arbors);
 }
 
+bool hc_check_kernels(const hc_pvp_reader *reader, const hc_weights *weights) {
+    const char *path = reader->file.path.text;
+    int64_t kernels = hc_element_size(hc_cell_shape(&weights->geometry));
+    if (reader->header.file_type != HC_PVP_SHARED)
+        return hc_fail("%s holds weights that are not shared, but sharedWeights is true", path);
+    return hc_check_patch_shape(reader, hc_patch_shape(&weights->geometry), weights->arbors) &&
+           (reader->weights.patches == kernels ||
+            hc_fail("%s has %d kernels, but the connection has %lld", path, reader->weights.patches,
+                    (long long)kernels));
+}
+
 bool hc_check_patch_source(const hc_patch_source *source) {
     const hc_pvp_weight_header *header = &source->reader->weights;
     const char *path = source->reader->file.path.text;

@@ -26,6 +26,8 @@ typedef struct {
 
 // Checks that a file of weights has patches of this shape, and at least so many arbors.
 bool hc_check_patch_shape(const hc_pvp_reader *reader, hc_shape patch, int arbors);
+// Checks that it holds the kernels of the unit cell of these weights.
+bool hc_check_kernels(const hc_pvp_reader *reader, const hc_weights *weights);
 // Checks that the file holds the patches of the window.
 bool hc_check_patch_source(const hc_patch_source *source);
 // Copies what the source has of a piece of another window. `spare` has room for a piece.

@@ -70,7 +70,7 @@ enum {
     HC_CHANGEABLE = 1 << 10,   // a number that may be set between steps; `restore` is then called
 };
 
-typedef enum { HC_SET, HC_UNSET, HC_POSITIVE, HC_NOT_NEGATIVE, HC_EQUAL_TO } hc_test;
+typedef enum { HC_SET, HC_UNSET, HC_POSITIVE, HC_NOT_NEGATIVE, HC_EQUAL_TO, HC_OTHER_THAN } hc_test;
 
 // A test of an earlier parameter of the same group. It fails if that one was not read.
 typedef struct {

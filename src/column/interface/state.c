@@ -1,6 +1,6 @@
 #include "column/interface/state.h"
 
-#include "column/interface/column.h"
+#include "column/interface/weights.h"
 
 hc_state *hc_declare(hc_object *owner, const char *suffix, hc_state state) {
     hc_column *column = owner->column;
@@ -41,7 +41,9 @@ hc_spread hc_state_level(const hc_state *state, int level) {
 int64_t hc_state_band_capacity(const hc_column *column) {
     int64_t capacity = 0;
     HC_EACH (const hc_state, state, column->states)
-        if (state->kind == HC_STATE_FIELD)
+        if (state->kind == HC_STATE_SHARD)
+            capacity = hc_max64(capacity, hc_piece_capacity(state->like));
+        else if (state->kind == HC_STATE_FIELD)
             capacity =
                 hc_max64(capacity, hc_band_capacity(hc_spread_window(hc_state_level(state, 0))));
     return capacity;

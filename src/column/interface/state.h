@@ -10,6 +10,7 @@ typedef enum {
     HC_STATE_NUMBERS, // an array that every rank holds whole
     HC_STATE_FIELD,   // a value for each neuron, split over the ranks
     HC_STATE_WEIGHTS, // an hc_weights
+    HC_STATE_SHARD,   // a tensor with this rank's hc_shard_of the values of shared weights
     HC_STATE_STREAM,  // the position in an output file of this rank's I/O block
 } hc_state_kind;
 
@@ -26,6 +27,7 @@ enum {
     HC_STATE_PER_ELEMENT = 1 << 7,  // numbers: `count` for each batch element
     HC_STATE_WITH_HALO = 1 << 8,    // a field whose halo cannot be rebuilt
     HC_STATE_SHALLOW = 1 << 9,      // a field of which PetaVision may store fewer levels
+    HC_STATE_ONCE = 1 << 10,        // shared weights or shards that only the first block stores
 };
 
 struct hc_weights;
@@ -51,6 +53,8 @@ typedef struct hc_state {
     // For state that is kept in another form between checkpoints. Optional, and collective.
     void (*before_saving)(hc_object *owner), (*after_loading)(hc_object *owner);
 
+    const struct hc_weights *like; // for a shard: the weights whose shape all shards make up
+
     hc_object *owner;
     const char *name;
     bool loaded; // the checkpoint that the run began from had this entry
@@ -68,7 +72,7 @@ bool hc_is_left_out(const hc_state *state);
 
 // One level of a field, as it is spread over the ranks.
 hc_spread hc_state_level(const hc_state *state, int level);
-// The floats that a block's root needs to pass any field on, band by band.
+// The floats that a block's root needs to pass any field or shard on, band by band.
 int64_t hc_state_band_capacity(const hc_column *column);
 
 static inline size_t hc_number_size(hc_number_type type) {

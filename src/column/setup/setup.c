@@ -28,8 +28,11 @@ bool hc_column_allocate(hc_column *column, int threads) {
         layer->subdomain = hc_subdomain_of(&column->grid, layer->domain);
     bool ok = hc_declare_number(&column->object, "_nextProgressTime", HC_FLOAT64,
                                 &column->next_progress, 0);
-    HC_EACH (hc_object, object, column->objects)
-        ok = ok && allocate_object(object);
+    // Trainers come last, since the others decide how their gradients are summed.
+    for (int trainers = false; trainers <= true; trainers++)
+        HC_EACH (hc_object, object, column->objects)
+            if ((object->type->family == HC_TRAINER) == trainers)
+                ok = ok && allocate_object(object);
     return hc_agree(column->grid.all, ok && allocate_drives(column));
 }
 

@@ -61,7 +61,8 @@ static void scan_state(const hc_state *state, hc_divergence *first) {
     const hc_weights *weights = state->kind == HC_STATE_WEIGHTS ? state->data : NULL;
     bool is_field =
         state->kind == HC_STATE_FIELD && state->number_type != HC_UINT32 && !state->level;
-    if (!is_field && (!weights || weights->transpose_of || weights->copy_of))
+    if (!is_field && state->kind != HC_STATE_SHARD &&
+        (!weights || weights->transpose_of || weights->copy_of))
         return;
     bool is_learned = owner->type->family == HC_CONNECTION &&
                       weights == ((const hc_conn *)owner)->weights &&

@@ -5,7 +5,9 @@
 #include "base/common.h"
 
 typedef struct {
-    float rate, decay, momentum;
+    float rate, momentum;
+    float gain, decay; // the gradient counts as gain * gradient + decay * weight
+    float kept;        // for AdamW: the share of a weight that is left before the step
     float mean_gain, square_gain, deviation_scale, epsilon; // for Adam
 } hc_descent;
 
@@ -15,10 +17,10 @@ typedef struct {
 } hc_momentum;
 
 typedef struct {
-    // One step of SGD with momentum, and of Adam. Both leave the gradient as zeros.
-    void (*sgd)(int64_t count, const hc_descent *step, float *weights, float *gradient,
+    // One step of SGD with momentum, and of Adam.
+    void (*sgd)(int64_t count, const hc_descent *step, float *weights, const float *gradient,
                 float *velocity);
-    void (*adam)(int64_t count, const hc_descent *step, float *weights, float *gradient,
+    void (*adam)(int64_t count, const hc_descent *step, float *weights, const float *gradient,
                  float *mean, float *square);
     // momentum = (1 - kept) change + kept momentum - decay; weights += momentum
     void (*apply_momentum)(int64_t count, hc_momentum rule, const float *change, float *momentum,

@@ -8,24 +8,24 @@
 
 // The compiler vectorises these two, with the same roundings as the plain loops.
 static void sgd(int64_t count, const hc_descent *step, float *restrict weights,
-                float *restrict gradient, float *restrict velocity) {
+                const float *restrict gradient, float *restrict velocity) {
     const hc_descent s = *step;
     for (int64_t i = 0; i < count; i++) {
-        velocity[i] = s.momentum * velocity[i] - s.rate * (gradient[i] + s.decay * weights[i]);
+        velocity[i] =
+            s.momentum * velocity[i] - s.rate * (s.gain * gradient[i] + s.decay * weights[i]);
         weights[i] += velocity[i];
-        gradient[i] = 0;
     }
 }
 
 static void adam(int64_t count, const hc_descent *step, float *restrict weights,
-                 float *restrict gradient, float *restrict mean, float *restrict square) {
+                 const float *restrict gradient, float *restrict mean, float *restrict square) {
     const hc_descent s = *step;
     for (int64_t i = 0; i < count; i++) {
-        float g = gradient[i] + s.decay * weights[i];
+        float g = s.gain * gradient[i] + s.decay * weights[i];
         mean[i] += s.mean_gain * (g - mean[i]);
         square[i] += s.square_gain * (g * g - square[i]);
-        weights[i] -= s.rate * mean[i] / (sqrtf(square[i]) * s.deviation_scale + s.epsilon);
-        gradient[i] = 0;
+        weights[i] = s.kept * weights[i] -
+                     s.rate * mean[i] / (sqrtf(square[i]) * s.deviation_scale + s.epsilon);
     }
 }
 
