@@ -62,7 +62,10 @@ static bool fits_within(const hc_column *column, hc_comm node, double bytes, hc_
                         const char *limited_by, const char *advice) {
     hc_comm sharers = hc_comm_split(node, limit.group);
     int ranks = sharers.size;
-    hc_sum_doubles(sharers, &bytes, 1);
+    hc_sum all = {0};
+    hc_sum_add(&all, bytes);
+    hc_reduce_sums(sharers, &all, 1);
+    bytes = hc_sum_value(&all);
     hc_comm_free(&sharers);
     return bytes <= limit.amount ||
            hc_fail_at(

@@ -35,7 +35,7 @@ static bool resolve(hc_object *object) {
 static void evaluate(hc_probe *probe) {
     all_zero_probe *self = (all_zero_probe *)probe;
     for (int b = 0; b < probe->object.column->shape.nb; b++) {
-        hc_partial_sum all = probe->sums.totals[b];
+        hc_statistics all = hc_statistics_of(probe, b);
         size_t used = strlen(self->offenders);
         if (all.count > 0 || isnan(all.squares))
             snprintf(self->offenders + used, sizeof self->offenders - used,

@@ -66,32 +66,49 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
     return true;
 }
 
-static double sum_values(const hc_norm_probe *self, const hc_row *row, int64_t first,
-                         int64_t count) {
+// With so many features, a pixel's plain sum is a cheaper term than each of its values.
+enum { MANY_FEATURES = 32 };
+
+// A count is exact, so it may be taken of any stretch.
+static void add_stretch(const hc_norm_probe *self, const hc_row *row, int64_t first, int64_t end,
+                        hc_sum *sum) {
     const hc_norm_probe_type *type = (const hc_norm_probe_type *)self->text.probe.object.type;
-    return type->sum ? type->sum(self, count, row->activity + first)
-                     : row->kernels->norm(count, row->activity + first, type->norm, self->floor);
+    const float *values = row->activity;
+    int features = self->text.probe.target->domain.shape.nf;
+    if (type->norm == HC_COUNT_ABOVE) {
+        hc_sum_add(sum, row->kernels->norm(end - first, values + first, type->norm, self->floor));
+    } else if (!type->sum && features < MANY_FEATURES) {
+        row->kernels->add_terms(type->norm == HC_SUM_OF_SQUARES ? HC_SQUARES : HC_MAGNITUDES,
+                                end - first, 1, values + first, NULL, sum);
+    } else {
+        for (int64_t next = first - first % features; first < end; first = next) {
+            next += features;
+            int64_t count = hc_min64(next, end) - first;
+            hc_sum_add(sum, type->sum ? type->sum(self, count, values + first)
+                                      : row->kernels->norm(count, values + first, type->norm, 0));
+        }
+    }
 }
 
-// Sums each stretch of the row in which the mask is not zero.
-static double sum_unmasked(const hc_norm_probe *self, const hc_row *row) {
+// Adds each stretch of the row in which the mask is not zero.
+static void add_unmasked(const hc_norm_probe *self, const hc_row *row, hc_sum *sum) {
     const hc_tensor *activity = hc_published(self->mask, 0);
     const float *mask = hc_row_in(activity, row);
     int64_t count = (int64_t)activity->shape.nx * activity->shape.nf, covered = row->count / count;
-    double sum = 0;
     for (int64_t first = 0, end = 0; first < count; first = ++end) {
         while (end < count && mask[end] != 0)
             end++;
         if (end > first)
-            sum += sum_values(self, row, first * covered, (end - first) * covered);
+            add_stretch(self, row, first * covered, end * covered, sum);
     }
-    return sum;
 }
 
-hc_partial_sum hc_norm_sum_row(const hc_probe *probe, const hc_row *row) {
+void hc_norm_sum_row(const hc_probe *probe, const hc_row *row, hc_sum *sum) {
     const hc_norm_probe *self = (const hc_norm_probe *)probe;
-    return (hc_partial_sum){self->mask ? sum_unmasked(self, row)
-                                       : sum_values(self, row, 0, row->count)};
+    if (self->mask)
+        add_unmasked(self, row, sum);
+    else
+        add_stretch(self, row, 0, row->count, sum);
 }
 
 void hc_norm_report(hc_probe *probe) {

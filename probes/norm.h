@@ -24,10 +24,11 @@ bool hc_norm_resolve(hc_object *object);
 // Gets the thresholds of an LCA probe's target, where a ramp of negative width starts before
 // VThresh.
 bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule);
-hc_partial_sum hc_norm_sum_row(const hc_probe *probe, const hc_row *row);
+void hc_norm_sum_row(const hc_probe *probe, const hc_row *row, hc_sum *sum);
 void hc_norm_report(hc_probe *probe);
 
 #define HC_NORM_OPERATIONS                                                                         \
-    .probe.stage = HC_AFTER_LAYERS, .probe.sum_row = hc_norm_sum_row, .probe.report = hc_norm_report
+    .probe.stage = HC_AFTER_LAYERS, .probe.sum_row = hc_norm_sum_row, .probe.sum_count = 1,        \
+    .probe.report = hc_norm_report
 
 #endif

@@ -35,12 +35,21 @@ static bool resolve(hc_object *object) {
     return true;
 }
 
-hc_partial_sum hc_stats_sum_row(const hc_probe *probe, const hc_row *row) {
+void hc_stats_sum_row(const hc_probe *probe, const hc_row *row, hc_sum *sums) {
     const hc_stats_probe *self = (const hc_stats_probe *)probe;
     const float *values = self->buffer == HC_OF_POTENTIAL ? row->potential : row->activity;
-    hc_partial_sum partial = hc_sum_values(values, row->count, 0);
-    partial.count = row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor);
-    return partial;
+    row->kernels->add_terms(HC_VALUES, row->count, 1, values, NULL, &sums[HC_STATS_VALUES]);
+    row->kernels->add_terms(HC_SQUARES, row->count, 1, values, NULL, &sums[HC_STATS_SQUARES]);
+    hc_sum_show(&sums[HC_STATS_VALUES], row->count, values);
+    hc_sum_add(&sums[HC_STATS_COUNT],
+               row->kernels->norm(row->count, values, HC_COUNT_ABOVE, self->floor));
+}
+
+hc_statistics hc_statistics_of(const hc_probe *probe, int element) {
+    const hc_sum *sums = hc_sums_totals(&probe->sums, element), *values = &sums[HC_STATS_VALUES];
+    return (hc_statistics){hc_sum_value(values), hc_sum_value(&sums[HC_STATS_SQUARES]),
+                           hc_sum_value(&sums[HC_STATS_COUNT]), hc_sum_least(values),
+                           hc_sum_greatest(values)};
 }
 
 static void print_line(const hc_stats_probe *self, int element) {
@@ -48,7 +57,7 @@ static void print_line(const hc_stats_probe *self, int element) {
     const char *message = hc_is_empty(self->text.message) ? "" : self->text.message;
     bool is_rate = probe->target->sparse && self->buffer == HC_OF_ACTIVITY;
     long long neurons = hc_element_size(probe->target->domain.shape);
-    hc_partial_sum all = probe->sums.totals[element];
+    hc_statistics all = hc_statistics_of(probe, element);
     double mean = all.sum / (double)neurons, variance = all.squares / (double)neurons - mean * mean;
     hc_probe_print(&self->text, element,
                    "%s%st==%6.1f b==%d N==%lld Total==%f Min==%f Avg==%f%s Max==%f sigma==%f "

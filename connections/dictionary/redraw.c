@@ -39,15 +39,13 @@ static const float *own_pixel(const hc_conn *conn, place from, int64_t pixel) {
                       hc_point_minus(at, seen.origin));
 }
 
-static double own_squares(const hc_conn *conn, place from) {
+static void add_own_squares(const hc_conn *conn, place from, hc_sum *squares) {
     int features = conn->weights->geometry.channels;
-    double squares = 0;
     for (int64_t pixel = 0; pixel < conn->weights->patch_size / features; pixel++) {
         const float *values = own_pixel(conn, from, pixel);
         for (int f = 0; values && f < features; f++)
-            squares += (double)values[f] * values[f];
+            hc_sum_add(squares, (double)values[f] * values[f]);
     }
-    return squares;
 }
 
 // Each pixel is one rank's, and the others leave it zero.
@@ -66,19 +64,20 @@ static void copy_patch(hc_conn *conn, place from, double scale, int64_t atom) {
 bool hc_redraw_atom(hc_list parts, int64_t atom, uint64_t key) {
     const hc_conn *first = parts.items[0];
     place places[CANDIDATES];
-    double squares[CANDIDATES] = {0};
+    hc_sum squares[CANDIDATES] = {0};
     for (int i = 0; i < CANDIDATES; i++) {
         places[i] = choose_place(first, atom, hc_scramble(key, (uint64_t)i));
         HC_EACH (const hc_conn, part, parts)
-            squares[i] += own_squares(part, places[i]);
+            add_own_squares(part, places[i], &squares[i]);
     }
-    hc_sum_doubles(first->object.column->grid.all, squares, CANDIDATES);
+    hc_reduce_sums(first->object.column->grid.all, squares, CANDIDATES);
     int best = 0;
     for (int i = 1; i < CANDIDATES; i++)
-        best = squares[i] > squares[best] ? i : best;
-    if (squares[best] == 0)
+        best = hc_sum_value(&squares[i]) > hc_sum_value(&squares[best]) ? i : best;
+    double norm = sqrt(hc_sum_value(&squares[best]));
+    if (norm == 0)
         return false;
     HC_EACH (hc_conn, part, parts)
-        copy_patch(part, places[best], 1 / sqrt(squares[best]), atom);
+        copy_patch(part, places[best], 1 / norm, atom);
     return true;
 }

@@ -34,8 +34,8 @@ static void measure_row(hc_usage *usage, const hc_row *row) {
             usage->latest + hc_first_kernel(&usage->conn->weights->geometry, at);
         for (int f = 0; f < own.shape.nf; f++) {
             if (values[f] != 0) {
-                atoms[f].squares += (double)values[f] * values[f];
-                atoms[f].activations++;
+                hc_sum_add(&atoms[f].squares, (double)values[f] * values[f]);
+                hc_sum_add(&atoms[f].activations, 1);
             }
         }
     }
@@ -50,8 +50,8 @@ static void measure(hc_usage *usage) {
         hc_row row = hc_row_at(code, index);
         measure_row(usage, &row);
     }
-    hc_sum_doubles(grid->all, (double *)usage->latest,
-                   usage->count * (int64_t)(sizeof *usage->latest / sizeof(double)));
+    hc_reduce_sums(grid->all, &usage->latest->squares,
+                   usage->count * (int64_t)(sizeof *usage->latest / sizeof(hc_sum)));
 }
 
 // The number of activations that an atom's sum of squares remembers. Old codes belong to an older
@@ -66,13 +66,14 @@ void hc_usage_add_code(hc_usage *usage) {
     bool is_silent = usage->silent_updates >= 0;
     for (int64_t k = 0; k < usage->count; k++) {
         hc_atom_usage *atom = &usage->atoms[k];
-        hc_batch_usage latest = usage->latest[k];
-        if (latest.activations == 0)
+        double latest = hc_sum_value(&usage->latest[k].activations);
+        if (latest == 0)
             continue;
-        atom->activations += latest.activations;
-        atom->recent += latest.activations;
+        atom->activations += latest;
+        atom->recent += latest;
         double memory = memory_after(atom->activations);
-        atom->squares = atom->squares * memory / (memory + latest.activations) + latest.squares;
+        atom->squares =
+            atom->squares * memory / (memory + latest) + hc_sum_value(&usage->latest[k].squares);
         is_silent = false;
     }
     usage->silent_updates = is_silent ? usage->silent_updates + 1 : -1;

@@ -14,7 +14,7 @@ typedef struct {
 } hc_atom_usage;
 
 typedef struct {
-    double squares, activations;
+    hc_sum squares, activations;
 } hc_batch_usage;
 
 // The same on all ranks.

@@ -55,21 +55,3 @@ bool hc_normalize(hc_method *method, hc_object *owner) {
     }
     return true;
 }
-
-// Independent sums vectorise, and their order depends on nothing but the count.
-enum { SIDE_BY_SIDE = 8 };
-
-void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial) {
-    (void)kernels;
-    double sums[SIDE_BY_SIDE] = {0}, total = 0;
-    int64_t at = 0;
-    for (; at + SIDE_BY_SIDE <= count; at += SIDE_BY_SIDE)
-        for (int i = 0; i < SIDE_BY_SIDE; i++)
-            sums[i] += values[at + i];
-    for (int i = 0; i < SIDE_BY_SIDE; i++)
-        total += sums[i];
-    for (; at < count; at++)
-        total += values[at];
-    partial->sum += total;
-}

@@ -12,12 +12,7 @@ bool hc_normalizer_check(hc_method *method, hc_object *owner);
 // Normalises the owner's group if that is due, and at most once in a step. Collective.
 bool hc_normalize(hc_method *method, hc_object *owner);
 
-#define HC_NORMALIZED_BY(measuring, sizing)                                                        \
-    .method.check = hc_normalizer_check, .method.apply = hc_normalize, .measure = (measuring),     \
-    .size_of = (sizing)
-
-// A `measure` for the sum.
-void hc_measure_sum(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial);
+#define HC_NORMALIZED_BY(sizing)                                                                   \
+    .method.check = hc_normalizer_check, .method.apply = hc_normalize, .size_of = (sizing)
 
 #endif

@@ -10,13 +10,7 @@ static const hc_param params[] = {
 // A variance below this share of the mean square is the rounding error of a constant unit.
 static const double LEAST_VARIANCE = 1e-13;
 
-static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial) {
-    hc_measure_sum(kernels, count, values, partial);
-    partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
-}
-
-static hc_unit_size size_of(const hc_partial_sum *unit) {
+static hc_unit_size size_of(const hc_unit_measures *unit) {
     double mean = unit->sum / unit->count, mean_square = unit->squares / unit->count;
     double variance = mean_square - mean * mean;
     double deviation = variance <= LEAST_VARIANCE * mean_square ? 0 : sqrt(variance);
@@ -27,5 +21,7 @@ const hc_normalizer_type hc_normalize_contrast_zero_mean = {
     .method.type = {"normalizeContrastZeroMean", HC_NORMALIZER,
                     "Gives each kernel a mean of 0 and the same standard deviation.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, size_of),
+    HC_NORMALIZED_BY(size_of),
+    .reads_sum = true,
+    .reads_squares = true,
 };

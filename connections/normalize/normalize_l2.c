@@ -7,17 +7,13 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial) {
-    partial->squares += kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
-}
-
-static hc_unit_size size_of(const hc_partial_sum *unit) {
+static hc_unit_size size_of(const hc_unit_measures *unit) {
     return (hc_unit_size){.size = sqrt(unit->squares), .judged = sqrt(unit->squares)};
 }
 
 const hc_normalizer_type hc_normalize_l2 = {
     .method.type = {"normalizeL2", HC_NORMALIZER, "Gives each kernel the same L2 norm.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, size_of),
+    HC_NORMALIZED_BY(size_of),
+    .reads_squares = true,
 };

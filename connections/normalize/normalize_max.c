@@ -7,18 +7,13 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static void measure(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial) {
-    (void)kernels;
-    partial->greatest = fmax(partial->greatest, hc_largest(count, values, false));
-}
-
-static hc_unit_size size_of(const hc_partial_sum *unit) {
+static hc_unit_size size_of(const hc_unit_measures *unit) {
     return (hc_unit_size){.size = unit->greatest, .judged = unit->greatest};
 }
 
 const hc_normalizer_type hc_normalize_max = {
     .method.type = {"normalizeMax", HC_NORMALIZER, "Gives each kernel the same largest weight.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(measure, size_of),
+    HC_NORMALIZED_BY(size_of),
+    .reads_greatest = true,
 };

@@ -7,12 +7,13 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static hc_unit_size size_of(const hc_partial_sum *unit) {
+static hc_unit_size size_of(const hc_unit_measures *unit) {
     return (hc_unit_size){.size = unit->sum, .judged = unit->sum};
 }
 
 const hc_normalizer_type hc_normalize_sum = {
     .method.type = {"normalizeSum", HC_NORMALIZER, "Gives each kernel the same sum.",
                     sizeof(hc_normalizer), .params = params},
-    HC_NORMALIZED_BY(hc_measure_sum, size_of),
+    HC_NORMALIZED_BY(size_of),
+    .reads_sum = true,
 };

@@ -60,6 +60,17 @@ static void constrain(const hc_normalizer *self, const hc_weights *weights, floa
             values[i] = values[i] < 0 ? 0 : values[i];
 }
 
+// The largest of 0 and the values, or their magnitudes.
+static float largest_of(int64_t count, const float *values, bool of_magnitudes) {
+    float largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (int64_t i = 0; i < count; i++) {
+        float value = of_magnitudes ? fabsf(values[i]) : values[i];
+        largest = value > largest ? value : largest;
+    }
+    return largest;
+}
+
 // Constraints come before the cutoff, which needs the largest weight of all.
 static void constrain_and_find_largest(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
@@ -69,7 +80,7 @@ static void constrain_and_find_largest(void *context, int64_t first, int64_t end
     for (int64_t patch = first; patch < end; patch++) {
         float *values = job->member->values + patch * weights->patch_size;
         constrain(job->normalizer, weights, values);
-        largest = fmaxf(largest, hc_largest(weights->patch_size, values, true));
+        largest = fmaxf(largest, largest_of(weights->patch_size, values, true));
     }
 #pragma omp critical(largest_weight)
     job->largest = fmaxf(job->largest, largest);
@@ -80,21 +91,60 @@ static void clear_below(float floor, int64_t count, float *values) {
         values[i] = fabsf(values[i]) < floor ? 0 : values[i];
 }
 
-static void measure(const walk *job, unit_part part, hc_partial_sum *partial) {
-    const hc_normalizer *self = job->normalizer;
+// Returns an arbor's patch, as it is to be measured.
+static const float *trim(const walk *job, unit_part part, int arbor) {
+    float *values = patch_of(part, arbor);
+    if (job->normalizer->cutoff > 0)
+        clear_below(job->normalizer->cutoff * job->largest, part.weights->patch_size, values);
+    else
+        constrain(job->normalizer, part.weights, values);
+    return values;
+}
+
+// Independent sums vectorise, and their order depends on nothing but the count.
+static double sum_of(int64_t count, const float *values) {
+    enum { SIDE_BY_SIDE = 8 };
+    double sums[SIDE_BY_SIDE] = {0}, total = 0;
+    int64_t at = 0;
+    for (; at + SIDE_BY_SIDE <= count; at += SIDE_BY_SIDE)
+        for (int i = 0; i < SIDE_BY_SIDE; i++)
+            sums[i] += values[at + i];
+    for (int i = 0; i < SIDE_BY_SIDE; i++)
+        total += sums[i];
+    for (; at < count; at++)
+        total += values[at];
+    return total;
+}
+
+static void measure(const walk *job, unit_part part, hc_unit_measures *unit) {
     int64_t count = part.weights->patch_size;
     for (int arbor = 0; arbor < part.arbors; arbor++) {
-        float *values = patch_of(part, arbor);
-        if (self->cutoff > 0)
-            clear_below(self->cutoff * job->largest, count, values);
-        else
-            constrain(self, part.weights, values);
-        job->type->measure(job->column->kernels, count, values, partial);
-        partial->count += (double)count;
+        const float *values = trim(job, part, arbor);
+        if (job->type->reads_sum)
+            unit->sum += sum_of(count, values);
+        if (job->type->reads_squares)
+            unit->squares += job->column->kernels->norm(count, values, HC_SUM_OF_SQUARES, 0);
+        if (job->type->reads_greatest)
+            unit->greatest = fmax(unit->greatest, largest_of(count, values, false));
+        unit->count += (double)count;
     }
 }
 
-static void rescale(walk *job, unit_part part, const hc_partial_sum *partial) {
+static void measure_without_order(const walk *job, unit_part part, hc_unit_sums *unit) {
+    int64_t count = part.weights->patch_size;
+    for (int arbor = 0; arbor < part.arbors; arbor++) {
+        const float *values = trim(job, part, arbor);
+        if (job->type->reads_sum)
+            job->column->kernels->add_terms(HC_VALUES, count, 1, values, NULL, &unit->sum);
+        if (job->type->reads_squares)
+            job->column->kernels->add_terms(HC_SQUARES, count, 1, values, NULL, &unit->squares);
+        if (job->type->reads_greatest)
+            hc_sum_show(&unit->sum, 1, &(float){largest_of(count, values, false)});
+        hc_sum_add(&unit->count, (double)count);
+    }
+}
+
+static void rescale(walk *job, unit_part part, const hc_unit_measures *partial) {
     hc_unit_size unit = job->type->size_of(partial);
     if (fabs(unit.judged) <= job->normalizer->tolerance || unit.size == 0) {
 #pragma omp atomic write
@@ -115,7 +165,7 @@ static void rescale_whole_units(void *context, int64_t first, int64_t end, int t
     (void)thread;
     walk *job = context;
     for (int64_t unit = first; unit < end; unit++) {
-        hc_partial_sum partial = hc_empty_sum();
+        hc_unit_measures partial = {0};
         HC_EACH (const hc_group_member, member, job->normalizer->members)
             measure(job, part_of(job, member, unit), &partial);
         HC_EACH (const hc_group_member, member, job->normalizer->members)
@@ -123,7 +173,7 @@ static void rescale_whole_units(void *context, int64_t first, int64_t end, int t
     }
 }
 
-static hc_partial_sum *partial_of(const walk *job, int64_t unit) {
+static hc_unit_sums *partial_of(const walk *job, int64_t unit) {
     const hc_normalizer *self = job->normalizer;
     const hc_weights *weights = job->member->conn->weights;
     hc_patch_owner owner = hc_owner_of_patch(weights, unit % weights->kernels);
@@ -148,17 +198,22 @@ static void measure_parts(void *context, int64_t first, int64_t end, int thread)
     const walk *job = context;
     const hc_conn *conn = job->member->conn;
     for (int64_t unit = first; unit < end; unit++) {
-        hc_partial_sum unused = hc_empty_sum();
+        hc_unit_sums unused = {0};
         bool counts = counts_here(conn, unit % conn->weights->kernels);
-        measure(job, part_of(job, job->member, unit), counts ? partial_of(job, unit) : &unused);
+        measure_without_order(job, part_of(job, job->member, unit),
+                              counts ? partial_of(job, unit) : &unused);
     }
 }
 
 static void rescale_parts(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     walk *job = context;
-    for (int64_t unit = first; unit < end; unit++)
-        rescale(job, part_of(job, job->member, unit), partial_of(job, unit));
+    for (int64_t unit = first; unit < end; unit++) {
+        const hc_unit_sums *sums = partial_of(job, unit);
+        rescale(job, part_of(job, job->member, unit),
+                &(hc_unit_measures){hc_sum_value(&sums->sum), hc_sum_value(&sums->squares),
+                                    hc_sum_value(&sums->count), hc_sum_greatest(&sums->sum)});
+    }
 }
 
 static void walk_members(walk *job, hc_work *work) {
@@ -171,10 +226,10 @@ static void walk_members(walk *job, hc_work *work) {
 static void rescale_spread_units(walk *job, int arbors) {
     const hc_normalizer *self = job->normalizer;
     int64_t count = hc_element_size(self->area.shape) * (self->each_arbor ? arbors : 1);
-    for (int64_t i = 0; i < count; i++)
-        self->partials[i] = hc_empty_sum();
+    memset(self->partials, 0, (size_t)count * sizeof *self->partials);
     walk_members(job, measure_parts);
-    hc_reduce_partials(job->column->grid.slice, self->partials, count);
+    hc_reduce_sums(job->column->grid.slice, &self->partials->sum,
+                   count * (int64_t)(sizeof(hc_unit_sums) / sizeof(hc_sum)));
     walk_members(job, rescale_parts);
 }
 
@@ -190,20 +245,10 @@ bool hc_rescale_units(hc_normalizer *self, double target) {
                             constrain_and_find_largest, &job);
     }
     if (self->cutoff > 0)
-        job.largest = (float)hc_max_over_holders(head->weights, job.largest);
+        job.largest = hc_max_over_holders(head->weights, job.largest);
     if (self->partials)
         rescale_spread_units(&job, head->weights->arbors);
     else
         hc_parallel_for(job.column, unit_count(self, head->weights), rescale_whole_units, &job);
     return job.left_some;
-}
-
-float hc_largest(int64_t count, const float *values, bool of_magnitudes) {
-    float largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (int64_t i = 0; i < count; i++) {
-        float value = of_magnitudes ? fabsf(values[i]) : values[i];
-        largest = value > largest ? value : largest;
-    }
-    return largest;
 }

@@ -11,6 +11,15 @@ typedef struct {
 } hc_group_member;
 
 typedef struct {
+    double sum, squares, count, greatest;
+} hc_unit_measures;
+
+// The same without an order. The first carries the greatest.
+typedef struct {
+    hc_sum sum, squares, count;
+} hc_unit_sums;
+
+typedef struct {
     hc_method method;
     float strength;
     bool each_arbor, at_start, after_learning;
@@ -19,9 +28,8 @@ typedef struct {
     float tolerance; // a unit no larger than this is left as it is
 
     hc_list members; // of hc_group_member, its own connection first
-    // Where no rank can measure its units alone: a partial sum for each, of all pre neurons in
-    // `area`.
-    hc_partial_sum *partials;
+    // Where no rank can measure its units alone: sums for each, of all pre neurons in `area`.
+    hc_unit_sums *partials;
     hc_box area;
     int64_t next_step; // the first in which it has not yet run
     bool has_plastic_member, has_warned;
@@ -35,18 +43,13 @@ typedef struct {
 
 typedef struct {
     hc_method_type method;
-    // Adds some weights to the members of the partial sum that `size_of` reads, but for the count.
-    void (*measure)(const hc_kernels *kernels, int64_t count, const float *values,
-                    hc_partial_sum *partial);
-    hc_unit_size (*size_of)(const hc_partial_sum *unit);
+    hc_unit_size (*size_of)(const hc_unit_measures *unit);
+    bool reads_sum, reads_squares, reads_greatest; // the measures that must be taken for that
 } hc_normalizer_type;
 
 static inline bool hc_has_hole(const hc_normalizer *normalizer) {
     return normalizer->hole_x > 0.5F && normalizer->hole_y > 0.5F;
 }
-
-// The largest of 0 and the values, or their magnitudes.
-float hc_largest(int64_t count, const float *values, bool of_magnitudes);
 
 // Constrains, measures and rescales each unit. Says whether this rank left any as it was.
 // Collective.

@@ -1,4 +1,4 @@
-// Pooling into a broadcast layer: threads pool bands of rows, and then the ranks combine theirs.
+// Pooling into a broadcast layer: threads take bands of rows, and then the ranks combine theirs.
 #include "column/step/threads.h"
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
@@ -13,9 +13,13 @@ bool hc_whole_window_allocate(hc_pooling *windows) {
     hc_shape subdomain = windows->base.conn.pre->subdomain.shape;
     subdomain.ny = self->bands = hc_ceil_div(subdomain.ny, BAND_ROWS);
     int64_t partials = hc_shape_size(subdomain), count = (int64_t)subdomain.nb * subdomain.nf;
+    self->totals = hc_pool_alloc(&column->pool, count, sizeof *self->totals);
+    if (windows->rule == HC_WINDOW_SUM)
+        return self->totals &&
+               hc_sums_create(&self->sums, &column->pool, &column->grid,
+                              windows->base.conn.pre->domain, subdomain.nf, column->threads);
     self->partial = hc_pool_alloc(&column->pool, partials, sizeof *self->partial);
     self->rows = hc_pool_alloc(&column->pool, partials, sizeof *self->rows);
-    self->totals = hc_pool_alloc(&column->pool, count, sizeof *self->totals);
     self->argmax = hc_pool_alloc(&column->pool, count, sizeof *self->argmax);
     self->keys = hc_pool_alloc(&column->pool, count, sizeof *self->keys);
     self->own_keys = hc_pool_alloc(&column->pool, count, sizeof *self->own_keys);
@@ -27,6 +31,33 @@ static hc_point band_start(const hc_pooling *windows, int64_t band) {
     int bands = windows->whole.bands;
     return (hc_point){.z = (int)(band / bands % windows->base.conn.pre->subdomain.shape.nz),
                       .y = (int)(band % bands) * BAND_ROWS};
+}
+
+// Rows with no halo between them are one run.
+static void sum_bands(void *context, int64_t first, int64_t end, int thread) {
+    const hc_pooling *windows = context;
+    const hc_tensor *pre = hc_published(windows->base.conn.pre, 0);
+    int64_t length = (int64_t)pre->shape.nx * pre->shape.nf;
+    for (int64_t band = first; band < end; band++) {
+        hc_point at = band_start(windows, band);
+        int element = (int)(band / windows->whole.bands / pre->shape.nz);
+        int rows = hc_min(BAND_ROWS, pre->shape.ny - at.y),
+            run = pre->stride_y == length ? rows : 1;
+        for (; rows > 0; rows -= run, at.y += run)
+            windows->base.conn.object.column->kernels->add_terms(
+                HC_VALUES, run * length, pre->shape.nf, hc_read_at(pre, element, at), NULL,
+                hc_sums_part(&windows->whole.sums, thread, element));
+    }
+}
+
+static void sum_layer(hc_pooling *windows, int64_t bands) {
+    hc_whole_window *self = &windows->whole;
+    hc_box own = windows->base.conn.pre->subdomain;
+    hc_sums_clear(&self->sums);
+    hc_parallel_for(windows->base.conn.object.column, own.shape.nb * bands, sum_bands, windows);
+    hc_reduce_in_slice(&self->sums);
+    for (int64_t i = 0; i < (int64_t)own.shape.nb * own.shape.nf; i++)
+        self->totals[i] = hc_sum_value(hc_sums_totals(&self->sums, own.first_element) + i);
 }
 
 static void pool_bands(void *context, int64_t first, int64_t end, int thread) {
@@ -108,12 +139,11 @@ void hc_whole_window_pool(hc_pooling *windows) {
     hc_shape subdomain = windows->base.conn.pre->subdomain.shape;
     int64_t bands = (int64_t)subdomain.nz * self->bands,
             count = (int64_t)subdomain.nb * subdomain.nf;
-    hc_parallel_for(column, subdomain.nb * bands, pool_bands, windows);
     if (windows->rule == HC_WINDOW_SUM) {
-        hc_reduce_vectors(&column->grid, windows->base.conn.pre->domain, self->partial,
-                          bands * subdomain.nx, subdomain.nf, self->totals);
+        sum_layer(windows, bands);
         return;
     }
+    hc_parallel_for(column, subdomain.nb * bands, pool_bands, windows);
     for (int64_t i = 0; i < count; i++) {
         self->own_keys[i] = INT64_MIN;
         self->argmax[i] = HC_NO_INDEX;

@@ -8,11 +8,13 @@
 
 // The one window of a broadcast post layer is the whole pre layer, on all ranks.
 typedef struct {
-    int bands;       // of rows, in a slice
+    int bands;      // of rows, in a slice
+    double *totals; // for each batch element and feature
+    hc_sums sums;
+    // For maxima:
     float *partial;  // each band's result for each x and feature
     int32_t *rows;   // the row in the band that won
-    double *totals;  // for each batch element and feature
-    int64_t *argmax; // their extended indices
+    int64_t *argmax; // the extended indices of the totals
     int64_t *keys, *own_keys;
 } hc_whole_window;
 

@@ -64,10 +64,12 @@ static void widen_by_piece(hc_patch_piece piece, void *context) {
 static void find_extremes(writing *job) {
     if (hc_owned_pixels(&job->group, job->group.comm.rank, &job->owned))
         hc_visit_pieces(&job->group.window, false, widen_by_piece, job);
-    hc_partial_sum partial = {.least = job->header.min, .greatest = job->header.max};
-    hc_reduce_partials(job->group.comm, &partial, 1);
-    job->header.min = (float)partial.least;
-    job->header.max = (float)partial.greatest;
+    hc_sum ends[2] = {0};
+    hc_sum_show(&ends[0], 1, &job->header.min);
+    hc_sum_show(&ends[1], 1, &job->header.max);
+    hc_reduce_sums(job->group.comm, ends, 2);
+    job->header.min = hc_sum_least(&ends[0]);
+    job->header.max = hc_sum_greatest(&ends[1]);
 }
 
 static void write_piece(hc_patch_piece piece, void *context) {

@@ -16,10 +16,8 @@ typedef struct {
     hc_layer layer;
     int method, patch_size;
     float max, min, mean, deviation;
-    // Of the original, by global batch element. The squares are of the distances from the centres.
-    hc_reduction sums;
-    hc_partial_sum *totals;
-    double *centres;
+    hc_sums sums;    // of the original: its values or their squared distances, and its extremes
+    double *centres; // of those distances, for each of the subdomain's batch elements
 } rescale_layer;
 
 static const hc_choice methods[] = {{"maxmin", MAX_MIN},
@@ -64,30 +62,74 @@ static bool allocate(hc_object *object) {
     hc_column *column = object->column;
     if (self->method > L2_NO_MEAN)
         return true;
-    self->totals = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *self->totals);
     self->centres = hc_pool_alloc(&column->pool, column->shape.nb, sizeof *self->centres);
-    return self->totals && self->centres &&
-           hc_reduction_create(&self->sums, &column->pool, &column->grid,
-                               self->layer.original->domain);
+    return self->centres && hc_sums_create(&self->sums, &column->pool, &column->grid,
+                                           self->layer.original->domain, 1, column->threads);
 }
 
-static void sum_row(void *context, const hc_row *row) {
+static void show_row(void *context, const hc_row *row) {
     const rescale_layer *self = context;
-    double centre = self->centres[self->layer.subdomain.first_element + row->element];
-    self->sums.rows[row->index] = hc_sum_values(row->activity, row->count, centre);
+    hc_sum_show(hc_sums_part(&self->sums, row->thread, row->element), row->count, row->activity);
+}
+
+static void add_values(void *context, const hc_row *row) {
+    const rescale_layer *self = context;
+    row->kernels->add_terms(HC_VALUES, row->count, 1, row->activity, NULL,
+                            hc_sums_part(&self->sums, row->thread, row->element));
+}
+
+static void add_distances(void *context, const hc_row *row) {
+    enum { AT_ONCE = 1024 };
+    const rescale_layer *self = context;
+    float distances[AT_ONCE];
+    for (int64_t at = 0; at < row->count; at += AT_ONCE) {
+        int64_t count = hc_min64(AT_ONCE, row->count - at);
+        for (int64_t i = 0; i < count; i++)
+            distances[i] = (float)(row->activity[at + i] - self->centres[row->element]);
+        row->kernels->add_terms(HC_SQUARES, count, 1, distances, NULL,
+                                hc_sums_part(&self->sums, row->thread, row->element));
+    }
+}
+
+static void sum_original(rescale_layer *self, hc_row_work *work) {
+    hc_sums_clear(&self->sums);
+    hc_for_each_row(self->layer.original, work, self);
+    hc_reduce_in_slice(&self->sums);
 }
 
 // The distances from the mean take a second pass.
 static void pre_pass(hc_layer *layer) {
     rescale_layer *self = (rescale_layer *)layer;
     hc_box own = layer->subdomain;
-    int passes = self->method == MEAN_STD || self->method == L2 ? 2 : self->method <= L2_NO_MEAN;
-    for (int pass = 0; pass < passes; pass++) {
-        for (int b = own.first_element; b < own.first_element + own.shape.nb; b++)
-            self->centres[b] = pass == 0 ? 0 : self->totals[b].sum / self->totals[b].count;
-        hc_for_each_row(layer->original, sum_row, self);
-        hc_reduce_slice(&self->sums, self->totals);
+    if (self->method == MEAN_STD || self->method == L2) {
+        sum_original(self, add_values);
+        for (int b = 0; b < own.shape.nb; b++)
+            self->centres[b] = hc_sums_total(&self->sums, own.first_element + b, 0) /
+                               (double)hc_element_size(layer->domain.shape);
     }
+    if (self->method <= L2_NO_MEAN)
+        sum_original(self, self->method == MAX_MIN ? show_row : add_distances);
+}
+
+// Of a layer or a pixel. The squares are those of the distances from a centre.
+typedef struct {
+    double sum, squares, count, least, greatest;
+} summary;
+
+static summary summarize_pixel(const float *values, int64_t count, double centre) {
+    summary all = {.count = (double)count, .greatest = -INFINITY};
+    for (int64_t f = 0; f < count; f++) {
+        all.sum += values[f];
+        all.squares += (values[f] - centre) * (values[f] - centre);
+        all.greatest = values[f] > all.greatest ? values[f] : all.greatest;
+    }
+    return all;
+}
+
+static summary summarize_layer(const rescale_layer *self, int element) {
+    const hc_sum *sum = hc_sums_totals(&self->sums, self->layer.subdomain.first_element + element);
+    return (summary){0, hc_sum_value(sum), (double)hc_element_size(self->layer.domain.shape),
+                     hc_sum_least(sum), hc_sum_greatest(sum)};
 }
 
 // The activity is offset + gain (value - centre).
@@ -95,7 +137,7 @@ typedef struct {
     double centre, gain, offset;
 } line;
 
-static line line_for(const rescale_layer *self, hc_partial_sum partial, double centre) {
+static line line_for(const rescale_layer *self, summary partial, double centre) {
     double range = partial.greatest - partial.least,
            deviation = sqrt(partial.squares / partial.count);
     if (self->method == MAX_MIN)
@@ -125,24 +167,23 @@ static void softmax(const float *from, int64_t count, float greatest, float *to)
 }
 
 static void rescale_pixel(const rescale_layer *self, const float *from, int64_t count, float *to) {
-    hc_partial_sum partial = hc_sum_values(from, count, 0);
+    summary partial = summarize_pixel(from, count, 0);
     double mean = partial.sum / partial.count;
     if (self->method == SOFTMAX)
         softmax(from, count, (float)partial.greatest, to);
     else if (self->method == PIXEL_L2)
         apply_line(line_for(self, partial, 0), from, count, to);
     else
-        apply_line(line_for(self, hc_sum_values(from, count, mean), mean), from, count, to);
+        apply_line(line_for(self, summarize_pixel(from, count, mean), mean), from, count, to);
 }
 
 static void activate(const hc_layer *layer, const hc_row *row) {
     const rescale_layer *self = (const rescale_layer *)layer;
-    int element = layer->subdomain.first_element + row->element;
     const float *from = hc_row_in(hc_working_activity(layer->original), row);
     int64_t nf = layer->subdomain.shape.nf;
     if (self->method <= L2_NO_MEAN)
-        apply_line(line_for(self, self->totals[element], self->centres[element]), from, row->count,
-                   row->activity);
+        apply_line(line_for(self, summarize_layer(self, row->element), self->centres[row->element]),
+                   from, row->count, row->activity);
     else if (self->method <= SOFTMAX)
         for (int64_t at = 0; at < row->count; at += nf)
             rescale_pixel(self, from + at, nf, row->activity + at);

@@ -85,8 +85,8 @@ struct hc_column {
     hc_grid grid;
     const hc_kernels *kernels;
     int threads;
-    hc_tensor drives;               // for each thread, the summed input of its present tile
-    hc_partial_sum *probe_partials; // room for one reduction of all probes
+    hc_tensor drives;       // for each thread, the summed input of its present tile
+    hc_sum *probe_partials; // room for one reduction of all probes
     uint32_t next_seed;
     hc_profile profile;
     hc_layer *halo_in_flight; // the layer whose halo exchange has begun but not ended

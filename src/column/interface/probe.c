@@ -44,21 +44,28 @@ bool hc_probe_allocate(hc_probe *probe) {
     if (!column->probe_partials)
         column->probe_partials =
             hc_pool_alloc(&column->pool, hc_product(column->probes.count, column->shape.nb),
-                          sizeof(hc_partial_sum));
+                          HC_MOST_PROBE_SUMS * sizeof(hc_sum));
     return column->probe_partials &&
-           hc_reduction_create(&probe->sums, &column->pool, &column->grid, probe->target->domain) &&
+           hc_sums_create(&probe->sums, &column->pool, &column->grid, probe->target->domain,
+                          hc_probe_type_of(probe)->sum_count, column->threads) &&
            remember_values(probe);
+}
+
+void hc_probe_begin_sums(hc_probe *probe) {
+    hc_sums_clear(&probe->sums);
+    probe->row_sums_are_current = true;
 }
 
 void hc_probe_take_row(void *context, const hc_row *row) {
     const hc_probe *probe = context;
-    probe->sums.rows[row->index] = hc_probe_type_of(probe)->sum_row(probe, row);
+    hc_probe_type_of(probe)->sum_row(probe, row,
+                                     hc_sums_part(&probe->sums, row->thread, row->element));
 }
 
 static void sum_rows(hc_probe *probe) {
     hc_charge(&probe->object.column->profile, &probe->object.cost);
+    hc_probe_begin_sums(probe);
     hc_for_each_row(probe->target, hc_probe_take_row, probe);
-    probe->row_sums_are_current = true;
 }
 
 void hc_sum_due_probes(hc_layer *layer) {
@@ -70,19 +77,19 @@ void hc_sum_due_probes(hc_layer *layer) {
 }
 
 static void reduce_totals(const hc_column *column) {
-    hc_reduction *due = NULL;
+    hc_sums *due = NULL;
     HC_EACH (hc_probe, probe, column->probes) {
         if (probe->awaits_totals) {
             probe->sums.next = due;
             due = &probe->sums;
         }
     }
-    hc_reduce_batch(due, column->probe_partials);
+    hc_reduce_together(due, column->probe_partials);
 }
 
 void hc_probe_evaluate(hc_probe *probe) {
     for (int b = 0; probe->target && b < probe->object.column->shape.nb; b++)
-        probe->values[b] = probe->sums.totals[b].sum;
+        probe->values[b] = hc_sums_total(&probe->sums, b, 0);
     probe->awaits_totals = false;
     if (hc_probe_type_of(probe)->evaluate)
         hc_probe_type_of(probe)->evaluate(probe);

@@ -8,12 +8,16 @@
 // When in a step a probe is evaluated.
 typedef enum { HC_BEFORE_LAYERS, HC_AFTER_LAYERS, HC_AFTER_LEARNING } hc_probe_stage;
 
+enum { HC_MOST_PROBE_SUMS = 3 };
+
 typedef struct {
     hc_type type;
     hc_probe_stage stage;
-    // For a probe of a layer: the partial sum of one row. Runs on many threads at once.
-    hc_partial_sum (*sum_row)(const hc_probe *probe, const hc_row *row);
-    // Sets `values`. For a probe of a layer they already hold the sums over all rows of all ranks,
+    // For a probe of a layer: adds the terms of one row to its `sum_count` sums (mpi/sums.h). Runs
+    // on many threads at once.
+    void (*sum_row)(const hc_probe *probe, const hc_row *row, hc_sum *sums);
+    int sum_count;
+    // Sets `values`. For a probe of a layer they already hold its first sum,
     // and if that is all, it leaves this out.
     void (*evaluate)(hc_probe *probe);
     // Writes the lines for the present values.
@@ -35,8 +39,8 @@ struct hc_probe {
     bool reads_other_layers; // so it cannot be summed while its target updates
     bool is_remembered;      // a later step reads its values, however old they are by then
 
-    double *values;    // for each batch element
-    hc_reduction sums; // of its target; the totals are valid during `evaluate` and `report`
+    double *values; // for each batch element
+    hc_sums sums;   // of its target; the totals are valid during `evaluate` and `report`
     bool row_sums_are_current, awaits_totals;
     hc_state *remembered; // the checkpoint entry of the values, if they cannot be recomputed
     int64_t failures;     // evaluations at which a probe that checks something has found it wrong
@@ -46,6 +50,8 @@ static inline const hc_probe_type *hc_probe_type_of(const hc_probe *probe) {
     return (const hc_probe_type *)probe->object.type;
 }
 
+// Empties the sums, to which each row of the target must then be added once.
+void hc_probe_begin_sums(hc_probe *probe);
 // An hc_row_work that sums one row of the target. Its context is the probe.
 void hc_probe_take_row(void *context, const hc_row *row);
 

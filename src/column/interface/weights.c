@@ -52,11 +52,12 @@ hc_patch_owner hc_owner_of_patch(const hc_weights *weights, int64_t patch) {
     return owner;
 }
 
-double hc_max_over_holders(const hc_weights *weights, double value) {
-    hc_partial_sum partial = {.greatest = value};
+float hc_max_over_holders(const hc_weights *weights, float value) {
+    hc_sum all = {0};
+    hc_sum_show(&all, 1, &value);
     if (weights->per_neuron)
-        hc_reduce_partials(weights->column->grid.slice, &partial, 1);
-    return partial.greatest;
+        hc_reduce_sums(weights->column->grid.slice, &all, 1);
+    return hc_sum_greatest(&all);
 }
 
 bool hc_has_rim(const hc_weights *weights) {

@@ -76,7 +76,7 @@ static inline bool hc_patches_are_cut(const hc_weights *weights) {
 }
 
 // Collective. Turns a maximum over this rank's weights into that over the whole connection.
-double hc_max_over_holders(const hc_weights *weights, double value);
+float hc_max_over_holders(const hc_weights *weights, float value);
 
 static inline int64_t hc_arbor_size(const hc_weights *weights) {
     return weights->kernels * weights->patch_size;

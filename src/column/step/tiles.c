@@ -186,8 +186,11 @@ static void prepare(hc_layer *layer) {
             hc_conn_type_of(conn)->prepare(conn);
     }
     charge(&layer->object, 0);
-    HC_EACH (hc_probe, probe, layer->probes)
-        probe->row_sums_are_current = hc_probe_is_due(probe) && !probe->reads_other_layers;
+    HC_EACH (hc_probe, probe, layer->probes) {
+        probe->row_sums_are_current = false;
+        if (hc_probe_is_due(probe) && !probe->reads_other_layers)
+            hc_probe_begin_sums(probe);
+    }
 }
 
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
