@@ -8,22 +8,10 @@
 #include "library/driver/driver.h"
 
 enum { NOTES = 3 }; // in a checkpoint: the params in two languages, and the timers
-enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
-
-// The column of the rank at that place, with nothing allocated yet.
-static hc_column *dry_run_column(hc_column_spec spec, hc_layout layout, hc_place at) {
-    hc_column *column = hc_build_column(spec, NULL);
-    if (column) {
-        column->grid =
-            hc_grid_for_dry_run(layout.size, layout.cell, hc_place_index(layout.size, at));
-        column->pool.is_measuring = column->is_dry_run = true;
-    }
-    return column;
-}
 
 static hc_column *allocated_at(hc_column_spec spec, hc_layout layout, hc_place at, int threads) {
     hc_log_begin_part(false, "");
-    hc_column *column = dry_run_column(spec, layout, at);
+    hc_column *column = hc_dry_run_column(spec, layout, at);
     bool ok = column && hc_allocate_as_for_a_run(column, threads);
     hc_log_end_part();
     if (!ok)
@@ -118,39 +106,4 @@ bool hc_measure_checkpoint_files(hc_column_spec spec, hc_layout layout, int64_t 
            add_blocks_like(spec, layout, (hc_place){last.x, last.y, last.z, 0}, beside, files) &&
            add_blocks_like(spec, layout, (hc_place){.b = last.b}, behind, files) &&
            add_blocks_like(spec, layout, last, beside * behind, files);
-}
-
-// Whole turns of the slowest rhythm, so that what happens rarely has its due share.
-static int dry_run_steps(const hc_column *column) {
-    double period = column->dt;
-    HC_EACH (const hc_layer, layer, column->layers)
-        period = isfinite(layer->period) ? fmax(period, layer->period) : period;
-    HC_EACH (const hc_object, conn, column->conns) {
-        const hc_binding *learning = hc_find_binding(conn, "weightUpdatePeriod");
-        period = learning ? fmax(period, hc_bound_number(learning)) : period;
-    }
-    double turn = nearbyint(period / column->dt);
-    return (int)fmax(
-        1, fmin(fmin(turn * ceil(FEWEST_STEPS / turn), hc_column_length(column)), MOST_STEPS));
-}
-
-// In a single block, that rank is no root, so it has no files to write.
-bool hc_measure_traffic(hc_column_spec spec, hc_place size, double *halo_bytes,
-                        double *reduction_bytes) {
-    *halo_bytes = *reduction_bytes = 0;
-    if (hc_place_count(size) == 1)
-        return true;
-    hc_log_begin_part(false, "");
-    hc_column *column = dry_run_column(spec, (hc_layout){size, size},
-                                       (hc_place){size.x / 2, size.y / 2, size.z / 2, size.b / 2});
-    bool ok = column && hc_column_allocate(column, 1);
-    hc_traffic before = hc_traffic_so_far;
-    int steps = ok ? dry_run_steps(column) : 1;
-    while (ok && column->step < steps)
-        ok = hc_column_step(column);
-    *halo_bytes = (double)(hc_traffic_so_far.halo_bytes - before.halo_bytes) / steps;
-    *reduction_bytes = (double)(hc_traffic_so_far.reduction_bytes - before.reduction_bytes) / steps;
-    hc_column_free(column);
-    hc_log_end_part();
-    return ok;
 }

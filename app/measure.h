@@ -3,7 +3,7 @@
 #ifndef HC_APP_MEASURE_H
 #define HC_APP_MEASURE_H
 
-#include "params/build.h"
+#include "library/driver/model.h"
 
 // The layout is complete, as hc_choose_layout leaves it. Each fails as that run's set-up would.
 
@@ -13,10 +13,6 @@ hc_column *hc_measured_column(hc_column_spec spec, hc_layout layout, int threads
 bool hc_measure_memory(hc_column_spec spec, hc_layout layout, int threads, int64_t *bytes);
 // The files of a checkpoint, in all I/O blocks together.
 bool hc_measure_checkpoint_files(hc_column_spec spec, hc_layout layout, int64_t *files);
-// The bytes in a mean step of a rank in the middle of the grid, which sends most. Validation and
-// output are not in it.
-bool hc_measure_traffic(hc_column_spec spec, hc_place size, double *halo_bytes,
-                        double *reduction_bytes);
 
 // The bytes of the activities and potentials on this rank, for a column that has its grid.
 double hc_memory_of_layers(const hc_column *column);

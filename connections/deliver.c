@@ -64,6 +64,12 @@ static bool create_generators(hc_weighted_conn *self) {
            hc_generators_declare(&self->generators, HC_STATE_OURS);
 }
 
+// Such a rank makes no plan, and its sums stay zero.
+static bool has_nothing_here(const hc_conn *conn) {
+    return hc_box_is_empty(conn->post->subdomain) ||
+           (hc_box_is_empty(conn->pre->subdomain) && conn->post->domain.replicated);
+}
+
 bool hc_weighted_allocate(hc_object *object) {
     hc_weighted_conn *self = (hc_weighted_conn *)object;
     const hc_weights *weights = self->conn.weights;
@@ -71,7 +77,8 @@ bool hc_weighted_allocate(hc_object *object) {
         return true;
     if (self->accumulation == HC_STOCHASTIC)
         return allocate_sums(self) && create_generators(self);
-    if (weights->per_neuron && !hc_joins_broadcast_layer(weights))
+    if (has_nothing_here(&self->conn) ||
+        (weights->per_neuron && !hc_joins_broadcast_layer(weights)))
         return allocate_sums(self);
     return hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA);
 }
@@ -108,7 +115,7 @@ void hc_weighted_prepare(hc_conn *conn) {
         run_whole_pass(self);
     else if (self->accumulation == HC_STOCHASTIC)
         (self->prefers_gather ? hc_release_from_post : hc_release_from_pre)(self);
-    else
+    else if (!has_nothing_here(conn))
         hc_spread_patches(self);
     if (conn->post->domain.replicated && !conn->pre->domain.replicated &&
         conn->object.column->grid.slice.size > 1)

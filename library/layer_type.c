@@ -52,7 +52,7 @@ static void call(hypercol_row_function *function, const hc_layer *layer, const h
     function(&(hypercol_row){.count = row->count,
                              .features = layer->subdomain.shape.nf,
                              .element = layer->subdomain.first_element + row->element,
-                             .z = row->z,
+                             .z = layer->subdomain.origin.z + row->z,
                              .y = layer->subdomain.origin.y + row->y,
                              .x = layer->subdomain.origin.x,
                              .time = column->time,

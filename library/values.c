@@ -162,7 +162,8 @@ static bool supplies(const hc_weights *weights, const hc_grid *grid, hc_point pi
 static void copy_weights(hc_weights *weights, const hc_grid *grid, float *to, const float *from) {
     hc_box held = hc_weights_held_by(weights, WHOLE, FIRST), part = weights->part;
     hc_box patch = hc_weights_part_of(weights, WHOLE, FIRST);
-    int64_t length = (int64_t)part.shape.nx * part.shape.nf, rows = weights->patch_size / length;
+    int64_t length = (int64_t)part.shape.nx * part.shape.nf,
+            rows = (int64_t)part.shape.nz * part.shape.ny;
     float *own = from ? hc_weights_write(weights, 0) : (float *)hc_weights_read(weights, 0);
     for (int64_t k = 0; k < weights->arbors * weights->kernels; k++) {
         hc_patch_owner owner = hc_owner_of_patch(weights, k % weights->kernels);

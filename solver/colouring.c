@@ -33,7 +33,7 @@ bool hc_colouring_fit(hc_colouring *colouring, const hc_geometry *dictionary, hc
 
 hc_territory hc_territory_of(const hc_colouring *colouring, hc_place grid_size, hc_place at) {
     hc_box subdomain = hc_share(colouring->code, grid_size, at);
-    bool is_spare = colouring->code.replicated && (at.x > 0 || at.y > 0);
+    bool is_spare = colouring->code.replicated && !hc_is_first_in_slice(at);
     hc_territory territory = {colouring, .positions.shape = {.nb = 1, .nf = subdomain.shape.nf},
                               .blocks = {.nb = 1, .nf = 1}};
     for (int a = 0; a < HC_AXES && !is_spare; a++) {

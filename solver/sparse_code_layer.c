@@ -140,9 +140,10 @@ static bool check(hc_layer *layer) {
 static bool check_layout(const sparse_code_layer *self) {
     HC_EACH (const hc_conn, conn, self->dictionaries.groups)
         if (hc_patches_are_cut(conn->weights) && self->layer.object.column->grid.slice.size > 1)
-            return hc_fail("rows and columns of ranks would cut the atoms of %s apart; set its "
-                           "sharedWeights = true, or divide the ranks with -batchwidth alone",
-                           conn->object.name);
+            return hc_fail(
+                "rows, columns and planes of ranks would cut the atoms of %s apart; set its "
+                "sharedWeights = true, or divide the ranks with -batchwidth alone",
+                conn->object.name);
     return true;
 }
 

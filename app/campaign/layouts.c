@@ -10,19 +10,19 @@
 typedef struct {
     hc_place size;
     int64_t memory, files, files_by_slice;
-    double halo, reduction;
+    hc_step_load step;
 } candidate;
 
 typedef struct {
     hc_column_spec spec;
     hc_machine machine;
     const hc_column *column;
+    bool has_planes;
     candidate best, smallest;
 } comparison;
 
-// In a ring, each rank sends twice what it puts into a reduction.
 static double predicted_seconds(const comparison *c, const candidate *layout) {
-    return (layout->halo + 2 * layout->reduction) / (1e9 * c->machine.bandwidth);
+    return hc_predicted_seconds(layout->step, c->machine.bandwidth);
 }
 
 static bool measure(const comparison *c, candidate *layout) {
@@ -31,7 +31,7 @@ static bool measure(const comparison *c, candidate *layout) {
     return hc_measure_memory(c->spec, whole, c->machine.threads, &layout->memory) &&
            hc_measure_checkpoint_files(c->spec, whole, &layout->files) &&
            hc_measure_checkpoint_files(c->spec, sliced, &layout->files_by_slice) &&
-           hc_measure_traffic(c->spec, size, &layout->halo, &layout->reduction);
+           hc_measure_step(c->spec, size, &layout->step);
 }
 
 static void consider(comparison *c, hc_place size) {
@@ -42,38 +42,17 @@ static void consider(comparison *c, hc_place size) {
         hc_error_clear();
         return;
     }
-    printf("%12.1f %13.0f %15.0f %12.3f %10lld %13lld\n", (double)layout.memory / 1e6, layout.halo,
-           layout.reduction, 1e3 * predicted_seconds(c, &layout), (long long)layout.files,
-           (long long)layout.files_by_slice);
+    printf("%12.1f %13.0f %15.0f %12.3f %10lld %13lld", (double)layout.memory / 1e6,
+           layout.step.halo_bytes, layout.step.reduction_bytes, 1e3 * predicted_seconds(c, &layout),
+           (long long)layout.files, (long long)layout.files_by_slice);
+    if (c->has_planes)
+        printf(" %7d", size.z);
+    printf("\n");
     if (c->smallest.memory == 0 || layout.memory < c->smallest.memory)
         c->smallest = layout;
     if ((double)layout.memory <= 1e9 * c->machine.memory &&
         (c->best.memory == 0 || predicted_seconds(c, &layout) < predicted_seconds(c, &c->best)))
         c->best = layout;
-}
-
-static bool is_valid(const comparison *c, hc_place size) {
-    bool fits = hc_choose_layout(c->column, c->machine.ranks, &(hc_layout){size});
-    hc_error_clear();
-    return fits;
-}
-
-// False if there is none. The action may be NULL.
-static bool for_each_layout(comparison *c, void (*action)(comparison *, hc_place)) {
-    int ranks = c->machine.ranks;
-    bool found = false;
-    for (int slices = hc_min(ranks, c->column->shape.nb); slices >= 1; slices--) {
-        for (int rows = ranks % slices == 0 ? ranks / slices : 0; rows >= 1; rows--) {
-            hc_place size = {ranks / slices / rows, rows, 1, slices};
-            if (hc_place_count(size) != ranks || !is_valid(c, size))
-                continue;
-            if (!action)
-                return true;
-            action(c, size);
-            found = true;
-        }
-    }
-    return found;
 }
 
 static bool recommend(const comparison *c) {
@@ -84,8 +63,8 @@ static bool recommend(const comparison *c) {
         return hc_fail(
             "no layout fits in --memory %g GB: the smallest needs %s a rank; use more ranks",
             c->machine.memory, hc_format_bytes((double)c->smallest.memory).text);
-    printf("\nRecommended: -columns %d -rows %d -batchwidth %d, which moves least%s.\n", size.x,
-           size.y, size.b, isfinite(c->machine.memory) ? " of those that fit" : "");
+    printf("\nRecommended: %s, the fastest%s.\n", hc_layout_flags(size).text,
+           isfinite(c->machine.memory) ? " of those that fit" : "");
     if (size.b > 1)
         printf(
             "With CheckpointCellBatchDimension = 1, each of the %d slices reads its own input.\n",
@@ -95,17 +74,21 @@ static bool recommend(const comparison *c) {
 
 static bool compare(comparison *c) {
     int ranks = c->machine.ranks;
-    // Asking for a grid that has them all brings the engine's own explanation and advice.
-    if (!for_each_layout(c, NULL))
-        return hc_choose_layout(c->column, ranks, &(hc_layout){{ranks, 1, 1, 1}});
+    HC_SCOPED(hc_pool) pool = {0};
+    hc_list grids = {0};
+    if (!hc_list_grids(c->column, ranks, (hc_layout){0}, &pool, &grids))
+        return false;
+    HC_EACH (const hc_place, size, grids)
+        c->has_planes |= size->z > 1;
     printf("Layouts of %d rank%s. Bytes are one rank's in a step, and files a checkpoint's. The "
-           "time is "
-           "a\nprediction, for the messages alone, at %g GB/s a rank.\n\n"
-           "%7s %5s %10s %12s %13s %15s %12s %10s %13s\n%91s %13s\n",
-           ranks, ranks == 1 ? "" : "s", c->machine.bandwidth, "columns", "rows", "batchwidth",
-           "memory in MB", "halo bytes", "reduction bytes", "predicted ms", "files, in",
-           "with a block", "one block", "a batch slice");
-    for_each_layout(c, consider);
+           "time is a\nprediction, at %g GB/s and %d GFLOP/s a rank.\n\n"
+           "%7s %5s %10s %12s %13s %15s %12s %10s %13s%s\n%91s %13s\n",
+           ranks, ranks == 1 ? "" : "s", c->machine.bandwidth, HC_USUAL_SPEED, "columns", "rows",
+           "batchwidth", "memory in MB", "halo bytes", "reduction bytes", "predicted ms",
+           "files, in", "with a block", c->has_planes ? "  planes" : "", "one block",
+           "a batch slice");
+    HC_EACH (const hc_place, size, grids)
+        consider(c, *size);
     return recommend(c);
 }
 

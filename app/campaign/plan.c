@@ -3,6 +3,7 @@
 #include "app/campaign/layouts.h"
 #include "app/campaign/placement.h"
 #include "base/error.h"
+#include "library/driver/model.h"
 #include "params/flags.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ static bool check_machine(hc_machine machine) {
 }
 
 static int run(int count, char **arguments) {
-    hc_machine machine = {.threads = 1, .memory = INFINITY, .bandwidth = 10};
+    hc_machine machine = {.threads = 1, .memory = INFINITY, .bandwidth = HC_USUAL_BANDWIDTH};
     hc_placement placement = {0};
     const hc_flag flags[] = {{"--ranks", .integer = &placement.ranks},
                              {"--threads", .integer = &machine.threads},

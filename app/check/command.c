@@ -81,15 +81,14 @@ static bool measure(checker *c, hc_column_spec spec, const hc_column *resolved) 
     int threads = c->options.threads > 0 ? c->options.threads
                                          : hc_max(1, hc_core_share(hc_comm_serial()) / c->ranks);
     spec.mistakes = NULL;
-    hc_column *column = hc_choose_layout(resolved, c->ranks, &layout)
+    hc_column *column = hc_choose_layout(spec, resolved, c->ranks, &layout)
                             ? hc_measured_column(spec, layout, threads)
                             : NULL;
     if (!column)
         return false;
     hc_log_shapes(column);
-    hc_info("Memory: %s a rank, for -columns %d -rows %d -batchwidth %d -t %d",
-            hc_format_bytes((double)column->pool.bytes).text, layout.size.x, layout.size.y,
-            layout.size.b, threads);
+    hc_info("Memory: %s a rank, for %s -t %d", hc_format_bytes((double)column->pool.bytes).text,
+            hc_layout_flags(layout.size).text, threads);
     c->disk += hc_log_disk_use(column);
     hc_column_free(column);
     return true;

@@ -85,7 +85,7 @@ static bool check_common_params(hc_job *job) {
     bool ok = column || job->runs > 1;
     if (!ok) {
         column = hc_build_column(job->launch.spec, &job->runs);
-        ok = column && (hc_choose_layout(column, job->team.size, &layout) ||
+        ok = column && (hc_complete_layout(column, job->team.size, &layout) ||
                         hc_fail_in("each instance has %d of the ranks: ", job->team.size));
     }
     if (ok && column && hc_path_expand(column->params_name).text[0] == '/')

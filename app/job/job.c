@@ -41,7 +41,7 @@ hc_column *hc_job_peek(hc_job *job, int run) {
     hc_layout layout = job->launch.options.layout;
     hc_log_begin_part(false, "");
     hc_column *column = build(job, run);
-    bool ok = column && hc_choose_layout(column, job->team.size, &layout);
+    bool ok = column && hc_choose_layout(job->launch.spec, column, job->team.size, &layout);
     hc_log_end_part();
     hc_error_clear();
     if (!ok) {

@@ -38,10 +38,12 @@ void hc_log_summary(const hc_column *column) {
             plural(column->conns.count), column->probes.count, plural(column->probes.count),
             column->shape.nb);
     log_layers(column);
-    hc_info("%d rank%s (columns %d, rows %d, batch width %d) of %d thread%s and %.1f MB; %d I/O "
+    hc_info("%d rank%s (columns %d, rows %d%s, batch width %d) of %d thread%s and %.1f MB; %d I/O "
             "block%s; %s kernels",
-            ranks, plural(ranks), size.x, size.y, size.b, column->threads, plural(column->threads),
-            (double)column->pool.bytes / 1e6, blocks, plural(blocks), column->kernels->name);
+            ranks, plural(ranks), size.x, size.y,
+            size.z > 1 ? hc_path_format(", planes %d", size.z).text : "", size.b, column->threads,
+            plural(column->threads), (double)column->pool.bytes / 1e6, blocks, plural(blocks),
+            column->kernels->name);
 }
 
 static double mean_energy(const hc_column *column, bool *exists) {

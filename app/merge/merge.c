@@ -76,7 +76,7 @@ static bool check_times(const hc_frames *frames, const char *name) {
     for (int i = 0; i < hc_place_count(frames->blocks); i++) {
         const hc_pvp_reader *part = &frames->parts[i];
         most = hc_max(most, part->shape.nb);
-        for (int frame = 0; frame < writes * elements; frame++) {
+        for (int frame = 0; !hc_is_empty_window(part) && frame < writes * elements; frame++) {
             double own, first;
             if (!hc_pvp_read_time(part, frame, &own) ||
                 !hc_pvp_read_time(frames->parts, frame - frame % elements, &first))

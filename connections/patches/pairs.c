@@ -10,7 +10,8 @@ static hc_point post_margin(const hc_conn *conn) {
     const hc_geometry *geometry = &conn->weights->geometry;
     hc_place ranks = conn->object.column->grid.size;
     hc_point halo = hc_geometry_halo(geometry);
-    return (hc_point){.y = ranks.y > 1 ? -hc_head(geometry->axis[HC_Y], -halo.y) : 0,
+    return (hc_point){.z = ranks.z > 1 ? -hc_head(geometry->axis[HC_Z], -halo.z) : 0,
+                      .y = ranks.y > 1 ? -hc_head(geometry->axis[HC_Y], -halo.y) : 0,
                       .x = ranks.x > 1 ? -hc_head(geometry->axis[HC_X], -halo.x) : 0};
 }
 
@@ -28,7 +29,7 @@ bool hc_pairs_allocate(hc_pairs *pairs, const hc_conn *conn) {
     if (splits_batch &&
         !create_for_batch(&pairs->pre, conn->pre, hc_geometry_halo(&conn->weights->geometry)))
         return false;
-    if (!splits_batch && margin.x == 0 && margin.y == 0)
+    if (!splits_batch && margin.x == 0 && margin.y == 0 && margin.z == 0)
         return true;
     if (!create_for_batch(&pairs->post, conn->post, margin))
         return false;
@@ -65,7 +66,7 @@ static void imprint_rows(void *context, int64_t first, int64_t end, int thread) 
         hc_span features;
         hc_patch_slice slice;
         job.start = hc_start_of_row(held, hc_take_run(&first, end, held.shape.nf, &features));
-        for (int z = 0; z < job.box.shape.nz; z++) {
+        for (int z = job.box.origin.z; z < job.box.origin.z + job.box.shape.nz; z++) {
             if (!hc_slice_of(&job, z, &slice))
                 continue;
             slice.row.features = features;

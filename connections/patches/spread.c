@@ -32,7 +32,8 @@ static void spread_into_rows(void *context, int64_t first, int64_t end, int thre
     hc_box subdomain = self->conn.post->subdomain, box = subdomain;
     while (first < end) {
         hc_span rows;
-        box.origin.z = (int)hc_take_run(&first, end, subdomain.shape.ny, &rows);
+        box.origin.z =
+            subdomain.origin.z + (int)hc_take_run(&first, end, subdomain.shape.ny, &rows);
         box.origin.y = subdomain.origin.y + rows.first;
         box.shape.ny = rows.end - rows.first;
         for (int arbor = 0; arbor < self->conn.arbors; arbor++)

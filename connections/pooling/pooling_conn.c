@@ -78,6 +78,7 @@ static bool resolve(hc_object *object) {
     if (self->kind == HC_MAX_POOLING)
         self->rule = conn->pre->sparse && !self->base.prefers_gather ? HC_WINDOW_MAX_OF_NONZERO
                                                                      : HC_WINDOW_MAX;
+    conn->joint = self->index_layer ? HC_LINED_UP : HC_SHIFTED;
     return !self->index_layer || resolve_index_layer(self);
 }
 

@@ -22,7 +22,8 @@ bool hc_unpooling_allocate(hc_unpooling *self) {
     hc_column *column = self->conn->object.column;
     hc_shape subdomain = self->conn->post->subdomain.shape;
     self->goes_long_way = true;
-    self->offers = hc_pool_alloc(&column->pool, hc_shape_size(subdomain), sizeof *self->offers);
+    hc_shape largest = hc_share(self->conn->post->domain, column->grid.size, (hc_place){0}).shape;
+    self->offers = hc_pool_alloc(&column->pool, hc_shape_size(largest), sizeof *self->offers);
     return self->offers &&
            hc_arrays_create(&self->arrivals, &column->pool, column->threads,
                             (int64_t)subdomain.nx * subdomain.nf) &&

@@ -88,11 +88,11 @@ void hc_unpool_long_way(hc_unpooling *self) {
     const hc_grid *grid = &self->conn->object.column->grid;
     const hc_layer *post = self->conn->post;
     int64_t senders = hc_shape_size(self->conn->pre->subdomain.shape);
-    int64_t count = hc_shape_size(post->subdomain.shape);
     int turns = post->domain.replicated ? 1 : grid->slice.size;
     for (int turn = 0; turn < turns; turn++) {
         hc_place place = hc_place_at(grid->size, grid->at.b * grid->slice.size + turn);
         hc_box receiver = hc_share(post->domain, grid->size, place);
+        int64_t count = hc_shape_size(receiver.shape);
         memset(self->offers, 0, (size_t)count * sizeof *self->offers);
         for (int64_t number = 0; number < senders; number++) {
             sender s = sender_at(self, number);

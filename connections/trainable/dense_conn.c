@@ -47,7 +47,7 @@ static bool allocate(hc_object *object) {
 static int64_t weights_of_row(const hc_conn *conn, int z, int y) {
     hc_shape whole = conn->pre->domain.shape;
     hc_point origin = conn->pre->subdomain.origin;
-    return (((int64_t)z * whole.ny + origin.y + y) * whole.nx + origin.x) * whole.nf *
+    return (((int64_t)(origin.z + z) * whole.ny + origin.y + y) * whole.nx + origin.x) * whole.nf *
            conn->weights->patch_size;
 }
 

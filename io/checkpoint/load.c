@@ -1,8 +1,10 @@
 #include "io/checkpoint/load.h"
 
+#include "base/limits.h"
 #include "base/log.h"
 #include "column/interface/state.h"
 #include "io/blocks.h"
+#include "io/checkpoint/cuts.h"
 #include "io/output/stream.h"
 #include "io/pvp/reader.h"
 #include "io/weights/file.h"
@@ -16,7 +18,10 @@ typedef struct {
     hc_column *column;
     const hc_checkpoint *checkpoint;
     bool is_root;
+    hc_buffer cuts;
     float *band;
+    hc_domain stored;      // the present field, as the writer's blocks have cut it
+    bool has_same_windows; // as this column's blocks
     // One for each of the writer's blocks in a slice of the batch, opened when first needed.
     hc_pvp_reader *readers;
     int reader_count, open_slice;
@@ -98,7 +103,7 @@ static bool load_stream(const loader *l, hc_stream *stream) {
 
 static hc_box their_window(const loader *l, const hc_state *state, hc_place block) {
     hc_spread spread = hc_state_level(state, 0);
-    hc_box box = hc_share(state->domain, l->checkpoint->blocks, block);
+    hc_box box = hc_share(l->stored, l->checkpoint->blocks, block);
     return spread.with_halo ? hc_box_with_halo(box, spread.subdomain->halo) : box;
 }
 
@@ -138,7 +143,8 @@ static bool read_overlap(loader *l, const hc_state *state, int level, hc_box ban
     if (block.b != l->open_slice)
         close_readers(l);
     l->open_slice = block.b;
-    hc_pvp_reader *reader = &l->readers[block.y * l->checkpoint->blocks.x + block.x];
+    hc_pvp_reader *reader =
+        &l->readers[hc_place_index(l->checkpoint->blocks, block) % l->reader_count];
     int kind = state->number_type == HC_UINT32 ? HC_PVP_GENERATORS : HC_PVP_LAYERS;
     if (!reader->file.is_open &&
         (!hc_pvp_open(reader, entry_path(l, block, state->name, ".pvp").text, kind) ||
@@ -165,21 +171,35 @@ static bool read_band(loader *l, const hc_state *state, int level, hc_box band) 
     hc_place blocks = l->checkpoint->blocks, own = nearest_block(l);
     own.b = band.first_element / (l->column->shape.nb / blocks.b);
     // Other blocks overlap it too, in a halo or a broadcast layer, but may be on other disks.
-    if (state->domain.replicated || hc_same_place(blocks, l->column->grid.blocks))
+    if (state->domain.replicated || l->has_same_windows)
         return read_overlap(l, state, level, band, own);
-    for (int y = 0; y < blocks.y; y++)
-        for (int x = 0; x < blocks.x; x++)
-            if (!read_overlap(l, state, level, band, (hc_place){x, y, 0, own.b}))
-                return false;
+    for (int i = 0; i < l->reader_count; i++)
+        if (!read_overlap(l, state, level, band, hc_place_at(blocks, own.b * l->reader_count + i)))
+            return false;
     return true;
 }
 
-static bool check_blocks(const loader *l, const hc_state *state, hc_domain domain) {
+// Only the roots read files, so only they learn the cuts.
+static bool load_cuts(loader *l) {
+    hc_path path = entry_path(l, nearest_block(l), HC_CUTS_NAME, "");
+    return hc_agree(l->column->grid.all,
+                    !l->is_root || l->checkpoint->is_overwritten || !hc_exists(path.text) ||
+                        hc_file_read_up_to(path.text, HC_LARGEST_TEXT_FILE, &l->cuts));
+}
+
+static bool recall_cuts(const loader *l, const hc_state *state, hc_domain *domain) {
+    return hc_agree(
+        l->column->grid.all,
+        !l->is_root || hc_recall_cuts(&l->cuts, l->checkpoint->blocks, state->owner->name, domain));
+}
+
+static bool has_same_windows(const loader *l, hc_domain stored, hc_domain own) {
     hc_place blocks = l->checkpoint->blocks;
-    hc_shape shape = domain.shape;
-    return domain.replicated || (shape.nx % blocks.x == 0 && shape.ny % blocks.y == 0) ||
-           hc_fail("its %d x %d blocks cannot add up to %s, which is %s", blocks.x, blocks.y,
-                   state->owner->name, hc_format_shape(shape).text);
+    bool is_same = hc_same_place(blocks, l->column->grid.blocks);
+    for (int a = 0; !own.replicated && a < HC_AXES; a++)
+        for (int i = 1, count = hc_along(blocks, a); i < count; i++)
+            is_same &= hc_cut(stored, a, count, i) == hc_cut(own, a, count, i);
+    return is_same;
 }
 
 static bool load_patches(const loader *l, const hc_state *state) {
@@ -190,22 +210,26 @@ static bool load_patches(const loader *l, const hc_state *state) {
     hc_path rim_path = entry_path(l, nearest_block(l), state->name, HC_RIM_ENDING);
     bool has_rims = hc_has_rim(weights) && !l->checkpoint->is_overwritten &&
                     !hc_any(grid->all, l->is_root && !hc_exists(rim_path.text));
-    // Rims are never compressed, so they would not agree with the neighbours' copies.
     hc_stored_patches stored = {l->checkpoint->path.text,
                                 l->checkpoint->blocks,
+                                weights->pre,
+                                weights->post,
                                 name.text,
                                 has_rims ? rim_name.text : NULL,
-                                .own_block_only =
-                                    has_rims && !(state->flags & HC_STATE_COMPRESSED) &&
-                                    hc_same_place(l->checkpoint->blocks, grid->blocks),
                                 .beyond_layer = l->column->resuming};
-    return check_blocks(l, state, weights->pre) && check_blocks(l, state, weights->post) &&
-           hc_pvp_restore_patches(&stored, weights);
+    if (!recall_cuts(l, state, &stored.pre) || !recall_cuts(l, state, &stored.post))
+        return false;
+    // Rims are never compressed, so they would not agree with the neighbours' copies.
+    stored.own_block_only = has_rims && !(state->flags & HC_STATE_COMPRESSED) &&
+                            has_same_windows(l, stored.pre, weights->pre);
+    return hc_pvp_restore_patches(&stored, weights);
 }
 
 static bool load_field(loader *l, const hc_state *state) {
-    if (!check_blocks(l, state, state->domain))
+    l->stored = state->domain;
+    if (!recall_cuts(l, state, &l->stored))
         return false;
+    l->has_same_windows = has_same_windows(l, l->stored, state->domain);
     bool ok = true;
     for (int level = 0; level < state->levels; level++) {
         hc_spread spread = hc_state_level(state, level);
@@ -279,12 +303,13 @@ bool hc_load_checkpoint(hc_column *column, const hc_checkpoint *checkpoint) {
                        column->shape.nb);
     HC_SCOPED(hc_pool) pool = {0};
     loader l = {column, checkpoint, hc_is_block_root(&column->grid),
-                .reader_count = blocks.x * blocks.y};
+                .reader_count = hc_places_in_a_slice(blocks)};
     if (l.is_root) {
         l.band = hc_pool_alloc(&pool, hc_state_band_capacity(column), sizeof *l.band);
         l.readers = hc_pool_alloc(&pool, l.reader_count, sizeof *l.readers);
     }
-    bool ok = hc_agree(column->grid.all, true) && load_states(&l);
+    bool ok = hc_agree(column->grid.all, true) && load_cuts(&l) && load_states(&l);
+    hc_buffer_free(&l.cuts);
     if (ok && column->resuming) {
         column->time = checkpoint->time;
         column->step = checkpoint->step;

@@ -4,6 +4,7 @@
 #include "column/step/divergence.h"
 #include "io/blocks.h"
 #include "io/checkpoint/commit.h"
+#include "io/checkpoint/cuts.h"
 #include "io/output/stream.h"
 #include "io/pvp/writer.h"
 #include "io/weights/shards.h"
@@ -169,10 +170,18 @@ static int files_of(const hc_state *state) {
 
 int64_t hc_count_block_files(const hc_column *column, int note_count) {
     enum { TIME_FILES = 2, MANIFESTS = 1 };
-    int64_t files = note_count + TIME_FILES + MANIFESTS;
+    HC_SCOPED(hc_buffer) cuts = {0};
+    hc_describe_cuts(column, &cuts);
+    int64_t files = note_count + TIME_FILES + MANIFESTS + (cuts.size > 0);
     HC_EACH (const hc_state, state, column->states)
         files += is_in_block(state) ? files_of(state) : 0;
     return files;
+}
+
+static void save_cuts(saver *s) {
+    if (hc_describe_cuts(s->column, &s->text) && s->text.size > 0)
+        save_bytes(s, HC_CUTS_NAME, "", s->text.data, s->text.size);
+    s->text.size = 0;
 }
 
 static void save_time(saver *s) {
@@ -203,6 +212,7 @@ static bool write_temporary(saver *s, const char *folder, const hc_text_entry *n
         save_state(s, state);
     for (int i = 0; i < note_count; i++)
         save_bytes(s, notes[i].name, "", notes[i].text, strlen(notes[i].text));
+    save_cuts(s);
     save_time(s);
     return hc_agree(column->grid.all,
                     !s->is_root ||

@@ -31,6 +31,7 @@ enum {
     HC_PVP_WEIGHTS = 2,
     HC_PVP_GENERATORS = 4, // alone; the words of the generators are read as if they were features
     HC_PVP_GROWING = 8,    // a run may be writing the file, so only its whole frames count
+    HC_PVP_WINDOW = 16,    // that of an I/O block, which may be empty: its `size` is then 0
 };
 
 // Checks that the file holds all that its headers promise. Close it even if this fails.

@@ -83,6 +83,11 @@ static bool is_cut_by_rank(weight_file *file) {
     return file->parts.x > 0;
 }
 
+static hc_box part_in_file(const weight_file *file, int index) {
+    return hc_area_of((hc_domain){file->weights->post.shape}, file->parts,
+                      hc_place_at(file->parts, index));
+}
+
 static bool open_pvp(weight_file *file, const char *path) {
     const hc_weights *weights = file->weights;
     hc_pvp_reader *pvp = &file->pvp;
@@ -95,7 +100,7 @@ static bool open_pvp(weight_file *file, const char *path) {
         return hc_check_kernels(pvp, weights);
     if (!is_cut_by_rank(file))
         return hc_check_patch_source(&(hc_patch_source){file->whole, pvp});
-    hc_shape part = hc_weights_part_of(weights, file->parts, (hc_place){0}).shape;
+    hc_shape part = part_in_file(file, 0).shape;
     return hc_check_patch_shape(pvp, part, weights->arbors);
 }
 
@@ -104,7 +109,7 @@ static bool assemble_patch(weight_file *file, int64_t patch, float *values) {
     float *spare = file->weights->staging + hc_piece_capacity(file->weights);
     int64_t features = whole->held.shape.nf, arbor = patch / features;
     for (int i = 0; i < hc_place_count(file->parts); i++) {
-        hc_box part = hc_weights_part_of(file->weights, file->parts, hc_place_at(file->parts, i));
+        hc_box part = part_in_file(file, i);
         int64_t stored = arbor * file->pvp.weights.patches + i * features + patch % features;
         if (!hc_pvp_read_patches(&file->pvp, file->frame, stored, 1, spare))
             return false;

@@ -86,7 +86,8 @@ bool hc_read_piece(const hc_patch_source *source, const hc_patch_window *window,
 
 typedef struct {
     hc_patch_group group;
-    float *values; // this rank's weights
+    float *values;        // this rank's weights
+    hc_weights as_stored; // only their geometry
     hc_patch_source *sources, *rims;
     int source_count;
     hc_box rim_reach; // the post neurons whose entries are taken from the rims
@@ -158,25 +159,28 @@ static bool is_needed(const loading *job, const hc_stored_patches *stored,
                       const hc_patch_window *theirs) {
     const hc_patch_window *own = &job->group.window;
     hc_box common;
+    if (hc_box_is_empty(theirs->held) || theirs->patch_size == 0)
+        return false;
     if (stored->own_block_only)
         return hc_same_place(theirs->at, own->at);
     if (own->weights->pre.replicated && own->weights->post.replicated)
         return theirs->at.x == own->at.x * theirs->parts.x / own->parts.x &&
-               theirs->at.y == own->at.y * theirs->parts.y / own->parts.y;
+               theirs->at.y == own->at.y * theirs->parts.y / own->parts.y &&
+               theirs->at.z == own->at.z * theirs->parts.z / own->parts.z;
     return hc_box_intersect(own->held, theirs->held, &common) &&
            hc_box_intersect(own->part, theirs->part, &common);
 }
 
 static bool open_sources(loading *job, const hc_stored_patches *stored, hc_pool *pool) {
     const hc_patch_window *own = &job->group.window;
-    int count = stored->blocks.x * stored->blocks.y;
+    int count = hc_places_in_a_slice(stored->blocks);
     job->sources = hc_pool_alloc(pool, count, sizeof *job->sources);
     job->rims = stored->rim_name ? hc_pool_alloc(pool, count, sizeof *job->rims) : NULL;
     bool ok = job->sources && (!stored->rim_name || job->rims);
     for (int i = 0; ok && i < count; i++) {
         hc_place at = hc_place_at(stored->blocks, i);
         at.b = own->at.b * stored->blocks.b / own->parts.b;
-        hc_patch_window theirs = hc_patch_window_of(own->weights, stored->blocks, at);
+        hc_patch_window theirs = hc_patch_window_of(&job->as_stored, stored->blocks, at);
         if (!is_needed(job, stored, &theirs))
             continue;
         int n = job->source_count++;
@@ -196,7 +200,10 @@ bool hc_pvp_restore_patches(const hc_stored_patches *stored, hc_weights *weights
     hc_comm all = weights->column->grid.all;
     hc_pool pool = {0};
     loading job = {hc_patch_group_of(weights, false), hc_weights_write(weights, 0),
+                   hc_weights_like(weights),
                    .rim_reach = hc_area_of(weights->post, HC_ONE_PART, (hc_place){0})};
+    job.as_stored.pre = stored->pre;
+    job.as_stored.post = stored->post;
     hc_shape patch = hc_patch_shape(&weights->geometry);
     if (stored->beyond_layer)
         job.rim_reach = hc_box_with_halo(job.rim_reach, hc_extent_of(patch));

@@ -9,6 +9,7 @@
 typedef struct {
     const char *folder;
     hc_place blocks;
+    hc_domain pre, post;         // as those blocks have cut them
     const char *name, *rim_name; // the second is NULL if there are no rims
     bool own_block_only;         // they are this column's blocks, and have rims
     bool beyond_layer;           // take the entries that end outside the layer from the rims

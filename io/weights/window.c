@@ -93,7 +93,7 @@ static void visit_run(const hc_patch_window *window, hc_patch_piece run, hc_piec
 void hc_visit_pieces(const hc_patch_window *window, bool only_rim, hc_piece_visitor *visit,
                      void *context) {
     hc_box held = window->held;
-    for (int arbor = 0; arbor < window->weights->arbors; arbor++) {
+    for (int arbor = 0; window->patch_size > 0 && arbor < window->weights->arbors; arbor++) {
         for (int64_t index = 0; index < (int64_t)held.shape.nz * held.shape.ny; index++) {
             hc_point at = hc_start_of_row(held, index);
             hc_patch_piece row = {arbor, at.z, at.y, INT64_MIN, INT64_MAX}, core = row;
@@ -133,24 +133,28 @@ static hc_box part_of(const hc_patch_group *group, int rank) {
     return hc_weights_part_of(weights, weights->column->grid.size, place_in_grid(group, rank));
 }
 
-static void leave_to_neighbours(hc_box *box, int axis, int halo, int at, int count) {
-    box->origin.at[axis] += at > 0 ? halo : 0;
-    box->shape.extent[axis] -= (at > 0 ? halo : 0) + (at < count - 1 ? halo : 0);
-}
-
 // Its own subdomain, and the part of its halo that is the window's margin.
 bool hc_owned_pixels(const hc_patch_group *group, int rank, hc_box *owned) {
     const hc_weights *weights = group->window.weights;
-    hc_place at = hc_place_at(group->ranks, rank);
     hc_point halo = hc_geometry_halo(&weights->geometry);
+    hc_box window = group->window.held;
     *owned = held_by(group, rank);
-    leave_to_neighbours(owned, HC_X, halo.x, at.x, group->ranks.x);
-    leave_to_neighbours(owned, HC_Y, halo.y, at.y, group->ranks.y);
-    return weights->pre.replicated && weights->post.replicated ? rank == 0 : at.b == 0;
+    if (hc_box_is_empty(*owned))
+        return false;
+    for (int a = 0; a < HC_AXES; a++) {
+        int first = owned->origin.at[a] - window.origin.at[a];
+        int before = first > 0 ? halo.at[a] : 0;
+        int after = first + owned->shape.extent[a] < window.shape.extent[a] ? halo.at[a] : 0;
+        owned->origin.at[a] += before;
+        owned->shape.extent[a] -= before + after;
+    }
+    return weights->pre.replicated && weights->post.replicated
+               ? rank == 0
+               : hc_place_at(group->ranks, rank).b == 0;
 }
 
-static int64_t values_in(hc_patch_piece piece, const hc_weights *weights) {
-    return (piece.end - piece.first) * weights->patch_size;
+static int values_in(hc_patch_piece piece, hc_box part) {
+    return (int)((piece.end - piece.first) * hc_element_size(part.shape));
 }
 
 static int64_t offset_on_rank(hc_patch_piece piece, const hc_weights *weights) {
@@ -170,13 +174,13 @@ void hc_gather_piece(const hc_patch_group *group, hc_patch_piece piece) {
                                 ? hc_weights_read(weights, 0) + offset_on_rank(share, weights)
                                 : weights->staging + hc_piece_capacity(weights);
         if (comm.rank > 0) {
-            hc_send_floats(comm, 0, from, (int)values_in(share, weights));
+            hc_send_floats(comm, 0, from, values_in(share, part));
             return;
         }
         if (rank > 0)
             hc_receive_floats(comm, rank, weights->staging + hc_piece_capacity(weights),
-                              (int)values_in(share, weights));
-        for (int64_t i = share.first; i < share.end; i++, from += weights->patch_size)
+                              values_in(share, part));
+        for (int64_t i = share.first; i < share.end; i++, from += hc_element_size(part.shape))
             hc_copy_entries(part, part, from, window->part,
                             weights->staging + (i - piece.first) * window->patch_size);
     }
@@ -194,14 +198,14 @@ void hc_scatter_piece(const hc_patch_group *group, hc_patch_piece piece, float *
         float *to = rank == comm.rank ? values + offset_on_rank(share, weights)
                                       : weights->staging + hc_piece_capacity(weights);
         if (comm.rank > 0) {
-            hc_receive_floats(comm, 0, to, (int)values_in(share, weights));
+            hc_receive_floats(comm, 0, to, values_in(share, part));
             return;
         }
         for (int64_t i = share.first; i < share.end; i++)
             hc_copy_entries(part, window->part,
                             weights->staging + (i - piece.first) * window->patch_size, part,
-                            to + (i - share.first) * weights->patch_size);
+                            to + (i - share.first) * hc_element_size(part.shape));
         if (rank > 0)
-            hc_send_floats(comm, rank, to, (int)values_in(share, weights));
+            hc_send_floats(comm, rank, to, values_in(share, part));
     }
 }

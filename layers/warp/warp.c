@@ -4,7 +4,6 @@
 #include "column/step/threads.h"
 
 #include <stdio.h>
-#include <string.h>
 
 // Room for two numbers of any size in %f.
 enum { LONGEST_LINE = 512 };
@@ -24,22 +23,16 @@ bool hc_warp_check(hc_layer *layer) {
     return true;
 }
 
-static bool is_divided(const hc_layer *layer) {
-    return layer->object.column->grid.slice.size > 1 && !layer->domain.replicated;
-}
-
 // It follows from the generator's last output, and so needs no state of its own.
 static float drawn_number(const hc_warp_layer *self, int element) {
     float fraction = hc_fraction_of(self->generators[element].last);
     return (self->min + fraction * (self->max - self->min)) * self->unit;
 }
 
-static void add_corner(const hc_tensor *source, const hc_row *row, int y, int x, float weight,
-                       float *pixel) {
+static void add_corner(const hc_tensor *source, int y, int x, float weight, float *pixel) {
     if (y < 0 || y >= source->shape.ny || x < 0 || x >= source->shape.nx)
         return;
-    const float *from =
-        hc_tensor_read(source) + hc_tensor_offset(source, row->element, row->z, y, x);
+    const float *from = hc_tensor_read(source) + hc_tensor_offset(source, 0, 0, y, x);
     for (int f = 0; f < source->shape.nf; f++)
         pixel[f] += weight * from[f];
 }
@@ -47,8 +40,10 @@ static void add_corner(const hc_tensor *source, const hc_row *row, int y, int x,
 // Sets the pixels of a row from `first` up to `end`. They and the row may lie in the halo.
 static void sample(const hc_warp_layer *self, const hc_row *row, int first, int end) {
     const hc_layer *layer = &self->layer;
-    const hc_tensor *source = is_divided(layer) ? &self->whole : &layer->potential;
-    hc_shape whole = source->shape;
+    hc_shape whole = layer->domain.shape;
+    hc_tensor slice = hc_element_of(&self->slices, row->element);
+    slice.origin +=
+        (layer->subdomain.origin.z + row->z - hc_view_box(self->view).origin.z) * slice.stride_z;
     const hc_warp_type *type = (const hc_warp_type *)layer->object.type;
     hc_warp warp =
         type->warp_for(drawn_number(self, layer->subdomain.first_element + row->element));
@@ -64,10 +59,10 @@ static void sample(const hc_warp_layer *self, const hc_row *row, int first, int 
             continue;
         int left = (int)floorf(at_x), top = (int)floorf(at_y);
         float across = at_x - (float)left, down = at_y - (float)top;
-        add_corner(source, row, top, left, (1 - across) * (1 - down), pixel);
-        add_corner(source, row, top, left + 1, across * (1 - down), pixel);
-        add_corner(source, row, top + 1, left, (1 - across) * down, pixel);
-        add_corner(source, row, top + 1, left + 1, across * down, pixel);
+        add_corner(&slice, top, left, (1 - across) * (1 - down), pixel);
+        add_corner(&slice, top, left + 1, across * (1 - down), pixel);
+        add_corner(&slice, top + 1, left, (1 - across) * down, pixel);
+        add_corner(&slice, top + 1, left + 1, across * down, pixel);
     }
 }
 
@@ -80,8 +75,11 @@ static void sample_borders(void *context, int64_t first, int64_t end, int thread
     const hc_warp_layer *self = context;
     hc_shape shape = self->layer.subdomain.shape;
     hc_point halo = self->layer.halo;
+    hc_box seen = hc_view_box(self->view);
     for (int64_t slice = first; slice < end; slice++) {
-        hc_row row = {.element = (int)(slice / shape.nz), .z = (int)(slice % shape.nz)};
+        hc_row row = {.element = (int)(slice / seen.shape.nz),
+                      .z = (int)(slice % seen.shape.nz) + seen.origin.z -
+                           self->layer.subdomain.origin.z};
         for (row.y = -halo.y; row.y < shape.ny + halo.y; row.y++) {
             row.activity = hc_writable_row_in(hc_working_activity(&self->layer), &row);
             sample(self, &row, -halo.x, row.y >= 0 && row.y < shape.ny ? 0 : shape.nx);
@@ -90,27 +88,25 @@ static void sample_borders(void *context, int64_t first, int64_t end, int thread
     }
 }
 
-static void place_row(void *context, const hc_row *row) {
-    hc_warp_layer *self = context;
-    hc_point origin = self->layer.subdomain.origin;
-    hc_point at = {.z = row->z, .y = origin.y + row->y, .x = origin.x};
-    memcpy(hc_write_at(&self->whole, row->element, at), row->potential,
-           (size_t)row->count * sizeof(float));
+// Any pixel may be sampled from anywhere in its slice.
+static hc_box slices_at(const void *context, hc_place place) {
+    const hc_layer *layer = context;
+    hc_box box = hc_box_with_halo(hc_share(layer->domain, layer->object.column->grid.size, place),
+                                  layer->halo);
+    for (int a = HC_Y; a <= HC_X; a++) {
+        box.origin.at[a] = 0;
+        box.shape.extent[a] = layer->domain.shape.extent[a];
+    }
+    return box;
 }
 
-// Any pixel may be sampled from anywhere, so each rank needs the whole potential.
 static void gather_and_fill_border(hc_warp_layer *self) {
     const hc_layer *layer = &self->layer;
-    const hc_column *column = layer->object.column;
-    hc_shape shape = layer->subdomain.shape;
-    if (is_divided(layer)) {
-        size_t size = (size_t)hc_shape_size(self->whole.shape) * sizeof(float);
-        memset(hc_tensor_write(&self->whole), 0, size);
-        hc_for_each_row(&self->layer, place_row, self);
-        hc_or_bytes(column->grid.slice, hc_tensor_write(&self->whole), size);
-    }
+    self->slices = hc_view_fill(self->view, &layer->potential);
     if (layer->fills_border)
-        hc_parallel_for(column, (int64_t)shape.nb * shape.nz, sample_borders, self);
+        hc_parallel_for(layer->object.column,
+                        (int64_t)self->slices.shape.nb * self->slices.shape.nz, sample_borders,
+                        self);
 }
 
 static void log_draws(const hc_warp_layer *self) {
@@ -163,12 +159,9 @@ bool hc_warp_allocate(hc_object *object) {
     hc_warp_layer *self = (hc_warp_layer *)object;
     const hc_warp_type *type = (const hc_warp_type *)object->type;
     hc_pool *pool = &object->column->pool;
-    hc_shape whole = self->layer.domain.shape;
-    whole.nb = self->layer.subdomain.shape.nb;
-    if (is_divided(&self->layer) &&
-        !hc_tensor_create(&self->whole, pool, whole, (hc_point){.x = 0}))
-        return false;
-    return create_generators(self) &&
+    self->view = hc_view_create(pool, &object->column->grid, self->layer.domain,
+                                &self->layer.potential, slices_at, self);
+    return self->view && create_generators(self) &&
            (hc_is_empty(self->log_name) ||
             hc_stream_declare_text(object, self->log_name,
                                    hc_pool_format(pool, "%s%s", object->name, type->log_suffix),

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "column/interface/layer.h"
 #include "io/output/stream.h"
+#include "mpi/view.h"
 
 // The pixel at (x, y) from the centre shows the potential at (xx x + xy y, yx x + yy y).
 typedef struct {
@@ -22,7 +23,9 @@ typedef struct {
     hc_generator *generators; // for the whole batch, on every rank
     uint32_t next_seed;       // the column's, after this layer's block
     hc_stream *log;
-    hc_tensor whole; // the potential of the whole layer, if ranks divide it
+    // The potential in the whole of each slice that this rank's subdomain and halo cross.
+    hc_view *view;
+    hc_tensor slices;
 } hc_warp_layer;
 
 typedef struct {

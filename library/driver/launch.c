@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "library/driver/model.h"
 #include "mpi/cores.h"
 #include "params/shared.h"
 
@@ -34,7 +35,8 @@ bool hc_launch_prepare(hc_launch *launch, hc_comm comm, hc_registry registry) {
 
 bool hc_launch_place(const hc_launch *launch, hc_comm comm, hc_column *column) {
     hc_layout layout = launch->options.layout;
-    if (!hc_agree(comm, column && hc_choose_layout(column, comm.size, &layout)) || !column)
+    if (!hc_agree(comm, column && hc_choose_layout(launch->spec, column, comm.size, &layout)) ||
+        !column)
         return false;
     column->grid = hc_grid_create(comm, layout.size, layout.cell);
     return true;

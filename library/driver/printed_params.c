@@ -15,7 +15,6 @@
 
 static bool write_comments(const hc_driver *d, hc_buffer *text) {
     const hc_column *column = d->column;
-    hc_place size = column->grid.size, blocks = column->grid.blocks;
     char date[64] = "";
     time_t now = time(NULL);
     struct tm local;
@@ -23,10 +22,11 @@ static bool write_comments(const hc_driver *d, hc_buffer *text) {
         strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S %Z", &local);
     return hc_buffer_format(text,
                             "hypercol " HC_VERSION ", %s %s\n"
-                            "%d columns, %d rows, batch width %d, in %d x %d x %d I/O blocks\n"
+                            "%s, in %d I/O blocks\n"
                             "%d threads a rank, %s kernels\n",
-                            d->launch->options.dry_run ? DRY_RUN_MARK : "started", date, size.x,
-                            size.y, size.b, blocks.x, blocks.y, blocks.b, d->launch->threads,
+                            d->launch->options.dry_run ? DRY_RUN_MARK : "started", date,
+                            hc_layout_flags(column->grid.size).text,
+                            hc_place_count(column->grid.blocks), d->launch->threads,
                             column->kernels->name) &&
            (!column->resuming || hc_buffer_format(text, "Resumed from %s\n", d->source.path.text));
 }

@@ -1,9 +1,11 @@
 #include "library/frames/frames.h"
 
 #include "base/error.h"
+#include "base/gcd.h"
 #include "base/text.h"
 #include "io/blocks.h"
 #include "io/output/output_info.h"
+#include "kernels/geometry.h"
 
 #include <string.h>
 
@@ -81,14 +83,38 @@ static bool open_parts(hc_frames *frames, const char *folder, const char *name,
     if (!frames->parts || !frames->shares || !frames->scratch)
         return false;
     int options = HC_PVP_LAYERS | HC_PVP_WEIGHTS | (may_be_growing ? HC_PVP_GROWING : 0);
-    for (int i = 0; i < count; i++) {
-        hc_pvp_reader *first = frames->parts;
-        if (!hc_pvp_open(first + i, path_of_part(frames, folder, name, i).text, options))
+    int slice = hc_places_in_a_slice(frames->blocks);
+    for (int i = 0; i < count; i++)
+        if (!hc_pvp_open(&frames->parts[i], path_of_part(frames, folder, name, i).text,
+                         options | (i % slice > 0 ? HC_PVP_WINDOW : 0)))
             return false;
-        if (!hc_same_element_shape(hc_pvp_volume_shape(first + i), hc_pvp_volume_shape(first)) ||
-            first[i].size != first->size)
-            return hc_fail("%s has another shape than %s: they are not from one run",
-                           first[i].file.path.text, first->file.path.text);
+    return true;
+}
+
+// Windows differ by one grain or not at all, so the grain is their greatest common divisor.
+bool hc_join_windows(const hc_frames *frames, hc_window_shape *shape_of, hc_domain *whole) {
+    hc_place blocks = frames->blocks;
+    *whole = (hc_domain){shape_of(frames->parts)};
+    whole->shape.nb = blocks.b;
+    for (int a = HC_X, stride = 1; a >= 0; stride *= hc_along(blocks, a--)) {
+        int64_t extent = 0;
+        for (int i = 0; i < hc_along(blocks, a); i++) {
+            const hc_pvp_reader *part = &frames->parts[(int64_t)i * stride];
+            int side = part->size > 0 ? shape_of(part).extent[a] : 0;
+            extent += side;
+            whole->grain.at[a] = (int)hc_gcd(whole->grain.at[a], side);
+        }
+        whole->shape.extent[a] = (int)hc_min64(extent, INT32_MAX);
+    }
+    for (int i = 1; i < hc_place_count(blocks); i++) {
+        const hc_pvp_reader *part = &frames->parts[i];
+        hc_box window = hc_share(*whole, blocks, hc_place_at(blocks, i));
+        if (part->size == 0 ? !hc_box_is_empty(window)
+                            : !hc_same_element_shape(shape_of(part), window.shape) ||
+                                  hc_pvp_holds_weights(&part->header) != frames->holds_weights)
+            return hc_fail(
+                "%s has a shape that does not go with that of %s: they are not from one run",
+                part->file.path.text, frames->parts->file.path.text);
     }
     return true;
 }
@@ -112,16 +138,17 @@ static bool open_frames(hc_frames *frames, const char *folder, const char *name,
     const hc_pvp_reader *first = frames->parts;
     frames->header = first->weights;
     frames->holds_weights = hc_pvp_holds_weights(&first->header);
-    frames->shape = hc_pvp_volume_shape(first);
+    if (!frames->holds_weights && !hc_join_windows(frames, hc_pvp_volume_shape, &frames->layer))
+        return false;
+    frames->shape = frames->holds_weights ? hc_pvp_volume_shape(first) : frames->layer.shape;
     frames->shape.nb = 1;
-    frames->shape.nx *= frames->blocks.x;
-    frames->shape.ny *= frames->blocks.y;
-    frames->size = hc_product(first->size, (int64_t)frames->blocks.x * frames->blocks.y);
+    frames->size = frames->holds_weights ? first->size : hc_element_size(frames->shape);
     int elements = 1, fewest = first->shape.nb, parts = hc_place_count(frames->blocks);
     if (!frames->holds_weights && !count_elements(first, &elements))
         return false;
     for (int i = 1; i < parts; i++)
-        fewest = hc_min(fewest, frames->parts[i].shape.nb);
+        if (!hc_is_empty_window(&frames->parts[i]))
+            fewest = hc_min(fewest, frames->parts[i].shape.nb);
     frames->batch = elements * frames->blocks.b;
     frames->count = parts > 1 || may_be_growing ? fewest / elements * frames->batch : fewest;
     return true;
@@ -164,6 +191,12 @@ bool hc_frames_time(const hc_frames *frames, int frame, double *time) {
     return hc_pvp_read_time(part, frame, time);
 }
 
+// The inverse of hc_cut.
+static int part_with(hc_domain layer, int axis, int parts, int at) {
+    int grain = layer.grain.at[axis];
+    return (int)((int64_t)(at / grain) * parts / (layer.shape.extent[axis] / grain));
+}
+
 // The values from `at` on that lie in one row of one block's window.
 typedef struct {
     int block;
@@ -171,19 +204,25 @@ typedef struct {
 } segment;
 
 static segment segment_at(const hc_frames *frames, int64_t at, int64_t end) {
-    hc_shape window = hc_pvp_volume_shape(frames->parts);
-    int64_t width = (int64_t)window.nx * window.nf;
-    int64_t column = at / width % frames->blocks.x, row = at / width / frames->blocks.x;
-    int64_t z = row / frames->shape.ny, y = row % frames->shape.ny;
-    return (segment){(int)(y / window.ny * frames->blocks.x + column),
-                     (z * window.ny + y % window.ny) * width + at % width,
-                     hc_min64(end - at, width - at % width)};
+    hc_domain layer = frames->layer;
+    hc_place blocks = frames->blocks;
+    int64_t nf = layer.shape.nf;
+    hc_point pixel = hc_point_at(layer.shape, at / nf);
+    hc_place block = {part_with(layer, HC_X, blocks.x, pixel.x),
+                      part_with(layer, HC_Y, blocks.y, pixel.y),
+                      part_with(layer, HC_Z, blocks.z, pixel.z)};
+    hc_box window = hc_share(layer, blocks, block);
+    pixel = hc_point_minus(pixel, window.origin);
+    int64_t width = window.shape.nx * nf, column = pixel.x * nf + at % nf;
+    return (segment){hc_place_index(blocks, block),
+                     ((int64_t)pixel.z * window.shape.ny + pixel.y) * width + column,
+                     hc_min64(end - at, width - column)};
 }
 
 // Each block is read once, since finding a place in a sparse frame takes many reads.
 bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values) {
     hc_pvp_reader *slice = find_slice(frames, &frame);
-    int blocks = frames->blocks.x * frames->blocks.y;
+    int blocks = hc_places_in_a_slice(frames->blocks);
     if (blocks == 1)
         return hc_pvp_read_values(slice, frame, first, count, values);
     struct hc_share_of_run *shares = memset(frames->shares, 0, (size_t)blocks * sizeof *shares);
@@ -210,8 +249,8 @@ bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, 
 
 bool hc_frames_scan(hc_frames *frames, int frame, hc_value_visitor *visit, void *context) {
     hc_pvp_reader *slice = find_slice(frames, &frame);
-    for (int i = 0; i < frames->blocks.x * frames->blocks.y; i++)
-        if (!hc_pvp_scan(&slice[i], frame, visit, context))
+    for (int i = 0; i < hc_places_in_a_slice(frames->blocks); i++)
+        if (slice[i].size > 0 && !hc_pvp_scan(&slice[i], frame, visit, context))
             return false;
     return true;
 }

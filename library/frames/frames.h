@@ -20,6 +20,7 @@ typedef struct {
 
     hc_pool pool;
     hc_place blocks;                // those that hold different parts of the frames
+    hc_domain layer;                // as they have cut it
     hc_pvp_reader *parts;           // a file for each of them
     struct hc_share_of_run *shares; // for each block of a batch slice, during a read
     float *scratch;
@@ -33,6 +34,15 @@ bool hc_frames_open(hc_frames *frames, const char *path, bool may_be_growing);
 bool hc_frames_open_blocks(hc_frames *frames, const char *folder, const char *name, hc_place parts,
                            bool may_be_growing);
 void hc_frames_close(hc_frames *frames);
+
+// Adds the parts' windows up, and checks that blocks would cut that whole so.
+typedef hc_shape hc_window_shape(const hc_pvp_reader *part);
+bool hc_join_windows(const hc_frames *frames, hc_window_shape *shape_of, hc_domain *whole);
+
+// The file of a block that has nothing of a small layer. One of no bytes is yet to be written.
+static inline bool hc_is_empty_window(const hc_pvp_reader *part) {
+    return part->size == 0 && part->file.size > 0;
+}
 
 static inline int hc_count_writes(const hc_frames *frames) {
     return frames->count / frames->batch;

@@ -22,6 +22,8 @@ hc_box hc_share(hc_domain domain, hc_place parts, hc_place at) {
 }
 
 hc_box hc_box_with_halo(hc_box box, hc_point halo) {
+    if (box.shape.nx == 0)
+        return box;
     box.shape = hc_shape_with_halo(box.shape, halo);
     for (int a = 0; a < HC_AXES; a++)
         box.origin.at[a] -= halo.at[a];

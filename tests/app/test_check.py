@@ -82,9 +82,9 @@ class CheckTest(ProgramTest):
         assert "-columns 2 -rows 2" in self.succeed("check lca.params --ranks 4")
         (self.folder / "5.ppm").unlink()
         self.assert_mistakes(
-            "-rows 5 --set Dictionary.initWeightsFile=atoms.pvp "
+            "-batchwidth 5 --set Dictionary.initWeightsFile=atoms.pvp "
             "--set column.initializeFromCheckpointDir=earlier",
-            "among 5 rows",
+            "batch width, 5",
             "1 of the 6 files",
             "atoms.pvp",
             "earlier",

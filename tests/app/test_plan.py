@@ -72,7 +72,6 @@ class Counts(TrainingTest):
         assert "Recommended: -columns 1 -rows 1 -batchwidth 2" in said
         assert "prediction" in said
         self.refuse("plan huge.params --ranks 2 --memory 64", "no layout fits", "GB a rank")
-        self.refuse("plan huge.params --ranks 3", "No layout of 3 ranks fits")
 
 
 class Torus(TrainingTest):

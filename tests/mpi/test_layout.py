@@ -35,25 +35,32 @@ class LayoutTest(ProgramTest):
                 self.write_window_sum(nx, ny)
                 assert f"columns {grid}" in self.succeed("-p sum.params -t 1", ranks=4)
 
-    def test_an_indivisible_layer_names_layouts_that_work(self):
-        write_lca(self)
-        output = self.refuse(
-            "-p lca.params -t 1 -rows 4 --set column.ny=12",
-            "V1: its height, 6, cannot be divided among 4 rows",
-            ranks=4,
-        )
-        layouts = [line for line in output.splitlines() if line.startswith("  -columns")]
-        assert len(layouts) == 4, output
-        for layout in layouts:
-            self.succeed(f"-p lca.params -t 1 --set column.ny=12 {layout}", ranks=4)
+    def test_where_no_grid_divides_the_layers_the_model_chooses(self):
+        self.write_window_sum(5, 64, patch=3)
+        assert "columns 1, rows 3, batch width 1" in self.succeed("-p sum.params -t 1", ranks=3)
+        for change, flags in (
+            ("--ranks 3 --set column.nbatch=3", "-columns 1 -rows 1 -batchwidth 3"),
+            ("--ranks 6 --set column.nbatch=6 -batchwidth 2", "-columns 1 -rows 3 -batchwidth 2"),
+        ):
+            assert flags in self.succeed(f"check sum.params {change}")
 
-    def test_where_nothing_fits_fewer_ranks_are_suggested(self):
-        self.write_window_sum(4, 5)
-        self.refuse("-p sum.params", "No layout of 3 ranks fits", "work on 2", ranks=3)
+    def test_a_volume_is_cut_where_that_costs_least(self):
+        self.write(
+            "rod.params",
+            'HyPerCol "c" = { nx = 4; ny = 4; nz = 30; stopTime = 1; }; HyPerLayer "A" = {};',
+        )
+        assert "-rows 1 -planes 3" in self.succeed("check rod.params --ranks 3")
+        assert "-rows 1 -planes 3" in self.succeed("plan rod.params --ranks 3")
+        assert "-columns 2 -rows 2 -batchwidth 1" in self.succeed("check rod.params --ranks 4")
 
     def test_too_few_ranks(self):
         write_lca(self)
         self.refuse("-p lca.params -rows 2 -columns 2", "mpiexec -n 4")
+        self.refuse("-p lca.params -planes 2", "-planes (NumPlanes) is 2")
+
+    def test_a_periodic_halo_wider_than_a_tile(self):
+        self.check_wide_halo("periodicBCflag = true;", lambda x, y: brightness(x % 8, y % 8) / 255)
+        self.refuse("-p sum.params --set Input.mirrorBCflag=true", "keep one of them")
 
     def check_wide_halo(self, border, pixel):
         size, reach = 8, 5
@@ -64,7 +71,7 @@ class LayoutTest(ProgramTest):
             for y in range(size)
             for x in range(size)
         ]
-        for ranks, grid in ((1, ""), (4, "-columns 4"), (4, "-rows 4"), (4, "-rows 2")):
+        for ranks, grid in ((1, ""), (5, "-columns 5"), (3, "-rows 3"), (4, "-rows 2")):
             with self.subTest(grid):
                 self.succeed(f"-p sum.params -t 1 {grid}", ranks=ranks)
                 found = dense_frames(self.folder / "output/Sum.pvp")[-1]

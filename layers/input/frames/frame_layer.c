@@ -207,11 +207,11 @@ static void draw_element(hc_layer *layer, int element, hc_frame_reach reach, hc_
     int64_t features = box.shape.nf;
     int first = hc_max(0, reach.left + corner.x - box.origin.x);
     int end = hc_min(box.shape.nx, reach.right + corner.x - box.origin.x);
-    for (int z = 0; z < box.shape.nz; z++) {
+    for (int z = box.origin.z; z < box.origin.z + box.shape.nz; z++) {
         for (int y = box.origin.y; y < box.origin.y + box.shape.ny; y++) {
-            float *row =
-                hc_tensor_write(activity) +
-                hc_tensor_offset(activity, element, z, y - subdomain.y, box.origin.x - subdomain.x);
+            float *row = hc_tensor_write(activity) +
+                         hc_tensor_offset(activity, element, z - subdomain.z, y - subdomain.y,
+                                          box.origin.x - subdomain.x);
             hc_fill(row, box.shape.nx * features, 0);
             if (first < end && y - corner.y >= reach.top && y - corner.y < reach.bottom)
                 hc_fill(row + first * features, (end - first) * features, 1);

@@ -1,5 +1,6 @@
 #include "layers/input/frames/jitter.h"
 
+#include "base/gcd.h"
 enum { IN_DISPLAY_PERIODS, IN_TIMESTEPS, LARGEST_SHIFT = 1 << 29 };
 
 static const hc_choice units[] = {
@@ -23,12 +24,8 @@ const hc_param hc_jitter_params[] = {
     HC_END,
 };
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 bool hc_jitter_misses_loads(int64_t period, int64_t interval) {
-    return common_divisor(period, interval) > 1;
+    return hc_gcd(period, interval) > 1;
 }
 
 bool hc_jitter_moves(const hc_jitter *jitter) {

@@ -118,10 +118,6 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
     return output != NULL;
 }
 
-const hc_tensor *hc_conn_input(const hc_conn *conn, int arbor) {
-    return hc_published(conn->pre, conn->delay_steps[arbor]);
-}
-
 double hc_conn_flop(const hc_conn *conn) {
     if (hc_conn_type_of(conn)->flop)
         return hc_conn_type_of(conn)->flop(conn);

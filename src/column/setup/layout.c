@@ -3,63 +3,84 @@
 #include "base/log.h"
 #include "column/interface/layer.h"
 
-enum { MOST_SUGGESTIONS = 6 };
-
-static const hc_layer *first_misfit(const hc_column *column, hc_place size) {
+static bool divides_all(const hc_column *column, int columns, int rows) {
     HC_EACH (const hc_layer, layer, column->layers) {
         hc_shape shape = layer->domain.shape;
-        if (!layer->domain.replicated && (shape.nx % size.x != 0 || shape.ny % size.y != 0))
-            return layer;
+        if (!layer->domain.replicated && (shape.nx % columns != 0 || shape.ny % rows != 0))
+            return false;
     }
-    return NULL;
+    return true;
 }
 
-// The squarest grid of exactly this many ranks that divides all layers; on a tie, the wider one.
-static bool find_squarest(const hc_column *column, int ranks, hc_place *size) {
-    for (int side = (int)sqrt(ranks); side >= 1; side--) {
-        hc_place shapes[] = {{ranks / side, side, 1, size->b}, {side, ranks / side, 1, size->b}};
-        for (int i = 0; ranks % side == 0 && i < HC_COUNT(shapes); i++) {
-            if (!first_misfit(column, shapes[i])) {
-                *size = shapes[i];
-                return true;
-            }
+// PetaVision's columns and rows for so many ranks in a plane, if they divide all layers. Otherwise
+// the squarest that do, of exactly so many; on a tie, the wider.
+static bool find_even_grid(const hc_column *column, int ranks, hc_place *size) {
+    for (int most = (int)sqrt(ranks), side = most; side >= 1; side--) {
+        bool is_exact = ranks % side == 0;
+        bool is_wide = (is_exact || side == most) && divides_all(column, ranks / side, side);
+        if (is_wide || (is_exact && divides_all(column, side, ranks / side))) {
+            size->x = is_wide ? ranks / side : side;
+            size->y = is_wide ? side : ranks / side;
+            return true;
         }
     }
     return false;
 }
 
-static int list_layouts(const hc_column *column, int ranks, hc_buffer *text) {
-    int found = 0;
-    for (int slices = hc_min(ranks, column->shape.nb); slices >= 1; slices--) {
-        if (ranks % slices != 0 || column->shape.nb % slices != 0)
+bool hc_grid_is_open(const hc_column *column, int ranks, hc_place request) {
+    int plane = ranks / hc_max(1, request.b) / hc_max(1, request.z);
+    return request.x <= 0 && request.y <= 0 && plane > 0 &&
+           !find_even_grid(column, plane, &request);
+}
+
+static bool agrees(int count, int wanted, int cell) {
+    return (wanted <= 0 || count == wanted) && (cell <= 0 || count % cell == 0);
+}
+
+static bool is_candidate(hc_place size, hc_layout request, hc_point most) {
+    bool ok = agrees(size.b, request.size.b, request.cell.b);
+    for (int a = 0; a < HC_AXES; a++)
+        ok = ok && (hc_along(size, a) <= most.at[a] || hc_along(request.size, a) > 0) &&
+             agrees(hc_along(size, a), hc_along(request.size, a), hc_along(request.cell, a));
+    return ok;
+}
+
+// Adds those with the slices and planes of `size`, and so many ranks in a plane.
+static bool add_grids(hc_place size, int ranks, hc_layout request, hc_point most, hc_pool *pool,
+                      hc_list *grids) {
+    for (size.y = ranks; size.y >= 1; size.y--) {
+        size.x = ranks / size.y;
+        if (ranks % size.y != 0 || !is_candidate(size, request, most))
             continue;
-        for (int rows = 1; rows <= ranks / slices && found < MOST_SUGGESTIONS; rows++) {
-            hc_place size = {ranks / slices / rows, rows, 1, slices};
-            if (hc_place_count(size) == ranks && !first_misfit(column, size)) {
-                hc_buffer_format(text, "\n  -columns %d -rows %d -batchwidth %d", size.x, size.y,
-                                 size.b);
-                found++;
-            }
-        }
+        hc_place *added = hc_list_new(pool, grids, sizeof *added);
+        if (!added)
+            return false;
+        *added = size;
     }
-    return found;
+    return true;
 }
 
-// Appends to the pending error what would work on these ranks, or on the most that anything does.
-static bool suggest_layouts(const hc_column *column, int ranks) {
-    hc_buffer message = {0}, layouts = {0};
-    int usable = ranks;
-    while (list_layouts(column, usable, &layouts) == 0)
-        usable--;
-    hc_buffer_format(&message, "%s. ", hc_error_message());
-    if (usable < ranks)
-        hc_buffer_format(&message, "No layout of %d ranks fits. ", ranks);
-    hc_error_clear();
-    hc_error_set("%sThese work on %d:%s", hc_buffer_text(&message), usable,
-                 hc_buffer_text(&layouts));
-    hc_buffer_free(&message);
-    hc_buffer_free(&layouts);
-    return false;
+static bool list_within(int batch, int ranks, hc_layout request, hc_point most, hc_pool *pool,
+                        hc_list *grids) {
+    bool ok = true;
+    for (int b = hc_min(ranks, batch); b >= 1; b--)
+        for (int z = ranks % b == 0 && batch % b == 0 ? ranks / b : 0; z >= 1; z--)
+            if (ranks / b % z == 0)
+                ok = ok && add_grids((hc_place){.z = z, .b = b}, ranks / b / z, request, most, pool,
+                                     grids);
+    return ok;
+}
+
+bool hc_list_grids(const hc_column *column, int ranks, hc_layout request, hc_pool *pool,
+                   hc_list *grids) {
+    hc_point most = {.at = {1, 1, 1}};
+    HC_EACH (const hc_layer, layer, column->layers)
+        for (int a = 0; a < HC_AXES; a++)
+            most.at[a] = hc_max(most.at[a], layer->domain.shape.extent[a]);
+    hc_point any_rows = {.z = most.z, .y = ranks, .x = most.x};
+    return list_within(column->shape.nb, ranks, request, most, pool, grids) &&
+           (grids->count > 0 ||
+            list_within(column->shape.nb, ranks, request, any_rows, pool, grids));
 }
 
 static bool is_within_ranks(const char *option, int value, int ranks) {
@@ -68,14 +89,20 @@ static bool is_within_ranks(const char *option, int value, int ranks) {
                    option, value, ranks);
 }
 
+static hc_path in_words(hc_place size) {
+    return size.z == 1
+               ? hc_path_format("%d columns x %d rows x batch width %d", size.x, size.y, size.b)
+               : hc_path_format("%d columns x %d rows x %d planes x batch width %d", size.x, size.y,
+                                size.z, size.b);
+}
+
 static bool complete_size(const hc_column *column, int ranks, hc_place *size) {
     *size =
         (hc_place){hc_max(0, size->x), hc_max(0, size->y), hc_max(1, size->z), hc_max(1, size->b)};
     double needed = (double)size->x * size->y * size->z * size->b;
     if (needed > ranks)
-        return hc_fail("%d columns x %d rows x batch width %d needs %.0f processes, but %d were "
-                       "started; use mpiexec -n %.0f",
-                       size->x, size->y, size->b, needed, ranks, needed);
+        return hc_fail("%s needs %.0f processes, but %d were started; use mpiexec -n %.0f",
+                       in_words(*size).text, needed, ranks, needed);
     int plane = ranks / size->b / size->z;
     if (!is_within_ranks("-batchwidth (BatchWidth)", size->b, ranks) ||
         !is_within_ranks("-planes (NumPlanes)", size->z, ranks / size->b) ||
@@ -87,26 +114,9 @@ static bool complete_size(const hc_column *column, int ranks, hc_place *size) {
         size->y = is_free ? (int)sqrt(plane) : plane / size->x;
     if (size->x == 0)
         size->x = plane / size->y;
-    if (is_free && first_misfit(column, *size))
-        find_squarest(column, plane, size);
+    if (is_free)
+        find_even_grid(column, plane, size);
     return true;
-}
-
-static bool check_fit(const hc_column *column, hc_place size) {
-    if (column->shape.nb % size.b != 0)
-        return hc_fail_at(&column->object, "nbatch",
-                          "nbatch = %d cannot be divided by the batch width, %d", column->shape.nb,
-                          size.b);
-    const hc_layer *layer = first_misfit(column, size);
-    if (!layer)
-        return true;
-    hc_shape shape = layer->domain.shape;
-    if (shape.nx % size.x != 0)
-        return hc_fail_at(&layer->object, "nxScale",
-                          "its width, %d, cannot be divided among %d columns of ranks", shape.nx,
-                          size.x);
-    return hc_fail_at(&layer->object, "nyScale",
-                      "its height, %d, cannot be divided among %d rows of ranks", shape.ny, size.y);
 }
 
 static bool complete_cell(const char *key, const char *extent_name, int extent, int *cell) {
@@ -118,7 +128,7 @@ static bool complete_cell(const char *key, const char *extent_name, int extent, 
                    key, *cell, extent_name, extent);
 }
 
-bool hc_choose_layout(const hc_column *column, int ranks, hc_layout *layout) {
+bool hc_complete_layout(const hc_column *column, int ranks, hc_layout *layout) {
     hc_place *size = &layout->size, *cell = &layout->cell;
     if (!complete_size(column, ranks, size) ||
         !complete_cell("CheckpointCellNumColumns", "columns", size->x, &cell->x) ||
@@ -126,10 +136,19 @@ bool hc_choose_layout(const hc_column *column, int ranks, hc_layout *layout) {
         !complete_cell("CheckpointCellNumPlanes", "planes", size->z, &cell->z) ||
         !complete_cell("CheckpointCellBatchDimension", "batch width", size->b, &cell->b))
         return false;
-    if (!check_fit(column, *size))
-        return suggest_layouts(column, ranks);
+    if (column->shape.nb % size->b != 0)
+        return hc_fail_at(&column->object, "nbatch",
+                          "nbatch = %d cannot be divided by the batch width, %d; choose a divisor, "
+                          "and give the other ranks to -rows, -columns or -planes",
+                          column->shape.nb, size->b);
     if (hc_place_count(*size) < ranks)
-        hc_warn("%d of the %d ranks sit out: the grid is %d columns x %d rows x batch width %d",
-                ranks - hc_place_count(*size), ranks, size->x, size->y, size->b);
+        hc_warn("%d of the %d ranks sit out: the grid is %s", ranks - hc_place_count(*size), ranks,
+                in_words(*size).text);
     return true;
+}
+
+hc_path hc_layout_flags(hc_place size) {
+    hc_path planes = hc_path_format(" -planes %d", size.z);
+    return hc_path_format("-columns %d -rows %d%s -batchwidth %d", size.x, size.y,
+                          size.z > 1 ? planes.text : "", size.b);
 }

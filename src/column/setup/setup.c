@@ -2,6 +2,8 @@
 #include "column/interface/column.h"
 
 #include "column/interface/conn.h"
+#include "column/interface/shift.h"
+#include "column/setup/cuts.h"
 #include "column/step/divergence.h"
 #include "column/step/tiles.h"
 
@@ -24,15 +26,16 @@ static bool allocate_drives(hc_column *column) {
 
 bool hc_column_allocate(hc_column *column, int threads) {
     column->threads = threads;
-    HC_EACH (hc_layer, layer, column->layers)
-        layer->subdomain = hc_subdomain_of(&column->grid, layer->domain);
-    bool ok = hc_declare_number(&column->object, "_nextProgressTime", HC_FLOAT64,
-                                &column->next_progress, 0);
+    bool ok = hc_cut_layers(column) && hc_declare_number(&column->object, "_nextProgressTime",
+                                                         HC_FLOAT64, &column->next_progress, 0);
     // Trainers come last, since the others decide how their gradients are summed.
     for (int trainers = false; trainers <= true; trainers++)
         HC_EACH (hc_object, object, column->objects)
             if ((object->type->family == HC_TRAINER) == trainers)
                 ok = ok && allocate_object(object);
+    HC_EACH (const hc_layer, layer, column->layers)
+        HC_EACH (hc_conn, conn, layer->inputs)
+            ok = ok && (hc_plan_shift(conn) || hc_blame(&conn->object, NULL));
     return hc_agree(column->grid.all, ok && allocate_drives(column));
 }
 

@@ -1,6 +1,6 @@
 #include "column/step/tiles.h"
 
-#include "column/interface/conn.h"
+#include "column/interface/shift.h"
 
 #include <string.h>
 
@@ -23,6 +23,8 @@ static hc_tiling tiling_of(const hc_layer *layer) {
         all.sets_potential |= own.sets_potential;
         if (conn == layer->inputs.items[0])
             all.can_overwrite = own.can_overwrite && !hc_layer_type_of(layer)->separate_channels;
+        if (conn->shifted)
+            own.inner_rows = (hc_span){0, 0};
         if (conn->pre == layer->object.column->halo_in_flight)
             all.inner_rows = (hc_span){hc_max(all.inner_rows.first, own.inner_rows.first),
                                        hc_min(all.inner_rows.end, own.inner_rows.end)};
@@ -182,6 +184,7 @@ static void prepare(hc_layer *layer) {
     HC_EACH (hc_conn, conn, layer->inputs) {
         charge(&conn->object, 0);
         conn->object.cost.flop += hc_conn_flop(conn);
+        hc_shift_input(conn);
         if (hc_conn_type_of(conn)->prepare)
             hc_conn_type_of(conn)->prepare(conn);
     }
