@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "column/step/threads.h"
+#include "mpi/sums.h"
 
 #include <string.h>
 
@@ -58,6 +59,10 @@ static bool allocate_share(hc_optimizer *optimizer, hc_parameter *parameter) {
 bool hc_optimizer_allocate(hc_optimizer *optimizer, const hc_network *network) {
     hc_object *trainer = network->trainer;
     optimizer->column = trainer->column;
+    optimizer->squares =
+        hc_pool_alloc(&trainer->column->pool, trainer->column->threads, sizeof(hc_sum));
+    if (!optimizer->squares)
+        return false;
     for (int i = network->learned.count - 1; i >= 0; i--)
         if (!allocate_share(optimizer, network->learned.items[i]))
             return false;
@@ -110,6 +115,29 @@ static void collect(const hc_optimizer *optimizer, share *own) {
     own->gradient = own->accumulated;
 }
 
+static void add_squares(void *context, int64_t first, int64_t end, int thread) {
+    const update *job = context;
+    hc_shard part = values_of(job, first, end);
+    hc_sum sum = job->optimizer->squares[thread]; // which shares a cache line with the next
+    job->optimizer->column->kernels->add_terms(HC_SQUARES, part.count, 1,
+                                               job->own->gradient + part.first, NULL, &sum);
+    job->optimizer->squares[thread] = sum;
+}
+
+// Collective. Rank 0 answers for the gradients that all ranks have whole.
+static double gradient_norm(const hc_optimizer *optimizer) {
+    const hc_column *column = optimizer->column;
+    hc_sum *squares = optimizer->squares;
+    memset(squares, 0, (size_t)column->threads * sizeof *squares);
+    HC_EACH (const share, own, optimizer->shares)
+        if (own->parameter->sum || column->grid.all.rank == 0)
+            for_each_chunk(add_squares, &(update){optimizer, own});
+    for (int thread = 1; thread < column->threads; thread++)
+        hc_sum_merge(squares, &squares[thread]);
+    hc_reduce_sums(column->grid.all, squares, 1);
+    return sqrt(hc_sum_value(squares));
+}
+
 static hc_descent descent_of(const hc_optimizer *optimizer, double rate, double gain,
                              double decay) {
     hc_descent step = {.rate = (float)rate,
@@ -153,17 +181,25 @@ static void apply(const hc_optimizer *optimizer, const share *own, double rate, 
     hc_gather_parameter(parameter, values);
 }
 
+// Without clipping, a parameter is updated while the gradients of earlier layers still travel.
 void hc_optimizer_step(hc_optimizer *optimizer, double rate) {
     bool is_due = ++optimizer->accumulated >= optimizer->accumulation_steps;
+    bool clips = is_due && optimizer->greatest_norm > 0;
     double gain = 1.0 / optimizer->accumulated;
     optimizer->updates += is_due;
     HC_EACH (share, own, optimizer->shares) {
         collect(optimizer, own);
-        if (is_due)
+        if (is_due && !clips)
             apply(optimizer, own, rate, gain);
+    }
+    if (clips) {
+        gain *= fmin(1, optimizer->greatest_norm / (gain * gradient_norm(optimizer) + 1e-6));
+        HC_EACH (const share, own, optimizer->shares)
+            apply(optimizer, own, rate, gain);
+    }
+    HC_EACH (const share, own, optimizer->shares)
         if (own->parameter->is_partial && !optimizer->column->is_dry_run)
             hc_fill(own->parameter->gradient, own->shard.count, 0);
-    }
     if (is_due)
         optimizer->accumulated = 0;
 }

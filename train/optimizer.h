@@ -5,6 +5,7 @@
 #ifndef HC_TRAIN_OPTIMIZER_H
 #define HC_TRAIN_OPTIMIZER_H
 
+#include "base/sum.h"
 #include "train/network.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     hc_list shares; // what this rank has of each learned parameter, in the order of the gradients
     int64_t updates;
     int accumulated; // the steps since the last update
+    hc_sum *squares; // of the gradients, for each thread
 } hc_optimizer;
 
 extern const hc_param hc_optimizer_params[];

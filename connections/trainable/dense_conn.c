@@ -1,12 +1,24 @@
-// Every neuron of a layer to every neuron of a broadcast layer. All ranks hold all weights, and
-// each uses those of its own subdomain.
-#include "column/step/threads.h"
+// Every neuron of a layer to every neuron of a broadcast layer.
+//
+// The pre neurons are cut into stripes at fixed places. The ranks of a batch slice divide those,
+// and each then adds the sums of all stripes in their order. For the weights' gradient the whole
+// batch is one block: a rank fetches its share of the pre neurons from all elements, which is less
+// to send than a sum of the weights' size.
+#include "connections/trainable/dense_passes.h"
 #include "connections/trainable/trainable.h"
+#include "mpi/view.h"
+
+#include <string.h>
+
+enum { SHORTEST_STRIPE = 512, MOST_STRIPES = 64, NEURONS_AT_ONCE = 16 };
 
 typedef struct {
     hc_trainable base;
-    hc_tensor row_sums; // the post features for each row of the pre subdomain
-    double *totals;     // and for each batch element
+    int neurons, stripe, stripes;
+    float *stripe_sums;
+    hc_view *of_stripes;            // the pre layer's activity, for forward
+    hc_view *of_neurons, *of_batch; // that and the post layer's gradient, for backward-weights
+    hc_tensor scratch, transposed;
 } dense_conn;
 
 static const hc_param params[] = {
@@ -17,7 +29,7 @@ static const hc_param params[] = {
 
 static bool resolve(hc_object *object) {
     hc_trainable *self = (hc_trainable *)object;
-    const hc_conn *conn = (hc_conn *)object;
+    hc_conn *conn = (hc_conn *)object;
     hc_shape pre = conn->pre->domain.shape;
     if (!conn->post->domain.replicated)
         return hc_fail_at(object, "postLayerName", "its post layer %s needs broadcastFlag = true",
@@ -27,98 +39,166 @@ static bool resolve(hc_object *object) {
     for (int axis = 0; axis < HC_AXES; axis++)
         geometry->axis[axis] = hc_centred_axis(pre.extent[axis], 1, 1);
     self->weights.npy_shape = (hc_npy_shape){2, {hc_element_size(pre), geometry->channels}};
+    conn->joint = HC_ANY_CUTS;
     return hc_trainable_resolve(self);
+}
+
+static int64_t sums_in_a_stripe(const hc_conn *conn) {
+    return hc_shape_size(conn->post->subdomain.shape);
+}
+
+// The whole rows or slices that hold some neurons.
+static hc_box box_around(const hc_conn *conn, hc_span neurons) {
+    hc_box box = {.shape = conn->pre->domain.shape};
+    if (neurons.first >= neurons.end)
+        return (hc_box){0};
+    int64_t row = (int64_t)box.shape.nx * box.shape.nf;
+    hc_point last = hc_start_of_row(box, (neurons.end - 1) / row);
+    box.origin = hc_start_of_row(box, neurons.first / row);
+    box.shape.nz = last.z - box.origin.z + 1;
+    if (box.shape.nz == 1)
+        box.shape.ny = last.y - box.origin.y + 1;
+    else
+        box.origin.y = 0;
+    return box;
+}
+
+// A rank that has the whole pre layer takes all, and so needs no message.
+static hc_span stripes_of(const dense_conn *self, hc_place place) {
+    const hc_conn *conn = (const hc_conn *)self;
+    hc_place size = conn->object.column->grid.size;
+    int ranks = conn->pre->domain.replicated ? 1 : hc_places_in_a_slice(size);
+    int rank = hc_place_index(size, place) % ranks;
+    return (hc_span){(int)hc_shard_start(self->stripes, rank, ranks),
+                     (int)hc_shard_start(self->stripes, rank + 1, ranks)};
+}
+
+static hc_box stripes_wanted(const void *context, hc_place place) {
+    const dense_conn *self = context;
+    const hc_conn *conn = context;
+    hc_span stripes = stripes_of(self, place);
+    hc_box own = hc_share(conn->post->domain, conn->object.column->grid.size, place);
+    hc_box box = box_around(
+        conn, (hc_span){(int)hc_min64(self->neurons, (int64_t)stripes.first * self->stripe),
+                        (int)hc_min64(self->neurons, (int64_t)stripes.end * self->stripe)});
+    box.first_element = own.first_element;
+    box.shape.nb = own.shape.nb;
+    return box;
+}
+
+static hc_block_sum_shape one_block(const hc_conn *conn) {
+    hc_domain post = conn->post->domain;
+    return (hc_block_sum_shape){post, post.shape, ((const dense_conn *)conn)->neurons,
+                                post.shape.nf, NEURONS_AT_ONCE};
+}
+
+static hc_box neurons_wanted(const void *context, hc_place place) {
+    const hc_conn *conn = context;
+    hc_place size = conn->object.column->grid.size;
+    hc_block_sum_shape shape = one_block(conn);
+    return box_around(conn,
+                      hc_divide_filters(&shape, hc_place_index(size, place), hc_place_count(size)));
+}
+
+static hc_box batch_wanted(const void *context, hc_place place) {
+    const hc_conn *conn = context;
+    return hc_box_is_empty(neurons_wanted(conn, place))
+               ? (hc_box){0}
+               : (hc_box){.shape = conn->post->domain.shape};
+}
+
+static hc_view *create_view(const hc_conn *conn, const hc_layer *layer, hc_tensor layout,
+                            hc_holding *wants) {
+    hc_column *column = conn->object.column;
+    return hc_view_create(&column->pool, &column->grid, layer->domain, &layout, wants, conn);
+}
+
+static hc_view *view_pre(const hc_conn *conn, hc_holding *wants) {
+    const hc_layer *pre = conn->pre;
+    return create_view(conn, pre, hc_tensor_layout(pre->subdomain.shape, pre->halo), wants);
+}
+
+static bool allocate_learning(dense_conn *self) {
+    const hc_conn *conn = (hc_conn *)self;
+    self->of_neurons = view_pre(conn, neurons_wanted);
+    self->of_batch = create_view(conn, conn->post, hc_gradient_layout(conn->post), batch_wanted);
+    return self->of_neurons && self->of_batch &&
+           hc_sum_in_blocks(&self->base.weights, one_block(conn));
+}
+
+// Stripes are long enough for their sums to be few beside the pre neurons.
+static void choose_stripes(dense_conn *self, int features) {
+    int64_t least = hc_max64(hc_max64(SHORTEST_STRIPE, 4LL * features),
+                             hc_ceil_div(self->neurons, MOST_STRIPES));
+    self->stripe =
+        (int)hc_min64(self->neurons, (least + HC_MOST_DEPTH - 1) / HC_MOST_DEPTH * HC_MOST_DEPTH);
+    self->stripes = hc_ceil_div(self->neurons, self->stripe);
 }
 
 static bool allocate(hc_object *object) {
     dense_conn *self = (dense_conn *)object;
     const hc_conn *conn = (hc_conn *)object;
-    self->base.weights.is_partial = self->base.bias.is_partial = true;
     hc_column *column = object->column;
-    hc_shape sums = conn->pre->subdomain.shape;
-    sums.nx = 1;
-    sums.nf = conn->post->domain.shape.nf;
-    self->totals = hc_pool_alloc(&column->pool, (int64_t)sums.nb * sums.nf, sizeof *self->totals);
-    return self->totals && hc_trainable_allocate(&self->base) &&
-           hc_tensor_create(&self->row_sums, &column->pool, sums, (hc_point){.x = 0});
+    hc_shape post = conn->post->subdomain.shape;
+    self->neurons = (int)hc_element_size(conn->pre->domain.shape);
+    choose_stripes(self, post.nf);
+    self->stripe_sums =
+        hc_pool_alloc(&column->pool, self->stripes * sums_in_a_stripe(conn), sizeof(float));
+    self->of_stripes = view_pre(conn, stripes_wanted);
+    return self->stripe_sums && self->of_stripes && hc_trainable_allocate(&self->base) &&
+           hc_arrays_create(&self->scratch, &column->pool, column->threads, HC_DENSE_SCRATCH) &&
+           (!conn->pre->needs_gradient ||
+            hc_arrays_create(&self->transposed, &column->pool, post.nf, post.nb)) &&
+           (!self->base.weights.is_learned || allocate_learning(self));
 }
 
-// Where the weights of the first neuron of a row of the pre subdomain are.
-static int64_t weights_of_row(const hc_conn *conn, int z, int y) {
-    hc_shape whole = conn->pre->domain.shape;
-    hc_point origin = conn->pre->subdomain.origin;
-    return (((int64_t)(origin.z + z) * whole.ny + origin.y + y) * whole.nx + origin.x) * whole.nf *
-           conn->weights->patch_size;
-}
-
-static void sum_row(void *context, const hc_row *row) {
-    dense_conn *self = context;
-    const hc_conn *conn = context;
-    int64_t features = conn->weights->patch_size;
-    const float *weights = hc_weights_read(conn->weights, 0) + weights_of_row(conn, row->z, row->y);
-    float *sums = hc_writable_row_in(&self->row_sums, row);
-    hc_fill(sums, features, 0);
-    for (int64_t i = 0; i < row->count; i++)
-        row->kernels->add_scaled(features, row->previous[i], weights + i * features, sums);
+static hc_dense_pass pass_over(const dense_conn *self, hc_view *view, float scale) {
+    const hc_conn *conn = (const hc_conn *)self;
+    return (hc_dense_pass){conn, &self->scratch, hc_view_fill(view, hc_published(conn->pre, 0)),
+                           hc_view_box(view), scale};
 }
 
 static void prepare(hc_conn *conn) {
     dense_conn *self = (dense_conn *)conn;
-    const hc_column *column = conn->object.column;
-    hc_shape shape = self->row_sums.shape;
-    hc_for_each_row(conn->pre, sum_row, self);
-    hc_reduce_vectors(&column->grid, conn->pre->domain, hc_tensor_read(&self->row_sums),
-                      (int64_t)shape.nz * shape.ny, shape.nf, self->totals);
+    const hc_grid *grid = &conn->object.column->grid;
+    int64_t count = self->stripes * sums_in_a_stripe(conn);
+    hc_comm sharers = conn->pre->domain.replicated ? hc_comm_serial() : grid->slice;
+    if (hc_has_peers(sharers))
+        memset(self->stripe_sums, 0, (size_t)count * sizeof(float));
+    hc_dense_forward(pass_over(self, self->of_stripes, 1), self->stripe, stripes_of(self, grid->at),
+                     self->stripe_sums);
+    hc_count_reduction(sharers, count, sizeof(float));
+    hc_or_bytes(sharers, self->stripe_sums, (size_t)count * sizeof(float));
 }
 
 static void deliver(const hc_conn *conn, const hc_delivery *order) {
     const dense_conn *self = (const dense_conn *)conn;
-    int64_t features = conn->weights->patch_size;
+    int64_t features = conn->weights->patch_size, stride = sums_in_a_stripe(conn);
     const float *bias = hc_weights_read(&self->base.bias.values, 0);
-    for (int64_t f = 0; f < features; f++)
-        order->post.values[f] +=
-            order->scale * (float)(self->totals[order->element * features + f] + bias[f]);
-}
-
-// Threads take whole pre neurons, each with all batch elements.
-static void backpropagate_neurons(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    const hc_backward *job = context;
-    const hc_conn *conn = job->conn;
-    const hc_column *column = conn->object.column;
-    const hc_tensor *input = hc_published(conn->pre, 0);
-    hc_shape subdomain = input->shape;
-    int64_t features = conn->weights->patch_size, length = (int64_t)subdomain.nx * subdomain.nf;
-    float *gradient = hc_counts_in_sums(&column->grid, conn->pre->domain)
-                          ? hc_gradient_of(&((hc_trainable *)job->conn)->weights)
-                          : NULL;
-    for (int64_t neuron = first; neuron < end; neuron++) {
-        int z = (int)(neuron / length / subdomain.ny), y = (int)(neuron / length % subdomain.ny);
-        int64_t own = weights_of_row(conn, z, y) + neuron % length * features;
-        for (int b = 0; b < subdomain.nb; b++) {
-            const float *post = hc_tensor_read(job->post) + b * job->post->stride_b;
-            int64_t at = hc_tensor_offset(input, b, z, y, 0) + neuron % length;
-            if (gradient)
-                column->kernels->add_scaled(features, job->scale * hc_tensor_read(input)[at], post,
-                                            gradient + own);
-            if (job->pre)
-                hc_tensor_write(job->pre)[at] +=
-                    job->scale *
-                    column->kernels->dot(features, hc_weights_read(conn->weights, 0) + own, post);
-        }
+    const float *sums = self->stripe_sums + order->element * features;
+    for (int64_t f = 0; f < features; f++) {
+        double total = bias[f];
+        for (int stripe = 0; stripe < self->stripes; stripe++)
+            total += sums[stripe * stride + f];
+        order->post.values[f] += order->scale * (float)total;
     }
 }
 
 static void backpropagate(hc_backward *job) {
-    const hc_conn *conn = job->conn;
-    hc_parallel_for(conn->object.column, hc_element_size(conn->pre->subdomain.shape),
-                    backpropagate_neurons, job);
-    const hc_column *column = conn->object.column;
-    float *bias = hc_gradient_of(&((hc_trainable *)job->conn)->bias);
-    if (bias && hc_counts_in_sums(&column->grid, conn->post->domain))
-        for (int b = 0; b < job->post->shape.nb; b++)
-            column->kernels->add_scaled(job->post->shape.nf, job->scale, hc_array_at(job->post, b),
-                                        bias);
+    dense_conn *self = (dense_conn *)job->conn;
+    if (self->base.weights.sum) {
+        hc_dense_pass pass = pass_over(self, self->of_neurons, job->scale);
+        hc_tensor post = hc_view_fill(self->of_batch, job->post);
+        int count;
+        const hc_term *term = hc_block_sum_terms(self->base.weights.sum, &count);
+        if (count > 0)
+            hc_dense_backward_weights(pass, &post, term);
+    }
+    hc_find_bias_gradient(&self->base, job);
+    if (job->pre)
+        hc_dense_backward_data((hc_dense_pass){job->conn, &self->scratch, *job->pre,
+                                               job->conn->pre->subdomain, job->scale},
+                               job->post, &self->transposed, job->overwrites);
 }
 
 const hc_conn_type hc_dense_conn = {
@@ -128,4 +208,5 @@ const hc_conn_type hc_dense_conn = {
     .prepare = prepare,
     .deliver = deliver,
     .backpropagate = backpropagate,
+    .gathers = true,
 };

@@ -2,9 +2,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "column/step/threads.h"
 #include "connections/init/init.h"
 #include "io/checkpoint/origins.h"
 #include "io/weights/file.h"
+#include "mpi/sums.h"
 
 #include <limits.h>
 
@@ -42,8 +44,45 @@ bool hc_trainable_resolve(hc_trainable *self) {
 // Without useBias the bias is there all the same, as zeros that nothing changes.
 bool hc_trainable_allocate(hc_trainable *self) {
     hc_conn *conn = &self->base.conn;
+    hc_column *column = conn->object.column;
+    if (self->bias.is_learned &&
+        !(self->bias_sums =
+              hc_pool_alloc(&column->pool, (int64_t)column->threads * conn->post->domain.shape.nf,
+                            sizeof(hc_sum))))
+        return false;
     return hc_conn_add_output(conn, "", conn->weights) && hc_allocate_parameters(&conn->object) &&
-           (self->has_bias || hc_weights_allocate(&self->bias.values, &conn->object.column->pool));
+           (self->has_bias || hc_weights_allocate(&self->bias.values, &column->pool));
+}
+
+// Rows without gaps between them are taken as one, since the kernel wants long runs.
+static void sum_rows(void *context, int64_t first, int64_t end, int thread) {
+    const hc_backward *job = context;
+    hc_shape shape = job->post->shape;
+    int64_t rows = job->post->stride_b == hc_element_size(shape) ? end - first : 1;
+    hc_sum *sums = ((hc_trainable *)job->conn)->bias_sums + (int64_t)thread * shape.nf;
+    for (; first < end; first += rows)
+        job->conn->object.column->kernels->add_terms(
+            HC_VALUES, rows * shape.nx * shape.nf, shape.nf,
+            hc_read_at(
+                job->post, (int)(first / shape.ny / shape.nz),
+                hc_start_of_row((hc_box){.shape = shape}, first % ((int64_t)shape.nz * shape.ny))),
+            NULL, sums);
+}
+
+void hc_find_bias_gradient(hc_trainable *self, const hc_backward *job) {
+    const hc_column *column = job->conn->object.column;
+    int64_t features = job->conn->post->domain.shape.nf, count = column->threads * features;
+    hc_sum *sums = self->bias_sums;
+    if (!sums)
+        return;
+    memset(sums, 0, (size_t)count * sizeof *sums);
+    if (hc_counts_in_sums(&column->grid, job->conn->post->domain))
+        hc_parallel_for(column, hc_row_count(job->post->shape), sum_rows, (void *)job);
+    for (int64_t i = features; i < count; i++)
+        hc_sum_merge(&sums[i % features], &sums[i]);
+    hc_reduce_sums(column->grid.all, sums, features);
+    for (int64_t f = 0; f < features; f++)
+        hc_gradient_of(&self->bias)[f] = job->scale * (float)hc_sum_value(&sums[f]);
 }
 
 static bool load(hc_conn *conn, hc_parameter *parameter, const char *param, const char *file) {

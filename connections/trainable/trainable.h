@@ -2,6 +2,7 @@
 #ifndef HC_CONNECTIONS_TRAINABLE_TRAINABLE_H
 #define HC_CONNECTIONS_TRAINABLE_TRAINABLE_H
 
+#include "base/sum.h"
 #include "connections/weighted.h"
 #include "io/weights/parameter.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const char *bias_file;
     hc_method *initializer;
     hc_parameter weights, bias;
+    hc_sum *bias_sums; // a post feature's for each thread, if the bias is learned
 } hc_trainable;
 
 // A type's own parameters stand between hc_conn_head_params and these.
@@ -20,5 +22,7 @@ extern const hc_param hc_trainable_tail_params[];
 bool hc_trainable_resolve(hc_trainable *self);
 bool hc_trainable_allocate(hc_trainable *self);
 bool hc_trainable_initialize(hc_object *object);
+// In the backward pass. Collective.
+void hc_find_bias_gradient(hc_trainable *self, const hc_backward *job);
 
 #endif

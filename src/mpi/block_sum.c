@@ -83,6 +83,11 @@ hc_shard hc_shard_of(int64_t count, int rank, int ranks) {
     return part_of(count, LINE, rank, ranks);
 }
 
+hc_span hc_divide_filters(const hc_block_sum_shape *shape, int index, int sharers) {
+    hc_shard rows = part_of(shape->filters, shape->filter_multiple, index, sharers);
+    return (hc_span){(int)rows.first, (int)(rows.first + rows.count)};
+}
+
 void hc_gather_shards(hc_comm comm, float *values, int64_t count) {
     hc_count_reduction(comm, count, sizeof *values);
     if (!hc_has_peers(comm))
@@ -175,12 +180,12 @@ static int64_t plan_delivery(planner *p, hc_box box, int count) {
     hc_block_sum *sum = p->sum;
     int64_t place = -1, own = 0;
     for (int i = 0; i < count; i++) {
-        hc_shard rows = part_of(p->shape->filters, p->shape->filter_multiple, i, count);
-        hc_shard held = {rows.first * p->shape->width, rows.count * p->shape->width};
+        hc_span rows = hc_divide_filters(p->shape, i, count);
+        hc_shard held = {rows.first * p->shape->width, (rows.end - rows.first) * p->shape->width};
         hc_shard part = overlap(held, sum->shard);
-        bool is_own = p->ranks[i] == sum->comm.rank && rows.count > 0;
+        bool is_own = p->ranks[i] == sum->comm.rank && held.count > 0;
         if (is_own) {
-            own = plan_own(p, box, (hc_span){(int)rows.first, (int)(rows.first + rows.count)});
+            own = plan_own(p, box, rows);
             plan_sends(p, held, own);
             own += part.first - held.first;
         }

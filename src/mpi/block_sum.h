@@ -28,6 +28,9 @@ hc_shape hc_choose_block(hc_shape layer, hc_point multiple, int64_t least);
 // The box of all blocks that overlap the subdomain of the rank at `place`: what its terms cover.
 hc_box hc_blocks_of_rank(const hc_block_sum_shape *shape, const hc_grid *grid, hc_place place);
 
+// The filters of one of the ranks that share a block. Where all ranks do, `index` is the rank.
+hc_span hc_divide_filters(const hc_block_sum_shape *shape, int index, int sharers);
+
 // The part of `count` values that a rank of the group owns.
 typedef struct {
     int64_t first, count;

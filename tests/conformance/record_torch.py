@@ -218,19 +218,32 @@ class Twin:
         betas = (s.get("beta1", 0.9), s.get("beta2", 0.999))
         return adam(groups, s["learningRate"], betas, s.get("epsilon", 1e-8))
 
+    def scheduler(self, optimizer):
+        s, schedulers = self.trainer, torch.optim.lr_scheduler
+        kind, steps = s.get("schedule"), s.get("scheduleSteps", self.network["column"]["stopTime"])
+        if kind == "cosine":
+            return schedulers.CosineAnnealingLR(optimizer, steps, s.get("finalRate", 0))
+        if kind == "polynomial":
+            return schedulers.PolynomialLR(optimizer, steps, s.get("decayPower", 1))
+        return schedulers.ConstantLR(optimizer, 1)
+
     def run(self):
-        optimizer, log = None, []
+        optimizer, log, together = None, [], self.trainer.get("accumulationSteps", 1)
         while self.step < self.network["column"]["stopTime"]:
             output, target = self.forward()
             loss, error = self.loss(output, target)
             log.append((loss.item(), error.item()))
-            optimizer = optimizer or self.optimizer()
-            optimizer.zero_grad()
-            loss.backward()
-            if limit := self.trainer.get("maxGradientNorm"):
-                torch.nn.utils.clip_grad_norm_(self.parameters.values(), limit)
-            optimizer.step()
+            if not optimizer:
+                optimizer = self.optimizer()
+                scheduler = self.scheduler(optimizer)
+            (loss / together).backward()
             self.step += 1
+            if self.step % together == 0:
+                if limit := self.trainer.get("maxGradientNorm"):
+                    torch.nn.utils.clip_grad_norm_(self.parameters.values(), limit)
+                optimizer.step()
+                optimizer.zero_grad()
+            scheduler.step()
         last = output.movedim(1, -1).flatten()
         results = {"log": torch.tensor(log), "output": last, **self.parameters}
         return {name: values.detach().float().numpy() for name, values in results.items()}
