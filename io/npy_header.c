@@ -23,15 +23,20 @@ static const char *value_of(const char *dictionary, const char *key) {
     return *at == ':' ? skip_spaces(at + 1) : "";
 }
 
-static bool parse_type(hc_npy_reader *reader, const char *text) {
+const char *hc_npy_type_code(hc_data_type type) {
     static const char *const codes[HC_DATA_TYPES] = {
         [HC_I8] = "i1",  [HC_U8] = "u1",  [HC_I16] = "i2", [HC_U16] = "u2",
         [HC_I32] = "i4", [HC_U32] = "u4", [HC_I64] = "i8", [HC_U64] = "u8",
         [HC_F16] = "f2", [HC_F32] = "f4", [HC_F64] = "f8"};
+    return codes[type];
+}
+
+static bool parse_type(hc_npy_reader *reader, const char *text) {
     if (strspn(text, "'\"") == 1 && strspn(text + 1, "<>|=") == 1)
         for (int type = 0; type < HC_DATA_TYPES; type++) {
             bool is_bool = type == HC_U8 && hc_starts_with(text + 2, "b1"); // a byte of 0 or 1
-            if ((is_bool || hc_starts_with(text + 2, codes[type])) && text[4] == text[0]) {
+            if ((is_bool || hc_starts_with(text + 2, hc_npy_type_code((hc_data_type)type))) &&
+                text[4] == text[0]) {
                 reader->type = (hc_data_type)type;
                 reader->big_endian = text[1] == '>';
                 return true;
@@ -39,7 +44,7 @@ static bool parse_type(hc_npy_reader *reader, const char *text) {
         }
     return hc_fail(
         "%s has the data type %.*s; it must hold integers, float16, float32, float64 or bool",
-        reader->file.path.text, hc_min(40, (int)strcspn(text, ",}")), text);
+        reader->content.file.path.text, hc_min(40, (int)strcspn(text, ",}")), text);
 }
 
 static bool parse_shape(hc_npy_shape *shape, const char *text) {
@@ -61,15 +66,16 @@ static bool parse_dictionary(hc_npy_reader *reader, const char *text) {
     reader->fortran_order = hc_starts_with(order, "True");
     if (!*type || !(reader->fortran_order || hc_starts_with(order, "False")) ||
         !parse_shape(&reader->shape, value_of(text, "shape")))
-        return hc_fail("%s has a damaged header, or more than %d axes", reader->file.path.text,
-                       HC_NPY_MOST_AXES);
+        return hc_fail("%s has a damaged header, or more than %d axes",
+                       reader->content.file.path.text, HC_NPY_MOST_AXES);
     return parse_type(reader, type);
 }
 
 static bool read_dictionary(hc_npy_reader *reader, hc_buffer *text) {
-    const hc_file *file = &reader->file;
+    hc_content *content = &reader->content;
+    const hc_file *file = &content->file;
     unsigned char prefix[LONGEST_PREFIX] = {0};
-    if (!hc_file_read(file, 0, prefix, (size_t)hc_min64(file->size, sizeof prefix)))
+    if (!hc_content_read(content, 0, prefix, (size_t)hc_min64(content->size, sizeof prefix)))
         return false;
     if (memcmp(prefix, "\x93NUMPY", MAGIC_SIZE) != 0)
         return hc_fail("%s is not a .npy file", file->path.text);
@@ -79,15 +85,15 @@ static bool read_dictionary(hc_npy_reader *reader, hc_buffer *text) {
                        file->path.text, version);
     uint32_t length = 0;
     memcpy(&length, prefix + LENGTH_AT, (size_t)length_size);
-    if (length > hc_min64(HC_LONGEST_NPY_HEADER, file->size))
+    if (length > hc_min64(HC_LONGEST_NPY_HEADER, content->size))
         return hc_fail("%s has a damaged header", file->path.text);
     reader->data_start = LENGTH_AT + length_size + (int64_t)length;
     return hc_buffer_resize(text, length, 1) &&
-           hc_file_read(file, LENGTH_AT + length_size, text->data, length);
+           hc_content_read(content, LENGTH_AT + length_size, text->data, length);
 }
 
-static bool check_length(const hc_npy_reader *reader) {
-    int64_t promised = hc_data_size(reader->type), held = reader->file.size - reader->data_start;
+bool hc_npy_check_length(const hc_npy_reader *reader) {
+    int64_t promised = hc_data_size(reader->type), held = reader->content.size - reader->data_start;
     int64_t extent = promised; // in which an empty axis does not hide the others
     for (int axis = 0; axis < reader->shape.axes; axis++) {
         promised = hc_product(promised, reader->shape.size[axis]);
@@ -95,20 +101,25 @@ static bool check_length(const hc_npy_reader *reader) {
     }
     if (extent == INT64_MAX)
         return hc_fail("%s has a damaged header: no file can have its shape",
-                       reader->file.path.text);
+                       reader->content.file.path.text);
     return held >= promised ||
            hc_fail("%s has been cut short: its header promises %lld bytes, but it holds %lld",
-                   reader->file.path.text, (long long)promised, (long long)held);
+                   reader->content.file.path.text, (long long)promised, (long long)held);
+}
+
+bool hc_npy_read_header(hc_npy_reader *reader) {
+    HC_SCOPED(hc_buffer) text = {0};
+    return read_dictionary(reader, &text) && parse_dictionary(reader, hc_buffer_text(&text)) &&
+           hc_npy_check_length(reader);
 }
 
 bool hc_npy_open(hc_npy_reader *reader, const char *path) {
     *reader = (hc_npy_reader){0};
-    HC_SCOPED(hc_buffer) text = {0};
-    return hc_file_open(&reader->file, path, HC_FILE_READ) && read_dictionary(reader, &text) &&
-           parse_dictionary(reader, hc_buffer_text(&text)) && check_length(reader);
+    return hc_content_open(&reader->content, path) && hc_npy_read_header(reader);
 }
 
 void hc_npy_close(hc_npy_reader *reader) {
-    hc_file_close(&reader->file);
+    hc_content_close(&reader->content);
     hc_buffer_free(&reader->chunk);
+    hc_buffer_free(&reader->reversed);
 }

@@ -18,32 +18,69 @@ static float from_half(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
-#define CONVERTER(name, stored, to_float)                                                          \
-    static void name(const char *restrict bytes, int64_t count, float *restrict values) {          \
+// X(type, the C type that stores it, the value of a stored `number`)
+#define EACH_TYPE(X)                                                                               \
+    X(HC_I8, int8_t, number)                                                                       \
+    X(HC_U8, uint8_t, number)                                                                      \
+    X(HC_I16, int16_t, number)                                                                     \
+    X(HC_U16, uint16_t, number)                                                                    \
+    X(HC_I32, int32_t, number)                                                                     \
+    X(HC_U32, uint32_t, number)                                                                    \
+    X(HC_I64, int64_t, number)                                                                     \
+    X(HC_U64, uint64_t, number)                                                                    \
+    X(HC_F16, uint16_t, from_half(number))                                                         \
+    X(HC_F32, float, number)                                                                       \
+    X(HC_F64, double, number)
+
+#define DEFINE(type, stored, value)                                                                \
+    static void convert_##type(const char *restrict bytes, int64_t count,                          \
+                               float *restrict values) {                                           \
         for (int64_t i = 0; i < count; i++) {                                                      \
             stored number;                                                                         \
             memcpy(&number, bytes + i * (int64_t)sizeof number, sizeof number);                    \
-            values[i] = (float)(to_float);                                                         \
+            values[i] = (float)(value);                                                            \
         }                                                                                          \
+    }                                                                                              \
+    static double load_##type(const char *bytes, int64_t index) {                                  \
+        stored number;                                                                             \
+        memcpy(&number, bytes + index * (int64_t)sizeof number, sizeof number);                    \
+        return (double)(value);                                                                    \
+    }                                                                                              \
+    static void store_##type(double given, void *bytes) {                                          \
+        stored number = (stored)given;                                                             \
+        memcpy(bytes, &number, sizeof number);                                                     \
     }
+EACH_TYPE(DEFINE)
 
-CONVERTER(convert_i8, int8_t, number)
-CONVERTER(convert_u8, uint8_t, number)
-CONVERTER(convert_i16, int16_t, number)
-CONVERTER(convert_u16, uint16_t, number)
-CONVERTER(convert_i32, int32_t, number)
-CONVERTER(convert_u32, uint32_t, number)
-CONVERTER(convert_i64, int64_t, number)
-CONVERTER(convert_u64, uint64_t, number)
-CONVERTER(convert_f16, uint16_t, from_half(number))
-CONVERTER(convert_f32, float, number)
-CONVERTER(convert_f64, double, number)
+#define ENTRY(type, stored, value) [type] = {convert_##type, load_##type, store_##type},
+static const struct {
+    void (*convert)(const char *, int64_t, float *);
+    double (*load)(const char *, int64_t);
+    void (*store)(double, void *);
+} types[HC_DATA_TYPES] = {EACH_TYPE(ENTRY)};
 
 void hc_numbers_to_floats(hc_numbers numbers, int64_t first, int64_t count, float *values) {
-    static void (*const converters[HC_DATA_TYPES])(const char *, int64_t, float *) = {
-        [HC_I8] = convert_i8,   [HC_U8] = convert_u8,   [HC_I16] = convert_i16,
-        [HC_U16] = convert_u16, [HC_I32] = convert_i32, [HC_U32] = convert_u32,
-        [HC_I64] = convert_i64, [HC_U64] = convert_u64, [HC_F16] = convert_f16,
-        [HC_F32] = convert_f32, [HC_F64] = convert_f64};
-    converters[numbers.type](numbers.bytes + first * hc_data_size(numbers.type), count, values);
+    types[numbers.type].convert(numbers.bytes + first * hc_data_size(numbers.type), count, values);
+}
+
+double hc_number_at(hc_numbers numbers, int64_t index) {
+    return types[numbers.type].load(numbers.bytes, index);
+}
+
+void hc_numbers_scale(hc_numbers numbers, double slope, double intercept, float *values) {
+    for (int64_t i = 0; i < numbers.count; i++)
+        values[i] = (float)(hc_number_at(numbers, i) * slope + intercept);
+}
+
+void hc_number_store(hc_data_type type, double value, void *bytes) {
+    types[type].store(value, bytes);
+}
+
+void hc_swap_bytes(char *bytes, int64_t count, int size) {
+    for (char *number = bytes; number < bytes + count * size; number += size)
+        for (int low = 0, high = size - 1; low < high; low++, high--) {
+            char held = number[low];
+            number[low] = number[high];
+            number[high] = held;
+        }
 }

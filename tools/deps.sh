@@ -57,6 +57,7 @@ missing_for_build() {
     compiles "$cc" jpeglib.h || echo libjpeg-dev
     has_lua "$cc" || echo liblua5.4-dev
     compiles "$cc" libdeflate.h || echo libdeflate-dev
+    compiles "$cc ${HDF5_FLAGS:-$(pkg-config --cflags hdf5 2>/dev/null)}" hdf5.h || echo libhdf5-dev
     has pkg-config || echo pkg-config
     compiles "$cc" cmocka.h || echo libcmocka-dev
     "$PYTHON" -c 'import lzma' 2>/dev/null || echo python3

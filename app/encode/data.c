@@ -2,11 +2,14 @@
 
 enum { COLOURS = 3, MOST_CHANNELS = 4 };
 
-static bool peek_array(hc_data *data, const char *path) {
-    hc_npy_reader npy;
-    bool ok = hc_npy_open(&npy, hc_path_expand(path).text);
-    data->array = npy.shape;
-    hc_npy_close(&npy);
+static bool peek_array(hc_data *data, const hc_format *format, const char *path) {
+    hc_path place = hc_path_expand(path);
+    if (!format->open_array || !hc_format_takes(format, place.text) || hc_is_folder(place.text))
+        return true;
+    hc_array_file array = {0};
+    bool ok = format->open_array(&array, place.text, data->selection.key);
+    data->array = array.is_volume ? (hc_npy_shape){0} : array.stored.shape;
+    hc_array_close(&array);
     return ok;
 }
 
@@ -14,12 +17,14 @@ static bool peek_array(hc_data *data, const char *path) {
 static void recognise_single_sample(hc_data *data, hc_shape atom) {
     hc_npy_shape array = data->array;
     int sides = atom.nz > 1 ? 3 : 2;
-    bool has_features = array.axes > 0 && array.size[array.axes - 1] == atom.nf;
+    bool is_first = data->selection.channels_first;
+    bool has_features = array.axes > 0 && array.size[is_first ? 0 : array.axes - 1] == atom.nf;
     if ((atom.nz == 1 && atom.ny == 1) || array.axes - has_features != sides)
         return;
     data->selection.shape = (hc_shape){.nb = 1, .nz = 1, .nf = atom.nf};
     for (int a = 0; a < sides; a++)
-        data->selection.shape.extent[HC_AXES - sides + a] = (int)hc_min64(array.size[a], INT32_MAX);
+        data->selection.shape.extent[HC_AXES - sides + a] =
+            (int)hc_min64(array.size[a + (is_first && has_features)], INT32_MAX);
 }
 
 static bool open_source(hc_data *data, const hc_format *format, const char *path) {
@@ -36,20 +41,25 @@ static bool open_source(hc_data *data, const hc_format *format, const char *path
 }
 
 static const hc_format *begin(hc_data *data, const char *path, int features) {
-    data->selection = (hc_selection){.shape.nf = features, .string_type = HC_NO_DATA_TYPE};
+    data->selection.shape = (hc_shape){.nf = features};
+    data->selection.string_type = HC_NO_DATA_TYPE;
     if (!hc_exists(hc_path_expand(path).text)) {
         hc_error_set("%s does not exist", path);
         return NULL;
     }
     const hc_format *format = hc_format_of(path);
-    return format != &hc_npy_format || peek_array(data, path) ? format : NULL;
+    if (format && !format->open_array && (data->selection.key || data->selection.channels_first)) {
+        hc_error_set("%s holds no arrays; leave out --key and --channels-first", path);
+        return NULL;
+    }
+    return format && peek_array(data, format, path) ? format : NULL;
 }
 
 bool hc_data_open(hc_data *data, const char *path, hc_shape atom, bool is_exact) {
     const hc_format *format = begin(data, path, atom.nf);
     if (is_exact)
         data->selection.shape = atom;
-    else if (format == &hc_npy_format)
+    else if (data->array.axes > 0)
         recognise_single_sample(data, atom);
     return format && open_source(data, format, path);
 }

@@ -8,8 +8,10 @@
 typedef struct {
     hc_source source; // all zeros while none is open
     hc_selection selection;
-    hc_npy_shape array; // as a .npy file states it; has no axes for other formats
+    hc_npy_shape array; // as one .npy, .npz or HDF5 file states it; otherwise it has no axes
 } hc_data;
+
+// Before opening, set the selection's key and channels_first.
 
 // Opens samples with the features of the `atom`. With `is_exact` they must have its whole shape, if
 // the format can tell. Close it even if this fails.

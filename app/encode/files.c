@@ -17,6 +17,16 @@ typedef struct {
     hc_outputs outputs;
 } job;
 
+static bool share_numbers(job *j, hc_array *numbers) {
+    hc_comm comm = j->pass.comm;
+    if (comm.rank > 0)
+        numbers->values = hc_pool_alloc(&j->pool, numbers->count, sizeof(double));
+    if (!hc_agree(comm, true))
+        return false;
+    hc_broadcast(comm, numbers->values, (size_t)numbers->count * sizeof(double));
+    return true;
+}
+
 // Rank 0 alone reads it, since a run may store a newer one at any moment.
 static bool share_dictionary(job *j) {
     hc_comm comm = j->pass.comm;
@@ -32,6 +42,9 @@ static bool share_dictionary(job *j) {
     if (!hc_agree(comm, true))
         return false;
     hc_broadcast(comm, (float *)dictionary->atoms, (size_t)count * sizeof(float));
+    if (!share_numbers(j, &dictionary->preprocessing.means) ||
+        !share_numbers(j, &dictionary->preprocessing.deviations))
+        return false;
     j->pass.dictionary = *dictionary;
     return true;
 }
@@ -110,6 +123,11 @@ static bool open_inputs(job *j) {
     hc_encoding_pass *pass = &j->pass;
     const hc_dictionary *dictionary = &pass->dictionary;
     const char *masks = j->request->masks;
+    pass->data.selection =
+        (hc_selection){.key = j->request->key, .channels_first = j->request->channels_first};
+    pass->references.selection.channels_first = pass->masks.selection.channels_first =
+        j->request->channels_first;
+    pass->references.selection.key = j->request->references ? NULL : j->request->key;
     return hc_agree(pass->comm,
                     hc_data_open(&pass->data, j->request->data,
                                  hc_patch_shape(&dictionary->geometry), dictionary->is_matrix)) &&

@@ -54,7 +54,7 @@ static bool interpret(hc_npy_reader *npy, int *count, hc_shape *patch) {
     if (!fits)
         return hc_fail("%s is no dictionary, whose shape is (atoms, features), (atoms, ny, nx) or "
                        "(atoms, [nz,] ny, nx, features)",
-                       npy->file.path.text);
+                       npy->content.file.path.text);
     *count = (int)shape.size[skipped];
     *patch = hc_npy_trailing_shape(shape, axes);
     return hc_npy_match_shape(

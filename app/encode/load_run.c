@@ -138,7 +138,15 @@ static scaled_layer take_solver(const candidate *chosen, hc_dictionary *dictiona
     return (scaled_layer){chosen->reads, 1};
 }
 
-static void take_settings(const candidate *chosen, hc_dictionary *dictionary) {
+// The column goes before the dictionary does.
+static void keep_numbers(hc_pool *pool, hc_array *numbers) {
+    double *kept = hc_pool_alloc(pool, numbers->count, sizeof *kept);
+    for (int i = 0; kept && i < numbers->count; i++)
+        kept[i] = numbers->values[i];
+    numbers->values = kept;
+}
+
+static void take_settings(const candidate *chosen, hc_pool *pool, hc_dictionary *dictionary) {
     scaled_layer source =
         trace_back((hc_problem_of(chosen->code) ? take_solver : take_lca)(chosen, dictionary));
     const hc_layer *layer = source.layer;
@@ -151,6 +159,8 @@ static void take_settings(const candidate *chosen, hc_dictionary *dictionary) {
     }
     dictionary->transform = input->transform;
     dictionary->preprocessing = input->preprocessing;
+    keep_numbers(pool, &dictionary->preprocessing.means);
+    keep_numbers(pool, &dictionary->preprocessing.deviations);
     if (hc_number_of(&layer->object, "autoResizeFlag", 0) != 0)
         hc_info("The run resized its pictures to %d x %d; these keep their own sizes.",
                 layer->domain.shape.nx, layer->domain.shape.ny);
@@ -181,7 +191,7 @@ static bool load_chosen(const char *folder, const candidate *chosen, hc_loaded_d
         return false;
     hc_info("Dictionary: %s of %s at t = %.15g, from %s", chosen->owner->object.name,
             chosen->code->object.name, latest.time, loaded->file.text);
-    take_settings(chosen, &loaded->dictionary);
+    take_settings(chosen, loaded->pool, &loaded->dictionary);
     return true;
 }
 

@@ -2,18 +2,13 @@
 #include "app/encode/npz.h"
 
 #include "base/error.h"
+#include "io/arrays/zip.h"
 #include "io/crc.h"
 
 #include <string.h>
 
 enum {
-    LOCAL_HEADER = 0x04034b50,
-    CENTRAL_HEADER = 0x02014b50,
-    ZIP64_END = 0x06064b50,
-    ZIP64_LOCATOR = 0x07064b50,
-    END = 0x06054b50,
     ZIP64_VERSION = 45,
-    ZIP64_FIELD = 1,
     FIRST_DAY = 0x21, // 1 January 1980, so that equal arrays give equal files
     CRC_OFFSET = 14,  // in a local header
 };
@@ -36,7 +31,7 @@ static void put_description(hc_buffer *record, const char *name, uint32_t crc, i
 
 static void put_name_and_sizes(hc_buffer *record, const char *name, int64_t size, int extra) {
     hc_buffer_append(record, name, strlen(name));
-    put(record, ZIP64_FIELD, 2);
+    put(record, HC_ZIP64_FIELD, 2);
     put(record, extra - 4, 2);
     put(record, size, 8);
     put(record, size, 8);
@@ -67,7 +62,7 @@ static void write_member(hc_writer *writer, const hc_npz_member *member, hc_buff
     hc_npy_header header = hc_npy_header_for(member->type, member->shape);
     int64_t start = writer->length, size = (int64_t)sizeof header + member->size;
     hc_buffer local = {0};
-    put(&local, LOCAL_HEADER, 4);
+    put(&local, HC_ZIP_LOCAL_HEADER, 4);
     put_description(&local, member->name, 0, LOCAL_EXTRA);
     put_name_and_sizes(&local, member->name, size, LOCAL_EXTRA);
     hc_write(writer, local.data, local.size);
@@ -75,7 +70,7 @@ static void write_member(hc_writer *writer, const hc_npz_member *member, hc_buff
     uint32_t crc = write_values(writer, write_summed(writer, 0, &header, sizeof header), member);
     hc_rewrite(writer, start + CRC_OFFSET, &crc, sizeof crc);
 
-    put(directory, CENTRAL_HEADER, 4);
+    put(directory, HC_ZIP_CENTRAL_HEADER, 4);
     put(directory, ZIP64_VERSION, 2);
     put_description(directory, member->name, crc, CENTRAL_EXTRA);
     put(directory, 0, 6);  // comment, disk and internal attributes
@@ -87,7 +82,7 @@ static void write_member(hc_writer *writer, const hc_npz_member *member, hc_buff
 
 static void put_end(hc_buffer *directory, int64_t start, int count) {
     int64_t size = (int64_t)directory->size;
-    put(directory, ZIP64_END, 4);
+    put(directory, HC_ZIP64_END, 4);
     put(directory, 44, 8); // the rest of this record
     put(directory, ZIP64_VERSION, 2);
     put(directory, ZIP64_VERSION, 2);
@@ -97,12 +92,12 @@ static void put_end(hc_buffer *directory, int64_t start, int count) {
     put(directory, size, 8);
     put(directory, start, 8);
 
-    put(directory, ZIP64_LOCATOR, 4);
+    put(directory, HC_ZIP64_LOCATOR, 4);
     put(directory, 0, 4);
     put(directory, start + size, 8);
     put(directory, 1, 4); // disks in all
 
-    put(directory, END, 4);
+    put(directory, HC_ZIP_END, 4);
     put(directory, 0, 4);
     put(directory, count, 2);
     put(directory, count, 2);

@@ -10,7 +10,7 @@
 enum { COLOURS = 3 };
 
 hc_reconstruction_kind hc_reconstruction_kind_of(const char *path) {
-    return hc_has_extension(path, ".npy")              ? HC_TO_ARRAY
+    return hc_array_kind_of(path) != HC_NO_ARRAY       ? HC_TO_ARRAY
            : hc_has_extension(path, ".pvp")            ? HC_TO_PVP
            : hc_format_takes(&hc_picture_format, path) ? HC_TO_PICTURE
                                                        : HC_TO_FOLDER;
@@ -141,12 +141,13 @@ static bool open_pictures(hc_reconstructions *out, hc_outputs *outputs) {
     return ok;
 }
 
-static hc_npy_shape array_shape(const hc_data *data, hc_shape shape) {
-    if (data->array.axes > 0)
-        return data->array;
+static bool open_array(hc_reconstructions *out, hc_shape shape) {
+    const hc_data *data = out->data;
     int64_t count = data->source.count;
-    return shape.nz > 1 ? (hc_npy_shape){5, {count, shape.nz, shape.ny, shape.nx, shape.nf}}
-                        : (hc_npy_shape){4, {count, shape.ny, shape.nx, shape.nf}};
+    hc_array_plan plan = {
+        shape,      count, HC_F32, data->selection.channels_first, hc_sample_name(&data->source, 0),
+        data->array};
+    return hc_array_writer_create(&out->array, hc_temporary_output(out->path).text, plan);
 }
 
 bool hc_reconstructions_open(hc_reconstructions *out, hc_shape shape, hc_outputs *outputs) {
@@ -158,28 +159,30 @@ bool hc_reconstructions_open(hc_reconstructions *out, hc_shape shape, hc_outputs
             "the samples of %s differ in size, so %s cannot hold their reconstructions%s",
             out->data->source.path, out->path,
             hc_holds_pictures(out->data) ? "; name a folder" : "");
-    if (!hc_outputs_add(outputs, out->path) ||
-        !hc_writer_create(&out->file, hc_temporary_output(out->path).text, false))
+    if (!hc_outputs_add(outputs, out->path))
         return false;
-    if (kind == HC_TO_ARRAY) {
-        hc_npy_write_header(&out->file, array_shape(out->data, shape));
-        return true;
-    }
+    if (kind == HC_TO_ARRAY)
+        return open_array(out, shape);
+    if (!hc_writer_create(&out->file, hc_temporary_output(out->path).text, false))
+        return false;
     hc_pvp_header header = hc_pvp_layer_header(shape, false, (int)out->data->source.count);
     hc_write(&out->file, &header, sizeof header);
     return hc_pvp_check_shape(shape, false);
 }
 
 bool hc_reconstructions_append(hc_reconstructions *out, int64_t index, const hc_buffer *bytes) {
+    if (out->array.kind != HC_NO_ARRAY)
+        return hc_array_writer_append(&out->array, (const float *)bytes->data,
+                                      hc_data_name(out->data, index).text);
     if (!out->file.file.is_open)
         return hc_file_write_all(hc_temporary_output(picture_path(out, index).text).text,
                                  bytes->data, bytes->size);
-    if (hc_reconstruction_kind_of(out->path) == HC_TO_PVP)
-        hc_pvp_begin_frame(&out->file, (double)index, false);
+    hc_pvp_begin_frame(&out->file, (double)index, false);
     hc_write(&out->file, bytes->data, bytes->size);
     return !hc_error_pending();
 }
 
 bool hc_reconstructions_close(hc_reconstructions *out) {
+    hc_array_writer_close(&out->array);
     return hc_writer_close(&out->file);
 }

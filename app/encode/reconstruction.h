@@ -5,6 +5,7 @@
 
 #include "app/encode/data.h"
 #include "app/encode/outputs.h"
+#include "io/arrays/array_writer.h"
 
 typedef enum { HC_TO_ARRAY, HC_TO_PVP, HC_TO_PICTURE, HC_TO_FOLDER } hc_reconstruction_kind;
 
@@ -21,7 +22,8 @@ typedef struct {
     const char *path;
     const hc_data *data;
     bool are_numbered; // since two pictures would get the same name
-    hc_writer file;
+    hc_writer file;    // of PVP frames
+    hc_array_writer array;
 } hc_reconstructions;
 
 // `shape` is that of all samples, or has nx = 0 if they differ. Close it even if this fails.

@@ -9,7 +9,8 @@
 // What is not given is NULL, 0 or false; for `tolerance` and `local_mean` it is NaN.
 typedef struct {
     hc_pool pool;
-    const char *dictionary, *data, *choice;
+    const char *dictionary, *data, *choice, *key;
+    bool channels_first;
     const char *codes, *reconstructions, *masks, *references;
     bool replaces;
     int threads;

@@ -76,7 +76,8 @@ static void apply_flags(const hc_encode_request *request, hc_dictionary *diction
         dictionary->input_scale = 0;
     }
     if (request->standardizes)
-        steps->normalize = steps->to_unit_deviation = true;
+        *steps = (hc_preprocessing){steps->invert, .normalize = true, .to_unit_deviation = true,
+                                    .local_mean_width = steps->local_mean_width};
     if (!isnan(request->local_mean))
         steps->local_mean_width = (float)request->local_mean;
 }
@@ -107,6 +108,8 @@ static void describe_preprocessing(const hc_dictionary *dictionary, hc_buffer *l
         hc_buffer_format(line, ", local mean of width %g removed", steps->local_mean_width);
     if (steps->normalize)
         hc_buffer_format(line, steps->to_unit_deviation ? ", standardised" : ", scaled to 0..1");
+    if (steps->standardize_features || hc_has_fixed_levels(steps))
+        hc_buffer_format(line, ", each feature standardised");
     if (steps->invert)
         hc_buffer_format(line, ", inverted");
     if (dictionary->input_scale != 0)

@@ -97,7 +97,7 @@ static bool want_set(finder *f, const hc_input_layer *input, hc_sample_set which
         hc_warn_and_keep("%s: %s is staged whole, since all its files are opened to count "
                          "samples; set samplesPerFile",
                          layer->object.name, set->path);
-    bool reads = !column->reads_shards || hc_is_block_root(&column->grid);
+    bool reads = !column->reads_shards || hc_reads_here(input);
     for (int64_t i = 0; reads && i < set->count; i++)
         files[i].is_wanted |=
             is_whole || is_in_shard(layer, which, set->count * each, i * each, (i + 1) * each);

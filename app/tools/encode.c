@@ -60,6 +60,8 @@ static bool read_request(hc_encode_request *r, int count, char **arguments) {
         {"--pool", .text = &pooling},
         {"--grid", .integer = &r->grid, .low = 1, .high = FINEST_GRID},
         {"--reconstruct", .text = &r->reconstructions},
+        {"--key", .text = &r->key},
+        {"--channels-first", .is_set = &r->channels_first},
         {"--mask", .text = &r->masks},
         {"--reference", .text = &r->references},
         {"--shifts", .integer = &r->shifts, .low = 1, .high = INT32_MAX},
@@ -105,7 +107,9 @@ const hc_subcommand hc_encode_command = {
     "                      scipy.sparse.load_npz; their names go to FILE.names.txt\n"
     "  --pool mean|max     pool each code over a grid\n"
     "  --grid N            with so many cells on each axis (default 1)\n"
-    "  --reconstruct OUT   a folder for pictures, or a .png, .npy or .pvp file\n"
+    "  --reconstruct OUT   a folder for pictures, or a .png, .npy, .h5, .nii[.gz] or .pvp file\n"
+    "  --key NAME          the array, if a .npz or HDF5 file has several\n"
+    "  --channels-first    arrays have their features before z, y and x\n"
     "  --mask DATA         0 marks what is unknown; one for each sample, or one for all\n"
     "  --reference DATA    print the PSNR of the reconstructions against these\n"
     "  --shifts N          average the reconstructions of N offsets within the stride\n"

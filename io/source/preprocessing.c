@@ -1,5 +1,7 @@
 #include "io/source/preprocessing.h"
 
+#include "base/error.h"
+
 // Two rounds of an exponential window along each axis are close to a Gaussian one.
 enum { SMOOTHING_ROUNDS = 2, WIDEST_WINDOW = 10000 };
 
@@ -14,8 +16,42 @@ const hc_param hc_preprocessing_params[] = {
     {"normalizeStdDev", FIELD(to_unit_deviation), .number = true,
      .when = {"normalizeLuminanceFlag", HC_SET},
      .help = "to mean 0 and deviation 1, and not to the range 0 to 1"},
+    {"standardizeFeatures", FIELD(standardize_features), .flags = HC_PRINTED_IF_GIVEN,
+     .help = "bring each feature of each sample to mean 0 and deviation 1"},
+    {"featureMeans", FIELD(means), .flags = HC_PRINTED_IF_GIVEN,
+     .help = "subtract these: one for each feature, or one for all"},
+    {"featureDeviations", FIELD(deviations), HC_ABOVE(0), .flags = HC_PRINTED_IF_GIVEN,
+     .help = "and then divide by these"},
     HC_END,
 };
+
+const char *hc_preprocessing_fault(const hc_preprocessing *steps, hc_shape sample) {
+    const char *fault = steps->local_mean_width > 0   ? "localMeanWidth"
+                        : steps->standardize_features ? "standardizeFeatures"
+                                                      : NULL;
+    if (fault && hc_element_size(sample) == sample.nf) {
+        hc_error_set("%s would leave nothing of a layer with one pixel; remove it", fault);
+        return fault;
+    }
+    if (steps->standardize_features && steps->normalize) {
+        hc_error_set(
+            "standardizeFeatures and normalizeLuminanceFlag exclude each other; remove one");
+        return "standardizeFeatures";
+    }
+    for (int i = 0; i < 2; i++) {
+        int count = i ? steps->deviations.count : steps->means.count;
+        fault = i ? "featureDeviations" : "featureMeans";
+        if (count > 1 && count != sample.nf)
+            hc_error_set("%s has %d numbers, but nf is %d", fault, count, sample.nf);
+        else if (count > 0 && hc_measures_levels(steps))
+            hc_error_set("%s excludes standardizeFeatures, normalizeLuminanceFlag and inverseFlag",
+                         fault);
+        else
+            continue;
+        return fault;
+    }
+    return NULL;
+}
 
 // A row of a sample, with the same row of its mask.
 typedef struct {
@@ -95,78 +131,130 @@ static bool remove_local_mean(double width, hc_tensor *sample, const hc_tensor *
     return true;
 }
 
+// Of the known values of one feature, or of all. The squares are those of their distances from the
+// level's zero.
 typedef struct {
     double count, sum, squares, min, max;
 } moments;
 
-// Of the known values. The squares are those of their distances from `centre`.
-static moments moments_of(hc_tensor *sample, const hc_tensor *mask, double centre) {
-    moments all = {.min = INFINITY, .max = -INFINITY};
-    for (int64_t index = 0; index < row_count(sample); index++) {
-        row line = row_of(sample, mask, index);
-        for (int64_t i = 0; i < line.length; i++) {
-            double value = line.values[i];
-            if (!is_known(line, i))
-                continue;
-            all.count++;
-            all.sum += value;
-            all.squares += (value - centre) * (value - centre);
-            all.min = value < all.min ? value : all.min;
-            all.max = value > all.max ? value : all.max;
+void hc_survey_rows(hc_removed *removed, hc_tensor *rows, const hc_tensor *mask) {
+    moments *groups = (moments *)removed->moments.data;
+    int64_t count = (int64_t)(removed->moments.size / sizeof *groups);
+    for (int64_t index = 0; index < row_count(rows); index++) {
+        row line = row_of(rows, mask, index);
+        for (int64_t group = 0; group < count; group++) {
+            moments all = groups[group];
+            double centre = ((const hc_level *)removed->levels.data)[group].zero;
+            for (int64_t i = group; i < line.length; i += count) {
+                double value = line.values[i];
+                if (!is_known(line, i))
+                    continue;
+                all.count++;
+                all.sum += value;
+                all.squares += (value - centre) * (value - centre);
+                all.min = value < all.min ? value : all.min;
+                all.max = value > all.max ? value : all.max;
+            }
+            groups[group] = all;
         }
     }
-    return all;
 }
 
-static void choose_levels(const hc_preprocessing *steps, hc_tensor *sample, const hc_tensor *mask,
-                          hc_removed *removed) {
-    moments all = moments_of(sample, mask, 0);
+static bool wants_deviation(const hc_preprocessing *steps) {
+    return steps->standardize_features || (steps->normalize && steps->to_unit_deviation);
+}
+
+// A deviation is right only once the zero has been the mean for a whole survey.
+static hc_level level_for(const hc_preprocessing *steps, moments all) {
     double sign = steps->invert ? -1 : 1;
     if (all.count == 0)
-        return;
-    if (!steps->normalize) {
-        removed->zero = all.max + all.min;
-        removed->gain = sign;
-    } else if (all.max == all.min || !steps->to_unit_deviation) {
-        removed->zero = all.min;
-        removed->gain = all.max == all.min ? 0 : sign / (all.max - all.min);
-    } else {
-        removed->zero = all.sum / all.count;
-        removed->gain = sign / sqrt(moments_of(sample, mask, removed->zero).squares / all.count);
+        return (hc_level){0, 1};
+    if (!steps->normalize && !steps->standardize_features)
+        return (hc_level){all.max + all.min, sign};
+    if (all.max == all.min)
+        return (hc_level){all.min, 0};
+    return wants_deviation(steps)
+               ? (hc_level){all.sum / all.count, sign / sqrt(all.squares / all.count)}
+               : (hc_level){all.min, sign / (all.max - all.min)};
+}
+
+static double given_for(hc_array given, int feature, double otherwise) {
+    return given.count > 0 ? given.values[feature % given.count] : otherwise;
+}
+
+bool hc_find_levels(const hc_preprocessing *steps, int features, hc_survey *survey, void *context,
+                    hc_removed *removed) {
+    int count = steps->standardize_features ? features : 1;
+    if (!hc_buffer_resize(&removed->levels, features, sizeof(hc_level)) ||
+        !hc_buffer_resize(&removed->moments, count, sizeof(moments)))
+        return false;
+    hc_level *levels = (hc_level *)removed->levels.data;
+    moments *groups = (moments *)removed->moments.data;
+    for (int f = 0; f < features; f++)
+        levels[f] =
+            (hc_level){given_for(steps->means, f, 0), 1 / given_for(steps->deviations, f, 1)};
+    for (int pass = 0; pass < hc_measures_levels(steps) + wants_deviation(steps); pass++) {
+        for (int group = 0; group < count; group++)
+            groups[group] = (moments){.min = INFINITY, .max = -INFINITY};
+        if (!survey(context, removed))
+            return false;
+        for (int f = 0; f < features; f++)
+            levels[f] = level_for(steps, groups[f % count]);
     }
+    return true;
+}
+
+void hc_apply_levels(const hc_level *levels, int features, int64_t count, float *values) {
+    for (int f = 0; f < features; f++)
+        for (int64_t i = f; i < count; i += features)
+            values[i] = (float)((values[i] - levels[f].zero) * levels[f].gain);
+}
+
+typedef struct {
+    hc_tensor *sample;
+    const hc_tensor *mask;
+} masked_sample;
+
+static bool survey_whole(void *context, hc_removed *removed) {
+    const masked_sample *whole = context;
+    hc_survey_rows(removed, whole->sample, whole->mask);
+    return true;
 }
 
 bool hc_preprocess(const hc_preprocessing *steps, hc_tensor *sample, const hc_tensor *mask,
                    hc_removed *removed) {
-    removed->zero = 0;
-    removed->gain = 1;
+    int features = sample->shape.nf;
     removed->local_mean.size = 0;
-    if (steps->local_mean_width > 0 &&
-        !remove_local_mean(steps->local_mean_width, sample, mask, removed))
+    if ((steps->local_mean_width > 0 &&
+         !remove_local_mean(steps->local_mean_width, sample, mask, removed)) ||
+        !hc_find_levels(steps, features, survey_whole, &(masked_sample){sample, mask}, removed))
         return false;
-    if (steps->normalize || steps->invert)
-        choose_levels(steps, sample, mask, removed);
     for (int64_t index = 0; index < row_count(sample); index++) {
         row line = row_of(sample, mask, index);
-        for (int64_t i = 0; i < line.length; i++)
-            line.values[i] =
-                is_known(line, i) ? (float)((line.values[i] - removed->zero) * removed->gain) : 0;
+        hc_apply_levels((const hc_level *)removed->levels.data, features, line.length, line.values);
+        for (int64_t i = 0; mask && i < line.length; i++)
+            line.values[i] = is_known(line, i) ? line.values[i] : 0;
     }
     return true;
 }
 
 void hc_undo_preprocessing(const hc_removed *removed, hc_tensor *sample) {
     const double *means = removed->local_mean.size ? (double *)removed->local_mean.data : NULL;
-    double scale = removed->gain == 0 ? 0 : 1 / removed->gain;
     for (int64_t index = 0; index < row_count(sample); index++) {
         row line = row_of(sample, NULL, index);
-        for (int64_t i = 0; i < line.length; i++)
-            line.values[i] = (float)(line.values[i] * scale + removed->zero +
-                                     (means ? means[line.first + i] : 0));
+        for (int f = 0; f < sample->shape.nf; f++) {
+            hc_level level = ((const hc_level *)removed->levels.data)[f];
+            double scale = level.gain == 0 ? 0 : 1 / level.gain;
+            for (int64_t i = f; i < line.length; i += sample->shape.nf)
+                line.values[i] = (float)(line.values[i] * scale + level.zero +
+                                         (means ? means[line.first + i] : 0));
+        }
     }
 }
 
 void hc_removed_free(hc_removed *removed) {
     hc_buffer_free(&removed->local_mean);
     hc_buffer_free(&removed->weights);
+    hc_buffer_free(&removed->levels);
+    hc_buffer_free(&removed->moments);
 }

@@ -28,6 +28,7 @@ static const float *table_for(hc_data_type type) {
 void hc_sample_free(hc_sample *sample) {
     hc_buffer_free(&sample->stored);
     hc_buffer_free(&sample->floats);
+    hc_buffer_free(&sample->levels);
 }
 
 hc_image hc_sample_image(const hc_sample *sample) {
@@ -44,7 +45,8 @@ void hc_sample_set_image(hc_sample *sample, hc_image image) {
     sample->pixel_format = image.pixel_format;
 }
 
-static double mean_of(hc_numbers numbers) {
+double hc_sample_sum(const hc_sample *sample) {
+    hc_numbers numbers = sample->numbers;
     double sum = 0;
     for (int64_t first = 0; first < numbers.count; first += RUN) {
         float values[RUN];
@@ -54,7 +56,7 @@ static double mean_of(hc_numbers numbers) {
         for (int64_t i = 0; i < count; i++)
             sum += values[i];
     }
-    return sum / (double)numbers.count;
+    return sum;
 }
 
 static bool take_log1p(hc_sample *sample) {
@@ -66,7 +68,9 @@ static bool take_log1p(hc_sample *sample) {
 
 bool hc_sample_transform(hc_sample *sample, hc_transform transform) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    sample->divisor = transform == HC_DIVIDE_BY_MEAN ? (float)mean_of(sample->numbers) : 0;
+    sample->divisor = transform == HC_DIVIDE_BY_MEAN
+                          ? (float)(hc_sample_sum(sample) / (double)sample->numbers.count)
+                          : 0;
     sample->awaits_log1p = transform == HC_LOG1P && table_for(sample->numbers.type);
     if (sample->awaits_log1p)
         pthread_once(&once, fill_tables);
@@ -127,7 +131,7 @@ static bool has_negative(const char *bytes, int64_t size, hc_data_type type) {
 bool hc_sample_is_finite(const hc_sample *sample) {
     hc_numbers numbers = sample->numbers;
     if (numbers.type == HC_F16 || numbers.type == HC_F32 || numbers.type == HC_F64)
-        return isfinite(mean_of(numbers));
+        return isfinite(hc_sample_sum(sample));
     return !sample->awaits_log1p || (numbers.type != HC_I8 && numbers.type != HC_I16) ||
            !has_negative(numbers.bytes, numbers.count * hc_data_size(numbers.type), numbers.type);
 }

@@ -9,6 +9,16 @@
 
 typedef enum { HC_NO_TRANSFORM, HC_LOG1P, HC_DIVIDE_BY_MEAN } hc_transform;
 
+// How a layer shows a sample; augment.h makes and applies it. All zeros show it as it is.
+typedef struct {
+    bool is_moved;
+    hc_shape sample, layer;
+    // Pixel p of the layer's axis a shows pixel start[a] + step[a] * p of the sample's axis[a].
+    int axis[HC_AXES], step[HC_AXES], start[HC_AXES];
+    float pad_value, noise;
+    uint64_t noise_key;
+} hc_placement;
+
 // Starts as zeros, and keeps its buffers from one read to the next.
 typedef struct {
     hc_point origin; // with `shape`, the box that `numbers` fill, in the order z, y, x, feature
@@ -21,6 +31,10 @@ typedef struct {
     // The part of a transform that hc_sample_values does.
     bool awaits_log1p;
     float divisor; // 0 for none
+
+    // What hc_shown_values does after that.
+    hc_buffer levels; // an hc_level for each feature, or empty
+    hc_placement placement;
 } hc_sample;
 
 void hc_sample_free(hc_sample *sample);
@@ -32,6 +46,8 @@ void hc_sample_set_image(hc_sample *sample, hc_image image);
 
 // Does the slow part of a transform. HC_DIVIDE_BY_MEAN needs the whole sample.
 bool hc_sample_transform(hc_sample *sample, hc_transform transform);
+// Of its numbers as they are stored.
+double hc_sample_sum(const hc_sample *sample);
 // Whether no transformed value is NaN or infinite.
 bool hc_sample_is_finite(const hc_sample *sample);
 // Writes the transformed values of a box that lies within the sample's own, without gaps.

@@ -7,9 +7,8 @@
 #include <strings.h>
 
 bool hc_format_takes(const hc_format *format, const char *name) {
-    size_t length = strlen(name);
     for (const char *const *ending = format->extensions; *ending; ending++)
-        if (length >= strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
+        if (hc_has_extension(name, *ending))
             return true;
     return false;
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "io/arrays/array_file.h"
 #include "io/npy.h"
 #include "io/source/sample.h"
 
@@ -13,18 +14,29 @@ typedef struct hc_source hc_source;
 
 enum { HC_NO_DATA_TYPE = HC_DATA_TYPES };
 
+// The lists have commas between their items. What is NULL or empty is not given.
+typedef struct {
+    const char *columns, *name_column, *class_names;
+    bool has_decimal_comma;
+} hc_csv_selection;
+
 // What a reader wants of each sample. A format ignores what it has no use for.
 typedef struct {
     // The shape that the samples must have; with nx = 0, only nf is prescribed. Pictures and flat
     // PVP frames always come in their own sizes.
     hc_shape shape;
+    bool takes_any_size; // so the shape prescribes only nf, and how many sides a sample has
+    bool channels_first; // in an array, the features come before z, y and x
     // If part.nx > 0, the box that is needed. A format may read more; the sample says what it has.
     hc_point part_origin;
     hc_shape part;
 
-    const char *key;      // the feature to take from a record that has several
+    const char *key;      // the feature or array to take from a record or file that has several
     int string_type;      // the hc_data_type of the numbers in a byte string, or HC_NO_DATA_TYPE
     int samples_per_file; // spares counting them, if it is not 0
+    bool checks_files;    // opening looks at the header of each array file in a folder or list
+    hc_csv_selection table;
+    const hc_source *partner; // or NULL. A table may give a row for each of its files.
 } hc_selection;
 
 typedef enum {
@@ -37,8 +49,9 @@ typedef enum {
 typedef struct {
     const char *const *extensions; // of its files, in any letter case; ended by NULL
     hc_path_rule path_rule;
-    bool has_one_sample_per_file;
-    bool is_always_finite; // so its samples need no check
+    bool has_one_sample_per_file; // for a format of arrays, only in a folder or list
+    bool is_always_finite;        // so its samples need no check
+    hc_array_opener *open_array;  // only for a format of arrays (arrays.h)
     size_t state_size;
     // Optional. Sets `count`, unless each file has one sample.
     bool (*open)(hc_source *source, const hc_selection *selection);

@@ -3,8 +3,8 @@
 #ifndef HC_IO_TFRECORD_READER_H
 #define HC_IO_TFRECORD_READER_H
 
+#include "io/inflate.h"
 #include "io/tfrecord/example.h"
-#include "io/tfrecord/inflate.h"
 
 enum { HC_RECORD_HEAD = 12, HC_RECORD_FRAMING = 16 };
 

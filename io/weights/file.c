@@ -121,7 +121,7 @@ static bool assemble_patch(weight_file *file, int64_t patch, float *values) {
 // Patches are numbered over all arbors.
 static bool read_patches(weight_file *file, int64_t first, int64_t count, float *values) {
     int64_t size = hc_element_size(hc_patch_shape(&file->weights->geometry));
-    if (file->npy.file.is_open) {
+    if (file->npy.content.file.is_open) {
         hc_numbers_to_floats(file->array, first * size, count * size, values);
         return true;
     }

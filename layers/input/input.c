@@ -11,6 +11,8 @@
 
 // A second batch evens out a slow file system, if a block's batch has no more values than this.
 enum { SMALL_BATCH_VALUES = 1 << 23 };
+// For smaller samples, a read on every rank would cost more than a scatter.
+enum { LARGE_SAMPLE_VALUES = 1 << 18 };
 // Asking a shared disk about each file of a longer list would hold up every resumed run.
 enum { MOST_FILES_CHECKED = 10000 };
 
@@ -31,58 +33,9 @@ static hc_request *requests_of(const hc_input_layer *reader, int64_t batch) {
     return reader->requests + batch % reader->depth * reader->window.shape.nb;
 }
 
-static bool read_for(hc_input_layer *consumer, hc_sample_set set, const hc_request *request,
-                     hc_sample *sample) {
-    hc_source *source = &consumer->reader->sources[set];
-    const hc_selection *selection = &consumer->selection;
-    const hc_input_policy *policy = policy_of(consumer);
-    if (consumer->reader != consumer)
-        return source->format->read_feature(source, request->index, selection, sample);
-    if (!policy->frame)
-        return hc_source_read(source, request->index, selection, sample);
-    return hc_source_read(source, request->index, selection, &consumer->unframed) &&
-           policy->frame(consumer, request->element, &consumer->unframed, sample);
-}
-
-static bool check_finite(const hc_input_layer *consumer, const hc_source *source, int64_t index,
-                         const hc_sample *sample) {
-    return source->format->is_always_finite || hc_sample_is_finite(sample) ||
-           hc_fail("%s, %s %lld: it holds NaN or infinity%s", hc_sample_name(source, index),
-                   policy_of(consumer)->noun, (long long)index,
-                   consumer->transform == HC_LOG1P ? " after log1p, which needs values above -1"
-                                                   : "");
-}
-
-static bool preprocess(hc_input_layer *consumer, hc_sample *sample) {
-    if (policy_of(consumer)->frame || !hc_preprocesses(&consumer->preprocessing))
-        return true;
-    hc_tensor whole = hc_sample_tensor(hc_sample_floats(sample), sample->shape);
-    return whole.origin &&
-           hc_preprocess(&consumer->preprocessing, &whole, NULL, &consumer->removed);
-}
-
-static bool decode(hc_input_layer *reader, hc_sample_set set, const hc_request *request) {
-    hc_sample *sample = request->samples;
-    HC_EACH (hc_input_layer, consumer, reader->consumers) {
-        if (!read_for(consumer, set, request, sample) ||
-            !hc_sample_transform(sample, (hc_transform)consumer->transform) ||
-            !check_finite(consumer, &reader->sources[set], request->index, sample) ||
-            !preprocess(consumer, sample))
-            return hc_blame(&consumer->layer.object,
-                            consumer == reader ? hc_path_param(set) : NULL);
-        sample++;
-    }
-    return true;
-}
-
 static bool decode_task(void *context, int64_t task) {
     hc_input_layer *reader = context;
-    return decode(reader, reader->front.set, &reader->requests[task % request_count(reader)]);
-}
-
-bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t index) {
-    reader->requests->index = index;
-    return decode(reader, set, reader->requests);
+    return hc_decode(reader, reader->front.set, &reader->requests[task % request_count(reader)]);
 }
 
 // Makes `batch` the front one, and requests `depth` batches from there on. What has been requested
@@ -116,6 +69,8 @@ static bool await_batch(hc_input_layer *reader, hc_batch batch) {
     bool ok =
         !hc_error_pending() && (!reader->requests || hc_prefetch_wait(&reader->prefetcher, end));
     reader->is_ready = hc_agree(column->grid.all, ok);
+    if (reader->is_ready && reader->reads_own_part)
+        hc_share_measures(reader, requests_of(reader, batch.number));
     return reader->is_ready;
 }
 
@@ -145,7 +100,7 @@ static void convert_rows(void *context, int64_t first, int64_t end, int thread) 
     for (int64_t index = first; index < end; index++) {
         hc_point at = hc_start_of_row(job->input->window, index);
         hc_point own = hc_point_minus(at, job->input->layer.subdomain.origin);
-        hc_sample_values(job->sample, at, row, hc_write_at(job->activity, job->element, own));
+        hc_shown_values(job->sample, at, row, hc_write_at(job->activity, job->element, own));
     }
 }
 
@@ -154,15 +109,15 @@ static void scatter(conversion job) {
     const hc_input_layer *input = job.input;
     const hc_column *column = input->layer.object.column;
     hc_box window = input->window;
-    // A rank that is its own block has nothing to pass on, and all its threads convert.
-    if (column->grid.block.size == 1) {
+    // A rank that reads for itself has nothing to pass on, and all its threads convert.
+    if (column->grid.block.size == 1 || input->reads_own_part) {
         hc_parallel_for(column, (int64_t)window.shape.nz * window.shape.ny, convert_rows, &job);
         return;
     }
     for (hc_bands bands = hc_bands_of(window, window.first_element + job.element);
          hc_next_band(&bands);) {
         if (job.sample)
-            hc_sample_values(job.sample, bands.band.origin, bands.band.shape, input->band);
+            hc_shown_values(job.sample, bands.band.origin, bands.band.shape, input->band);
         hc_scatter_band(spread_of(input, job.activity), bands.band, input->band);
     }
 }
@@ -209,12 +164,15 @@ bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity) {
 
 bool hc_input_resolve(hc_input_layer *input) {
     hc_shape shape = input->layer.domain.shape;
-    if (input->preprocessing.local_mean_width > 0 && hc_element_size(shape) == shape.nf)
-        return hc_fail_at(
-            &input->layer.object, "localMeanWidth",
-            "localMeanWidth would leave nothing of a layer with one pixel; remove it");
+    const char *fault = hc_preprocessing_fault(&input->preprocessing, shape);
+    if (fault)
+        return hc_blame(&input->layer.object, fault);
     input->layer.unchanging = isinf(input->layer.period);
     input->selection.shape = shape;
+    input->selection.checks_files = input->layer.object.column->grid.all.rank == 0;
+    input->reads_own_part =
+        hc_input_type_of(input)->format->open_array && !input->layer.domain.replicated &&
+        hc_element_size(shape) > LARGE_SAMPLE_VALUES && input->preprocessing.local_mean_width == 0;
     return hc_list_add(&input->layer.object.column->pool, &input->reader->consumers, input);
 }
 
@@ -222,11 +180,8 @@ bool hc_input_allocate(hc_object *object) {
     hc_input_layer *input = (hc_input_layer *)object;
     hc_column *column = object->column;
     input->window = hc_spread_window(spread_of(input, hc_history_newest(&input->layer.history)));
-    if (!policy_of(input)->frame && input->transform != HC_DIVIDE_BY_MEAN &&
-        !hc_preprocesses(&input->preprocessing)) {
-        input->selection.part_origin = input->window.origin;
-        input->selection.part = input->window.shape;
-    }
+    if (input->reads_own_part)
+        input->window = input->layer.subdomain;
     input->band = hc_pool_alloc(&column->pool, hc_band_capacity(input->window), sizeof(float));
     if (!input->band || input->reader != input || input->layer.unchanging)
         return input->band != NULL;
@@ -252,6 +207,8 @@ static void warn_of_left_out(const hc_input_layer *reader, const hc_source *sour
 }
 
 static bool check_not_overwritten(const hc_column *column, const hc_source *source) {
+    if (!hc_is_block_root(&column->grid))
+        return true;
     bool ok = hc_check_unclaimed(column, hc_path_expand(source->path).text);
     if (source->files.count <= MOST_FILES_CHECKED || source->format->path_rule == HC_LIST_ONLY)
         HC_EACH (const char, name, source->files)
@@ -263,6 +220,7 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
     const hc_column *column = reader->layer.object.column;
     const char *path = reader->paths[set], *noun = policy_of(reader)->noun;
     hc_source *source = &reader->sources[set];
+    reader->selection.partner = reader->followed ? &reader->followed->sources[set] : NULL;
     if (reader->lent[set])
         hc_source_borrow(source, reader->lent[set], path);
     else if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
@@ -293,7 +251,7 @@ static hc_fingerprint fingerprint_of(const hc_source *source) {
 static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
     const hc_object *object = &reader->layer.object;
     const hc_grid *grid = &object->column->grid;
-    if (!hc_agree(grid->all, !hc_is_block_root(grid) || open_source(reader, set) ||
+    if (!hc_agree(grid->all, !hc_reads_here(reader) || open_source(reader, set) ||
                                  hc_blame(object, hc_path_param(set))))
         return false;
     int64_t own = reader->sources[set].count, *count = &reader->counts[set];
@@ -302,7 +260,7 @@ static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
     reader->checkpointed[set] = reader->fingerprints[set];
     *count = reader->fingerprints[set].count;
     return hc_agree(grid->all,
-                    !hc_is_block_root(grid) || own == *count ||
+                    !hc_reads_here(reader) || own == *count ||
                         hc_fail_at(object, hc_path_param(set),
                                    "%s has %lld %ss for one I/O block, and %lld for another",
                                    reader->paths[set], (long long)*count, policy_of(reader)->noun,
@@ -329,7 +287,7 @@ bool hc_input_open(hc_input_layer *reader) {
     for (int set = 0; set < HC_SAMPLE_SETS; set++)
         if (!hc_is_empty(reader->paths[set]) && !count_samples(reader, (hc_sample_set)set))
             return false;
-    return hc_agree(grid->all, !hc_is_block_root(grid) || allocate_requests(reader));
+    return hc_agree(grid->all, !hc_reads_here(reader) || allocate_requests(reader));
 }
 
 static void free_samples(hc_input_layer *reader) {
@@ -337,6 +295,8 @@ static void free_samples(hc_input_layer *reader) {
         for (int k = 0; k < reader->consumers.count; k++)
             hc_sample_free(&reader->requests[i].samples[k]);
     hc_sample_free(&reader->unframed);
+    for (int set = 0; set < HC_SAMPLE_SETS; set++)
+        hc_buffer_free(&reader->measures[set]);
     HC_EACH (hc_input_layer, consumer, reader->consumers)
         hc_removed_free(&consumer->removed);
 }

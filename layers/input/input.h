@@ -2,7 +2,8 @@
 //
 // The root of each I/O block opens the source, and a thread there decodes the block's next batch
 // while the present one is shown. Before a step that loads, all ranks wait until that batch is
-// whole, so a bad file ends the run between two steps. The load then scatters it.
+// whole, so a bad file ends the run between two steps. The load then scatters it. Large samples of
+// array files are not scattered: every rank does all that for its own part.
 //
 // A type names a format, and a policy: which samples make a batch, and how they are fitted to the
 // layer. PetaVision's policy is in frames/, and that of epochs and shuffles is in samples/.
@@ -10,6 +11,7 @@
 #define HC_LAYERS_INPUT_INPUT_H
 
 #include "column/interface/layer.h"
+#include "io/source/augment.h"
 #include "io/source/formats.h"
 #include "io/source/preprocessing.h"
 #include "layers/input/prefetch.h"
@@ -25,6 +27,7 @@ typedef struct {
 typedef struct {
     int element;
     int64_t index;      // in the source
+    uint64_t draw;      // decides the augmentation of a training sample
     hc_sample *samples; // one for each of the reader's consumers
 } hc_request;
 
@@ -40,7 +43,7 @@ typedef struct {
     bool may_prefetch_two_batches;
     // The number of the training batch that a load in this step shows. Time 0 shows number 0.
     int64_t (*batch_at)(const hc_input_layer *input, int64_t step);
-    // Sets the indices of the block's requests. Only on a block's root.
+    // Sets the indices of the block's requests. Only on a rank that reads.
     void (*choose_samples)(hc_input_layer *input, hc_batch batch, hc_request *requests);
     // Is the same for two layers that go through equally many samples in the same order, and 0 for
     // the order in which the samples are stored.
@@ -64,10 +67,13 @@ struct hc_input_layer {
     int display_period, transform;
     hc_preprocessing preprocessing; // follows the transform
     hc_removed removed;             // of the sample that was decoded last
+    hc_augmentation augmentation;
     hc_selection selection;
-    bool covers_border;     // a framed sample fills the layer's halo too
-    hc_input_layer *reader; // itself, or the layer from whose records it takes another feature
-    hc_box window;          // what this rank's block shows
+    bool reads_own_part;
+    hc_input_layer *followed; // the reader whose samples go with this layer's, or NULL
+    bool covers_border;       // a framed sample fills the layer's halo too
+    hc_input_layer *reader;   // itself, or the layer from whose records it takes another feature
+    hc_box window;            // what this rank's block shows, or with `reads_own_part` this rank
     float *band;
 
     // The rest is that of a reader.
@@ -78,13 +84,14 @@ struct hc_input_layer {
     bool is_ready;  // all ranks know that it is whole
     int times_shown;
 
-    // And this is on the root of a block alone.
+    // And this is on the ranks that read.
     hc_source sources[HC_SAMPLE_SETS];
     hc_prefetcher prefetcher; // its tasks are the requests, numbered through the batches
     hc_request *requests;     // a ring of `depth` batches
     int depth;
-    int64_t requested; // the number of the first batch that has not been
-    hc_sample unframed;
+    int64_t requested;                  // the number of the first batch that has not been
+    hc_sample unframed;                 // or a band of a sample that is being measured
+    hc_buffer measures[HC_SAMPLE_SETS]; // what those bands have told of each sample
 };
 
 // A type's stages, or their common parts. The first needs `reader`, and the layer's period.
@@ -99,6 +106,10 @@ bool hc_input_load(hc_layer *layer, hc_tensor *activity);
 // Both are collective. The second gives element b validation sample (first + b) mod their count.
 bool hc_show_first_batch(hc_input_layer *input);
 bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity);
+// Fills a request for all of the reader's consumers. May run on the prefetch thread.
+bool hc_decode(hc_input_layer *reader, hc_sample_set set, const hc_request *request);
+// Collective, where ranks read their own parts: tells them what was measured of a batch's samples.
+void hc_share_measures(const hc_input_layer *reader, const hc_request *requests);
 // Reads one sample for all of a reader's consumers, and fails as a run would. Only on a block's
 // root, and before hc_input_restore has started the prefetch thread.
 bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t index);
@@ -120,6 +131,10 @@ static inline const hc_input_type *hc_input_type_of(const hc_input_layer *input)
 // Known on all ranks once the layer is initialised; 0 for a validation set that is not given.
 static inline int64_t hc_sample_count(const hc_layer *layer, hc_sample_set set) {
     return hc_as_input(layer)->reader->counts[set];
+}
+
+static inline bool hc_reads_here(const hc_input_layer *reader) {
+    return reader->reads_own_part || hc_is_block_root(&reader->layer.object.column->grid);
 }
 
 static inline const char *hc_path_param(hc_sample_set set) {

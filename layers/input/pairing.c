@@ -1,6 +1,8 @@
 #include "layers/input/pairing.h"
 
 #include "base/log.h"
+#include "io/source/arrays.h"
+#include "io/source/names.h"
 
 static int64_t count_of(const hc_input_layer *input) {
     return hc_sample_count(&input->layer, HC_TRAINING_SET);
@@ -10,12 +12,16 @@ static bool changes(const hc_input_layer *input) {
     return !input->layer.unchanging && count_of(input) > 1;
 }
 
-// A constant input may be a mask, but a constant target is rarely meant.
-static bool needs_partner(const hc_input_layer *input) {
+static bool is_target(const hc_input_layer *input) {
     HC_EACH (const hc_object, user, input->layer.object.named_by)
         if (user->type->family == HC_TRAINER)
             return true;
-    return changes(input);
+    return false;
+}
+
+// A constant input may be a mask, but a constant target is rarely meant.
+static bool needs_partner(const hc_input_layer *input) {
+    return is_target(input) || changes(input);
 }
 
 static const hc_input_layer *partner_of(const hc_input_layer *input) {
@@ -51,4 +57,75 @@ void hc_check_pairing(const hc_input_layer *input) {
                          "paces. If they belong together, as samples and labels do, they are "
                          "mismatched; %s",
                          name, partner, own->noun, remedy);
+}
+
+static bool is_folder(const hc_source *source) {
+    return source->is_listed && source->per_file == 1 &&
+           hc_is_folder(hc_path_expand(source->path).text);
+}
+
+static bool check_same_sizes(hc_input_layer *const pair[2], hc_sample_set set) {
+    hc_source *own = &pair[0]->sources[set], *theirs = &pair[1]->sources[set];
+    for (int64_t i = 0; i < (own->is_listed || theirs->is_listed ? own->count : 1); i++) {
+        hc_shape a, b;
+        if (!hc_arrays_shape(own, i, &pair[0]->selection, &a) ||
+            !hc_arrays_shape(theirs, i, &pair[1]->selection, &b))
+            return false;
+        if (a.nx != b.nx || a.ny != b.ny || a.nz != b.nz)
+            return hc_fail("%s has %d x %d x %d pixels, but %s has %d x %d x %d; randomCrop needs "
+                           "the same size for a sample and its target",
+                           hc_sample_name(own, i), a.nx, a.ny, a.nz, hc_sample_name(theirs, i),
+                           b.nx, b.ny, b.nz);
+    }
+    return true;
+}
+
+static bool check_files(hc_input_layer *const pair[2], hc_sample_set set) {
+    const hc_source *own = &pair[0]->sources[set], *theirs = &pair[1]->sources[set];
+    if (own->count != theirs->count || own->count == 0 || !own->format->open_array ||
+        !theirs->format->open_array)
+        return true;
+    bool are_cropped = pair[0]->augmentation.moves.crops && pair[1]->augmentation.moves.crops;
+    return ((!is_folder(own) || !is_folder(theirs) || hc_check_names_pair(theirs, own)) &&
+            (!are_cropped || check_same_sizes(pair, set))) ||
+           hc_blame(&pair[0]->layer.object, hc_path_param(set));
+}
+
+static bool has_pixels(const hc_input_layer *input) {
+    return hc_element_size(input->layer.domain.shape) > input->layer.domain.shape.nf;
+}
+
+static bool check_moves(const hc_input_layer *input, const hc_input_layer *other) {
+    return !has_pixels(input) || !has_pixels(other) ||
+           !(hc_has_moves(input->augmentation.moves) || hc_has_moves(other->augmentation.moves)) ||
+           hc_fail_at(&input->layer.object, "sameSamplesAs",
+                      "%s and %s would not be flipped, turned and cropped together; have one name "
+                      "the other in sameSamplesAs",
+                      input->layer.object.name, other->layer.object.name);
+}
+
+static bool check_both_sets(hc_input_layer *input, hc_input_layer *other) {
+    hc_comm all = input->layer.object.column->grid.all;
+    hc_input_layer *const pair[] = {input, other};
+    return hc_agree(all, all.rank > 0 || (check_files(pair, HC_TRAINING_SET) &&
+                                          check_files(pair, HC_VALIDATION_SET)));
+}
+
+static const hc_input_layer *leader_of(const hc_input_layer *input) {
+    return input->followed ? leader_of(input->followed) : input;
+}
+
+// Of two layers that a trainer pairs, the one that opens later does the checking.
+bool hc_check_partners(hc_input_layer *input) {
+    if (input->followed && !check_both_sets(input->reader, input->followed))
+        return false;
+    HC_EACH (hc_layer, layer, input->layer.object.column->layers) {
+        hc_input_layer *other = hc_as_input(layer);
+        bool is_paired = other && is_target(input) != is_target(other) && count_of(other) > 0 &&
+                         !input->layer.unchanging && !layer->unchanging;
+        if (is_paired && leader_of(input) != leader_of(other) &&
+            !(check_moves(input, other) && check_both_sets(input->reader, other->reader)))
+            return false;
+    }
+    return true;
 }

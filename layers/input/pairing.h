@@ -8,5 +8,8 @@
 // params file that has its period, or any period if a trainer learns from them. All those layers
 // must have been opened.
 void hc_check_pairing(const hc_input_layer *input);
+// Collective. Refuses a layer whose files or augmentation do not go with those of the layer that it
+// follows, or that a trainer pairs it with.
+bool hc_check_partners(hc_input_layer *input);
 
 #endif

@@ -57,8 +57,8 @@ const char *hc_path_name(const char *path) {
 }
 
 bool hc_has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    size_t length = strlen(path), wanted = strlen(extension);
+    return length >= wanted && strcasecmp(path + length - wanted, extension) == 0;
 }
 
 bool hc_path_stays_inside(const char *path) {

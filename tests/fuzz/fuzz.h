@@ -13,6 +13,7 @@ typedef void fuzz_target(fuzz_input input);
 
 fuzz_target fuzz_params, fuzz_config, fuzz_list, fuzz_manifest;
 fuzz_target fuzz_pvp, fuzz_npy, fuzz_tfrecord, fuzz_image;
+fuzz_target fuzz_npz, fuzz_nifti, fuzz_csv;
 fuzz_target fuzz_column;
 
 // NULL if there is none of that name.

@@ -17,7 +17,8 @@ fuzz_target *fuzz_find_target(const char *name) {
         fuzz_target *target;
     } all[] = {{"params", fuzz_params},     {"config", fuzz_config}, {"list", fuzz_list},
                {"manifest", fuzz_manifest}, {"pvp", fuzz_pvp},       {"npy", fuzz_npy},
-               {"tfrecord", fuzz_tfrecord}, {"image", fuzz_image},   {"column", fuzz_column}};
+               {"tfrecord", fuzz_tfrecord}, {"image", fuzz_image},   {"column", fuzz_column},
+               {"npz", fuzz_npz},           {"nifti", fuzz_nifti},   {"csv", fuzz_csv}};
     for (int i = 0; i < HC_COUNT(all); i++)
         if (strcmp(all[i].name, name) == 0)
             return all[i].target;

@@ -56,7 +56,7 @@ static void pictures_have_their_own_names_and_sizes(void **state) {
     hc_source_close(&source);
 }
 
-static void any_box_of_an_array_is_read_without_the_other_rows(void **state) {
+static void any_box_of_an_array_is_read_alone(void **state) {
     (void)state;
     enum { N = 2, NZ = 3, NY = 4, NX = 5, NF = 2 };
     float stored[N][NZ][NY][NX][NF], values[NZ * NY * NX * NF];
@@ -76,7 +76,7 @@ static void any_box_of_an_array_is_read_without_the_other_rows(void **state) {
         }
         hc_point at = box.part_origin;
         assert_true(hc_source_read(&source, trial % N, &box, &sample));
-        assert_int_equal(sample.numbers.count, box.part.nz * box.part.ny * NX * NF);
+        assert_int_equal(sample.numbers.count, box.part.nz * box.part.ny * box.part.nx * NF);
         hc_sample_values(&sample, at, box.part, values);
         int64_t length = (int64_t)box.part.nx * NF;
         for (int row = 0; row < box.part.nz * box.part.ny; row++)
@@ -93,7 +93,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_path_chooses_the_format),
         cmocka_unit_test(pictures_have_their_own_names_and_sizes),
-        cmocka_unit_test(any_box_of_an_array_is_read_without_the_other_rows),
+        cmocka_unit_test(any_box_of_an_array_is_read_alone),
     };
     if (!mkdtemp(folder) || !hc_folder_enter(folder))
         return 1;

@@ -2,6 +2,9 @@
 
 import random
 
+import numpy as np
+
+from support.array_files import packed
 from support.groups import conn, group
 from support.sample_files import dense_pvp, example, float_list, framed, npy
 
@@ -152,6 +155,10 @@ def training():
     yield layer("NpyLayer", "Sample", 0, inputPath="samples.npy", shuffle=True)
     labels = {"inputPath": "labels.tfrecord", "featureKey": "y", "sameSamplesAs": "Sample"}
     yield layer("TFRecordLayer", "Label", 0, **whole, **labels)
+    yield layer("Hdf5Layer", "Dataset", 0, inputPath="samples.h5", sameSamplesAs="Scan")
+    moves = {"randomCrop": True, "flipAxes": "xyz", "turnAxes": "xy", "noiseStdDev": 0.1}
+    yield layer("NiftiLayer", "Scan", 0, inputPath="scans.txt", standardizeFeatures=True, **moves)
+    yield layer("CsvLayer", "Row", 0, **whole, inputPath="labels.csv", sameSamplesAs="Sample")
     yield layer("ActivationLayer", "Hidden", 1, activation="tanh", dropoutRate=0.2)
     yield layer("ActivationLayer", "Middle", 2, activation="tanh", **whole)
     yield layer("ActivationLayer", "Guess", 3, **whole)
@@ -196,6 +203,7 @@ def input_files(depth):
     numbers = random.Random(1)
     frames = [[numbers.random() for _ in range(depth * SIDE * SIDE * NF)] for _ in range(FRAMES)]
     shape = (SIDE, SIDE * depth, NF)
+    volumes = np.reshape(frames, (FRAMES, depth, SIDE, SIDE, NF))[:, :, 1:]
     files = {
         "frames.pvp": dense_pvp(frames, *shape),
         "frames.txt": "".join(f"{n}.pvp\n" for n in range(FRAMES)),
@@ -203,9 +211,13 @@ def input_files(depth):
         "class.txt": "1\n2\n",
         "samples.npy": npy([v for frame in frames for v in frame], (FRAMES, depth, SIDE, SIDE, NF)),
         "labels.tfrecord": b"".join(framed(example(y=float_list(frame[:NF]))) for frame in frames),
+        "labels.csv": "".join(f"{frame[0]},{frame[1]}\n" for frame in frames),
+        "samples.h5": packed("a.h5", volumes),
+        "scans.txt": "".join(f"{n}.nii\n" for n in range(FRAMES)),
         "w.npy": npy(frames[0][: NF * NF], (NF, NF)),
     }
     for n, frame in enumerate(frames):
         files[f"{n}.pvp"] = dense_pvp([frame], *shape)
+        files[f"{n}.nii"] = packed("a.nii", volumes[n])
         files[f"{n}.pgm"] = b"P5 8 8 255\n" + numbers.randbytes(SIDE * SIDE)
     return files

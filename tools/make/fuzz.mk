@@ -5,7 +5,7 @@ SANITIZE = -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
            -fsanitize=address,undefined,float-cast-overflow
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS = params config list manifest pvp npy tfrecord image column
+FUZZ_TARGETS = params config list manifest pvp npy npz nifti csv tfrecord image column
 FUZZ_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o, \
                           $(filter-out %/libfuzzer.c tests/fuzz/test_%,$(wildcard tests/fuzz/*.c)))
 FUZZ_BUILD = $(BUILD)/fuzz

@@ -15,12 +15,21 @@ lua_config = $(shell for name in lua5.4 lua-5.4 lua54 'lua >= 5.4'; do \
 LUA_FLAGS ?= $(eval LUA_FLAGS := $(patsubst -I%,-isystem %,$(call lua_config,--cflags)))$(LUA_FLAGS)
 LUA_LIBS ?= $(eval LUA_LIBS := $(call lua_config,--libs))$(LUA_LIBS)
 HAS_LUA = $(eval HAS_LUA := $(and $(LUA_LIBS),$(call compiles,lauxlib.h,$(LUA_FLAGS))))$(HAS_LUA)
+# So it is with HDF5. Its flags reach only the one file that calls it.
+hdf5_config = $(shell pkg-config $(1) hdf5 2>/dev/null)
+HDF5_FLAGS ?= $(eval HDF5_FLAGS := $(patsubst -I%,-isystem %,$(call hdf5_config,--cflags)))$(HDF5_FLAGS)
+HDF5_LIBS ?= $(eval HDF5_LIBS := $(or $(call hdf5_config,--libs),-lhdf5))$(HDF5_LIBS)
+HAS_HDF5 = $(eval HAS_HDF5 := $(call compiles,hdf5.h,$(HDF5_FLAGS)))$(HAS_HDF5)
+$(BUILD)/obj/io/arrays/hdf5.o tidy/io/arrays/hdf5.c: \
+    private BASE_FLAGS += $(if $(HAS_HDF5),-DHC_HAVE_HDF5 $(HDF5_FLAGS))
 
 LIBRARY_FLAGS = $(if $(HAS_JPEG),-DHC_HAVE_JPEG) $(if $(HAS_LIBDEFLATE),-DHC_HAVE_LIBDEFLATE) \
                 $(if $(HAS_INIPARSER),-DHC_HAVE_INIPARSER) $(if $(HAS_LUA),-DHC_HAVE_LUA $(LUA_FLAGS))
 LIBS = -lpng -lz -ljansson $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldeflate) \
-       $(if $(HAS_INIPARSER),-liniparser) $(if $(HAS_LUA),$(LUA_LIBS)) -lm
+       $(if $(HAS_INIPARSER),-liniparser) $(if $(HAS_LUA),$(LUA_LIBS)) \
+       $(if $(HAS_HDF5),$(HDF5_LIBS)) -lm
 
 # What this build cannot do, as words for the shell.
 LEFT_OUT = $(if $(HAS_JPEG),,'libjpeg: JPEG input') $(if $(HAS_LUA),,'Lua 5.4: Lua params') \
+           $(if $(HAS_HDF5),,'libhdf5: HDF5 files') \
            $(if $(HAS_INIPARSER),,'iniparser: "Key = value" in config files ("Key:value" works)')

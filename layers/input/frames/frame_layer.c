@@ -149,15 +149,14 @@ static const double FAINT = 0.02;
 // Leaves the padding as it is. A volume has none.
 static bool preprocess_reach(hc_input_layer *input, hc_frame_reach reach, hc_sample *framed) {
     const hc_preprocessing *steps = &input->preprocessing;
-    const hc_removed *removed = &input->removed;
     hc_tensor part = hc_sample_tensor((float *)framed->floats.data, framed->shape);
     part.origin += hc_tensor_offset(&part, 0, 0, reach.top, reach.left);
     part.shape.nx = reach.right - reach.left;
     part.shape.ny = (reach.bottom - reach.top) / part.shape.nz;
     if (!hc_preprocess(steps, &part, NULL, &input->removed))
         return false;
-    if (steps->normalize && steps->to_unit_deviation &&
-        FAINT * fabs(removed->zero * removed->gain) > 1)
+    const hc_level *level = (const hc_level *)input->removed.levels.data;
+    if (steps->normalize && steps->to_unit_deviation && FAINT * fabs(level->zero * level->gain) > 1)
         framed->departure = HC_DEPARTS_BY_FAINTNESS;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "io/crc.h"
 #include "layers/input/pairing.h"
 #include "layers/input/shard.h"
 
@@ -27,6 +28,13 @@ const hc_param hc_sample_params[] = {
     {"transform", FIELD(input.transform), .choices = transforms, .text = "none",
      .help = "what is done to each sample first"},
     HC_INCLUDE_AT(hc_sample_layer, input.preprocessing, hc_preprocessing_params),
+    HC_INCLUDE_AT(hc_sample_layer, input.augmentation, hc_augmentation_params),
+    HC_END,
+};
+
+const hc_param hc_axis_order_params[] = {
+    {"channelsFirst", FIELD(input.selection.channels_first), .flags = HC_PRINTED_IF_GIVEN,
+     .help = "the arrays have their features before z, y and x, as in PyTorch"},
     HC_END,
 };
 
@@ -38,6 +46,68 @@ static bool names_no_other_files(const hc_input_layer *input, const hc_input_lay
     return true;
 }
 
+// One file may hold the arrays of both layers, and one table the labels of both sets.
+static void take_paths(hc_input_layer *input, const hc_input_layer *other) {
+    bool shares_files = hc_input_type_of(input)->format->open_array &&
+                        input->layer.object.type == other->layer.object.type &&
+                        !hc_is_empty(input->selection.key) &&
+                        hc_is_empty(input->paths[HC_TRAINING_SET]);
+    for (int set = 0; set < HC_SAMPLE_SETS; set++)
+        if (hc_is_empty(input->paths[set]) && !hc_is_empty(other->paths[set]))
+            input->paths[set] = shares_files ? other->paths[set]
+                                : hc_is_empty(input->selection.table.name_column)
+                                    ? NULL
+                                    : input->paths[HC_TRAINING_SET];
+}
+
+static bool take_moves(hc_sample_layer *self) {
+    hc_input_layer *input = &self->input;
+    const hc_input_layer *leader = &self->leader->input;
+    hc_moves *moves = &input->augmentation.moves;
+    if (hc_has_moves(*moves) && !hc_same_moves(*moves, leader->augmentation.moves))
+        return hc_fail_at(&input->layer.object, "sameSamplesAs",
+                          "flipAxes, turnAxes and randomCrop are those of %s (sameSamplesAs); set "
+                          "them there, or let that layer follow this one",
+                          leader->layer.object.name);
+    hc_shape own = input->layer.domain.shape, theirs = leader->layer.domain.shape;
+    *moves = hc_element_size(own) > own.nf ? leader->augmentation.moves : (hc_moves){0};
+    theirs.nf = own.nf;
+    return !moves->crops || hc_same_element_shape(own, theirs) ||
+           hc_fail_at(&input->layer.object, "sameSamplesAs",
+                      "%s has randomCrop, so this layer must be %s too, and not %s",
+                      leader->layer.object.name, hc_format_shape_against(theirs, own).text,
+                      hc_format_shape_against(own, theirs).text);
+}
+
+static bool resolve_augmentation(hc_sample_layer *self) {
+    hc_input_layer *input = &self->input;
+    hc_object *object = &input->layer.object;
+    hc_augmentation *augmentation = &input->augmentation;
+    hc_moves moves = augmentation->moves;
+    hc_shape shape = input->layer.domain.shape;
+    if (hc_has_moves(moves) && hc_element_size(shape) == shape.nf)
+        return hc_fail_at(object, NULL,
+                          "a layer of one pixel cannot be flipped, turned or cropped");
+    if (moves.crops && !hc_input_type_of(input)->format->open_array)
+        return hc_fail_at(object, "randomCrop",
+                          "randomCrop needs files that state their samples' "
+                          "sizes: .npy, .npz, HDF5 or NIfTI");
+    for (int a = 0; a < HC_AXES && !moves.crops; a++)
+        for (int b = 0; b < a; b++)
+            if (moves.turned_axes >> a & moves.turned_axes >> b & 1 &&
+                shape.extent[a] != shape.extent[b])
+                return hc_fail_at(object, "turnAxes",
+                                  "turnAxes needs randomCrop or equal sides, but "
+                                  "the layer has %d pixels along %c and %d along %c",
+                                  shape.extent[a], "zyx"[a], shape.extent[b], "zyx"[b]);
+    if (hc_is_given(object, "padValue") && augmentation->pad_value != 0 && !moves.crops)
+        return hc_fail_at(object, "padValue", "padValue needs randomCrop");
+    input->selection.takes_any_size = moves.crops;
+    augmentation->noise_salt = hc_crc(0, object->name, strlen(object->name));
+    self->leader->needs_seed |= self->shuffles || hc_has_moves(moves) || augmentation->noise > 0;
+    return true;
+}
+
 static bool follow(hc_sample_layer *self, hc_layer *named) {
     hc_input_layer *input = &self->input;
     hc_object *object = &input->layer.object;
@@ -45,7 +115,9 @@ static bool follow(hc_sample_layer *self, hc_layer *named) {
     const char *name = named->object.name;
     if (!other)
         return hc_fail_at(object, "sameSamplesAs",
-                          "sameSamplesAs = \"%s\" must name an NpyLayer or a TFRecordLayer", name);
+                          "sameSamplesAs = \"%s\" must name an NpyLayer or a TFRecordLayer, or a "
+                          "layer of their kind: Hdf5Layer, NiftiLayer, CsvLayer",
+                          name);
     if (named->object.resolution == HC_RESOLVING)
         return hc_fail_at(object, "sameSamplesAs",
                           "sameSamplesAs = \"%s\" leads back to this layer", name);
@@ -65,7 +137,9 @@ static bool follow(hc_sample_layer *self, hc_layer *named) {
     if (hc_input_type_of(input)->format->read_feature && named->object.type == object->type &&
         names_no_other_files(input, other->input.reader))
         input->reader = other->input.reader;
-    return true;
+    input->followed = other->input.reader;
+    take_paths(input, &other->input);
+    return take_moves(self);
 }
 
 bool hc_sample_layer_resolve(hc_object *object) {
@@ -79,7 +153,7 @@ bool hc_sample_layer_resolve(hc_object *object) {
         return hc_fail_at(object, "inputPath", "inputPath is required");
     input->layer.period =
         input->display_period > 0 ? input->display_period * object->column->dt : (double)INFINITY;
-    return hc_input_resolve(input);
+    return resolve_augmentation(self) && hc_input_resolve(input);
 }
 
 bool hc_sample_layer_allocate(hc_object *object) {
@@ -91,7 +165,7 @@ bool hc_sample_layer_allocate(hc_object *object) {
     bool leads = self->leader == self;
     return hc_input_allocate(object) &&
            (!leads || self->input.layer.unchanging || hc_declare(object, "_Position", position)) &&
-           (!leads || !self->shuffles ||
+           (!leads || !self->needs_seed ||
             hc_declare_number(object, "_ShuffleSeed", HC_UINT32, &self->seed, HC_STATE_OURS));
 }
 
@@ -128,7 +202,7 @@ static bool check_same_count(const hc_sample_layer *self, hc_sample_set set) {
 
 static bool allocate_permutation(hc_sample_layer *self) {
     hc_column *column = self->input.layer.object.column;
-    bool needs_one = self->shuffles && hc_is_block_root(&column->grid);
+    bool needs_one = self->shuffles && hc_reads_here(&self->input);
     self->permutation = hc_pool_alloc(
         &column->pool, needs_one ? self->input.counts[HC_TRAINING_SET] : 0, sizeof(int));
     return hc_agree(column->grid.all, self->permutation != NULL);
@@ -140,7 +214,8 @@ static bool open_reader(hc_sample_layer *reader) {
     if (reader->is_open)
         return !reader->has_failed || hc_fail_after(&reader->input.layer.object);
     reader->is_open = true;
-    reader->has_failed = !open_reader(reader->leader) || !hc_input_open(&reader->input) ||
+    hc_sample_layer *followed = (hc_sample_layer *)reader->input.followed;
+    reader->has_failed = (followed && !open_reader(followed)) || !hc_input_open(&reader->input) ||
                          !check_same_count(reader, HC_TRAINING_SET) ||
                          !check_same_count(reader, HC_VALIDATION_SET) ||
                          !allocate_permutation(reader);
@@ -153,6 +228,8 @@ bool hc_sample_layer_initialize(hc_object *object) {
     if (!open_reader(reader))
         return false;
     hc_check_pairing(input);
+    if (!hc_check_partners(input))
+        return false;
     // A checkpoint brings the activity, and the seed that the first batch depends on.
     reader->has_failed = !object->column->resuming && !hc_show_first_batch(input);
     return !reader->has_failed;
@@ -168,7 +245,7 @@ static uint32_t epoch_seed(uint32_t seed, int64_t epoch) {
 }
 
 // A shard is gone through like a data set of its own, by its own elements of the batch.
-static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element) {
+static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element, int64_t *epoch) {
     const hc_column *column = self->input.layer.object.column;
     int64_t count = self->input.counts[batch.set];
     if (batch.set == HC_VALIDATION_SET)
@@ -176,19 +253,24 @@ static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element) 
     hc_shard shard = hc_shard_of(column, count, element);
     int64_t first = batch.number * column->shape.nb + self->leader->position.offset;
     int64_t position = hc_max64(0, first) / shard.shards + element - shard.first_element;
-    int64_t epoch = position / shard.count;
+    *epoch = position / shard.count;
     if (!self->shuffles)
         return shard.first + position % shard.count;
-    if (epoch != self->permuted_epoch)
+    if (*epoch != self->permuted_epoch)
         hc_permutation(self->permutation, (int)shard.count,
-                       epoch_seed(self->leader->seed, epoch * shard.shards + shard.index));
-    self->permuted_epoch = epoch;
+                       epoch_seed(self->leader->seed, *epoch * shard.shards + shard.index));
+    self->permuted_epoch = *epoch;
     return shard.first + self->permutation[position % shard.count];
 }
 
 static void choose_samples(hc_input_layer *input, hc_batch batch, hc_request *requests) {
-    for (int b = 0; b < input->window.shape.nb; b++)
-        requests[b].index = sample_index((hc_sample_layer *)input, batch, requests[b].element);
+    hc_sample_layer *self = (hc_sample_layer *)input;
+    for (int b = 0; b < input->window.shape.nb; b++) {
+        int64_t epoch = 0, index = sample_index(self, batch, requests[b].element, &epoch);
+        requests[b].index = index;
+        requests[b].draw = hc_scramble(
+            hc_scramble(hc_mix_bits(self->leader->seed), (uint64_t)epoch), (uint64_t)index);
+    }
 }
 
 // All layers shuffle by the column's seed.

@@ -14,6 +14,7 @@ typedef struct hc_sample_layer {
 
     struct hc_sample_layer *leader; // itself, or the layer whose order it follows
     uint32_t seed;
+    bool needs_seed; // it or a follower shuffles or augments
     struct {
         int64_t offset, count, period; // the latter two are those that the offset is meant for
     } position;
@@ -22,7 +23,7 @@ typedef struct hc_sample_layer {
     int64_t permuted_epoch;
 } hc_sample_layer;
 
-extern const hc_param hc_sample_params[];
+extern const hc_param hc_sample_params[], hc_axis_order_params[];
 extern const hc_input_policy hc_sample_policy;
 
 bool hc_sample_layer_resolve(hc_object *object);

@@ -1,4 +1,4 @@
-#include "io/tfrecord/inflate.h"
+#include "io/inflate.h"
 
 #include "base/error.h"
 
@@ -20,9 +20,18 @@ bool hc_inflater_start(hc_inflater *inflater) {
     return inflater->is_started || hc_fail("out of memory");
 }
 
+bool hc_inflater_start_bare(hc_inflater *inflater, int64_t offset) {
+    hc_inflater_end(inflater);
+    inflater->is_bare = true;
+    inflater->offset = offset;
+    inflater->is_started = inflateInit2(&inflater->stream, -MAX_WBITS) == Z_OK;
+    return inflater->is_started || hc_fail("out of memory");
+}
+
 bool hc_inflater_copy(hc_inflater *to, hc_inflater *from) {
     hc_inflater_end(to);
     to->offset = from->offset;
+    to->is_bare = from->is_bare;
     to->is_between_streams = from->is_between_streams;
     to->is_started = inflateCopy(&to->stream, &from->stream) == Z_OK;
     return to->is_started || hc_fail("out of memory");
@@ -53,7 +62,7 @@ static bool inflate_chunk(hc_inflater *inflater, const hc_file *file, char *byte
     if (status == Z_BUF_ERROR)
         return hc_fail("the file has been cut short: its compressed stream does not end");
     return status == Z_OK || status == Z_STREAM_END ||
-           hc_fail("the file is damaged, or is no plain, gzip or zlib TFRecord file (%s)",
+           hc_fail("the file is damaged, or is no plain, gzip or zlib file of its format (%s)",
                    stream->msg ? stream->msg : zError(status));
 }
 
@@ -61,7 +70,8 @@ bool hc_inflate(hc_inflater *inflater, const hc_file *file, char *bytes, int64_t
                 int64_t *got) {
     char skipped[CHUNK];
     *got = 0;
-    while (*got < size && !(inflater->is_between_streams && inflater->offset == file->size))
+    while (*got < size &&
+           !(inflater->is_between_streams && (inflater->is_bare || inflater->offset == file->size)))
         if (!inflate_chunk(inflater, file, bytes ? bytes + *got : skipped,
                            hc_min64(size - *got, bytes ? INT32_MAX : CHUNK), got))
             return false;
