@@ -49,7 +49,8 @@ typedef struct hypercol_column hypercol_column;
  * MPI_COMM_NULL it runs in this process alone, and MPI need not be started.
  *
  * `flags` is NULL, or words of the program's command line that NULL ends: perhaps a config file,
- * and then any of --set, -o, -s, -t, -columns, -rows, -batchwidth, -r, -c, --max-time, --shards. */
+ * and then any of --set, -o, -s, -t, -columns, -rows, -planes, -batchwidth, -r, -c, --max-time,
+ * --shards. */
 hypercol_column *hypercol_open(MPI_Comm comm, const char *params_file, const char *const *flags);
 hypercol_column *hypercol_open_text(MPI_Comm comm, const char *params, const char *const *flags);
 #endif

@@ -33,7 +33,8 @@ static bool duplicate(const hypercol_setup *setup, hc_comm *comm) {
 static bool read_flags(hypercol_column *self, const char *const *flags) {
     static const char taken[] =
         "--set -o -s -t -columns -rows -planes -batchwidth -r -c --max-time --shards -- "
-        "CheckpointCellNumColumns CheckpointCellNumRows CheckpointCellBatchDimension";
+        "CheckpointCellNumColumns CheckpointCellNumRows CheckpointCellNumPlanes "
+        "CheckpointCellBatchDimension";
     int count = 0;
     while (flags && flags[count])
         count++;
