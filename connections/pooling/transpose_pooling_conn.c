@@ -40,8 +40,10 @@ static bool resolve(hc_object *object) {
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(&pooling->reach));
     self->sums.kind = pooling->kind;
     hc_windows_resolve(&self->sums, pooling->geometry);
-    if (pooling->kind != HC_MAX_POOLING)
+    if (pooling->kind != HC_MAX_POOLING) {
+        conn->joint = HC_SHIFTED;
         return true;
+    }
     if (!pooling->index_layer)
         return hc_fail_at(object, "originalConnName",
                           "to reverse a maximum, its original %s needs needPostIndexLayer = true",

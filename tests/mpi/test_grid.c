@@ -14,15 +14,39 @@ static int owners_of(hc_domain domain, hc_place parts, coordinates p) {
 
 static void each_value_has_one_owner_or_one_in_each_copy(void **state) {
     (void)state;
-    const hc_place grids[] = {{1, 1, 1, 1}, {4, 1, 1, 1}, {1, 6, 1, 1},
-                              {1, 1, 1, 4}, {3, 2, 1, 2}, {12, 6, 1, 4}};
+    const hc_place grids[] = {{1, 1, 1, 1}, {4, 1, 1, 1},  {1, 6, 1, 1}, {1, 1, 1, 4},
+                              {3, 2, 1, 2}, {12, 6, 2, 4}, {5, 4, 3, 2}, {13, 1, 2, 1}};
     for (int g = 0; g < HC_COUNT(grids); g++) {
         for (int64_t i = 0; i < hc_shape_size(SHAPE); i++) {
             coordinates p = position_in((hc_box){.shape = SHAPE}, i);
             assert_int_equal(owners_of((hc_domain){SHAPE, false}, grids[g], p), 1);
             assert_int_equal(owners_of((hc_domain){SHAPE, true}, grids[g], p),
-                             grids[g].x * grids[g].y);
+                             hc_places_in_a_slice(grids[g]));
         }
+    }
+}
+
+static void uneven_parts_lie_on_the_grain_and_make_up_the_windows(void **state) {
+    (void)state;
+    hc_taus random = hc_taus_seeded(2);
+    for (int trial = 0; trial < 300; trial++) {
+        int grain = random_int(&random, 1, 4), cell = random_int(&random, 1, 4);
+        int blocks = random_int(&random, 1, 5), parts = cell * blocks, end = 0;
+        hc_domain domain = {SHAPE, .grain.z = grain};
+        domain.shape.nz = grain * random_int(&random, 1, 20);
+        int largest = hc_cut(domain, HC_Z, parts, 1);
+        for (int z = 0; z < parts; z++) {
+            hc_box part = hc_share(domain, (hc_place){1, 1, parts, 1}, (hc_place){.z = z});
+            assert_int_equal(part.origin.z, end);
+            assert_true(part.shape.nz == largest || part.shape.nz == largest - grain);
+            assert_int_equal(part.shape.nx, part.shape.nz > 0 ? SHAPE.nx : 0);
+            assert_int_equal(hc_box_is_empty(hc_box_with_halo(part, (hc_point){.at = {1, 1, 1}})),
+                             part.shape.nz == 0);
+            assert_true(end % grain == 0 &&
+                        (z % cell != 0 || end == hc_cut(domain, HC_Z, blocks, z / cell)));
+            end += part.shape.nz;
+        }
+        assert_int_equal(end, domain.shape.nz);
     }
 }
 
@@ -92,7 +116,8 @@ static void a_grid_has_the_groups_that_a_dry_run_assumes(void **state) {
         hc_place size, cell;
     } layouts[] = {{{1, 1, 1, 1}, {1, 1, 1, 1}}, {{3, 2, 1, 1}, {3, 1, 1, 1}},
                    {{3, 2, 1, 1}, {1, 2, 1, 1}}, {{1, 3, 1, 2}, {1, 1, 1, 2}},
-                   {{2, 1, 1, 2}, {2, 1, 1, 1}}, {{2, 2, 1, 1}, {2, 2, 1, 1}}};
+                   {{2, 1, 1, 2}, {2, 1, 1, 1}}, {{2, 2, 1, 1}, {2, 2, 1, 1}},
+                   {{1, 3, 2, 1}, {1, 3, 1, 1}}, {{1, 1, 2, 2}, {1, 1, 2, 1}}};
     for (int i = 0; i < HC_COUNT(layouts); i++) {
         hc_place size = layouts[i].size, cell = layouts[i].cell;
         if (hc_place_count(size) > world().size)
@@ -115,6 +140,7 @@ static void a_grid_has_the_groups_that_a_dry_run_assumes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_value_has_one_owner_or_one_in_each_copy),
+        cmocka_unit_test(uneven_parts_lie_on_the_grain_and_make_up_the_windows),
         cmocka_unit_test(an_intersection_holds_what_both_boxes_hold),
         cmocka_unit_test(shards_cover_a_data_set_in_near_equal_parts),
         cmocka_unit_test(a_grid_has_the_groups_that_a_dry_run_assumes),

@@ -80,11 +80,10 @@ static void each_value_reaches_its_ranks_and_comes_back(void **state) {
     (void)state;
     const struct {
         hc_place size, cell;
-    } layouts[] = {{{1, 1, 1, 1}, {1, 1, 1, 1}},
-                   {{3, 2, 1, 1}, {3, 2, 1, 1}},
-                   {{2, 3, 1, 1}, {1, 3, 1, 1}},
-                   {{1, 3, 1, 2}, {1, 1, 1, 2}},
-                   {{2, 1, 1, 2}, {2, 1, 1, 1}}};
+    } layouts[] = {{{1, 1, 1, 1}, {1, 1, 1, 1}}, {{3, 2, 1, 1}, {3, 2, 1, 1}},
+                   {{2, 3, 1, 1}, {1, 3, 1, 1}}, {{1, 3, 1, 2}, {1, 1, 1, 2}},
+                   {{2, 1, 1, 2}, {2, 1, 1, 1}}, {{1, 5, 1, 1}, {1, 5, 1, 1}},
+                   {{3, 1, 2, 1}, {1, 1, 2, 1}}, {{1, 1, 6, 1}, {1, 1, 2, 1}}};
     for (int i = 0; i < HC_COUNT(layouts); i++) {
         if (hc_place_count(layouts[i].size) > world().size)
             continue;

@@ -38,6 +38,8 @@ def pyramid():
     yield pool("Half", "Quarter", "avgpooling", 3)
     yield pool("Quarter", "Eighth", "sumpooling", 3)
     yield pool("Eighth", "Point", "maxpooling", 1)
+    yield layer("Spread", 5, 4)
+    yield conn("TransposePoolingConn", "Eighth", "Spread", originalConnName="Quarter_Eighth")
     yield conn("HyPerConn", "Half", "Up", numAxonalArbors=2, delay=1, **patch(4), **FIXED)
 
 

@@ -38,17 +38,18 @@ def test_the_lca_resumes_in_its_own_blocks_and_continues_its_output(program):
         assert_close(*(as_array(program, run / "merged" / name) for run in (folder, finished)))
 
 
-def test_the_lca_resumes_on_one_rank(program):
+@pytest.mark.parametrize("ranks", [1, 5])
+def test_the_lca_resumes_in_one_block(program, ranks):
     folder, finished = unpack(program, "lca")
     earlier = snapshot(folder / "output")
-    program.succeed("-p net.params -t 1 -r", folder=folder)
+    program.succeed(f"-p net.params -t 1 -r -rows {ranks}", ranks=ranks, folder=folder)
     for name in ("Input.pvp", "Error.pvp", "Echo.pvp"):
         steps_7_to_12 = dense_frames(finished / "merged" / name)[-6 * 4 :]
         assert_close(dense_frames(folder / "output" / name), steps_7_to_12)
     assert earlier.items() <= snapshot(folder / "output").items()
 
 
-@pytest.mark.parametrize(("ranks", "flags"), [(1, ""), (2, "-rows 2")])
+@pytest.mark.parametrize(("ranks", "flags"), [(1, ""), (2, "-rows 2"), (3, "-planes 3")])
 def test_the_training_resumes(program, ranks, flags):
     folder, finished = unpack(program, "training")
     program.succeed(f"-p net.params -t 1 -r {flags}", ranks=ranks, folder=folder)
