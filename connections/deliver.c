@@ -32,11 +32,8 @@ static hc_conv_plan *plan_dictionary(const hc_weighted_conn *self) {
 }
 
 static bool allocate_sums(hc_weighted_conn *self) {
-    hc_pool *pool = &self->conn.object.column->pool;
-    hc_shape shape = self->conn.post->subdomain.shape;
-    int64_t totals = self->conn.post->domain.replicated ? hc_shape_size(shape) : 0;
-    self->totals = hc_pool_alloc(pool, totals, sizeof *self->totals);
-    return self->totals && hc_tensor_create(&self->sums, pool, shape, (hc_point){.x = 0});
+    return hc_tensor_create(&self->sums, &self->conn.object.column->pool,
+                            self->conn.post->subdomain.shape, (hc_point){.x = 0});
 }
 
 // Whether the post layer's potential is nothing but this connection's delivery.
@@ -64,23 +61,21 @@ static bool create_generators(hc_weighted_conn *self) {
            hc_generators_declare(&self->generators, HC_STATE_OURS);
 }
 
-// Such a rank makes no plan, and its sums stay zero.
-static bool has_nothing_here(const hc_conn *conn) {
-    return hc_box_is_empty(conn->post->subdomain) ||
-           (hc_box_is_empty(conn->pre->subdomain) && conn->post->domain.replicated);
-}
-
 bool hc_weighted_allocate(hc_object *object) {
     hc_weighted_conn *self = (hc_weighted_conn *)object;
     const hc_weights *weights = self->conn.weights;
     if (self->conn.channel < 0)
         return true;
     if (self->accumulation == HC_STOCHASTIC)
-        return allocate_sums(self) && create_generators(self);
-    if (has_nothing_here(&self->conn) ||
-        (weights->per_neuron && !hc_joins_broadcast_layer(weights)))
+        return allocate_sums(self) && create_generators(self) && hc_release_allocate(self);
+    if (hc_is_funnel(&self->conn))
+        return allocate_sums(self) && (self->funnel = hc_funnel_create(&self->conn));
+    if (weights->per_neuron && !hc_joins_broadcast_layer(weights))
         return allocate_sums(self);
-    return hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA);
+    if (!hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA))
+        return false;
+    self->conn.row_grain = traits_of(self)->row_multiple;
+    return true;
 }
 
 static void run_whole_pass(hc_weighted_conn *self) {
@@ -94,15 +89,6 @@ static void run_whole_pass(hc_weighted_conn *self) {
     }
 }
 
-static void sum_over_ranks(hc_weighted_conn *self) {
-    int64_t count = hc_shape_size(self->sums.shape);
-    float *sums = hc_tensor_write(&self->sums);
-    hc_reduce_vectors(&self->conn.object.column->grid, self->conn.pre->domain, sums, 1,
-                      self->sums.shape.nf, self->totals);
-    for (int64_t i = 0; i < count; i++)
-        sums[i] = (float)self->totals[i];
-}
-
 void hc_weighted_prepare(hc_conn *conn) {
     hc_weighted_conn *self = (hc_weighted_conn *)conn;
     if (self->plan)
@@ -113,13 +99,12 @@ void hc_weighted_prepare(hc_conn *conn) {
         return;
     if (self->plan)
         run_whole_pass(self);
+    else if (self->funnel)
+        hc_funnel_deliver(self->funnel, hc_tensor_write(&self->sums));
     else if (self->accumulation == HC_STOCHASTIC)
         (self->prefers_gather ? hc_release_from_post : hc_release_from_pre)(self);
-    else if (!has_nothing_here(conn))
+    else
         hc_spread_patches(self);
-    if (conn->post->domain.replicated && !conn->pre->domain.replicated &&
-        conn->object.column->grid.slice.size > 1)
-        sum_over_ranks(self);
 }
 
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {

@@ -4,6 +4,7 @@
 
 #include "column/interface/conn.h"
 #include "column/interface/generators.h"
+#include "connections/funnel.h"
 #include "connections/plans.h"
 
 enum { HC_CONVOLVE, HC_STOCHASTIC };
@@ -26,8 +27,9 @@ typedef struct hc_weighted_conn {
     hc_conv_plan *plan;
     hc_pass pass;
     bool sets_potential;
-    hc_tensor sums;           // shaped like the post subdomain
-    double *totals;           // of those over the ranks, for a broadcast post layer
+    hc_tensor sums; // shaped like the post subdomain
+    hc_funnel *funnel;
+    hc_sums released;         // by each pixel of the pre layer, to a broadcast post layer
     hc_generators generators; // for stochastic release
 } hc_weighted_conn;
 
@@ -61,6 +63,7 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);
 // Deliveries without a plan, which add all arbors to `sums`: through the patches of single neurons,
 // and by stochastic release with a generator for each pre or each post neuron.
 void hc_spread_patches(hc_weighted_conn *self);
+bool hc_release_allocate(hc_weighted_conn *self);
 void hc_release_from_pre(hc_weighted_conn *self);
 void hc_release_from_post(hc_weighted_conn *self);
 

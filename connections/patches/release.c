@@ -10,7 +10,8 @@ typedef struct {
     hc_weighted_conn *self;
     int arbor;
     hc_box senders; // those whose generators are here
-    int stripe_height, stripes, parity;
+    int stripe_height;
+    int first_stripe, stripes; // every other one from that on
 } release;
 
 static hc_generator *generators_at(const release *job, const hc_layer *layer, int element,
@@ -38,6 +39,34 @@ static const float *synapses(const release *job, hc_point pre, hc_point post) {
     hc_point entry = hc_point_minus(post, hc_patch_corner(&weights->geometry, pre));
     return hc_weights_read(weights, job->arbor) + patch * weights->patch_size +
            hc_first_patch(weights->part, entry);
+}
+
+// For a broadcast post layer, what each pre pixel has released is one term of a sum with no order.
+// One thread takes all of a batch element.
+bool hc_release_allocate(hc_weighted_conn *self) {
+    const hc_conn *conn = &self->conn;
+    return !hc_is_funnel(conn) ||
+           hc_sums_create(&self->released, &conn->object.column->pool, &conn->object.column->grid,
+                          conn->pre->domain, conn->post->domain.shape.nf, 1);
+}
+
+static void end_pixel(const release *job, int element) {
+    float *sums = hc_array_at(&job->self->sums, element);
+    for (int g = 0; g < job->self->released.width; g++) {
+        hc_sum_add(hc_sums_part(&job->self->released, 0, element) + g, sums[g]);
+        sums[g] = 0;
+    }
+}
+
+static void end_layer(hc_weighted_conn *self) {
+    if (!hc_is_funnel(&self->conn))
+        return;
+    hc_reduce_in_slice(&self->released);
+    const hc_sum *totals =
+        hc_sums_totals(&self->released, self->conn.post->subdomain.first_element);
+    for (int64_t i = 0; i < hc_shape_size(self->sums.shape); i++)
+        hc_tensor_write(&self->sums)[i] = (float)hc_sum_value(totals + i);
+    hc_sums_clear(&self->released);
 }
 
 static void skip_draws(hc_generator *generator, int64_t count) {
@@ -96,6 +125,7 @@ static void release_row(const release *job, int element, hc_point pre) {
         for (int f = 0; f < job->senders.shape.nf; f++)
             if (activity[f] != 0)
                 release_patch(job, element, pre, f, reach, activity[f] * dt);
+        end_pixel(job, element);
     }
 }
 
@@ -104,30 +134,35 @@ static void release_stripes(void *context, int64_t first, int64_t end, int threa
     const release *job = context;
     hc_shape shape = job->senders.shape;
     for (int64_t index = first; index < end; index++) {
-        int top = (2 * (int)(index % job->stripes) + job->parity) * job->stripe_height;
+        int top = (job->first_stripe + 2 * (int)(index % job->stripes)) * job->stripe_height -
+                  job->senders.origin.y;
         for (int64_t z = 0; z < shape.nz; z++)
-            for (int y = top; y < hc_min(top + job->stripe_height, shape.ny); y++)
+            for (int y = hc_max(0, top); y < hc_min(top + job->stripe_height, shape.ny); y++)
                 release_row(job, (int)(index / job->stripes),
                             hc_start_of_row(job->senders, z * shape.ny + y));
     }
 }
 
-// Threads take stripes of pre rows, first the even ones and then the odd. A stripe is as high as a
-// post neuron's window, so those that run side by side never reach the same sum.
+// Threads take stripes of pre rows, first the even ones of the whole layer and then the odd. A
+// stripe is as high as a post neuron's window, so those that run side by side never reach the same
+// sum.
 void hc_release_from_pre(hc_weighted_conn *self) {
     const hc_conn *conn = &self->conn;
     release job = {self, .senders = hc_box_with_halo(conn->pre->subdomain, conn->pre->halo),
                    .stripe_height = hc_reverse_axis(conn->weights->geometry.axis[HC_Y]).patch};
     if (conn->pre->domain.replicated)
         job.senders = conn->pre->subdomain;
-    int stripes = hc_ceil_div(job.senders.shape.ny, job.stripe_height);
+    int first = hc_floor_div(job.senders.origin.y, job.stripe_height);
+    int last = hc_floor_div(job.senders.origin.y + job.senders.shape.ny - 1, job.stripe_height);
     for (; job.arbor < conn->arbors; job.arbor++) {
-        for (job.parity = 0; job.parity < hc_min(2, stripes); job.parity++) {
-            job.stripes = (stripes + 1 - job.parity) / 2;
+        for (int parity = 0; parity < 2; parity++) {
+            job.first_stripe = first + hc_floor_mod(parity - first, 2);
+            job.stripes = hc_floor_div(last - job.first_stripe, 2) + 1;
             hc_parallel_for(conn->object.column, (int64_t)job.senders.shape.nb * job.stripes,
                             release_stripes, &job);
         }
     }
+    end_layer(self);
 }
 
 static void listen_to_pixel(const release *job, int element, hc_point pre, hc_point post) {
@@ -148,6 +183,7 @@ static void listen_to_pixel(const release *job, int element, hc_point pre, hc_po
             sums[g] += hc_draw(&generators[g]) / (double)UINT32_MAX < chance ? weight : 0;
         }
     }
+    end_pixel(job, element);
 }
 
 static void listen(void *context, int64_t first, int64_t end, int thread) {
@@ -175,4 +211,5 @@ void hc_release_from_post(hc_weighted_conn *self) {
         hc_box_with_halo(conn->pre->subdomain, hc_geometry_halo(&conn->weights->geometry));
     for (release job = {self, .senders = senders}; job.arbor < conn->arbors; job.arbor++)
         hc_parallel_for(conn->object.column, hc_shape_size(subdomain) / subdomain.nf, listen, &job);
+    end_layer(self);
 }

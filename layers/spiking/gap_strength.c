@@ -3,21 +3,18 @@
 #include "column/interface/conn.h"
 #include "column/step/threads.h"
 
-// One batch element of one buffer serves for all elements and all delays.
+// One buffer serves for all delays.
 static bool create_ones(hc_history *history, const hc_layer *pre) {
     hc_column *column = pre->object.column;
-    hc_shape shape = pre->subdomain.shape, one = shape;
-    one.nb = 1;
+    hc_shape shape = pre->subdomain.shape;
     hc_tensor *ones = hc_pool_alloc(&column->pool, 1, sizeof *ones);
     *history = (hc_history){.depth = pre->history.depth, .buffer_count = 1, .buffers = ones};
     history->slots = hc_pool_alloc(&column->pool, history->depth, sizeof *history->slots);
-    if (!ones || !history->slots || !hc_tensor_create(ones, &column->pool, one, pre->halo))
+    if (!ones || !history->slots || !hc_tensor_create(ones, &column->pool, shape, pre->halo))
         return false;
     hc_point halo = pre->halo;
     hc_fill(hc_tensor_write(ones) + hc_tensor_offset(ones, 0, -halo.z, -halo.y, -halo.x),
-            hc_element_size(hc_shape_with_halo(one, halo)), 1);
-    ones->shape = shape;
-    ones->stride_b = 0;
+            hc_shape_size(hc_shape_with_halo(shape, halo)), 1);
     return true;
 }
 

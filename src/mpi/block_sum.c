@@ -332,3 +332,9 @@ float *hc_block_sum_finish(hc_block_sum *sum, hc_team team) {
     add_tree((tree_job){sum->values, sum->last_additions, sum->shard.count}, team);
     return sum->values + sum->total;
 }
+
+void hc_block_sum_finish_whole(hc_block_sum *sum, hc_team team, float *result) {
+    memcpy(result + sum->shard.first, hc_block_sum_finish(sum, team),
+           (size_t)sum->shard.count * sizeof *result);
+    hc_gather_shards(sum->comm, result, sum->count);
+}

@@ -53,5 +53,7 @@ const hc_term *hc_block_sum_terms(const hc_block_sum *sum, int *count);
 void hc_block_sum_start(hc_block_sum *sum, hc_team team);
 float *hc_block_sum_finish(hc_block_sum *sum, hc_team team);
 void hc_block_sum_nudge(hc_block_sum *sum);
+// In place of hc_block_sum_finish, where every rank needs all of the result.
+void hc_block_sum_finish_whole(hc_block_sum *sum, hc_team team, float *result);
 
 #endif

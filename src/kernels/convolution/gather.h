@@ -115,15 +115,20 @@ static void gather_phase(const hc_geometry *geometry, const gather_panel *panel,
 }
 
 // A patch whose weights would not stay in cache is taken a slice or a row at a time, each over all
-// pixels. Where it is cut depends on the weights alone, so sums do not depend on the range.
+// pixels. Where it is cut depends on the weights alone, so sums do not depend on the range. Nor do
+// they on how many neighbouring pixels share a vector, which leaves the patches' overlap as it is.
 static void gather_in_parts(const hc_geometry *geometry, gather_panel panel, hc_slice_box output,
                             hc_point first) {
     enum { CACHED_WEIGHTS = 1 << 16 };
     const gather_panel whole = panel;
     int64_t row_weights = panel.run * hc_ceil_div(panel.features, LANES) * LANES;
-    if (row_weights * panel.rows * panel.slices > CACHED_WEIGHTS)
+    hc_axis axis = geometry->axis[HC_X];
+    int64_t counted = geometry->filters <= LANES && axis.patch > axis.stretch
+                          ? row_weights / axis.patch * (axis.patch - axis.stretch + 1)
+                          : row_weights;
+    if (counted * panel.rows * panel.slices > CACHED_WEIGHTS)
         panel.slices = 1;
-    if (row_weights * panel.rows > CACHED_WEIGHTS)
+    if (counted * panel.rows > CACHED_WEIGHTS)
         panel.rows = 1;
     for (int z = 0; z < whole.slices; z += panel.slices) {
         for (int y = 0; y < whole.rows; y += panel.rows) {
