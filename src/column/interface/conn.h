@@ -89,6 +89,9 @@ struct hc_conn {
     bool compress_output;
     hc_list outputs; // of hc_weight_output
     hc_joint joint;  // a type may change it when it resolves
+    // A type may set it as it allocates. Its input then reaches as far as the post subdomain would
+    // need if its rows were rounded outwards to multiples of this.
+    int row_grain;
 
     int *delay_steps;                 // for each arbor
     struct hc_shifted_input *shifted; // for each arbor, if the layers do not line up

@@ -1,9 +1,13 @@
 // A dictionary's products by Winograd's F(4,3) or F(4,4) along y (hc_winograd_1d), with matrices
-// from Toom and Cook's construction. The four rows of a Winograd tile share their rounding.
+// from Toom and Cook's construction. The four rows of a Winograd tile share their rounding, so
+// tiles count from the whole side's first row, and the source must reach as far as the tiles at the
+// own part's edges do.
 #include "convolution/method.h"
 
 #include <string.h>
 
+// Where the own part starts within a tile, each range of rows computes one tile too many.
+enum { ROWS_OUT_OF_STEP = 8 * HC_WINOGRAD_ROWS };
 // For one batch element. Below this a pass is too short for the gain to show.
 enum { FEWEST_PRODUCTS = 1 << 21 };
 
@@ -48,12 +52,19 @@ static int products_for(int length, int taps) {
     return hc_ceil_div(length, taps) * (taps + HC_WINOGRAD_ROWS - 1);
 }
 
+// From the first row of the first tile to that of the own part.
+static int rows_before(const hc_pass_plan *plan) {
+    return plan->result->own.origin.y % HC_WINOGRAD_ROWS;
+}
+
 // All but the matrices.
 static hc_winograd_1d describe(const hc_pass_plan *plan) {
     int length = taps_in_a_phase(plan),
         taps = products_for(length, 3) <= products_for(length, 4) ? 3 : 4;
-    return (hc_winograd_1d){plan->geometry, hc_extent_of(plan->result->own.shape), taps,
-                            taps + HC_WINOGRAD_ROWS - 1,
+    hc_box own = plan->result->own;
+    hc_point size = {.y = plan->result->whole.ny - own.origin.y + rows_before(plan),
+                     .x = hc_max(1, own.shape.nx)};
+    return (hc_winograd_1d){plan->geometry, size, taps, taps + HC_WINOGRAD_ROWS - 1,
                             hc_ceil_div(length, taps) * plan->geometry.axis[HC_Y].stretch};
 }
 
@@ -93,6 +104,7 @@ static bool set_up(hc_pass_plan *plan) {
     fill_matrices(self);
     hc_shape patch = hc_patch_shape(&plan->geometry);
     plan->traits.row_multiple = HC_WINOGRAD_ROWS;
+    plan->traits.wanted_rows = rows_before(plan) > 0 ? ROWS_OUT_OF_STEP : 0;
     plan->packed_pieces = hc_ceil_div(plan->geometry.filters, kernels->panel_width);
     plan->packed_size = hc_product(packed_row(plan, plan->geometry.filters),
                                    (int64_t)self->points * patch.nz * self->patch_rows);
@@ -132,9 +144,13 @@ static void pack(const hc_pass_plan *plan, const float *weights, int panel, floa
 }
 
 static void run_tile(const hc_pass_plan *plan, const hc_conv_job *job, const hc_conv_tile *tile) {
+    hc_field source = tile->source;
+    hc_slice_box result = tile->result;
+    source.origin -= source.stride_y * rows_before(plan) * plan->geometry.axis[HC_Y].stretch;
+    result.y += rows_before(plan);
     plan->resources.kernels->convolution.winograd_1d(
-        plan->state, hc_array_at(&plan->packed, job->weight_set), tile->source, job->scale,
-        tile->result, job->overwrites, hc_array_at(&plan->scratch, tile->thread));
+        plan->state, hc_array_at(&plan->packed, job->weight_set), source, job->scale, result,
+        job->overwrites, hc_array_at(&plan->scratch, tile->thread));
 }
 
 const hc_conv_method hc_winograd_1d_method = {
