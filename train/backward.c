@@ -58,19 +58,30 @@ static bool plan_conn(planner *p, hc_node *post, hc_conn *conn) {
     return take_store(p, pre);
 }
 
+// The layer's inputs share one halo, so those that read it must agree on whether it wraps around.
 static bool plan_halo(const planner *p, hc_node *node) {
-    const hc_layer *layer = node->layer;
-    hc_point halo = node->gradient.halo;
-    if (halo.x == 0 && halo.y == 0 && halo.z == 0)
-        return true;
-    node->halo_plan = hc_halo_plan_create(p->pool, &layer->object.column->grid, layer->domain,
-                                          &node->gradient, false);
-    return node->halo_plan != NULL;
+    const hc_layer *layer = node->layer, *reader = NULL;
+    HC_EACH (const hc_conn, conn, layer->inputs) {
+        hc_point halo = conn->gradient_halo;
+        if (!conn->pre->needs_gradient || (halo.x == 0 && halo.y == 0 && halo.z == 0))
+            continue;
+        if (reader && reader->periodic != conn->pre->periodic)
+            return hc_fail_at(&conn->pre->object, "periodicBCflag",
+                              "it and %s both lead to %s, so to be trained they need the same "
+                              "periodicBCflag",
+                              reader->object.name, layer->object.name);
+        reader = conn->pre;
+    }
+    if (reader)
+        node->halo_plan = hc_halo_plan_create(
+            p->pool, &layer->object.column->grid, layer->domain, &node->gradient,
+            reader->periodic ? HC_PERIODIC_BORDER : HC_FIXED_BORDER);
+    return !reader || node->halo_plan;
 }
 
 // Follows the steps of through_node.
 static bool plan_node(planner *p, hc_node *node) {
-    bool is_empty = !node->store && &node->gradient != hc_output_gradient(p->network);
+    bool is_empty = !node->store;
     if (!take_store(p, node) || !plan_halo(p, node))
         return false;
     HC_EACH (hc_backward, job, node->row_jobs) {
@@ -102,14 +113,19 @@ bool hc_plan_backward(const hc_network *network) {
     return true;
 }
 
-hc_tensor *hc_output_gradient(const hc_network *network) {
-    hc_node *output = network->nodes.items[network->nodes.count - 1];
-    return output->needs_gradient ? &output->gradient : NULL;
-}
+typedef struct {
+    const hc_node *node;
+    const hc_loss *loss;
+} stop;
 
 static void through_row(void *context, const hc_row *row) {
-    const hc_node *node = context;
+    const hc_node *node = ((stop *)context)->node;
+    const hc_loss *loss = ((stop *)context)->loss;
     float *gradient = hc_writable_row_in(&node->gradient, row);
+    if (node->layer == loss->output) {
+        hc_loss_backpropagate(loss, row, gradient);
+        return;
+    }
     if (node->is_cut_off)
         hc_fill(gradient, row->count, 0);
     HC_EACH (const hc_backward, job, node->row_jobs)
@@ -150,9 +166,9 @@ static void through_conn(const hc_network *network, hc_backward *job) {
     hc_start_gradients(object);
 }
 
-static void through_node(const hc_network *network, hc_node *node) {
+static void through_node(const hc_network *network, hc_node *node, const hc_loss *loss) {
     hc_layer *layer = node->layer;
-    hc_for_each_row(layer, through_row, node);
+    hc_for_each_row(layer, through_row, &(stop){node, loss});
     if (hc_layer_type_of(layer)->finish_backpropagation)
         hc_layer_type_of(layer)->finish_backpropagation(layer, &node->gradient);
     hc_start_gradients(&layer->object);
@@ -164,11 +180,11 @@ static void through_node(const hc_network *network, hc_node *node) {
         through_conn(network, job);
 }
 
-void hc_network_backward(const hc_network *network) {
+void hc_network_backward(const hc_network *network, const hc_loss *loss) {
     hc_charge(&network->trainer->column->profile, &network->trainer->cost);
     for (int i = network->nodes.count - 1; i >= 0; i--) {
         hc_node *node = network->nodes.items[i];
         if (node->needs_gradient)
-            through_node(network, node);
+            through_node(network, node, loss);
     }
 }

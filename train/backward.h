@@ -6,13 +6,12 @@
 #ifndef HC_TRAIN_BACKWARD_H
 #define HC_TRAIN_BACKWARD_H
 
+#include "train/loss.h"
 #include "train/network.h"
 
 bool hc_plan_backward(const hc_network *network);
-// Where the loss leaves its gradient; NULL if nothing learns.
-hc_tensor *hc_output_gradient(const hc_network *network);
-// Takes the output's gradient back to all parameters, and leaves the sums of their gradients over
-// the ranks running. Collective.
-void hc_network_backward(const hc_network *network);
+// Takes the gradient of the loss, which has just been measured, back to all parameters, and leaves
+// the sums of their gradients over the ranks running. Collective.
+void hc_network_backward(const hc_network *network, const hc_loss *loss);
 
 #endif

@@ -68,7 +68,8 @@ bool hc_validate(const hc_epochs *epochs, const hc_network *network, hc_loss *lo
             hc_layer_fill_halo(layer, activity);
         }
         hc_network_forward(network);
-        hc_loss_measure(loss, epochs->validation_samples - first, NULL, errors);
+        if (!hc_loss_measure(loss, epochs->validation_samples - first, errors))
+            return false;
     }
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
     struct hc_gradient_store *store;
     hc_halo_plan *halo_plan; // NULL if the gradient has no halo
     hc_list jobs, row_jobs;  // of hc_backward: through its inputs, and those that give it rows
-    bool is_cut_off;         // it leads only to channels whose coefficient is 0
+    bool is_cut_off;         // no connection gives it a gradient, as when their channels count 0
 } hc_node;
 
 typedef struct {

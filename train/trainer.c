@@ -83,17 +83,18 @@ static bool train(hc_column *column, void *context) {
     trainer *self = context;
     double rate = hc_learning_rate(&self->schedule, column->step);
     hc_errors errors = {0};
-    hc_loss_measure(&self->loss, column->shape.nb, hc_output_gradient(&self->network), &errors);
-    self->last_loss = errors.loss / errors.count;
+    if (!hc_loss_measure(&self->loss, column->shape.nb, &errors))
+        return false;
+    self->last_loss = hc_mean_loss(&errors);
     hc_stream_print(self->log,
                     hc_path_format("%lld,%.9g,%.9g,%.9g\n", (long long)column->step,
-                                   self->last_loss, errors.magnitudes / errors.count, rate)
+                                   self->last_loss, hc_mean_absolute_error(&errors), rate)
                         .text);
     if (!check_loss(self, "loss", self->last_loss))
         return false;
     hc_watch_for_runaway(&self->object, "the loss", self->last_loss, &self->first_loss,
                          "lower learningRate, or warm it up");
-    hc_network_backward(&self->network);
+    hc_network_backward(&self->network, &self->loss);
     hc_optimizer_step(&self->optimizer, rate);
     return true;
 }
@@ -120,8 +121,8 @@ static bool validate(trainer *self) {
     hc_mllog_epoch("eval_start", epoch, NULL);
     if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
         return false;
-    double loss = self->validation_loss = errors.loss / errors.count;
-    self->validation_error = errors.magnitudes / errors.count;
+    double loss = self->validation_loss = hc_mean_loss(&errors);
+    self->validation_error = hc_mean_absolute_error(&errors);
     hc_mllog_epoch("eval_stop", epoch, NULL);
     hc_mllog_epoch("eval_error", epoch, &self->validation_error);
     hc_stream_print(self->validation_log,

@@ -130,6 +130,9 @@ static bool show(hc_input_layer *input, hc_batch batch, hc_tensor *activity) {
     int own = hc_list_find(reader->consumers, input);
     for (int b = 0; b < input->window.shape.nb; b++)
         scatter((conversion){input, requests ? &requests[b].samples[own] : NULL, activity, b});
+    input->shown_set = batch.set;
+    for (int b = 0; requests && b < input->window.shape.nb; b++)
+        input->shown[b] = requests[b].index;
     if (policy_of(input)->after_load)
         policy_of(input)->after_load(input, requests);
     return true;
@@ -162,6 +165,24 @@ bool hc_show_validation(hc_layer *layer, int64_t first, hc_tensor *activity) {
     return show_and_move_on((hc_input_layer *)layer, batch, activity);
 }
 
+bool hc_refuse_shown_sample(const hc_layer *layer, int element, const char *complaint) {
+    const hc_column *column = layer->object.column;
+    const hc_layer *origin = layer;
+    for (int links = 0; origin->original && links < HC_LONGEST_CHAIN; links++)
+        origin = origin->original;
+    const hc_input_layer *input = hc_as_input(origin);
+    if (!input)
+        return hc_fail_at(&layer->object, NULL, "batch element %d at step %lld: %s", element,
+                          (long long)column->step, complaint);
+    int own = element - input->window.first_element;
+    if (input->reader->requests && own >= 0 && own < input->window.shape.nb)
+        hc_object_error(
+            &layer->object, NULL, "%s, %s %lld: %s",
+            hc_sample_name(&input->reader->sources[input->shown_set], input->shown[own]),
+            policy_of(input)->noun, (long long)input->shown[own], complaint);
+    return hc_agree(column->grid.all, true);
+}
+
 bool hc_input_resolve(hc_input_layer *input) {
     hc_shape shape = input->layer.domain.shape;
     const char *fault = hc_preprocessing_fault(&input->preprocessing, shape);
@@ -182,6 +203,9 @@ bool hc_input_allocate(hc_object *object) {
     input->window = hc_spread_window(spread_of(input, hc_history_newest(&input->layer.history)));
     if (input->reads_own_part)
         input->window = input->layer.subdomain;
+    input->shown = hc_pool_alloc(&column->pool, input->window.shape.nb, sizeof *input->shown);
+    if (!input->shown)
+        return false;
     input->band = hc_pool_alloc(&column->pool, hc_band_capacity(input->window), sizeof(float));
     if (!input->band || input->reader != input || input->layer.unchanging)
         return input->band != NULL;

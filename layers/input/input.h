@@ -75,6 +75,8 @@ struct hc_input_layer {
     hc_input_layer *reader;   // itself, or the layer from whose records it takes another feature
     hc_box window;            // what this rank's block shows, or with `reads_own_part` this rank
     float *band;
+    hc_sample_set shown_set;
+    int64_t *shown; // on a block's root, the indices of the samples in the window
 
     // The rest is that of a reader.
     hc_list consumers; // the layers that it reads for, itself first
@@ -118,6 +120,10 @@ bool hc_input_try_sample(hc_input_layer *reader, hc_sample_set set, int64_t inde
 static inline void hc_input_forget_batch(hc_input_layer *reader) {
     reader->front.number = INT64_MAX;
 }
+
+// Fails with the complaint, after the name of the sample that a batch element of any layer shows,
+// or has its values from. Collective.
+bool hc_refuse_shown_sample(const hc_layer *layer, int element, const char *complaint);
 
 // NULL if the layer shows no data source.
 static inline hc_input_layer *hc_as_input(const hc_layer *layer) {

@@ -6,6 +6,7 @@
 #define HC_KERNELS_KERNELS_H
 
 #include "base/sum.h"
+#include "kernels/activation/interface.h"
 #include "kernels/conv3x3x3/interface.h"
 #include "kernels/neurons/interface.h"
 #include "kernels/optimizer/interface.h"
@@ -36,6 +37,7 @@ typedef struct {
     hc_patch_kernels patches;
     hc_pool_row *pool_row;
     hc_neuron_kernels neurons;
+    hc_activation_kernels activation;
     hc_optimizer_kernels optimizer;
     hc_sparse_code_kernels sparse_code;
 } hc_kernels;

@@ -150,7 +150,7 @@ class Twin:
 
     def ActivationLayer(self, name, s):
         v = self.logits = self.normalised(name, s, self.drive(name))
-        slopes = torch.full((1 if s.get("sharedSlope") else s["nf"],), s.get("negativeSlope", 0.25))
+        slopes = torch.full((1 if s.get("sharedSlope") else s["nf"],), 0.25)
         functions = {
             "linear": lambda v: v,
             "leakyRelu": lambda v: F.leaky_relu(v, s.get("negativeSlope", 0.3)),

@@ -150,6 +150,14 @@ def connections(depth):
     yield conn("ResampleConn", "Pooled", "Back", "Enlarge", method="linear")
 
 
+CLASSIFIERS = {
+    "crossEntropy": {"activation": "softmax", "normalization": "batch"},
+    "dice": {"activation": "softmax", "normalization": "instance"},
+    "diceCrossEntropy": {"activation": "softmax", "normalization": "group", "numGroups": 1},
+    "binaryCrossEntropy": {"activation": "sigmoid", "normalization": "batch"},
+}
+
+
 def training():
     whole = {"broadcastFlag": True}
     yield layer("NpyLayer", "Sample", 0, inputPath="samples.npy", shuffle=True)
@@ -171,6 +179,12 @@ def training():
     yield conn("DenseConn", "Sample", "Rival")
     ends["outputLayerName"] = "Rival"
     yield group("BackpropTrainer", "Second", loss="mae", logFile="second.csv", **ends)
+    yield layer("NpyLayer", "Classes", 0, nf=1, inputPath="classes.npy", sameSamplesAs="Sample")
+    for loss, settings in CLASSIFIERS.items():
+        yield layer("ActivationLayer", f"{loss}Guess", 1, **settings)
+        yield conn("IdentConn", "Sample", f"{loss}Guess")
+        ends = {"outputLayerName": f"{loss}Guess", "targetLayerName": "Classes"}
+        yield group("BackpropTrainer", f"{loss}Trainer", loss=loss, logFile=f"{loss}.csv", **ends)
 
 
 def probes():
@@ -214,6 +228,7 @@ def input_files(depth):
         "labels.csv": "".join(f"{frame[0]},{frame[1]}\n" for frame in frames),
         "samples.h5": packed("a.h5", volumes),
         "scans.txt": "".join(f"{n}.nii\n" for n in range(FRAMES)),
+        "classes.npy": npy([v > 0.5 for f in frames for v in f[::NF]], (FRAMES, depth, SIDE, SIDE)),
         "w.npy": npy(frames[0][: NF * NF], (NF, NF)),
     }
     for n, frame in enumerate(frames):

@@ -191,15 +191,37 @@ static hc_state *declare_history(hc_layer *layer, const char *suffix, int levels
                                  .level = history_of});
 }
 
-bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
+static bool add_field(hc_layer *layer, const char *suffix, hc_tensor *field, unsigned flags) {
     return hc_tensor_create(field, &layer->object.column->pool, layer->subdomain.shape,
                             (hc_point){.x = 0}) &&
            hc_declare(&layer->object, suffix,
                       (hc_state){.kind = HC_STATE_FIELD,
-                                 .flags = HC_STATE_INITIAL,
+                                 .flags = HC_STATE_INITIAL | flags,
                                  .data = field,
                                  .domain = layer->domain,
                                  .levels = 1});
+}
+
+bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
+    return add_field(layer, suffix, field, 0);
+}
+
+// Whoever writes a layer's file may look for its V in a checkpoint too.
+static bool is_potential_wanted(const hc_layer *layer) {
+    HC_EACH (const hc_object, other, layer->object.named_by)
+        if (other->type->family != HC_CONNECTION && other->type->family != HC_TRAINER)
+            return true;
+    return layer->output.step >= 0 || layer->object.column->shows_potentials ||
+           strcmp(layer->init_v->type->type.keyword, "ZeroV") != 0;
+}
+
+static bool allocate_potential(hc_layer *layer) {
+    if (!layer->can_spare_potential || layer->history.buffer_count > 1 ||
+        is_potential_wanted(layer))
+        return add_field(layer, "_V", &layer->potential,
+                         hc_layer_type_of(layer)->forgets_potential ? HC_STATE_OURS : 0);
+    layer->potential = *hc_history_newest(&layer->history);
+    return true;
 }
 
 // Entries are loaded in this order, so the activity has the last word on slot 0.
@@ -215,7 +237,7 @@ static bool declare_state(hc_layer *layer) {
            declare_history(layer, "_Delays", depth, HC_STATE_INITIAL | shallow) &&
            (hc_layer_type_of(layer)->saves_only_delays ||
             declare_history(layer, "_A", 1, HC_STATE_INITIAL)) &&
-           (!layer->init_v || hc_layer_add_field(layer, "_V", &layer->potential)) &&
+           (!layer->init_v || allocate_potential(layer)) &&
            (layer->period == 0 ||
             hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &layer->last_update, 0)) &&
            hc_declare_number(object, "_nextWrite", HC_FLOAT64, &layer->output.next, 0);

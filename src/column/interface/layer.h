@@ -56,12 +56,15 @@ typedef struct {
     bool starts_silent;     // the activity of time 0 is zero, and `activate` is not asked
     bool is_sparse_code;    // its activity is a code that it finds for its input
     bool saves_only_delays; // a checkpoint has no NAME_A.pvp
+    bool forgets_potential; // an update replaces V whole, so a checkpoint need not have it
     // After all groups have resolved, when its halo and its inputs are known.
     bool (*check)(hc_layer *layer);
     // Before each update. Collective.
     void (*prepare)(hc_layer *layer);
     // Once the whole potential is ready, for an `activate` that looks beyond one row. Collective.
     void (*pre_pass)(hc_layer *layer);
+    // Before that, each row once, while its potential is in cache. Runs on many threads at once.
+    void (*survey)(const hc_layer *layer, const hc_row *row);
     // These two run on many threads at once. Without `integrate` the potential is the sum of the
     // channels, if the type takes that, and without `activate` the activity is the potential.
     void (*integrate)(const hc_layer *layer, const hc_row *row);
@@ -102,8 +105,11 @@ struct hc_layer {
     hc_layer *original; // the layer that it follows
 
     // A type may change these when it resolves.
-    double period;     // between updates: 0 is never, INFINITY is once
-    bool unchanging;   // an update leaves the activity as it is
+    double period;       // between updates: 0 is never, INFINITY is once
+    bool unchanging;     // an update leaves the activity as it is
+    bool skips_pre_pass; // it needs neither its type's `survey` nor its `pre_pass`
+    // If nothing else reads V, it may lie in the activity, which then replaces it. Set by `check`.
+    bool can_spare_potential;
     bool fills_border; // the type sets the halo outside the layer too
 
     // The engine's own.

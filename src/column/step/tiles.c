@@ -108,6 +108,16 @@ static void finish_row(void *context, const hc_row *row) {
             hc_probe_take_row(probe, row);
 }
 
+static bool has_pre_pass(const hc_layer *layer) {
+    return hc_layer_type_of(layer)->pre_pass && !layer->skips_pre_pass;
+}
+
+static void survey_row(void *context, const hc_row *row) {
+    const hc_layer *layer = context;
+    if (hc_layer_type_of(layer)->survey)
+        hc_layer_type_of(layer)->survey(layer, row);
+}
+
 static void update_tile(const update *job, int64_t slice, hc_span groups, int thread) {
     hc_layer *layer = job->layer;
     const hc_layer_type *type = hc_layer_type_of(layer);
@@ -125,8 +135,7 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
             row.channel[channel] = drive + channel * plane + i * row.count;
         integrate(job, &row);
-        if (!type->pre_pass)
-            finish_row(layer, &row);
+        (has_pre_pass(layer) ? survey_row : finish_row)(layer, &row);
     }
 }
 
@@ -172,10 +181,16 @@ static hc_span inner_groups(const hc_layer *layer, const hc_tiling *tiling) {
     return groups.first < groups.end ? groups : (hc_span){0, 0};
 }
 
-void hc_activate_tiles(hc_layer *layer) {
-    if (hc_layer_type_of(layer)->pre_pass)
+static void finish_rows(hc_layer *layer) {
+    if (has_pre_pass(layer))
         hc_layer_type_of(layer)->pre_pass(layer);
     hc_for_each_row(layer, finish_row, layer);
+}
+
+void hc_activate_tiles(hc_layer *layer) {
+    if (has_pre_pass(layer) && hc_layer_type_of(layer)->survey)
+        hc_for_each_row(layer, survey_row, layer);
+    finish_rows(layer);
 }
 
 static void prepare(hc_layer *layer) {
@@ -210,6 +225,8 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_await_halo(column);
     if (takes_input)
         run_update((update){layer, reset, tiling, all, inner});
-    if (hc_layer_type_of(layer)->pre_pass || !takes_input)
+    if (!takes_input)
         hc_activate_tiles(layer);
+    else if (has_pre_pass(layer))
+        finish_rows(layer);
 }

@@ -21,8 +21,8 @@ KERNEL_INLINE vec vec_where(vec_int mask, vec chosen, vec otherwise) {
     return (vec)bits_where(mask, (vec_bits)chosen, (vec_bits)otherwise);
 }
 
-// exp(x) - 1, for x up to 88.
-KERNEL_INLINE vec vec_expm1(vec x) {
+// exp(x) is *power times 1 more than the result. x is held between -87 and 88.
+KERNEL_INLINE vec split_exponential(vec x, vec *power) {
     // Adding this rounds to a whole number, which then stands in the lowest bits.
     const float rounder = 0x1.8p23F, ln2_high = 0.693359375F, ln2_low = -2.12194440e-4F;
     x = vec_where(x < -87, vec_all(-87), vec_where(x > 88, vec_all(88), x));
@@ -30,8 +30,20 @@ KERNEL_INLINE vec vec_expm1(vec x) {
     vec r = x - whole * ln2_high - whole * ln2_low;
     vec series = 1 / 120.F + r * (1 / 720.F + r * (1 / 5040.F));
     series = r + r * r * (1 / 2.F + r * (1 / 6.F + r * (1 / 24.F + r * series)));
-    vec power = (vec)(((vec_bits)shifted + EXPONENT_BIAS) << MANTISSA_BITS);
+    *power = (vec)(((vec_bits)shifted + EXPONENT_BIAS) << MANTISSA_BITS);
+    return series;
+}
+
+// exp(x) - 1, for x up to 88.
+KERNEL_INLINE vec vec_expm1(vec x) {
+    vec power, series = split_exponential(x, &power);
     return power * series + (power - 1);
+}
+
+// For x up to 88. It is 0 below -87.
+KERNEL_INLINE vec vec_exp(vec x) {
+    vec power, series = split_exponential(x, &power);
+    return vec_where(x < -87, vec_all(0), power * (series + 1));
 }
 
 // Not a number unless x is positive.

@@ -1,4 +1,5 @@
 // Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
+#include "kernels/activation/activate.h"
 #include "kernels/arrays/sums.h"
 #include "kernels/conv3x3x3/argmax_correlate.h"
 #include "kernels/conv3x3x3/argmax_scatter.h"
@@ -36,6 +37,7 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .patches = {spread_patches, imprint_patches},
     .pool_row = pool_row,
     .neurons = {relax, threshold, piecewise, integrate_and_fire},
+    .activation = {activate, backpropagate, scale_and_add_map},
     .optimizer = {sgd, adam, apply_momentum},
     .sparse_code = {descend_coordinates, subtract_coordinates, subtract_gram_rows, find_violators},
 };
