@@ -17,7 +17,7 @@ hc_conv_problem hc_dictionary_problem(const hc_weights *weights) {
                                .weights = &weights->values};
     // Of weights that are not shared, a rank holds only the matrix between its own subdomains.
     for (int a = 0; weights->per_neuron && a < HC_AXES; a++) {
-        int inputs = problem.input.whole.extent[a] = problem.input.own.shape.extent[a];
+        int inputs = problem.input.whole.extent[a] = hc_max(1, problem.input.own.shape.extent[a]);
         int outputs = problem.output.whole.extent[a] = problem.output.own.shape.extent[a];
         problem.input.own.origin.at[a] = problem.output.own.origin.at[a] = 0;
         problem.geometry.axis[a] = hc_centred_axis(outputs, inputs, inputs);

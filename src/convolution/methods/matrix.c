@@ -135,6 +135,8 @@ static void correlate_values(void *context, int64_t first, int64_t end, int thre
 }
 
 static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
+    if (hc_shape_size(job->box.shape) == 0)
+        return;
     bool learns = job->pass == HC_BACKWARD_WEIGHTS;
     product work = {
         runs_of(plan->source, job->pass == HC_FORWARD ? job->input : job->output, job->box),
