@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/version.h"
+#include "io/arrays/hdf5.h"
 #include "io/checkpoint/signals.h"
 #include "mpi/launcher.h"
 #include "params/options.h"
@@ -62,6 +63,7 @@ int main(int count, char **arguments) {
         return HC_SUCCESS;
     }
     allow_many_files();
+    hc_hdf5_skip_cleanup();
     if (command && command->run)
         return run_subcommand(command, count - 2, arguments + 2);
     if (is_among("--version", count, arguments)) {

@@ -25,6 +25,10 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+void hc_hdf5_skip_cleanup(void) {
+    H5dont_atexit();
+}
+
 static session begin_session(void) {
     session s = {0};
     pthread_mutex_lock(&lock);
@@ -47,9 +51,13 @@ static hid_t hold(session *s, hid_t id) {
     return id;
 }
 
+// A failed system call comes with all its arguments, among which only the reason helps.
 static herr_t take_cause(unsigned depth, const H5E_error2_t *error, void *cause) {
+    static const char mark[] = "error message = '";
+    const char *reason = strstr(error->desc, mark),
+               *text = reason ? reason + strlen(mark) : error->desc;
     if (depth == 0)
-        *(hc_path *)cause = hc_path_format("%s", error->desc);
+        *(hc_path *)cause = hc_path_format("%.*s", (int)strcspn(text, reason ? "'" : "\n"), text);
     return 0;
 }
 
@@ -291,6 +299,8 @@ bool hc_hdf5_close(hc_hdf5_writer *writer, hc_list names) {
 }
 
 #else
+
+void hc_hdf5_skip_cleanup(void) {}
 
 static bool refuse(const char *path) {
     return hc_fail("%s: this build has no HDF5; install libhdf5 (`make deps`) and build again",

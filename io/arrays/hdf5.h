@@ -5,6 +5,10 @@
 
 #include "io/arrays/array_file.h"
 
+// For a program of which all HDF5 files are ours, before any other call: libhdf5's own clean-up at
+// exit crashes if it has failed to close a file, as on a full disk.
+void hc_hdf5_skip_cleanup(void);
+
 // The key is a dataset's path within the file.
 hc_array_opener hc_open_hdf5;
 

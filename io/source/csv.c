@@ -83,6 +83,14 @@ static named_row *row_of(const row_index *rows, const char *stem) {
     return hc_index_find(&rows->ends, with_last_folder(stem));
 }
 
+static bool refuse_missing(hc_csv_table *table, const char *file, const char *name) {
+    hc_csv_next_row(&table->body, &table->row);
+    return hc_fail(
+        "no row is for %s: the column \"%s\" lacks \"%s\", with or without its folders and "
+        "extension; its first cell is \"%.200s\"",
+        file, table->wanted->name_column, name, hc_csv_cell(&table->row, table->name_column));
+}
+
 static bool take_by_name(hc_source *source, hc_csv_table *table, const hc_source *partner) {
     const char *column = table->wanted->name_column;
     if (!partner || !partner->format || partner->per_file != 1)
@@ -95,9 +103,7 @@ static bool take_by_name(hc_source *source, hc_csv_table *table, const hc_source
         hc_path stem = hc_without_extension(partner->format, file);
         named_row *row = row_of(&rows, stem.text);
         if (!row)
-            return hc_fail("no row is for %s: the column \"%s\" needs \"%s\", with or without its "
-                           "folders and extension",
-                           file, column, hc_path_name(stem.text));
+            return refuse_missing(table, file, hc_path_name(stem.text));
         if (row->twin_line > 0)
             return hc_fail("lines %lld and %lld are both for %s", (long long)row->start.line,
                            (long long)row->twin_line, file);

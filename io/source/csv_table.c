@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -42,11 +43,20 @@ static bool parse_value(const hc_csv_table *table, const char *cell, double *val
     return hc_parse_double(number, value);
 }
 
+// Letter case counts only where it tells two columns apart. -1 if there is no such column.
+static int column_named(const hc_csv_row *header, const char *name) {
+    int column = hc_csv_find(header, name, 0);
+    for (int i = 0; column < 0 && i < header->count; i++)
+        if (strcasecmp(hc_csv_cell(header, i), name) == 0)
+            column = i;
+    return column;
+}
+
 static int count_names_in_row(const hc_csv_table *table) {
     const char *name_column = table->wanted->name_column;
-    int found = !hc_is_empty(name_column) && hc_csv_find(&table->row, name_column, 0) >= 0;
+    int found = !hc_is_empty(name_column) && column_named(&table->row, name_column) >= 0;
     for (int i = 0; i < table->names.count; i++)
-        found += hc_csv_find(&table->row, hc_csv_cell(&table->names, i), 0) >= 0;
+        found += column_named(&table->row, hc_csv_cell(&table->names, i)) >= 0;
     return found;
 }
 
@@ -74,11 +84,11 @@ static hc_csv_cursor find_header(hc_csv_table *table, bool has_names) {
 }
 
 static bool find_column(const hc_csv_table *table, const char *name, int *column) {
-    *column = hc_csv_find(&table->row, name, 0);
+    *column = column_named(&table->row, name);
     if (*column < 0)
         return hc_fail("it has no column \"%s\"; line %lld has %s", name,
                        (long long)table->row.start.line, list_cells(&table->row).text);
-    return hc_csv_find(&table->row, name, *column + 1) < 0 ||
+    return hc_csv_find(&table->row, hc_csv_cell(&table->row, *column), *column + 1) < 0 ||
            hc_fail("it has two columns \"%s\"", name);
 }
 
@@ -137,12 +147,15 @@ bool hc_csv_table_open(hc_csv_table *table, const hc_csv_selection *wanted, int6
 static hc_path advice_for(const hc_csv_table *table, const char *cell) {
     if (table->classes.count > 0)
         return hc_path_format("none of the classNames %s", list_cells(&table->classes).text);
-    if (table->wanted->has_decimal_comma && strchr(cell, '.'))
-        return hc_path_format("no number with a decimal comma; remove any separators of thousands");
-    if (strchr(cell, ',') && strspn(cell, "0123456789+-.,eE") == strlen(cell))
+    bool is_numeric = cell[0] != '\0' && strspn(cell, "0123456789+-.,eE") == strlen(cell);
+    if (is_numeric && strchr(cell, '.') && (table->wanted->has_decimal_comma || strchr(cell, ',')))
+        return hc_path_format("no number with a decimal %s; remove any separators of thousands",
+                              table->wanted->has_decimal_comma ? "comma" : "point");
+    if (is_numeric && strchr(cell, ','))
         return hc_path_format("no number; if the comma marks decimals, set decimalComma = true");
-    return hc_path_format("no finite number%s",
-                          cell[0] ? "; for classes, list them in classNames" : "");
+    return hc_path_format("no finite number, such as -12.5%s",
+                          isalpha((unsigned char)cell[0]) ? "; names of classes need classNames"
+                                                          : "");
 }
 
 bool hc_csv_table_values(const hc_csv_table *table, float *values) {

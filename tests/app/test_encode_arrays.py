@@ -1,5 +1,9 @@
 """`encode` reads every format of arrays, and writes what h5py and nibabel open."""
 
+import resource
+import signal
+import subprocess
+
 import h5py
 import nibabel
 import numpy as np
@@ -7,6 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from support.array_files import save
+from support.program import command
 
 ENCODE = "encode atoms.npy {} --lambda 0.1 --stride 1 --reconstruct {} -t 1"
 VOLUMES = np.random.default_rng(1).random((2, 4, 5, 6, 2), "f4")
@@ -45,3 +50,16 @@ def test_nifti_keeps_its_place_in_space(program, expected, kind, ending):
     assert_array_equal(out.get_sform(), given.get_sform())
     assert_array_equal(out.get_qform(), given.get_qform())
     assert (type(out), out.header["qform_code"], out.header.get_xyzt_units()[0]) == (kind, 1, "mm")
+
+
+def test_a_full_disk_leaves_a_message_and_no_hdf5_file(program, expected):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    words = command(ENCODE.format("a.npy", "out.h5"))
+    result = subprocess.run(
+        words, cwd=program.folder, preexec_fn=limit, capture_output=True, check=False
+    )
+    assert (result.returncode, result.stderr[-24:]) == (1, b"as HDF5: File too large\n")
+    assert not list(program.folder.rglob("out.h5"))

@@ -150,7 +150,7 @@ def test_ranks_read_their_own_parts_of_large_samples(program):
     assert_allclose(shown(program, "scaled", array.shape[1:]), array / means, rtol=1e-6)
     assert_allclose(shown(program, "moved", array.shape[1:]).std((1, 2, 3)), 1.01**0.5, rtol=2e-3)
     alone = outputs()
-    program.succeed(f"{arguments} -rows 1 -columns 2 -batchwidth 2", ranks=4)
+    program.succeed(f"{arguments} -planes 3 -rows 1 -columns 1 -batchwidth 2", ranks=6)
     program.assert_same_files(outputs(), alone)
 
 

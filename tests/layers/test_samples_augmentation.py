@@ -87,7 +87,7 @@ def test_it_depends_on_seed_epoch_and_sample_alone(program):
         return shown(program, "x", (*SIDES, 2))
 
     expected = run(12, 1)
-    assert_array_equal(run(3, 4, flags=" -rows 2 -columns 1", ranks=2), expected)
+    assert_array_equal(run(3, 4, flags=" -planes 3 -rows 1 -columns 1", ranks=3), expected)
     shuffled = run(12, 1, "shuffle = true;")
     assert as_set(shuffled[3:6]) == as_set(expected[3:6])
     assert not as_set(run(12, 1, flags=" -s 87654321")) & as_set(expected)

@@ -12,7 +12,7 @@ TABLES = [
     ("1.5,30\n-2,41\n", ""),
     ("mass\tage\n1.5\t30\n-2e0\t41", ""),
     ('\ufeff,age,note,mass\r\n0,30,"a, ""b""\r\nc",1.5\r\n,,,\r\n1, 41 ,,"-2"\r\n\r\n', NAMED),
-    ("Study 7, second wave\n\nage;mass;\n30;1.5;\n41;-2;\n", NAMED),
+    ("Study 7, second wave\n\nAGE;Mass;\n30;1.5;\n41;-2;\n", NAMED),
     ("sep=;\rmass;age\r1,5;30\r-2,0;41\r", f"{NAMED} decimalComma = true;"),
     ("file,mass,age\nb,-2,41\nc,NA,\na.npy,1.5,30\n", BY_NAME),
     ("file,mass,age\nother/a,0,0\nC:\\data\\scans\\a.npy,1.5,30\nscans/b,-2,41\n", BY_NAME),
@@ -42,7 +42,7 @@ def test_every_form_gives_the_same_labels(program):
     [
         ("", "", "it is empty"),
         ("id,mass,age\n0,1,2\n", "", '3 columns ("id", "mass", "age"), but the layer takes 2'),
-        ("Mass,age\n1,2\n", NAMED, 'no column "mass"; line 1 has "Mass", "age"'),
+        ("kg,age\n1,2\n", NAMED, 'no column "mass"; line 1 has "kg", "age"'),
         ("mass,age,age\n1,2,3\n", NAMED, 'two columns "age"'),
         ("mass,age\n1,2\n3,\n", NAMED, 'line 3, column 2: "" is no finite number'),
         ("nan,1\n", "", '"nan" is no finite number'),

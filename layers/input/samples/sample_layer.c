@@ -100,7 +100,7 @@ static bool resolve_augmentation(hc_sample_layer *self) {
                                   "turnAxes needs randomCrop or equal sides, but "
                                   "the layer has %d pixels along %c and %d along %c",
                                   shape.extent[a], "zyx"[a], shape.extent[b], "zyx"[b]);
-    if (hc_is_given(object, "padValue") && augmentation->pad_value != 0 && !moves.crops)
+    if (augmentation->pad_value != 0 && !moves.crops)
         return hc_fail_at(object, "padValue", "padValue needs randomCrop");
     input->selection.takes_any_size = moves.crops;
     augmentation->noise_salt = hc_crc(0, object->name, strlen(object->name));
