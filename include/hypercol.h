@@ -173,6 +173,94 @@ int hypercol_set_learned(hypercol_column *column, const char *group, const char 
 int hypercol_get_measure(hypercol_column *column, const char *group, const char *name,
                          double *values, int64_t count);
 
+/* Draws the layers and connections as SVG, or weights of the shape (count, nz, ny, nx, nf) as PNG.
+ * Both return the size of the drawing, and copy it if `capacity` is enough. Not collective. */
+int64_t hypercol_draw_column(hypercol_column *column, char *svg, int64_t capacity);
+int64_t hypercol_draw_atoms(const float *atoms, const int64_t shape[5], char *png,
+                            int64_t capacity);
+
+/* ---- Sparse codes without a params file ----
+ *
+ * An encoder does what `hypercol encode` does, with the same bytes, in this process alone. */
+
+typedef struct hypercol_encoder hypercol_encoder;
+
+typedef struct hypercol_dictionary {
+    size_t size;        /* sizeof(hypercol_dictionary) */
+    const float *atoms; /* copied; NULL if they are to be learned from noise */
+    int64_t shape[5];   /* atoms, nz, ny, nx, nf */
+    int stride[3];      /* z, y, x: powers of two, or zeros if each atom covers a whole sample */
+    double lambda, tolerance; /* these four as in a SparseCodeLayer */
+    int max_iterations, is_signed;
+    double
+        local_mean_width; /* these two preprocess each sample, as --local-mean and --standardize */
+    int standardizes;
+    int threads;         /* 0 for all cores */
+    uint32_t seed;       /* of learning */
+    const void *history; /* NULL, or what hypercol_encoder_history gave, to learn on from there */
+    int64_t history_size;
+} hypercol_dictionary;
+
+enum { HYPERCOL_NO_POOLING, HYPERCOL_MEAN_POOLING, HYPERCOL_MAX_POOLING };
+
+/* Samples of one size, with what belongs to each. An array that is NULL is left out. A side of a
+ * code is the sample's divided by the stride, rounded up. */
+typedef struct hypercol_batch {
+    size_t size;            /* sizeof(hypercol_batch) */
+    hypercol_array samples; /* count, nz, ny, nx, nf */
+    const float *masks;     /* 0 marks what is unknown */
+    int mask_features;      /* 1 or nf */
+    float *codes;
+    int pooling, grid[3];   /* with pooling, an encoded code has these sides */
+    float *reconstructions; /* in the samples' size and units */
+    int shifts;             /* as --shifts */
+    double *energies;       /* one for each sample */
+    int64_t culprit;        /* set by a failure: the sample that caused it, or -1 */
+} hypercol_batch;
+
+hypercol_encoder *hypercol_encoder_open(const hypercol_dictionary *dictionary);
+int hypercol_encoder_close(hypercol_encoder *encoder);
+/* As hypercol_watch, for the next three functions. Each returns how many samples it has finished.
+ */
+int hypercol_encoder_watch(hypercol_encoder *encoder, hypercol_watcher *function, void *context,
+                           double seconds);
+/* Writes the codes, the reconstructions and the energies. */
+int64_t hypercol_encode(hypercol_encoder *encoder, hypercol_batch *batch);
+/* Reads the codes and writes the reconstructions. The samples' values may be NULL, unless there is
+ * preprocessing to undo. */
+int64_t hypercol_decode(hypercol_encoder *encoder, hypercol_batch *batch);
+/* Encodes, and then improves the atoms once, as a DictionaryConn does. */
+int64_t hypercol_learn(hypercol_encoder *encoder, hypercol_batch *batch);
+/* So many samples of this shape (count, nz, ny, nx, nf), or a multiple, keep all threads busy. */
+int hypercol_encoder_batch(hypercol_encoder *encoder, const int64_t shape[5]);
+
+int hypercol_encoder_atoms(hypercol_encoder *encoder, float *atoms, int64_t count);
+/* What learning remembers besides the atoms. Returns its size, and copies it if it fits. */
+int64_t hypercol_encoder_history(hypercol_encoder *encoder, char *history, int64_t capacity);
+
+/* Given a batch's samples, masks and codes, and the gradient of a loss with respect to those codes,
+ * writes its gradient with respect to the samples and the atoms, either of which may be NULL. The
+ * active neurons stay active, and `damping` times an atom's squared norm is added to the diagonal
+ * of their Gram matrix. There must be no preprocessing. */
+int hypercol_code_gradients(hypercol_encoder *encoder, const hypercol_batch *batch,
+                            const float *of_codes, double damping, float *of_samples,
+                            float *of_atoms);
+
+/* ---- PVP files ---- */
+
+typedef struct hypercol_file hypercol_file;
+
+/* FOLDER/NAME also stands for the parts that I/O blocks have written. If `may_be_growing`, it has
+ * the times that are whole; otherwise a file that is cut short is refused. */
+hypercol_file *hypercol_file_open(const char *path, int may_be_growing);
+int hypercol_file_close(hypercol_file *file);
+/* (frames, [nz,] ny, nx, nf), or (frames, arbors, patches, [nzp,] nyp, nxp, nfp) for weights. A
+ * layer has a frame for each batch element at each time. Returns the number of axes. */
+int hypercol_file_shape(hypercol_file *file, int64_t shape[HYPERCOL_MOST_AXES]);
+/* Gives so many frames from `first` on. Either array may be NULL. */
+int hypercol_file_read(hypercol_file *file, int64_t first, int64_t frames, float *values,
+                       double *times);
+
 /* ---- Layer types of your own ---- */
 
 /* One row of a rank's part of a layer. Each array has `count` values, features fastest. */

@@ -9,7 +9,6 @@
 
 static bool duplicate(const hypercol_setup *setup, hc_comm *comm) {
     MPI_Comm callers = setup->comm ? *(const MPI_Comm *)setup->comm : MPI_COMM_NULL;
-    *comm = hc_comm_serial();
     if (callers == MPI_COMM_NULL && !setup->fortran_comm)
         return true;
     int has_begun, has_ended;
@@ -85,15 +84,9 @@ static bool release(hypercol_column *self, bool ok) {
     return ok;
 }
 
-hypercol_column *hypercol_open_with(const hypercol_setup *given) {
-    hypercol_setup setup = {0};
-    if (given)
-        memcpy(&setup, given, given->size < sizeof setup ? given->size : sizeof setup);
-    hc_comm comm;
-    bool ok = duplicate(&setup, &comm) &&
-              (setup.size == sizeof setup ||
-               hc_fail("the setup's size is %zu, but must be sizeof(hypercol_setup), %zu",
-                       setup.size, sizeof setup));
+hypercol_column *hypercol_open_with(const hypercol_setup *setup) {
+    hc_comm comm = hc_comm_serial();
+    bool ok = hc_check_struct(setup, sizeof *setup, "hypercol_setup") && duplicate(setup, &comm);
     locale_t locale = hc_enter_library(comm);
     hypercol_column *self = calloc(1, sizeof *self);
     ok = hc_agree(comm, ok && (self || hc_fail("out of memory")));
@@ -101,8 +94,8 @@ hypercol_column *hypercol_open_with(const hypercol_setup *given) {
         *self = (hypercol_column){comm, {.time = hc_seconds()}};
     else
         hc_comm_free(&comm);
-    ok = ok && self && read_flags(self, setup.flags) && read_params(self, &setup) &&
-         start(self, &setup);
+    ok = ok && self && read_flags(self, setup->flags) && read_params(self, setup) &&
+         start(self, setup);
     if (!ok && self)
         release(self, false);
     hc_leave_library(locale, ok);

@@ -55,6 +55,29 @@ bool hc_is_null(const hypercol_column *column) {
     return !column;
 }
 
+int64_t hc_give_bytes(const hc_buffer *bytes, char *to, int64_t capacity) {
+    if (to && bytes->size > 0 && (int64_t)bytes->size <= capacity)
+        memcpy(to, bytes->data, bytes->size);
+    return (int64_t)bytes->size;
+}
+
+bool hc_take_shape(const int64_t *given, const char *what, hc_shape *shape) {
+    if (!given)
+        return hc_fail("the shape of %s is NULL", what);
+    for (int a = 0; a < 2 + HC_AXES; a++)
+        if (given[a] < 1 || given[a] > INT32_MAX)
+            return hc_fail("an axis of %s has the length %lld, but needs 1 to %d", what,
+                           (long long)given[a], INT32_MAX);
+    *shape = (hc_shape){(int)given[0], .extent = {(int)given[1], (int)given[2], (int)given[3]},
+                        (int)given[4]};
+    return true;
+}
+
+bool hc_check_struct(const void *given, size_t size, const char *name) {
+    return (given && *(const size_t *)given == size) ||
+           hc_fail("a %s is needed, whose `size` is %zu", name, size);
+}
+
 const char *hypercol_version(void) {
     return HC_VERSION;
 }

@@ -42,6 +42,13 @@ hc_object *hc_find_object(const hypercol_column *column, const char *name);
 // Whether the caller's array has `size` values. Not collective.
 bool hc_check_count(const char *name, int64_t size, const void *values, int64_t count);
 
+// Copies the bytes if they fit, and returns their number.
+int64_t hc_give_bytes(const hc_buffer *bytes, char *to, int64_t capacity);
+// Reads (count, nz, ny, nx, nf), unless an axis is empty or too long. `what` names the array.
+bool hc_take_shape(const int64_t *given, const char *what, hc_shape *shape);
+// For a struct that starts with its own size.
+bool hc_check_struct(const void *given, size_t size, const char *name);
+
 // Before and after a caller overwrites weights.
 bool hc_may_set_weights(const hc_object *owner, const hc_weights *weights);
 void hc_note_weights_set(hc_column *column, const hc_weights *weights);

@@ -28,7 +28,5 @@ bool hc_table_to_csv(const hc_conversion *job);
 
 // The frames that are asked for, out of `count`; asking for none is an error.
 bool hc_choose_frames(const hc_conversion *job, int64_t count, hc_frame_range *chosen);
-// The shape of the array that holds `count` of the frames.
-hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count);
 
 #endif

@@ -2,18 +2,6 @@
 
 #include "base/error.h"
 
-hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count) {
-    hc_npy_shape shape = {1, {count}};
-    if (frames->holds_weights) {
-        shape.size[shape.axes++] = frames->header.base.num_records;
-        shape.size[shape.axes++] = frames->header.patches;
-    }
-    for (int axis = frames->shape.nz > 1 ? HC_Z : HC_Y; axis < HC_AXES; axis++)
-        shape.size[shape.axes++] = frames->shape.extent[axis];
-    shape.size[shape.axes++] = frames->shape.nf;
-    return shape;
-}
-
 static bool write_array(hc_frames *frames, hc_frame_range span, hc_writer *writer) {
     float values[HC_RUN_LENGTH];
     hc_npy_write_header(writer, hc_array_shape(frames, span.end - span.first));

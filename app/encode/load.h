@@ -19,7 +19,5 @@ bool hc_load_run_dictionary(const char *folder, const char *choice, hc_loaded_di
 
 // Takes the atoms of a file alone, which have no stride yet unless they are a plain matrix.
 bool hc_load_atoms(const char *path, hc_loaded_dictionary *loaded);
-// Adds zeros to the atoms where a connection needs larger patches at that stride.
-bool hc_set_stride(hc_loaded_dictionary *loaded, hc_point stride);
 
 #endif

@@ -5,13 +5,9 @@
 #include "io/npy.h"
 #include "library/frames/frames.h"
 
-#include <string.h>
-
 static float *make_room(hc_loaded_dictionary *loaded, int count, hc_shape patch) {
     hc_geometry *geometry = &loaded->dictionary.geometry;
-    *geometry = (hc_geometry){.filters = count, .channels = patch.nf};
-    for (int a = 0; a < HC_AXES; a++)
-        geometry->axis[a] = hc_centred_axis(1, 1, patch.extent[a]);
+    *geometry = hc_atom_geometry(count, patch);
     loaded->takes_volumes |= patch.nz > 1;
     float *atoms = hc_pool_alloc(loaded->pool, hc_weight_count(geometry), sizeof(float));
     loaded->dictionary.atoms = atoms;
@@ -83,34 +79,5 @@ bool hc_load_atoms(const char *path, hc_loaded_dictionary *loaded) {
     loaded->file = hc_path_format("%s", path);
     if (!(hc_has_extension(path, ".npy") ? load_array(path, loaded) : load_pvp(path, loaded)))
         return false;
-    const hc_dictionary *dictionary = &loaded->dictionary;
-    int64_t size = hc_element_size(hc_patch_shape(&dictionary->geometry));
-    for (int64_t i = 0; i < dictionary->geometry.filters * size; i++)
-        if (!isfinite(dictionary->atoms[i]))
-            return hc_fail("%s: atom %lld is not finite", path, (long long)(i / size));
-    return true;
-}
-
-bool hc_set_stride(hc_loaded_dictionary *loaded, hc_point stride) {
-    hc_geometry *geometry = &loaded->dictionary.geometry;
-    hc_shape given = hc_patch_shape(geometry), patch = given;
-    int count = (int)hc_element_size(hc_cell_shape(geometry));
-    const float *from = loaded->dictionary.atoms;
-    for (int a = 0; a < HC_AXES; a++)
-        patch.extent[a] = stride.at[a] == 1
-                              ? given.extent[a] | 1
-                              : hc_ceil_div(given.extent[a], stride.at[a]) * stride.at[a];
-    float *to = make_room(loaded, count, patch);
-    if (!to)
-        return false;
-    int64_t length = (int64_t)given.nx * given.nf;
-    for (int64_t atom = 0; atom < count; atom++)
-        for (int z = 0; z < given.nz; z++)
-            for (int y = 0; y < given.ny; y++, from += length)
-                memcpy(to + ((atom * patch.nz + z) * patch.ny + y) * patch.nx * patch.nf, from,
-                       (size_t)length * sizeof *to);
-    for (int a = 0; a < HC_AXES; a++)
-        geometry->axis[a] = hc_centred_axis(1, stride.at[a], patch.extent[a]);
-    loaded->dictionary.is_matrix = false;
-    return true;
+    return hc_check_atoms(&loaded->dictionary) || hc_fail_in("%s: ", path);
 }

@@ -33,11 +33,8 @@ static bool apply_stride(hc_array given, hc_loaded_dictionary *loaded) {
         int at = given.count == 1 ? 0 : a - HC_AXES + given.count;
         stride.at[a] =
             at < 0 || (given.count == 1 && atom.extent[a] == 1) ? 1 : (int)given.values[at];
-        if (stride.at[a] > atom.extent[a])
-            return hc_fail("a stride of %d would leave gaps between atoms of %s", stride.at[a],
-                           hc_format_shape(atom).text);
     }
-    return hc_set_stride(loaded, stride);
+    return hc_set_stride(&loaded->dictionary, stride, loaded->pool);
 }
 
 static bool settle_geometry(const hc_encode_request *request, hc_loaded_dictionary *loaded) {

@@ -23,6 +23,15 @@ typedef struct {
     int most_iterations;
 } hc_dictionary;
 
+// That of so many atoms which have no stride yet.
+hc_geometry hc_atom_geometry(int count, hc_shape atom);
+// Refuses atoms that are not finite.
+bool hc_check_atoms(const hc_dictionary *dictionary);
+// Adds zeros to the atoms where a connection needs larger patches at that stride.
+bool hc_set_stride(hc_dictionary *dictionary, hc_point stride, hc_pool *pool);
+// Copies so many atoms to another size. What the old ones lack becomes 0.
+void hc_resize_atoms(int64_t count, const float *from, hc_shape old, float *to, hc_shape size);
+
 // A sample's shape, with each side raised to a multiple of the stride.
 static inline hc_shape hc_padded_shape(const hc_dictionary *dictionary, hc_shape sample) {
     for (int a = 0; a < HC_AXES && !dictionary->is_matrix; a++) {

@@ -1,7 +1,6 @@
 #include "library/encoder/encoder.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "column/interface/conn.h"
 #include "column/step/threads.h"
 #include "library/types.h"
@@ -12,53 +11,6 @@
 
 // For each thread, a batch holds at most so many values and so many samples.
 enum { VALUES_PER_THREAD = 1 << 20, SAMPLES_PER_THREAD = 128 };
-
-static const char AXES[] = "zyx";
-
-static void print_code_layer(const hc_dictionary *dictionary, bool is_masked, hc_buffer *text) {
-    hc_buffer_format(text,
-                     "SparseCodeLayer \"Code\" = { phase = 1; nf = %d; logFile = NULL; "
-                     "inputLayerName = \"Input\"; dictionaryConnName = \"Dictionary\"; "
-                     "lambda = %.9g; signed = %s; ",
-                     dictionary->geometry.filters, dictionary->lambda,
-                     dictionary->is_signed ? "true" : "false");
-    for (int a = 0; a < HC_AXES && !dictionary->is_matrix; a++) {
-        hc_axis axis = dictionary->geometry.axis[a];
-        hc_buffer_format(text, "n%cScale = %.17g; ", AXES[a], (double)axis.shrink / axis.stretch);
-    }
-    if (dictionary->tolerance >= 0)
-        hc_buffer_format(text, "tolerance = %.17g; ", dictionary->tolerance);
-    if (dictionary->most_iterations > 0)
-        hc_buffer_format(text, "maxIterations = %d; ", dictionary->most_iterations);
-    hc_buffer_format(text, "%s%s};\n", dictionary->is_matrix ? "broadcastFlag = true; " : "",
-                     is_masked ? "maskLayerName = \"Mask\"; " : "");
-}
-
-// The shape of a batch after padding, and the features of its masks, or 0 if it needs none.
-typedef struct {
-    hc_shape shape;
-    int mask_features;
-} batch_shape;
-
-static bool print_params(const hc_encoder *encoder, batch_shape batch, hc_buffer *text) {
-    hc_shape shape = batch.shape, patch = hc_patch_shape(&encoder->dictionary->geometry);
-    hc_buffer_format(text,
-                     "HyPerCol \"column\" = { nx = %d; ny = %d; nz = %d; nbatch = %d; "
-                     "stopTime = infinity; };\nConstantLayer \"Input\" = { nf = %d; };\n",
-                     shape.nx, shape.ny, shape.nz, shape.nb, shape.nf);
-    if (batch.mask_features > 0)
-        hc_buffer_format(text, "ConstantLayer \"Mask\" = { nf = %d; };\n", batch.mask_features);
-    print_code_layer(encoder->dictionary, batch.mask_features > 0, text);
-    if (encoder->reconstructs)
-        hc_buffer_format(text, "HyPerLayer \"Recon\" = { nf = %d; phase = 2; };\n", shape.nf);
-    hc_buffer_format(text,
-                     "HyPerConn \"Dictionary\" = { preLayerName = \"Code\"; postLayerName = "
-                     "\"%s\"; channelCode = %d; nxp = %d; nyp = %d; nzp = %d; plasticityFlag = "
-                     "false; weightInitType = \"UniformWeight\"; normalizeMethod = \"none\"; };\n",
-                     encoder->reconstructs ? "Recon" : "Input", encoder->reconstructs ? 0 : -1,
-                     patch.nx, patch.ny, patch.nz);
-    return !hc_error_pending();
-}
 
 static void *find(const hc_encoder *encoder, const char *name) {
     return hc_index_find(&encoder->column->objects_by_name, name);
@@ -75,38 +27,47 @@ static bool start_column(hc_encoder *encoder) {
     encoder->mask = find(encoder, "Mask");
     encoder->code = find(encoder, "Code");
     encoder->reconstruction = find(encoder, "Recon");
-    encoder->tolerance = hc_problem_of(encoder->code)->tolerance;
-    hc_weights *weights = ((hc_conn *)find(encoder, "Dictionary"))->weights;
-    memcpy(hc_weights_write(weights, 0), encoder->dictionary->atoms,
-           (size_t)hc_arbor_size(weights) * sizeof(float));
+    if (encoder->task != HC_DECODING)
+        encoder->tolerance = hc_problem_of(encoder->code)->tolerance;
+    hc_conn *conn = find(encoder, "Dictionary");
+    if (encoder->task == HC_LEARNING)
+        return hc_column_prepare(column) && hc_resume_learning(encoder->learning, conn);
+    memcpy(hc_weights_write(conn->weights, 0), encoder->dictionary->atoms,
+           (size_t)hc_arbor_size(conn->weights) * sizeof(float));
     return hc_column_prepare(column);
 }
 
-static bool fit_column(hc_encoder *encoder, batch_shape batch) {
-    if (encoder->column && encoder->column->shape.nb == batch.shape.nb &&
-        hc_same_element_shape(encoder->input->domain.shape, batch.shape) &&
-        (encoder->mask ? encoder->mask->domain.shape.nf : 0) == batch.mask_features)
+static bool takes_same_samples(hc_encoder_network a, hc_encoder_network b) {
+    return hc_same_element_shape(a.shape, b.shape) && a.mask_features == b.mask_features;
+}
+
+static bool fit_column(hc_encoder *encoder, hc_encoder_network batch) {
+    hc_encoder_network old = encoder->network;
+    if (encoder->column && old.task == batch.task && old.reconstructs == batch.reconstructs &&
+        old.shape.nb == batch.shape.nb && takes_same_samples(old, batch))
         return true;
     hc_encoder_free(encoder);
+    encoder->network = batch;
     HC_SCOPED(hc_buffer) text = {0};
     hc_options options = {.params_file = "the encoder's params"};
-    if (print_params(encoder, batch, &text))
-        encoder->column = hc_build_column((hc_column_spec){text.data, &options, hc_built_in_types(),
-                                                           .default_seed = HC_SMALLEST_SEED},
-                                          NULL);
+    uint32_t seed = encoder->learning ? encoder->learning->seed : HC_SMALLEST_SEED;
+    if (hc_print_network(encoder->dictionary, batch, &text))
+        encoder->column = hc_build_column(
+            (hc_column_spec){text.data, &options, hc_built_in_types(), .default_seed = seed}, NULL);
     if (encoder->column && !start_column(encoder))
         hc_encoder_free(encoder);
     return encoder->column != NULL;
 }
 
-static batch_shape batch_of_one(const hc_encoder *encoder, const hc_encoding *encoding) {
+static hc_encoder_network batch_of_one(const hc_encoder *encoder, const hc_encoding *encoding) {
     hc_shape sample = encoding->sample.shape, padded = sample;
     for (int a = 0; a < HC_AXES; a++)
         padded.extent[a] += encoder->offset.at[a];
     padded = hc_padded_shape(encoder->dictionary, padded);
-    return (batch_shape){padded, hc_tensor_read(&encoding->mask)
-                                     ? encoding->mask.shape.nf
-                                     : !hc_same_element_shape(sample, padded)};
+    return (hc_encoder_network){encoder->task, encoder->reconstructs, padded,
+                                hc_tensor_read(&encoding->mask)
+                                    ? encoding->mask.shape.nf
+                                    : !hc_same_element_shape(sample, padded)};
 }
 
 static hc_tensor element_of(const hc_layer *layer, int element) {
@@ -172,11 +133,20 @@ static bool has_finite_energy(const hc_kernels *kernels, const hc_tensor *values
     return islessequal(squares, FLT_MAX);
 }
 
+static void copy_code_in(const hc_encoder *encoder, const hc_encoding *encoding, int element) {
+    hc_tensor code = element_of(encoder->code, element);
+    hc_copy_box(&encoding->code, (hc_box){.shape = code.shape}, &code, 0);
+}
+
 // Preprocessing clears what the mask hides, so a NaN may stand there.
 static bool load_sample(const hc_encoder *encoder, hc_encoding *encoding, int element, int index) {
     (void)index;
     const hc_dictionary *dictionary = encoder->dictionary;
     const hc_tensor *mask = hc_tensor_read(&encoding->mask) ? &encoding->mask : NULL;
+    if (encoder->task == HC_DECODING)
+        copy_code_in(encoder, encoding, element);
+    if (!encoding->sample.numbers.bytes)
+        return true;
     bool is_first_shift = encoding->shifted_sum.size == 0;
     if (is_first_shift && !hc_sample_transform(&encoding->sample, dictionary->transform))
         return false;
@@ -187,7 +157,7 @@ static bool load_sample(const hc_encoder *encoder, hc_encoding *encoding, int el
     if (dictionary->input_scale != 0)
         scale_tensor(&input, dictionary->input_scale);
     return has_finite_energy(encoder->column->kernels, &input) ||
-           hc_fail("it has values that are not finite%s, or too large to square",
+           hc_fail("it has values that are not finite (NaN or infinity)%s, or too large to square",
                    dictionary->transform == HC_NO_TRANSFORM ? "" : " after the transform");
 }
 
@@ -237,7 +207,8 @@ static bool keep_shifted(const hc_encoder *encoder, hc_encoding *encoding, int e
 
 static bool hand_over(const hc_encoder *encoder, hc_encoding *encoding, int element, int index) {
     encoding->code = element_of(encoder->code, element);
-    encoding->solution = hc_solutions_of(encoder->code)[element];
+    if (encoder->task != HC_DECODING)
+        encoding->solution = hc_solutions_of(encoder->code)[element];
     if (encoder->reconstructs) {
         encoding->reconstruction =
             window_of(encoder, encoder->reconstruction, element, encoding->sample.shape);
@@ -246,7 +217,8 @@ static bool hand_over(const hc_encoder *encoder, hc_encoding *encoding, int elem
                 return false;
             scale_tensor(&encoding->reconstruction, 1 / (float)encoder->shifts);
         }
-        restore_units(encoder->dictionary, encoding);
+        if (encoding->sample.numbers.bytes)
+            restore_units(encoder->dictionary, encoding);
     }
     return encoder->visit(encoder->context, index);
 }
@@ -284,7 +256,7 @@ static bool do_batch(batch_job *job, sample_task *task) {
     return !hc_error_pending();
 }
 
-static bool check_sample(const hc_dictionary *dictionary, const hc_encoding *encoding) {
+bool hc_check_sample(const hc_dictionary *dictionary, const hc_encoding *encoding) {
     hc_shape sample = encoding->sample.shape, atom = hc_patch_shape(&dictionary->geometry);
     hc_shape mask = encoding->mask.shape;
     if (dictionary->is_matrix ? !hc_same_element_shape(sample, atom) : sample.nf != atom.nf)
@@ -298,26 +270,36 @@ static bool check_sample(const hc_dictionary *dictionary, const hc_encoding *enc
                    hc_format_shape(encoding->mask.shape).text);
 }
 
-static batch_shape next_batch(const hc_encoder *encoder, hc_encoding *const *encodings, int count) {
-    batch_shape batch = batch_of_one(encoder, encodings[0]);
-    int most = hc_min(count, hc_encoder_batch(encoder, batch.shape));
+static hc_encoder_network next_batch(const hc_encoder *encoder, hc_encoding *const *encodings,
+                                     int count) {
+    hc_encoder_network batch = batch_of_one(encoder, encodings[0]);
+    int most = encoder->task == HC_LEARNING ? count
+                                            : hc_min(count, hc_encoder_batch(encoder, batch.shape));
     for (batch.shape.nb = 1; batch.shape.nb < most; batch.shape.nb++) {
-        batch_shape next = batch_of_one(encoder, encodings[batch.shape.nb]);
-        if (!hc_same_element_shape(next.shape, batch.shape) ||
-            next.mask_features != batch.mask_features)
+        hc_encoder_network next = batch_of_one(encoder, encodings[batch.shape.nb]);
+        if (!takes_same_samples(next, batch))
             break;
     }
     return batch;
 }
 
+static bool step(const hc_encoder *encoder) {
+    hc_column *column = encoder->column;
+    column->watch = encoder->watch;
+    if (encoder->task == HC_DECODING)
+        hc_layer_fill_halo(encoder->code, hc_history_slot(&encoder->code->history, 0));
+    return hc_column_step(column) &&
+           (encoder->task != HC_LEARNING ||
+            hc_keep_learning(encoder->learning, find(encoder, "Dictionary")));
+}
+
 // The column's log speaks of times and batch elements, which mean nothing to the caller.
-static bool encode_batch(batch_job *job, batch_shape batch, sample_task *take_result) {
+static bool encode_batch(batch_job *job, hc_encoder_network batch, sample_task *take_result) {
     hc_encoder *encoder = job->encoder;
     hc_log_begin_part(false, "encoder");
-    bool ok =
-        fit_column(encoder, batch) && do_batch(job, load_sample) && hc_column_step(encoder->column);
+    bool ok = fit_column(encoder, batch) && do_batch(job, load_sample) && step(encoder);
     hc_log_end_part();
-    return ok && do_batch(job, take_result);
+    return ok && (hc_poll(encoder->column, 0) || do_batch(job, take_result));
 }
 
 // The first few lie on the diagonal, so that they differ on every axis.
@@ -330,8 +312,9 @@ static hc_point offset_of(const hc_dictionary *dictionary, int shift) {
 static bool encode_shifted(hc_encoder *encoder, hc_encoding *const *encodings, int count,
                            int shift) {
     encoder->offset = offset_of(encoder->dictionary, shift);
-    for (batch_job job = {encoder, encodings}; job.first < count;) {
-        batch_shape batch = next_batch(encoder, encodings + job.first, count - job.first);
+    for (batch_job job = {encoder, encodings};
+         job.first < count && !hc_encoder_is_interrupted(encoder);) {
+        hc_encoder_network batch = next_batch(encoder, encodings + job.first, count - job.first);
         encoder->culprit = job.first;
         if (!encode_batch(&job, batch, shift > 0 ? keep_shifted : hand_over))
             return false;
@@ -343,7 +326,7 @@ static bool encode_shifted(hc_encoder *encoder, hc_encoding *const *encodings, i
 bool hc_encode(hc_encoder *encoder, hc_encoding *const *encodings, int count) {
     for (encoder->culprit = 0; encoder->culprit < count; encoder->culprit++) {
         encodings[encoder->culprit]->shifted_sum.size = 0;
-        if (!check_sample(encoder->dictionary, encodings[encoder->culprit]))
+        if (!hc_check_sample(encoder->dictionary, encodings[encoder->culprit]))
             return false;
     }
     for (int shift = encoder->reconstructs ? encoder->shifts - 1 : 0; shift > 0; shift--)

@@ -7,7 +7,10 @@
 #define HC_LIBRARY_ENCODER_ENCODER_H
 
 #include "base/error.h"
+#include "column/step/watch.h"
 #include "library/encoder/dictionary.h"
+#include "library/encoder/learning.h"
+#include "library/encoder/network.h"
 #include "solver/solver.h"
 
 // A sample, and what becomes of it. Starts as zeros, and keeps its buffers from one use to the
@@ -26,7 +29,8 @@ typedef struct {
 // Gets a sample's results. Runs on many threads at once.
 typedef bool hc_encoding_visitor(void *context, int index);
 
-// The caller sets the first six members, and zeroes the rest. Free it before changing them.
+// The caller sets the first group of members, and zeroes the rest. Free it before changing the
+// dictionary or the threads.
 typedef struct {
     const hc_dictionary *dictionary;
     int threads;
@@ -36,16 +40,27 @@ typedef struct {
     // Above 1, a reconstruction is the mean of so many, with the sample at different offsets within
     // the stride (cycle spinning). At most hc_count_shifts. The code is that of the offset 0.
     int shifts;
+    hc_encoder_task task;
+    hc_learning *learning; // for that task, in place of the dictionary's atoms
+    hc_watch *watch;       // optional; once it has interrupted, no more samples are visited
 
-    int culprit;       // after a failure: the index of the sample that the message is about
-    double tolerance;  // in effect, once a sample has been encoded
-    hc_point offset;   // of the samples in their layer
+    int culprit;      // after a failure: the index of the sample that the message is about
+    double tolerance; // in effect, once a sample has been encoded
+    hc_point offset;  // of the samples in their layer
+    hc_encoder_network network;
     hc_column *column; // for the latest samples; its layers follow
     hc_layer *input, *mask, *code, *reconstruction;
 } hc_encoder;
 
 // Encodes samples of any sizes, and visits each. Neighbours of one size are solved as a batch.
 bool hc_encode(hc_encoder *encoder, hc_encoding *const *encodings, int count);
+// Whether the sample and its mask fit the atoms.
+bool hc_check_sample(const hc_dictionary *dictionary, const hc_encoding *encoding);
+
+static inline bool hc_encoder_is_interrupted(const hc_encoder *encoder) {
+    return encoder->watch && encoder->watch->is_interrupted;
+}
+
 // How many samples of that shape keep the threads busy without taking much memory.
 int hc_encoder_batch(const hc_encoder *encoder, hc_shape sample);
 

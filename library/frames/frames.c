@@ -221,6 +221,8 @@ static segment segment_at(const hc_frames *frames, int64_t at, int64_t end) {
 
 // Each block is read once, since finding a place in a sparse frame takes many reads.
 bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values) {
+    if (frames->memory)
+        return memcpy(values, frames->memory + first, (size_t)count * sizeof *values) != NULL;
     hc_pvp_reader *slice = find_slice(frames, &frame);
     int blocks = hc_places_in_a_slice(frames->blocks);
     if (blocks == 1)
@@ -253,4 +255,16 @@ bool hc_frames_scan(hc_frames *frames, int frame, hc_value_visitor *visit, void 
         if (slice[i].size > 0 && !hc_pvp_scan(&slice[i], frame, visit, context))
             return false;
     return true;
+}
+
+hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count) {
+    hc_npy_shape shape = {1, {count}};
+    if (frames->holds_weights) {
+        shape.size[shape.axes++] = frames->header.base.num_records;
+        shape.size[shape.axes++] = frames->header.patches;
+    }
+    for (int axis = frames->shape.nz > 1 ? HC_Z : HC_Y; axis < HC_AXES; axis++)
+        shape.size[shape.axes++] = frames->shape.extent[axis];
+    shape.size[shape.axes++] = frames->shape.nf;
+    return shape;
 }

@@ -3,6 +3,7 @@
 #ifndef HC_LIBRARY_FRAMES_FRAMES_H
 #define HC_LIBRARY_FRAMES_FRAMES_H
 
+#include "io/npy.h"
 #include "io/pvp/reader.h"
 #include "mpi/grid.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     int64_t size;   // values in a frame; weights have all patches of one arbor, then of the next
     int count;      // of frames
     int batch;      // frames at each written time
+    const float *memory; // if not NULL, the one frame, which only hc_frames_read can give
 
     hc_pool pool;
     hc_place blocks;                // those that hold different parts of the frames
@@ -48,6 +50,8 @@ static inline int hc_count_writes(const hc_frames *frames) {
     return frames->count / frames->batch;
 }
 
+// The shape of the array that holds `count` of the frames.
+hc_npy_shape hc_array_shape(const hc_frames *frames, int64_t count);
 bool hc_frames_time(const hc_frames *frames, int frame, double *time);
 // Reads a run of at most HC_RUN_LENGTH values of a frame.
 bool hc_frames_read(hc_frames *frames, int frame, int64_t first, int64_t count, float *values);

@@ -2,10 +2,12 @@
 
 from . import _library
 from ._library import Error, LibraryWarning
+from .coder import SparseCoder
 from .column import Column
+from .files import Frames, read
 from .groups import Group
 
-__all__ = ["Column", "Error", "Group", "LibraryWarning"]
+__all__ = ["Column", "Error", "Frames", "Group", "LibraryWarning", "SparseCoder", "read"]
 
 
 def __getattr__(name: str) -> str:

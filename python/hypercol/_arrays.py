@@ -1,5 +1,6 @@
 """NumPy's arrays in the forms that the library takes."""
 
+import ctypes
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -46,3 +47,13 @@ def fitted(values: ArrayLike, shape: Shape, what: str) -> Floats:
     if squeezed(array.shape) != squeezed(shape):
         raise Error(f"{what} must have the shape {shape}, not {array.shape}")
     return np.ascontiguousarray(array, np.float32)
+
+
+def c_shape(shape: Shape) -> ctypes.Array[ctypes.c_int64]:
+    return (ctypes.c_int64 * len(shape))(*shape)
+
+
+def drawn(atoms: Numbers) -> bytes:
+    """A PNG of weights whose shape is (count, nz, ny, nx, nf)."""
+    atoms = np.ascontiguousarray(atoms, np.float32)
+    return _library.bytes_from("draw_atoms", atoms.ctypes.data, c_shape(atoms.shape))

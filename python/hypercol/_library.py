@@ -48,6 +48,41 @@ class Setup(Structure):
     ]
 
 
+class Dictionary(Structure):
+    _fields_ = [
+        ("size", c_size_t),
+        ("atoms", c_void_p),
+        ("shape", c_int64 * 5),
+        ("stride", c_int * 3),
+        ("alpha", c_double),
+        ("tolerance", c_double),
+        ("max_iterations", c_int),
+        ("is_signed", c_int),
+        ("local_mean_width", c_double),
+        ("standardizes", c_int),
+        ("threads", c_int),
+        ("seed", ctypes.c_uint32),
+        ("history", c_char_p),
+        ("history_size", c_int64),
+    ]
+
+
+class Batch(Structure):
+    _fields_ = [
+        ("size", c_size_t),
+        ("samples", Array),
+        ("masks", c_void_p),
+        ("mask_features", c_int),
+        ("codes", c_void_p),
+        ("pooling", c_int),
+        ("grid", c_int * 3),
+        ("reconstructions", c_void_p),
+        ("shifts", c_int),
+        ("energies", c_void_p),
+        ("culprit", c_int64),
+    ]
+
+
 class Progress(Structure):
     _fields_ = [("context", c_void_p), ("done", c_int64)]
 
@@ -86,6 +121,22 @@ SIGNATURES = {
     "get_learned": "ipsspl",
     "set_learned": "ipsspl",
     "get_measure": "ipsspl",
+    "draw_column": "lppl",
+    "draw_atoms": "lpppl",
+    "encoder_open": "pp",
+    "encoder_close": "ip",
+    "encoder_watch": "ipppd",
+    "encode": "lpp",
+    "decode": "lpp",
+    "learn": "lpp",
+    "encoder_batch": "ipp",
+    "encoder_atoms": "ippl",
+    "encoder_history": "lppl",
+    "code_gradients": "ipppdpp",
+    "file_open": "psi",
+    "file_close": "ip",
+    "file_shape": "ipp",
+    "file_read": "ipllpp",
 }
 
 
@@ -199,6 +250,21 @@ def call(name: str, *arguments: object) -> Any:
     if has_failed:
         raise Error(os.fsdecode(message))
     return os.fsdecode(result) if isinstance(result, bytes) else result
+
+
+def bytes_from(function: str, *arguments: object) -> bytes:
+    """From a function that takes a buffer and its capacity last, and returns the size."""
+    with Process.lock:
+        buffer = ctypes.create_string_buffer(call(function, *arguments, None, 0))
+        call(function, *arguments, buffer, len(buffer))
+    return buffer.raw
+
+
+def shape_from(function: str, *arguments: object, axes: int = 0) -> tuple[int, ...]:
+    """`axes` is for a function that does not return their number."""
+    shape = (c_int64 * MOST_AXES)()
+    returned = call(function, *arguments, shape)
+    return tuple(shape[: axes or returned])
 
 
 def names(function: str, *arguments: object) -> list[str]:

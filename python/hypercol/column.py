@@ -158,6 +158,14 @@ class Column(Mapping[str, Group]):
         state = f"at t = {self.time:g}" if self._handle.address else "closed"
         return f"<Column of {', '.join(self._names[1:])}; {state}>"
 
+    def _repr_svg_(self) -> str | None:
+        is_open = self._handle.address
+        return (
+            _library.bytes_from("draw_column", self._handle).decode(errors="replace")
+            if is_open
+            else None
+        )
+
     def __reduce__(self) -> str:
         raise TypeError("a Column cannot be copied or pickled; save it with checkpoint()")
 

@@ -9,15 +9,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Floats, Shape, fitted
-from ._library import MOST_AXES, Handle, call, names
-
-
-def shape_from(function: str, axes: int, *owner: object) -> Shape:
-    """`axes` is 0 for a function that returns their number."""
-    shape = (ctypes.c_int64 * MOST_AXES)()
-    returned = call(function, *owner, shape)
-    return tuple(shape[: axes or returned])
+from ._arrays import Floats, Shape, drawn, fitted
+from ._library import Error, Handle, call, names, shape_from
 
 
 def get(function: str, shape: Shape, *owner: object) -> Floats:
@@ -74,7 +67,7 @@ class Learned(Mapping[str, Floats]):
     def _shape(self, name: str) -> Shape:
         if name not in list(self):
             raise KeyError(f"{self._owner[1]} has no learned values {name!r}, only {list(self)}")
-        return shape_from("learned_shape", 0, *self._owner, name)
+        return shape_from("learned_shape", *self._owner, name)
 
 
 class Group:
@@ -91,6 +84,13 @@ class Group:
     def __repr__(self) -> str:
         return f'<{self.type} "{self.name}">'
 
+    def _repr_png_(self) -> bytes | None:
+        try:
+            weights = self.weights
+        except Error:
+            return None
+        return drawn(weights.reshape(-1, *weights.shape[2:]))
+
     @property
     def params(self) -> Params:
         return Params(*self._owner)
@@ -103,8 +103,8 @@ class Group:
     def shape(self) -> Shape:
         """Of a layer's activity, or of a connection's weights."""
         if call("group_kind", *self._owner) == "connection":
-            return shape_from("weights_shape", 6, *self._owner)
-        return shape_from("activity_shape", 5, *self._owner)
+            return shape_from("weights_shape", *self._owner, axes=6)
+        return shape_from("activity_shape", *self._owner, axes=5)
 
     @property
     def activity(self) -> Floats:

@@ -53,12 +53,12 @@ HyPerConn "Dictionary" = {{
 
 def photographs() -> Array:
     paths = sorted((HERE.parent / "photos").glob("*.png"))
-    return np.stack([np.array(Image.open(path).convert("RGB")) for path in paths]) / 255
+    return np.asarray([np.array(Image.open(path).convert("RGB")) / 255 for path in paths])
 
 
 def standardised(images: Array) -> Array:
     centred = images - images.mean((1, 2, 3), keepdims=True)
-    return centred / centred.std((1, 2, 3), ddof=1, keepdims=True)
+    return np.asarray(centred / centred.std((1, 2, 3), ddof=1, keepdims=True))
 
 
 def grey_windows(images: Array, side: int, margin: int) -> Array:
