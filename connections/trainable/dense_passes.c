@@ -6,6 +6,11 @@
 
 enum { ROWS = HC_DENSE_ROWS, DEPTH = HC_MOST_DEPTH, COLUMNS = 384 };
 
+// Too small to reuse the weights, so that fetching them is what takes time.
+static bool has_small_batch(const hc_dense_pass *pass) {
+    return pass->conn->pre->domain.shape.nb <= 2;
+}
+
 static int features_of(const hc_dense_pass *pass) {
     return pass->conn->post->domain.shape.nf;
 }
@@ -65,9 +70,8 @@ static void sum_stripe(const forward_job *job, int64_t stripe, hc_span elements,
     hc_slice_box c = {job->sums + row * features_of(pass) + features.first, features_of(pass),
                       .ny = elements.end - elements.first, .nx = features.end - features.first};
     clear(c);
-    // With a batch too small to reuse the weights, fetching them is what takes time, and the
-    // hardware's prefetcher follows only a few rows at once.
-    int step = whole.nb <= 2 ? DEPTH / 4 : DEPTH;
+    // The hardware's prefetcher follows only a few rows at once.
+    int step = has_small_batch(pass) ? DEPTH / 4 : DEPTH;
     hc_span neurons = piece_of((int)hc_element_size(whole), job->stripe, stripe);
     for (int64_t at = neurons.first; at < neurons.end; at += step) {
         int depth = (int)hc_min64(step, neurons.end - at);
@@ -137,24 +141,39 @@ static void transpose_features(void *context, int64_t first, int64_t end, int th
             hc_array_at(job->transposed, f)[b] = hc_array_at(job->post, b)[f];
 }
 
-// For some neurons in one row of the subdomain. The product comes out with a row for each.
-static void find_gradients(backward_job *job, hc_point at, hc_span run, hc_span elements,
-                           float *scratch) {
-    hc_dense_pass *pass = &job->pass;
-    hc_point origin = pass->box.origin;
-    int64_t neuron =
-        hc_first_patch((hc_box){.shape = pass->conn->pre->domain.shape},
-                       (hc_point){.z = origin.z + at.z, .y = origin.y + at.y, .x = origin.x}) +
-        run.first;
-    int lanes = pass->conn->object.column->kernels->lanes;
-    int width = hc_ceil_div(elements.end - elements.first, lanes) * lanes;
-    hc_slice_box c = {scratch, width, .ny = run.end - run.first, .nx = width};
-    memset(scratch, 0, (size_t)c.ny * (size_t)width * sizeof *scratch);
+// These two set c to the gradients of some neurons: a row for each, and a column for each element.
+static void take_dots(const backward_job *job, int64_t neuron, hc_span elements, hc_slice_box c) {
+    const hc_dense_pass *pass = &job->pass;
+    for (int y = 0; y < c.ny; y++)
+        for (int b = elements.first; b < elements.end; b++)
+            c.values[y * c.stride_y + b - elements.first] =
+                pass->scale * pass->conn->object.column->kernels->dot(
+                                  features_of(pass), weights_from(pass, neuron + y, 0).values,
+                                  hc_array_at(job->post, b));
+}
+
+static void take_product(const backward_job *job, int64_t neuron, hc_span elements,
+                         hc_slice_box c) {
+    const hc_dense_pass *pass = &job->pass;
+    memset(c.values, 0, (size_t)(c.ny * c.stride_y) * sizeof *c.values);
     for (int f = 0; f < features_of(pass); f += DEPTH)
         multiply(pass, weights_from(pass, neuron, f),
                  (hc_matrix){hc_array_at(job->transposed, f) + elements.first,
                              job->transposed->stride_b},
                  hc_min(DEPTH, features_of(pass) - f), c);
+}
+
+// For a run of neurons in one row of the subdomain.
+static void find_gradients(backward_job *job, hc_point at, hc_span run, hc_span elements,
+                           float *scratch) {
+    hc_dense_pass *pass = &job->pass;
+    hc_box whole = {.shape = pass->conn->pre->domain.shape};
+    int64_t neuron =
+        hc_first_patch(whole, pass->box.origin) + hc_first_patch(whole, at) + run.first;
+    int lanes = pass->conn->object.column->kernels->lanes;
+    int width = hc_ceil_div(elements.end - elements.first, lanes) * lanes;
+    hc_slice_box c = {scratch, width, .ny = run.end - run.first, .nx = width};
+    (has_small_batch(pass) ? take_dots : take_product)(job, neuron, elements, c);
     for (int b = elements.first; b < elements.end; b++, scratch++) {
         float *to = hc_write_at(&pass->pre, b, at) + run.first;
         for (int64_t i = 0; i < c.ny; i++)
