@@ -55,21 +55,3 @@ int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps) {
     int64_t position = epochs->samples > 0 ? steps / epochs->steps_per_batch * batch : 0;
     return (position + epochs->position_offset) / hc_max64(1, epochs->samples);
 }
-
-bool hc_validate(const hc_epochs *epochs, const hc_network *network, hc_loss *loss,
-                 hc_errors *errors) {
-    int batch = network->trainer->column->shape.nb;
-    hc_network_set_training(network, false);
-    for (int64_t first = 0; first < epochs->validation_samples; first += batch) {
-        HC_EACH (hc_layer, layer, epochs->layers) {
-            hc_tensor *activity = hc_history_newest(&layer->history);
-            if (!hc_show_validation(layer, first, activity))
-                return false;
-            hc_layer_fill_halo(layer, activity);
-        }
-        hc_network_forward(network);
-        if (!hc_loss_measure(loss, epochs->validation_samples - first, errors))
-            return false;
-    }
-    return true;
-}

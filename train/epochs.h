@@ -1,8 +1,7 @@
-// A trainer's epochs: how long they are, and the validation pass at the end of each.
+// A trainer's epochs: the layers that show samples, and how many those have.
 #ifndef HC_TRAIN_EPOCHS_H
 #define HC_TRAIN_EPOCHS_H
 
-#include "train/loss.h"
 #include "train/network.h"
 
 typedef struct {
@@ -17,9 +16,5 @@ bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network);
 bool hc_epochs_count(hc_epochs *epochs, const hc_network *network);
 // The whole epochs that a run has been through after so many steps.
 int64_t hc_epochs_after(const hc_epochs *epochs, int batch, int64_t steps);
-// Collective. The layers show the last validation batch afterwards, until they next update. Fails
-// only if a sample cannot be read, and may then be called again.
-bool hc_validate(const hc_epochs *epochs, const hc_network *network, hc_loss *loss,
-                 hc_errors *errors);
 
 #endif

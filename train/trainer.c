@@ -3,28 +3,25 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "column/step/divergence.h"
-#include "io/blocks.h"
 #include "io/mllog.h"
-#include "io/output/stream.h"
 #include "train/backward.h"
 #include "train/gaps.h"
 #include "train/hyperparameters.h"
+#include "train/validation.h"
 
 typedef struct {
     hc_object object;
     hc_loss loss;
     hc_optimizer optimizer;
     hc_schedule schedule;
-    const char *log_file, *validation_file, *export_folder;
-    double target_error;
+    hc_validation validation;
+    const char *log_file, *export_folder;
     int most_epochs;
 
     hc_network network;
     hc_epochs epochs;
-    hc_stream *log, *validation_log;
-    double first_loss, last_loss, validation_loss;
-    // Infinite before the first validation, and NaN while an epoch that has ended still lacks one.
-    double validation_error;
+    hc_stream *log;
+    double first_loss, last_loss;
 } trainer;
 
 #define FIELD(member) HC_FIELD(trainer, member)
@@ -35,10 +32,7 @@ static const hc_param params[] = {
     HC_INCLUDE_AT(trainer, schedule, hc_schedule_params),
     {"logFile", FIELD(log_file), .flags = HC_IN_OUTPUT, .text = "training.csv",
      .help = "a file in outputPath with a line a step; NULL for none"},
-    {"validationLogFile", FIELD(validation_file), .flags = HC_IN_OUTPUT, .text = "validation.csv",
-     .help = "one with a line an epoch, if the inputs have a validationPath"},
-    {"targetError", FIELD(target_error), HC_AT_LEAST(0),
-     .help = "end the run once the validation set's mean absolute error is no larger; 0 for never"},
+    HC_INCLUDE_AT(trainer, validation, hc_validation_params),
     {"maxEpochs", FIELD(most_epochs), HC_AT_LEAST(0),
      .help = "end the run after so many epochs; 0 for no limit"},
     {"exportWeightsDir", FIELD(export_folder), .flags = HC_IN_OUTPUT,
@@ -46,14 +40,6 @@ static const hc_param params[] = {
          "a folder in outputPath that gets the weights and biases as .npy files when the run ends"},
     HC_END,
 };
-
-// NULL if there is nothing to validate on.
-static const char *validation_log_name(const trainer *self) {
-    HC_EACH (const hc_layer, layer, self->epochs.layers)
-        if (hc_is_given(&layer->object, "validationPath"))
-            return self->validation_file;
-    return NULL;
-}
 
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
@@ -100,42 +86,33 @@ static bool train(hc_column *column, void *context) {
 }
 
 static void check_goal(const trainer *self) {
+    const hc_validation *validation = &self->validation;
     hc_column *column = self->object.column;
     long long epochs = epochs_done(self, column->step);
-    bool is_accurate = self->target_error > 0 && self->validation_error <= self->target_error;
+    bool is_accurate =
+        validation->target_error > 0 && validation->error <= validation->target_error;
+    bool is_stale = validation->patience > 0 && validation->stale_epochs >= validation->patience;
     bool is_long_enough = self->most_epochs > 0 && epochs >= self->most_epochs;
     if (is_accurate)
         hc_info("%s has met targetError = %g after %lld epochs.", self->object.name,
-                self->target_error, epochs);
+                validation->target_error, epochs);
+    else if (is_stale)
+        hc_info("%s has run out of patience = %d: the validation loss was least %d epochs ago, at "
+                "%.5g.",
+                self->object.name, validation->patience, validation->stale_epochs,
+                validation->least_loss);
     else if (is_long_enough)
         hc_info("%s has reached maxEpochs = %d.", self->object.name, self->most_epochs);
-    column->falls_short = self->target_error > 0 && !is_accurate;
-    column->has_met_goal |= is_accurate || is_long_enough;
+    column->falls_short = validation->target_error > 0 && !is_accurate;
+    column->has_met_goal |= is_accurate || is_stale || is_long_enough;
 }
 
 static bool validate(trainer *self) {
-    hc_column *column = self->object.column;
-    long long epoch = epochs_done(self, column->step);
-    hc_errors errors = {0};
-    self->validation_error = NAN;
-    hc_mllog_epoch("eval_start", epoch, NULL);
-    if (!hc_validate(&self->epochs, &self->network, &self->loss, &errors))
-        return false;
-    double loss = self->validation_loss = hc_mean_loss(&errors);
-    self->validation_error = hc_mean_absolute_error(&errors);
-    hc_mllog_epoch("eval_stop", epoch, NULL);
-    hc_mllog_epoch("eval_error", epoch, &self->validation_error);
-    hc_stream_print(self->validation_log,
-                    hc_path_format("%lld,%lld,%.9g,%.9g\n", epoch, (long long)column->step, loss,
-                                   self->validation_error)
-                        .text);
-    hc_info("Epoch %lld: validation loss %.5g, mean absolute error %.5g", epoch, loss,
-            self->validation_error);
-    return true;
+    return hc_validate(&self->validation, epochs_done(self, self->object.column->step));
 }
 
 static bool judge_epoch(const trainer *self) {
-    if (!check_loss(self, "validation loss", self->validation_loss))
+    if (!check_loss(self, "validation loss", self->validation.mean_loss))
         return false;
     check_goal(self);
     return true;
@@ -157,13 +134,11 @@ static bool end_epoch_if_due(hc_column *column, void *context) {
     return true;
 }
 
-static bool owes_validation(const trainer *self) {
-    return isnan(self->validation_error) && self->epochs.validation_samples > 0;
-}
-
 static bool catch_up(hc_column *column, void *context) {
     (void)column;
-    return !owes_validation(context) || (validate(context) && judge_epoch(context));
+    trainer *self = context;
+    return (!hc_owes_validation(&self->validation) || (validate(self) && judge_epoch(self))) &&
+           hc_export_best(&self->validation);
 }
 
 static bool begin_step(hc_column *column, void *context) {
@@ -181,22 +156,19 @@ static bool begin_step(hc_column *column, void *context) {
 
 static bool export_weights(hc_column *column, void *context) {
     const trainer *self = context;
-    hc_path folder = hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text,
-                                  self->export_folder);
+    hc_path folder = hc_output_file(column, self->export_folder);
     if (hc_has_blown_up(column)) {
         hc_warn("the run has blown up, so no weights are exported to %s", folder.text);
         return true;
     }
-    bool writes = column->grid.all.rank == 0, ok = !writes || hc_folder_create(folder.text);
-    HC_EACH (const hc_parameter, parameter, self->network.parameters)
-        ok = ok && (!writes || hc_export_parameter(parameter, folder.text));
-    return hc_agree(column->grid.all, ok);
+    hc_comm all = column->grid.all;
+    return hc_agree(all,
+                    all.rank > 0 || hc_export_parameters(self->network.parameters, folder.text));
 }
 
 static bool allocate(hc_object *object) {
     trainer *self = (trainer *)object;
     hc_column *column = object->column;
-    self->validation_error = INFINITY;
     column->loss = &self->last_loss;
     const char *remedy =
         hc_pool_format(&column->pool, "lower learningRate of %s, or warm it up", object->name);
@@ -207,9 +179,7 @@ static bool allocate(hc_object *object) {
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
            hc_stream_declare_log(object, self->log_file, "step,loss,mae,learningRate\n",
                                  &self->log) &&
-           hc_stream_declare_log(object, validation_log_name(self), "epoch,step,loss,mae\n",
-                                 &self->validation_log) &&
-           hc_declare_number(object, "_validationError", HC_FLOAT64, &self->validation_error, 0) &&
+           hc_validation_allocate(&self->validation, &self->network, &self->epochs, &self->loss) &&
            hc_column_attach(column, HC_BEFORE_STEP, catch_up, self) &&
            hc_column_attach(column, HC_AFTER_LAST_STEP, catch_up, self) &&
            hc_column_attach(column, HC_BEFORE_STEP, begin_step, self) &&
@@ -225,12 +195,10 @@ static bool restore(hc_object *object) {
     const hc_epochs *epochs = &self->epochs;
     hc_optimizer_restore(&self->optimizer);
     if (!hc_epochs_count(&self->epochs, &self->network) ||
-        !hc_schedule_fit(&self->schedule, object, epochs, self->most_epochs))
+        !hc_schedule_fit(&self->schedule, object, epochs, self->most_epochs) ||
+        !hc_validation_check(&self->validation))
         return false;
-    if (self->target_error > 0 && epochs->validation_samples == 0)
-        return hc_fail_at(object, "targetError",
-                          "targetError needs a validationPath on the input layers");
-    if (!owes_validation(self))
+    if (!hc_owes_validation(&self->validation))
         check_goal(self);
     return true;
 }

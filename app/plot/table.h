@@ -5,7 +5,7 @@
 
 #include "io/lines.h"
 
-enum { HC_MOST_COLUMNS = 16 };
+enum { HC_MOST_COLUMNS = 64 };
 
 typedef struct {
     hc_lines lines;

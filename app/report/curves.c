@@ -55,10 +55,8 @@ double hc_display_period(const hc_column *column) {
 
 void hc_page_add_solves(hc_page *page, const hc_layer *layer, const char *column,
                         const char *label) {
-    const char *file = hc_text_of(&layer->object, "logFile");
-    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0});
-    hc_path path = hc_path_join(block.text, file ? file : "");
-    if (!file || !hc_exists(path.text))
+    hc_path path;
+    if (!hc_page_find_file(page, &layer->object, "logFile", &path))
         return;
     hc_curve curve = {0};
     hc_curve_request request = whole_file;
@@ -191,15 +189,13 @@ static void add_log(hc_page *page, const hc_object *trainer, const char *column,
     hc_curve curves[2] = {0};
     hc_curve_request request = whole_file;
     request.column = column;
-    hc_path block = hc_block_folder(page->folder, page->blocks, (hc_place){0});
     int count = 0;
     for (int i = 0; i < HC_COUNT(logs); i++) {
-        const char *file = hc_text_of(trainer, logs[i][0]);
-        hc_path path = hc_path_join(block.text, file ? file : "");
+        hc_path path;
         hc_curve *curve = &curves[count];
         curve->name = logs[i][1];
-        if (file && hc_exists(path.text) && hc_curve_read(curve, path.text, request) &&
-            curve->bin_width > 0) {
+        if (hc_page_find_file(page, trainer, logs[i][0], &path) &&
+            hc_curve_read(curve, path.text, request) && curve->bin_width > 0) {
             page->latest = fmax(page->latest, curve->last_x * page->column->dt);
             count++;
         }

@@ -19,18 +19,25 @@ typedef struct {
 // Each appends to `html`. One that has nothing to show appends nothing.
 void hc_report_dictionaries(hc_page *page);
 void hc_report_reconstructions(hc_page *page);
+void hc_report_predictions(hc_page *page);
 void hc_report_layers(hc_page *page);
 void hc_report_energy(hc_page *page);
 void hc_report_convergence(hc_page *page);
 void hc_report_probes(hc_page *page);
 void hc_report_sparsity(hc_page *page);
 void hc_report_loss(hc_page *page);
+void hc_report_classes(hc_page *page);
 void hc_report_time(hc_page *page);
 
 // Moves a pending error, if there is one, onto the page.
 void hc_page_note_error(hc_page *page);
 // Opens the group's NAME.pvp if it has written anything, and then it must be closed.
 bool hc_page_open(hc_page *page, const hc_object *object, hc_frames *frames);
+// Finds the file in the first block that a parameter names. False if there is none.
+bool hc_page_find_file(const hc_page *page, const hc_object *object, const char *param,
+                       hc_path *path);
+// Frees the picture. One that could not be drawn leaves its error on the page.
+void hc_page_add_figure(hc_page *page, bool was_drawn, hc_picture *picture, const char *caption);
 // Charts stand in a row, which the first of a section opens. An empty chart is left out.
 void hc_page_add_chart(hc_page *page, hc_chart chart, const char *caption);
 void hc_page_end_row(hc_page *page);

@@ -7,8 +7,7 @@ enum { SNAPSHOTS = 7, DICTIONARY_SIDE = 540, PAIRS = 4, PAIR_SIDE = 528, LAYER_S
 // Each is compared with all layers, which must not make the cost quadratic.
 enum { MOST_INPUTS = 16 };
 
-// Frees the picture. One that could not be drawn leaves its error on the page.
-static void add_figure(hc_page *page, bool was_drawn, hc_picture *picture, const char *caption) {
+void hc_page_add_figure(hc_page *page, bool was_drawn, hc_picture *picture, const char *caption) {
     HC_SCOPED(hc_buffer) png = {0};
     if (was_drawn && hc_picture_encode(picture, &png)) {
         hc_markup(&page->html, "<figure><img alt='%s' src='data:image/png;base64,", caption);
@@ -38,7 +37,7 @@ static void add_snapshot(hc_page *page, hc_frames *weights, int frame, const hc_
     hc_sheet_style style = {side, .slice = HC_SPREAD_SLICES};
     bool ok = hc_frames_time(weights, frame, &time) &&
               hc_draw_kernels(weights, frame, order, style, &picture);
-    add_figure(page, ok, &picture, hc_path_format("t = %.9g", time).text);
+    hc_page_add_figure(page, ok, &picture, hc_path_format("t = %.9g", time).text);
 }
 
 static void add_dictionary(hc_page *page, const hc_conn *conn, hc_frames *weights) {
@@ -101,7 +100,7 @@ static bool find_common_time(hc_layer_view views[2], double *time) {
     return false;
 }
 
-static void add_pairs(hc_page *page, hc_frames *input, hc_frames *made) {
+static void add_pairs(hc_page *page, hc_frames *input, hc_frames *made, const char *role) {
     hc_layer_view views[] = {{input, hc_count_writes(input) - 1},
                              {made, hc_count_writes(made) - 1}};
     double time;
@@ -115,10 +114,10 @@ static void add_pairs(hc_page *page, hc_frames *input, hc_frames *made) {
     for (int b = 0; b < hc_min(PAIRS, hc_min(input->batch, made->batch)); b++) {
         hc_picture picture = {0};
         hc_sheet_style style = {PAIR_SIDE, b, 1, HC_SPREAD_SLICES};
-        add_figure(page, hc_draw_layers(views, 2, style, &picture), &picture,
-                   hc_path_format("t = %.9g, batch element %d; the input is %s", time, b,
-                                  is_volume ? "above, in slices along z" : "on the left")
-                       .text);
+        hc_page_add_figure(page, hc_draw_layers(views, 2, style, &picture), &picture,
+                           hc_path_format("t = %.9g, batch element %d; the %s is %s", time, b, role,
+                                          is_volume ? "above, in slices along z" : "on the left")
+                               .text);
     }
     hc_markup(&page->html, "</div>\n");
 }
@@ -129,7 +128,7 @@ static void add_reconstructions(hc_page *page, const hc_layer *input, hc_frames 
         if (!reconstructs(layer, input) || !hc_page_open(page, &layer->object, &made))
             continue;
         hc_markup(&page->html, "<h3>%s and %s</h3>\n", input->object.name, layer->object.name);
-        add_pairs(page, shown, &made);
+        add_pairs(page, shown, &made, "input");
         hc_frames_close(&made);
         hc_page_note_error(page);
     }
@@ -151,6 +150,31 @@ void hc_report_reconstructions(hc_page *page) {
                   MOST_INPUTS, inputs);
 }
 
+static void add_prediction(hc_page *page, const hc_layer *output, const hc_layer *target) {
+    hc_frames wanted, made;
+    if (output->domain.replicated ||
+        !hc_same_element_shape(output->domain.shape, target->domain.shape) ||
+        !hc_page_open(page, &target->object, &wanted))
+        return;
+    if (hc_page_open(page, &output->object, &made)) {
+        hc_markup(&page->html, "<h3>%s and %s</h3>\n", target->object.name, output->object.name);
+        add_pairs(page, &wanted, &made, "target");
+        hc_frames_close(&made);
+    }
+    hc_frames_close(&wanted);
+}
+
+static const hc_layer *layer_named_by(const hc_object *object, const char *param) {
+    return *(hc_layer **)hc_find_binding(object, param)->field;
+}
+
+void hc_report_predictions(hc_page *page) {
+    HC_EACH (const hc_object, object, page->column->objects)
+        if (object->type->family == HC_TRAINER)
+            add_prediction(page, layer_named_by(object, "outputLayerName"),
+                           layer_named_by(object, "targetLayerName"));
+}
+
 static void add_layer(hc_page *page, const hc_layer *layer, hc_frames *frames) {
     hc_layer_view view = {frames, hc_count_writes(frames) - 1};
     bool is_wide = frames->shape.nz > 1 || layer->domain.replicated;
@@ -161,10 +185,11 @@ static void add_layer(hc_page *page, const hc_layer *layer, hc_frames *frames) {
     bool ok = hc_frames_time(frames, view.write * frames->batch, &time) &&
               hc_frames_measure(frames, view.write * frames->batch, 1, &s) &&
               hc_draw_layers(&view, 1, style, &picture);
-    add_figure(page, ok, &picture,
-               hc_path_format("%s at t = %.9g: %.3g to %.3g%s", layer->object.name, time, s.min,
-                              s.max, s.not_finite > 0 ? ", and values that are not finite" : "")
-                   .text);
+    hc_page_add_figure(page, ok, &picture,
+                       hc_path_format("%s at t = %.9g: %.3g to %.3g%s", layer->object.name, time,
+                                      s.min, s.max,
+                                      s.not_finite > 0 ? ", and values that are not finite" : "")
+                           .text);
 }
 
 void hc_report_layers(hc_page *page) {

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "io/blocks.h"
 #include "library/drawing/graph.h"
 
 #include <time.h>
@@ -26,6 +27,7 @@ static const char style[] =
     ".earlier{flex:1 1 300px;gap:12px}.earlier img{width:180px;image-rendering:auto}"
     ".problem{background:#fdecea;border-left:3px solid #c2410c;padding:6px 10px}"
     "table{border-collapse:collapse;width:100%}td,th{padding:3px 16px 3px 0;text-align:left}"
+    ".matrix{width:auto}.matrix td,.matrix th{padding:3px 8px}"
     "tr{border-bottom:1px solid #eef1f4}.number{text-align:right;white-space:nowrap;"
     "font-variant-numeric:tabular-nums}.bar{width:35%}.bar div{background:#0072b2;height:10px}";
 
@@ -63,6 +65,14 @@ const char *hc_text_of(const hc_object *object, const char *param) {
     return hc_is_empty(text) ? NULL : text;
 }
 
+bool hc_page_find_file(const hc_page *page, const hc_object *object, const char *param,
+                       hc_path *path) {
+    const char *file = hc_text_of(object, param);
+    *path = hc_path_join(hc_block_folder(page->folder, page->blocks, (hc_place){0}).text,
+                         file ? file : "");
+    return file && hc_exists(path->text);
+}
+
 static void report_network(hc_page *page) {
     hc_graph_svg(page->column, &page->html);
     hc_markup(&page->html,
@@ -79,6 +89,8 @@ static const struct {
                 {"convergence", "Convergence", hc_report_convergence},
                 {"sparsity", "Sparsity", hc_report_sparsity},
                 {"loss", "Loss", hc_report_loss},
+                {"classes", "Classes", hc_report_classes},
+                {"prediction", "Target and output", hc_report_predictions},
                 {"probes", "Other probes", hc_report_probes},
                 {"layers", "Layers", hc_report_layers},
                 {"network", "Network", report_network},

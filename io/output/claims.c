@@ -88,7 +88,7 @@ bool hc_claim_output(const hc_object *owner, const char *name, const char *entry
            (file.text[0] == '\0' || (claim(owner, name, file) && claim_old_output(owner, path)));
 }
 
-// Exported weights are named after their connection: CONN_W.npy and the like.
+// Exported weights are named after their owner: CONN_W.npy and the like.
 static bool claim_exports(const hc_object *trainer, const char *folder) {
     HC_SCOPED(hc_pool) pool = {0};
     hc_list names = {0};
@@ -96,21 +96,25 @@ static bool claim_exports(const hc_object *trainer, const char *folder) {
     HC_EACH (const char, name, names) {
         const char *suffix = strrchr(name, '_');
         hc_path owner = hc_path_format("%.*s", suffix ? (int)(suffix - name) : 0, name);
-        const hc_object *conn = hc_index_find(&trainer->column->objects_by_name, owner.text);
-        if (conn && conn->type->family == HC_CONNECTION && hc_ends_with(name, ".npy"))
+        const hc_object *named = hc_index_find(&trainer->column->objects_by_name, owner.text);
+        if (named && named->parameters.count > 0 && hc_ends_with(name, ".npy"))
             ok = ok && claim_old_output(trainer, hc_path_join(folder, name).text);
     }
     return ok;
 }
 
 bool hc_claim_other_output(hc_column *column) {
+    static const char *const folders[] = {"exportWeightsDir", "bestWeightsDir"};
     hc_path top = hc_path_expand(column->output_path),
             own = hc_own_block_folder(&column->grid, top.text);
     bool ok = claim_old_output(&column->object, hc_path_join(top.text, HC_MLLOG_NAME).text);
     HC_EACH (const hc_object, object, column->objects) {
-        const hc_binding *exports = hc_find_binding(object, "exportWeightsDir");
-        if (exports && !hc_is_empty(hc_bound_text(exports)))
-            ok = ok && claim_exports(object, hc_path_join(own.text, hc_bound_text(exports)).text);
+        for (int i = 0; i < HC_COUNT(folders); i++) {
+            const hc_binding *exports = hc_find_binding(object, folders[i]);
+            if (exports && !hc_is_empty(hc_bound_text(exports)))
+                ok = ok &&
+                     claim_exports(object, hc_path_join(own.text, hc_bound_text(exports)).text);
+        }
     }
     return ok;
 }

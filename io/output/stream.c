@@ -10,6 +10,10 @@
 
 enum { TEXT_CAPACITY = 1 << 14, TAIL_SIZE = 1 << 12 };
 
+hc_path hc_output_file(const hc_column *column, const char *name) {
+    return hc_path_join(hc_own_block_folder(&column->grid, column->output_path).text, name);
+}
+
 bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stream) {
     hc_column *column = owner->column;
     *stream = NULL;
@@ -17,10 +21,9 @@ bool hc_stream_declare(hc_object *owner, hc_stream description, hc_stream **stre
         return true;
     if (!description.name || !description.entry)
         return false;
-    hc_path folder = hc_own_block_folder(&column->grid, column->output_path);
     description.owner = owner;
     description.path =
-        hc_pool_format(&column->pool, "%s", hc_path_join(folder.text, description.name).text);
+        hc_pool_format(&column->pool, "%s", hc_output_file(column, description.name).text);
     *stream = description.path ? hc_pool_alloc(&column->pool, 1, sizeof **stream) : NULL;
     if (!*stream)
         return false;

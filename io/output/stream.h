@@ -10,6 +10,9 @@
 
 #define HC_TAIL_ENDING "_FileStreamTail"
 
+// The path of a file or folder in this rank's block of the output.
+hc_path hc_output_file(const hc_column *column, const char *name);
+
 typedef struct {
     const char *name;         // below the block's output folder
     const char *entry;        // the checkpoint has ENTRY_FileStreamRead and ENTRY_FileStreamWrite

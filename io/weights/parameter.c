@@ -136,10 +136,14 @@ void hc_set_parameter(hc_parameter *parameter, const float *values) {
     transpose(values, rows, hc_arbor_size(weights) / rows, hc_weights_write(weights, 0));
 }
 
-bool hc_export_parameter(const hc_parameter *parameter, const char *folder) {
+hc_path hc_parameter_file(const hc_parameter *parameter, const char *folder) {
+    return hc_path_join(folder,
+                        hc_path_format("%s%s.npy", parameter->owner->name, parameter->suffix).text);
+}
+
+static bool export_parameter(const hc_parameter *parameter, const char *folder) {
     const hc_weights *weights = &parameter->values;
-    hc_path path = hc_path_join(
-        folder, hc_path_format("%s%s.npy", parameter->owner->name, parameter->suffix).text);
+    hc_path path = hc_parameter_file(parameter, folder);
     if (!parameter->npy_is_transposed)
         return hc_npy_save(path.text, parameter->npy_shape, hc_weights_read(weights, 0));
     HC_SCOPED(hc_pool) pool = {0};
@@ -147,6 +151,13 @@ bool hc_export_parameter(const hc_parameter *parameter, const char *folder) {
     if (values)
         hc_get_parameter(parameter, values);
     return values && hc_npy_save(path.text, parameter->npy_shape, values);
+}
+
+bool hc_export_parameters(hc_list parameters, const char *folder) {
+    bool ok = hc_folder_create(folder);
+    HC_EACH (const hc_parameter, parameter, parameters)
+        ok = ok && export_parameter(parameter, folder);
+    return ok;
 }
 
 bool hc_import_parameter(hc_parameter *parameter, const char *path) {

@@ -71,8 +71,10 @@ void hc_gather_parameter(const hc_parameter *parameter, float *values);
 // Copy the values to and from an array of `npy_shape`.
 void hc_get_parameter(const hc_parameter *parameter, float *values);
 void hc_set_parameter(hc_parameter *parameter, const float *values);
-// Writes FOLDER/NAME<suffix>.npy. Not collective.
-bool hc_export_parameter(const hc_parameter *parameter, const char *folder);
+// FOLDER/NAME<suffix>.npy
+hc_path hc_parameter_file(const hc_parameter *parameter, const char *folder);
+// Writes that file for each, and creates the folder. Not collective.
+bool hc_export_parameters(hc_list parameters, const char *folder);
 // Reads such a file. Collective.
 bool hc_import_parameter(hc_parameter *parameter, const char *path);
 
