@@ -1,6 +1,6 @@
 #include "layers/spiking/gap_strength.h"
 
-#include "column/interface/conn.h"
+#include "column/interface/shift.h"
 #include "column/step/threads.h"
 
 // One buffer serves for all delays.
@@ -42,7 +42,7 @@ static void deliver_ones(void *context, int64_t first, int64_t end, int thread) 
         hc_delivery order = {
             .element = row.element,
             .thread = thread,
-            .pre = hc_field_of(hc_published(conn->pre, 0), row.element),
+            .pre = hc_field_of(hc_conn_input(conn, 0), row.element),
             .scale = 1,
             .post = {hc_writable_row_in(job->sums, &row), row.z, row.y, 1, job->sums->shape.nx}};
         for (; order.arbor < conn->arbors; order.arbor++)
@@ -62,6 +62,7 @@ void hc_gap_strength_measure(hc_gap_strength *strength) {
             continue;
         hc_history real = conn->pre->history;
         conn->pre->history = *ones++;
+        hc_shift_input(conn);
         if (hc_conn_type_of(conn)->prepare)
             hc_conn_type_of(conn)->prepare(conn);
         hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), deliver_ones,
