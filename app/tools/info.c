@@ -92,6 +92,12 @@ static bool check_entry(const char *path) {
     return ok;
 }
 
+// A run reads those from the first block alone, and stores a trainer's nowhere else.
+static bool holds_shared_weights(const char *path) {
+    hc_pvp_header header;
+    return hc_pvp_peek(path, &header) && header.file_type == HC_PVP_SHARED;
+}
+
 // Lists the first block's PVP files, and checks those of all blocks.
 static bool tell_entries(json_t *facts, const hc_checkpoint *checkpoint, hc_pool *pool) {
     hc_list names = {0};
@@ -106,7 +112,10 @@ static bool tell_entries(json_t *facts, const hc_checkpoint *checkpoint, hc_pool
         for (int i = 0; ok && i < hc_place_count(checkpoint->blocks); i++) {
             hc_path block = hc_block_folder(checkpoint->path.text, checkpoint->blocks,
                                             hc_place_at(checkpoint->blocks, i));
-            ok = check_entry(hc_path_join(block.text, name).text);
+            hc_path path = hc_path_join(block.text, name);
+            ok = (!hc_exists(path.text) &&
+                  holds_shared_weights(hc_path_join(first.text, name).text)) ||
+                 check_entry(path.text);
         }
     }
     return ok;

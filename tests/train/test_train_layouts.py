@@ -90,6 +90,7 @@ def test_four_blocks_store_the_weights_once_and_resume_in_one(program, in_blocks
     one = run(program, wide(2), "one")
     sizes = [sum(map(len, snapshot(folder / "last").values())) for folder in (one, in_blocks)]
     assert sizes[1] < 1.05 * sizes[0]
+    assert "input_output_W_adamMean.pvp" in program.succeed("info blocks/last")
     program.assert_same_files(results(in_blocks), results(one))
     run(program, wide(3), "one", "-r")
     resumed = run(program, wide(3), "resumed", "-c ../blocks/last")

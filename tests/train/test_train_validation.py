@@ -168,3 +168,8 @@ def test_a_smooth_decay_follows_the_warm_up_and_ends_with_the_run(program):
 def test_what_cannot_work_is_refused(program, settings, words):
     lay_out(program, regression(1, **settings))
     program.refuse("-p net.params", words)
+
+
+def test_a_smooth_decay_needs_an_end(program):
+    lay_out(program, regression(1, schedule="cosine"))
+    program.refuse("-p net.params --set column.stopTime=infinity", "needs an end")
