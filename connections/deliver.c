@@ -7,7 +7,7 @@
 static const double SPARSE_DENSITY = 0.1;
 
 static const hc_conv_traits *traits_of(const hc_weighted_conn *self) {
-    return hc_conv_traits_of(self->plan, self->pass);
+    return hc_conv_traits_of(self->plan, HC_BACKWARD_DATA);
 }
 
 static bool is_tiled(const hc_weighted_conn *self) {
@@ -23,7 +23,8 @@ static hc_conv_plan *plan_dictionary(const hc_weighted_conn *self) {
     problem.output.density = self->conn.pre->sparse && !self->prefers_gather ? SPARSE_DENSITY : 1;
     // Only a layer that converges by iteration is indifferent to a sum that is not exactly 0.
     problem.allows_rounding = hc_layer_type_of(self->conn.post)->is_sparse_code;
-    const hc_conv_method *method = hc_conv_choose(&problem, column->kernels, HC_BACKWARD_DATA);
+    const hc_conv_method *method =
+        hc_conv_choose(&problem, column->kernels, HC_BACKWARD_DATA).method;
     HC_EACH (hc_conv_plan, plan, weights->plans)
         if (hc_conv_traits_of(plan, HC_BACKWARD_DATA)->method == method)
             return plan;
@@ -34,23 +35,6 @@ static hc_conv_plan *plan_dictionary(const hc_weighted_conn *self) {
 static bool allocate_sums(hc_weighted_conn *self) {
     return hc_tensor_create(&self->sums, &self->conn.object.column->pool,
                             self->conn.post->subdomain.shape, (hc_point){.x = 0});
-}
-
-// Whether the post layer's potential is nothing but this connection's delivery.
-static bool is_sole_drive(const hc_conn *conn) {
-    const hc_layer *post = conn->post;
-    const hc_layer_type *type = hc_layer_type_of(post);
-    return post->init_v && !type->integrate && !type->separate_channels &&
-           post->inputs.count == 1 && post->inputs.items[0] == conn &&
-           post->channel_scale[conn->channel] == 1;
-}
-
-bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass) {
-    self->plan = plan;
-    self->pass = pass;
-    self->sets_potential =
-        plan && pass == HC_FORWARD && !is_tiled(self) && is_sole_drive(&self->conn);
-    return plan && (is_tiled(self) || self->sets_potential || allocate_sums(self));
 }
 
 static bool create_generators(hc_weighted_conn *self) {
@@ -72,7 +56,8 @@ bool hc_weighted_allocate(hc_object *object) {
         return allocate_sums(self) && (self->funnel = hc_funnel_create(&self->conn));
     if (weights->per_neuron && !hc_joins_broadcast_layer(weights))
         return allocate_sums(self);
-    if (!hc_deliver_by_plan(self, plan_dictionary(self), HC_BACKWARD_DATA))
+    self->plan = plan_dictionary(self);
+    if (!self->plan || !(is_tiled(self) || allocate_sums(self)))
         return false;
     self->conn.row_grain = traits_of(self)->row_multiple;
     return true;
@@ -80,8 +65,7 @@ bool hc_weighted_allocate(hc_object *object) {
 
 static void run_whole_pass(hc_weighted_conn *self) {
     hc_conn *conn = &self->conn;
-    hc_conv_job job = {self->pass, traits_of(self)->whole, .scale = 1,
-                       .result = self->sets_potential ? &conn->post->potential : &self->sums};
+    hc_conv_job job = {HC_BACKWARD_DATA, traits_of(self)->whole, .scale = 1, .result = &self->sums};
     for (; job.weight_set < conn->arbors; job.weight_set++) {
         job.input = job.output = hc_published(conn->pre, conn->delay_steps[job.weight_set]);
         job.overwrites = job.weight_set == 0;
@@ -121,7 +105,7 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
     hc_slice_box tile = {
         rows.values, (int64_t)rows.nx * conn->post->domain.shape.nf, rows.z, rows.y, 0, rows.count,
         rows.nx};
-    hc_conv_job job = {self->pass, .scale = order->scale, .overwrites = order->overwrites,
+    hc_conv_job job = {HC_BACKWARD_DATA, .scale = order->scale, .overwrites = order->overwrites,
                        .weight_set = order->arbor};
     hc_conv_run_tile(self->plan, &job,
                      &(hc_conv_tile){order->element, order->thread, order->pre, tile});
@@ -130,12 +114,11 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
 hc_tiling hc_weighted_tiling(const hc_conn *conn) {
     const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
     if (!is_tiled(self))
-        return (hc_tiling){.sets_potential = self->sets_potential};
+        return (hc_tiling){0};
     hc_tiling tiling = {traits_of(self)->row_multiple, traits_of(self)->wanted_rows,
                         .can_overwrite = true};
     hc_axis axis = conn->weights->geometry.axis[HC_Y];
-    if (self->pass == HC_BACKWARD_DATA)
-        tiling.inner_rows = (hc_span){hc_head(axis, -1) + axis.patch,
-                                      hc_max(0, hc_head(axis, conn->pre->subdomain.shape.ny))};
+    tiling.inner_rows = (hc_span){hc_head(axis, -1) + axis.patch,
+                                  hc_max(0, hc_head(axis, conn->pre->subdomain.shape.ny))};
     return tiling;
 }

@@ -12,7 +12,6 @@ hc_conv_problem hc_dictionary_problem(const hc_weights *weights) {
                                weights->geometry,
                                .input = hc_side_of(weights->column, weights->post),
                                .output = hc_side_of(weights->column, weights->pre),
-                               .pool = 1,
                                .weight_sets = weights->arbors,
                                .weights = &weights->values};
     // Of weights that are not shared, a rank holds only the matrix between its own subdomains.
@@ -25,15 +24,7 @@ hc_conv_problem hc_dictionary_problem(const hc_weights *weights) {
     return problem;
 }
 
-static void parallel_for(const void *column, int64_t count, bool is_dynamic, hc_work *work,
-                         void *context) {
-    if (is_dynamic)
-        hc_parallel_for_dynamic(column, count, 1, work, context);
-    else
-        hc_parallel_for(column, count, work, context);
-}
-
 hc_conv_plan *hc_column_plan(hc_column *column, const hc_conv_problem *problem) {
-    return hc_conv_plan_create(problem, (hc_conv_resources){column->kernels, &column->pool,
-                                                            column->threads, parallel_for, column});
+    return hc_conv_plan_create(
+        problem, (hc_conv_resources){column->kernels, &column->pool, hc_team_of(column)});
 }

@@ -22,11 +22,9 @@ typedef struct hc_weighted_conn {
     struct hc_hebbian *rule; // the learning that plastic clones join, if any
     bool is_plastic;         // its weights change, by its own learning or by its original's
 
-    // If a convolution plan delivers, with that pass. Otherwise, or if the pass is not tiled, the
-    // delivery is buffered in `sums`, or set as the post layer's potential.
+    // If a convolution plan delivers, by backward-data. Otherwise, or if that pass is not tiled,
+    // the delivery is buffered in `sums`.
     hc_conv_plan *plan;
-    hc_pass pass;
-    bool sets_potential;
     hc_tensor sums; // shaped like the post subdomain
     hc_funnel *funnel;
     hc_sums released;         // by each pixel of the pre layer, to a broadcast post layer
@@ -52,8 +50,6 @@ bool hc_weighted_allocate(hc_object *object);
 // Tells the borrowers, and theirs, that the weights have been set or have learned. Collective.
 void hc_weighted_lend(const hc_weighted_conn *self);
 
-// In place of hc_weighted_allocate, for a type that makes its own plan. Fails if `plan` is NULL.
-bool hc_deliver_by_plan(hc_weighted_conn *self, hc_conv_plan *plan, hc_pass pass);
 hc_tiling hc_weighted_tiling(const hc_conn *conn);
 void hc_weighted_prepare(hc_conn *conn);
 void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order);

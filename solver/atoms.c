@@ -22,7 +22,6 @@ hc_conv_plan *hc_plan_correlation(hc_column *column, hc_geometry geometry, hc_sh
                                geometry,
                                .input = {input, {.shape = input}, 1},
                                .output = {output, {.shape = output}, 1},
-                               .pool = 1,
                                .allows_rounding = true,
                                .passes[HC_FORWARD] = true,
                                .weight_sets = 1,

@@ -1,6 +1,7 @@
 // GlorotUniformWeight and HeNormalWeight, as Keras defines them: scaled by the number of weights
 // into and out of a neuron.
 #include "connections/init/patches.h"
+#include "io/weights/parameter.h"
 
 typedef struct {
     hc_weight_init init;
@@ -46,15 +47,22 @@ static bool fill(hc_method *method, hc_conn *conn, double scale, float (*draw)(h
     return true;
 }
 
-// A trainer's connection may store its weights by post feature, and so only their number tells.
+// Keras takes the fans from the last two axes of the weights' array, also where it is transposed.
+static double weights_along(const hc_conn *conn, int from_the_end) {
+    hc_npy_shape shape = ((const hc_parameter *)conn->object.parameters.items[0])->npy_shape;
+    return (double)hc_arbor_size(conn->weights) / (double)shape.size[shape.axes - from_the_end];
+}
+
 static double fan_in(const hc_conn *conn) {
     if (conn->object.parameters.count > 0)
-        return (double)hc_arbor_size(conn->weights) / conn->post->domain.shape.nf;
+        return weights_along(conn, 1);
     hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
     return (double)hc_element_size(hc_patch_shape(&back));
 }
 
 static double fan_out(const hc_conn *conn) {
+    if (conn->object.parameters.count > 0)
+        return weights_along(conn, 2);
     const hc_geometry *geometry = &conn->weights->geometry;
     return (double)hc_element_size(hc_patch_shape(geometry)) * geometry->filters /
            conn->pre->domain.shape.nf;

@@ -1,125 +1,169 @@
-// Conv3DConn: convolution, bias and max-pool in one, by the three passes of a plan. The output
-// before pooling never exists: only each maximum and its argmax are kept.
-#include "connections/trainable/trainable.h"
+// Conv3DConn, which is a convolution, a bias and a max-pool in one, and TransposeConv3DConn: their
+// parameters, and the geometry that follows from those.
+#include "connections/trainable/convolution.h"
 
-enum { LARGEST_SIZE = 1 << 10 };
+#include <stdio.h>
+
+enum { LARGEST_SIZE = 1 << 10, SAME_PADDING = -1 };
+
+// A value for all axes, and for each.
+typedef struct {
+    int all;
+    hc_point each;
+} by_axis;
 
 typedef struct {
-    hc_trainable base;
-    int stride, pool;
+    hc_convolution base;
+    by_axis stride, dilation, padding, pool;
 } conv3d_conn;
 
 #define FIELD(member) HC_FIELD(conv3d_conn, member)
-#define SIZE .number = 3, HC_BETWEEN(1, LARGEST_SIZE)
+#define KERNEL(axis) FIELD(base.base.base.patch.axis), .number = 3, HC_BETWEEN(1, LARGEST_SIZE)
+// clang-format off
+#define BY_AXIS(name, member, least, most, text)                                                   \
+    {name, FIELD(member.all), .number = (least), HC_BETWEEN(least, most), .help = (text)},         \
+    {name "X", FIELD(member.each.x), .like = (name), HC_BETWEEN(least, most), .help = "along x"},  \
+    {name "Y", FIELD(member.each.y), .like = (name), HC_BETWEEN(least, most), .help = "along y"},  \
+    {name "Z", FIELD(member.each.z), .like = (name), HC_BETWEEN(least, most), .help = "along z"}
+// clang-format on
+
+static const hc_param kernel_params[] = {
+    HC_INCLUDE(hc_conn_head_params),
+    {"nxp", KERNEL(nx), .help = "the kernel's width, in taps"},
+    {"nyp", KERNEL(ny), .help = "its height"},
+    {"nzp", KERNEL(nz), .help = "its depth"},
+    BY_AXIS("stride", stride, 1, LARGEST_SIZE, "on all axes but those on which the column is flat"),
+    BY_AXIS("dilation", dilation, 1, LARGEST_SIZE, "the distance between taps"),
+    BY_AXIS("padding", padding, SAME_PADDING, LARGEST_SIZE,
+            "pixels on each side, as in PyTorch; -1 is TensorFlow's `same`"),
+    HC_END,
+};
 
 static const hc_param params[] = {
-    HC_INCLUDE(hc_conn_head_params),
-    {"nxp", FIELD(base.base.patch.nx), SIZE, .help = "the kernel's width in pre neurons, odd"},
-    {"nyp", FIELD(base.base.patch.ny), SIZE, .help = "its height, odd"},
-    {"nzp", FIELD(base.base.patch.nz), SIZE, .help = "its depth, odd"},
-    {"stride", FIELD(stride), .number = 1, HC_BETWEEN(1, LARGEST_SIZE),
-     .help = "on all three axes"},
-    {"maxPoolSize", FIELD(pool), .number = 1, HC_BETWEEN(1, HC_LARGEST_POOL),
-     .help = "the side of the blocks whose maximum is delivered"},
+    HC_INCLUDE(kernel_params),
+    BY_AXIS("maxPoolSize", pool, 1, HC_LARGEST_POOL,
+            "the side of the blocks whose maximum is delivered"),
     HC_INCLUDE(hc_trainable_tail_params),
     HC_END,
 };
 
-// TensorFlow's `same` padding: where it is uneven, the larger part is at the end.
-static bool resolve_axis(conv3d_conn *self, int axis, hc_point *halo) {
-    static const char *const sizes[] = {[HC_Z] = "nzp", [HC_Y] = "nyp", [HC_X] = "nxp"};
-    const hc_conn *conn = (hc_conn *)self;
-    hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape;
-    int size = self->base.base.patch.extent[axis], padding = hc_max(0, size - self->stride);
-    if (size % 2 == 0)
-        return hc_fail_at(&conn->object, sizes[axis], "%s is %d, but must be odd", sizes[axis],
-                          size);
-    if ((int64_t)post.extent[axis] * self->stride * self->pool != pre.extent[axis])
-        return hc_fail_at(&conn->object, NULL,
-                          "stride = %d and maxPoolSize = %d need %s to be %d times smaller than %s "
-                          "on each axis, but its %.2s is %d against %d",
-                          self->stride, self->pool, conn->post->object.name,
-                          self->stride * self->pool, conn->pre->object.name, sizes[axis],
-                          post.extent[axis], pre.extent[axis]);
-    self->base.weights.values.geometry.axis[axis] = (hc_axis){1, self->stride, size, padding / 2};
-    halo->at[axis] = padding - padding / 2;
+static const hc_param transposed_params[] = {
+    HC_INCLUDE(kernel_params),
+    HC_INCLUDE(hc_trainable_tail_params),
+    HC_END,
+};
+
+// On a flat axis, only a value that names the axis counts.
+static int value_along(conv3d_conn *self, const char *name, by_axis *value, int axis, int none) {
+    const hc_object *object = (hc_object *)self;
+    char own_name[32];
+    snprintf(own_name, sizeof own_name, "%s%c", name, "ZYX"[axis]);
+    if (object->column->shape.extent[axis] == 1 && !hc_is_given(object, own_name) &&
+        hc_convolution_input(&self->base)->domain.shape.extent[axis] == 1)
+        value->each.at[axis] = none;
+    return value->each.at[axis];
+}
+
+static bool refuse_size(const conv3d_conn *self, int axis, int expected) {
+    const hc_layer *input = hc_convolution_input(&self->base);
+    const hc_layer *output = hc_convolution_output(&self->base);
+    const hc_conv_problem *problem = &self->base.problem;
+    hc_axis along = problem->geometry.axis[axis];
+    char letter = "zyx"[axis], padding[64] = "", pool[64] = "";
+    if (self->padding.each.at[axis] != SAME_PADDING)
+        snprintf(padding, sizeof padding, ", %d taps %d apart and a padding of %d", along.patch,
+                 problem->dilation.at[axis], along.pad);
+    if (problem->pool.at[axis] > 1)
+        snprintf(pool, sizeof pool, " and a max-pool of %d", problem->pool.at[axis]);
+    return hc_fail_at(
+        (const hc_object *)self, NULL,
+        "with a stride of %d%s%s along %c, %s must be about %d times smaller than %s: "
+        "n%c = %d needs n%c = %d, but it has %d",
+        along.stretch, padding, pool, letter, output->object.name,
+        along.stretch * problem->pool.at[axis], input->object.name, letter,
+        input->domain.shape.extent[axis], letter, expected, output->domain.shape.extent[axis]);
+}
+
+// Where TensorFlow's `same` padding is uneven, the larger part is at the end.
+static bool resolve_axis(conv3d_conn *self, int axis) {
+    hc_conv_problem *problem = &self->base.problem;
+    int inputs = hc_convolution_input(&self->base)->domain.shape.extent[axis];
+    int taps = self->base.base.base.patch.extent[axis];
+    int stride = value_along(self, "stride", &self->stride, axis, 1);
+    int padding = value_along(self, "padding", &self->padding, axis, SAME_PADDING);
+    int dilation = value_along(self, "dilation", &self->dilation, axis, 1);
+    int pool =
+        self->base.is_transposed ? 1 : value_along(self, "maxPoolSize", &self->pool, axis, 1);
+    int span = (taps - 1) * dilation + 1, sums = hc_ceil_div(inputs, stride);
+    if (self->base.is_transposed && padding == SAME_PADDING && stride > span)
+        return hc_fail_at((hc_object *)self, NULL,
+                          "its stride along %c is %d, but may be at most its kernel's size, %d",
+                          "zyx"[axis], stride, span);
+    if (padding == SAME_PADDING)
+        padding = hc_max(0, (sums - 1) * stride + span - inputs) / 2;
+    else
+        sums = hc_max(0, hc_floor_div(inputs + 2 * padding - span, stride) + 1);
+    problem->geometry.axis[axis] = (hc_axis){1, stride, taps, padding};
+    problem->dilation.at[axis] = dilation;
+    problem->pool.at[axis] = pool;
+    return hc_convolution_output(&self->base)->domain.shape.extent[axis] == sums / pool ||
+           refuse_size(self, axis, sums / pool);
+}
+
+// The gradient wraps around with the activity, so the two layers need the same period.
+static bool check_period(const hc_convolution *self) {
+    const hc_conn *conn = (const hc_conn *)self;
+    const hc_conv_problem *problem = &self->problem;
+    hc_point forward = hc_conv_halo(problem, HC_FORWARD);
+    hc_point backward = hc_conv_halo(problem, HC_BACKWARD_DATA);
+    for (int a = 0; conn->pre->periodic && a < HC_AXES; a++) {
+        int step = problem->geometry.axis[a].stretch * problem->pool.at[a];
+        int inputs = problem->input.whole.extent[a], outputs = problem->output.whole.extent[a];
+        if ((forward.at[a] > 0 || backward.at[a] > 0) && (int64_t)outputs * step != inputs)
+            return hc_fail_at(&conn->object, "preLayerName",
+                              "%s is periodic, so along %c %s must be exactly %d times smaller "
+                              "than %s, but it has %d pixels against %d",
+                              conn->pre->object.name, "zyx"[a],
+                              hc_convolution_output(self) -> object.name, step,
+                              hc_convolution_input(self)->object.name, outputs, inputs);
+    }
     return true;
 }
 
 static bool resolve(hc_object *object) {
     conv3d_conn *self = (conv3d_conn *)object;
-    hc_layer *pre = ((hc_conn *)object)->pre, *post = ((hc_conn *)object)->post;
+    const hc_layer *pre = ((hc_conn *)object)->pre, *post = ((hc_conn *)object)->post;
+    self->base.is_transposed = object->type->params == transposed_params;
     if (pre->domain.replicated || post->domain.replicated)
-        return hc_fail_at(object, NULL,
-                          "a layer with broadcastFlag takes a DenseConn, not a Conv3DConn");
-    if (hc_border_param(pre) || pre->fills_border)
-        return hc_fail_at(
-            object, "preLayerName",
-            "it pads with zeros, so %s must leave mirrorBCflag, valueBC, padValue and "
-            "useInputBCflag at their defaults",
-            pre->object.name);
-    hc_point halo;
+        return hc_fail_at(object, NULL, "a layer with broadcastFlag takes a DenseConn, not a %s",
+                          object->type->keyword);
+    if (pre->mirror || pre->border_value != 0 || pre->fills_border)
+        return hc_fail_at(object, "preLayerName",
+                          "it pads with zeros or periodically, so %s must leave mirrorBCflag, "
+                          "valueBC, padValue and useInputBCflag at their defaults",
+                          pre->object.name);
     for (int axis = 0; axis < HC_AXES; axis++)
-        if (!resolve_axis(self, axis, &halo))
+        if (!resolve_axis(self, axis))
             return false;
-    hc_layer_claim_halo(pre, halo);
-    hc_parameter *weights = &self->base.weights;
-    hc_shape kernel = self->base.base.patch;
-    weights->values.geometry.filters = post->domain.shape.nf;
-    weights->values.geometry.channels = pre->domain.shape.nf;
-    weights->npy_shape = (hc_npy_shape){
-        5, {kernel.nz, kernel.ny, kernel.nx, pre->domain.shape.nf, post->domain.shape.nf}};
-    weights->npy_is_transposed = true;
-    return hc_trainable_resolve(&self->base);
+    return hc_convolution_resolve(&self->base) && check_period(&self->base);
 }
 
-static bool allocate(hc_object *object) {
-    conv3d_conn *self = (conv3d_conn *)object;
-    const hc_conn *conn = (hc_conn *)object;
-    self->base.weights.is_partial = self->base.bias.is_partial = true;
-    hc_conv_problem problem = {HC_CONV_LAYER,
-                               conn->weights->geometry,
-                               .input = hc_side_of(object->column, conn->pre->domain),
-                               .output = hc_side_of(object->column, conn->post->domain),
-                               .pool = self->pool,
-                               .allows_rounding = true,
-                               .passes = {true, true, true},
-                               .weight_sets = 1,
-                               .weights = &conn->weights->values,
-                               .bias = &self->base.bias.values.values};
-    return hc_trainable_allocate(&self->base) &&
-           hc_deliver_by_plan(&self->base.base, hc_column_plan(object->column, &problem),
-                              HC_FORWARD);
-}
-
-static double flop(const hc_conn *conn) {
-    int pool = ((const conv3d_conn *)conn)->pool;
-    return 2 * (double)hc_shape_size(conn->post->subdomain.shape) * pool * pool * pool *
-           (double)conn->weights->patch_size;
-}
-
-static void backpropagate(hc_backward *step) {
-    hc_trainable *self = (hc_trainable *)step->conn;
-    hc_conv_job job = {HC_BACKWARD_WEIGHTS,
-                       {.shape = step->post->shape},
-                       .input = hc_published(step->conn->pre, 0),
-                       .output = step->post,
-                       .result = step->pre,
-                       .scale = step->scale,
-                       .sums = hc_gradient_of(&self->weights),
-                       .bias_sums = hc_gradient_of(&self->bias)};
-    if (job.sums)
-        hc_conv_run(self->base.plan, &job);
-    job.pass = HC_BACKWARD_DATA;
-    if (job.result)
-        hc_conv_run(self->base.plan, &job);
-}
+#define OPERATIONS                                                                                 \
+    .type.size = sizeof(conv3d_conn), .type.resolve = resolve,                                     \
+    .type.allocate = hc_convolution_allocate, .type.initialize = hc_trainable_initialize,          \
+    .prepare = hc_convolution_prepare, .deliver = hc_convolution_deliver,                          \
+    .tiling = hc_convolution_tiling, .flop = hc_convolution_flop,                                  \
+    .backpropagate = hc_convolution_backpropagate, .gathers = true
 
 const hc_conn_type hc_conv3d_conn = {
-    .type = {"Conv3DConn", HC_CONNECTION,
-             "A convolution with zero padding, a bias and an optional max-pool.",
-             sizeof(conv3d_conn), params, resolve, allocate, .initialize = hc_trainable_initialize},
-    .flop = flop,
-    HC_WEIGHTED_DELIVERY,
-    .backpropagate = backpropagate,
+    .type = {"Conv3DConn", HC_CONNECTION, "A convolution with a bias and an optional max-pool.",
+             .params = params},
+    OPERATIONS,
+};
+
+const hc_conn_type hc_transpose_conv3d_conn = {
+    .type = {"TransposeConv3DConn", HC_CONNECTION,
+             "The adjoint of a Conv3DConn from its post to its pre layer, with a bias.",
+             .params = transposed_params},
+    OPERATIONS,
 };

@@ -18,6 +18,22 @@ int64_t hc_take_run(int64_t *first, int64_t end, int width, hc_span *run) {
     return row;
 }
 
+static bool overlap(int a, int a_count, int b, int b_count, int *first, int *count) {
+    *first = hc_max(a, b);
+    *count = hc_min(a + a_count, b + b_count) - *first;
+    return *count > 0;
+}
+
+bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
+    common->shape.nf = a.shape.nf;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        if (!overlap(a.origin.at[axis], a.shape.extent[axis], b.origin.at[axis],
+                     b.shape.extent[axis], &common->origin.at[axis], &common->shape.extent[axis]))
+            return false;
+    return overlap(a.first_element, a.shape.nb, b.first_element, b.shape.nb, &common->first_element,
+                   &common->shape.nb);
+}
+
 int64_t hc_element_size(hc_shape shape) {
     return hc_product(hc_product(shape.nz, shape.ny), hc_product(shape.nx, shape.nf));
 }

@@ -44,6 +44,8 @@ static inline int hc_end_element(hc_box box) {
     return box.first_element + box.shape.nb;
 }
 
+// False if they have nothing in common.
+bool hc_box_intersect(hc_box a, hc_box b, hc_box *common);
 // The first pixel of row number `index` of a box.
 hc_point hc_start_of_row(hc_box box, int64_t index);
 // Takes the first run of a range of cells that lies within one row of `width`, and returns the row.

@@ -3,7 +3,6 @@
 
 double hc_direct_products(const hc_pass_plan *plan) {
     return (double)hc_element_size(plan->problem->output.whole) *
-           pow(plan->problem->pool, HC_AXES) *
            (double)hc_element_size(hc_patch_shape(&plan->problem->geometry));
 }
 
@@ -14,14 +13,14 @@ double hc_direct_cost(const hc_pass_plan *plan) {
            hc_ceil_div(filters, plan->resources.kernels->lanes);
 }
 
-// A few channels at a time, so that the lines being read and written stay in the first cache.
-static void pack_tap(const float *from, int64_t filter_stride, int64_t channel_stride, int filters,
-                     int channels, float *to, int64_t width) {
-    enum { AT_ONCE = 16 };
-    for (int first = 0; first < channels; first += AT_ONCE)
-        for (int f = 0; f < filters; f++)
-            for (int c = first; c < hc_min(channels, first + AT_ONCE); c++)
-                to[c * width + f] = from[f * filter_stride + c * channel_stride];
+// A few rows at a time, so that the lines being read and written stay in the first cache.
+void hc_pack_matrix(const float *from, int64_t column_stride, int64_t row_stride, int columns,
+                    int rows, float *to, int64_t width) {
+    enum { AT_ONCE = 8 };
+    for (int first = 0; first < rows; first += AT_ONCE)
+        for (int c = 0; c < columns; c++)
+            for (int r = first; r < hc_min(rows, first + AT_ONCE); r++)
+                to[r * width + c] = from[c * column_stride + r * row_stride];
 }
 
 void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, int pixels,
@@ -40,13 +39,13 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
             int64_t wide_tap = tap + (tap / patch.nx * (pixels - 1) + pixel) * step;
             float *to = panel + wide_tap * patch.nf * width + pixel * filters;
             if (plan->pass == HC_FORWARD)
-                pack_tap(weights + (phase * cell.nf + first) * size + tap * patch.nf, size, 1,
-                         filters, patch.nf, to, width);
+                hc_pack_matrix(weights + (phase * cell.nf + first) * size + tap * patch.nf, size, 1,
+                               filters, patch.nf, to, width);
             else
-                pack_tap(weights + first +
-                             hc_reverse_weight_at(stored, hc_point_at(cell, phase),
-                                                  hc_point_at(patch, tap)),
-                         1, size, filters, patch.nf, to, width);
+                hc_pack_matrix(weights + first +
+                                   hc_reverse_weight_at(stored, hc_point_at(cell, phase),
+                                                        hc_point_at(patch, tap)),
+                               1, size, filters, patch.nf, to, width);
         }
     }
 }
@@ -75,27 +74,56 @@ void hc_bank_sums(int64_t count, float *sums, double *totals) {
     }
 }
 
-hc_argmax hc_argmax_from(const hc_pass_plan *plan, int element, hc_point corner) {
-    hc_shape own = plan->problem->output.own.shape;
-    int64_t row = (int64_t)own.nx * own.nf, slice = (int64_t)element * own.nz + corner.z;
-    return (hc_argmax){plan->traits.argmax + (slice * own.ny + corner.y) * row +
-                           (int64_t)corner.x * own.nf,
-                       row * own.ny, row};
+double hc_peak_cycles(const hc_pass_plan *plan) {
+    return hc_direct_products(plan) * hc_pool_places(plan->problem) /
+           (2 * plan->resources.kernels->lanes);
 }
 
-hc_field hc_input_from(const hc_pass_plan *plan, const hc_tensor *input, int element,
-                       hc_point corner) {
-    for (int a = 0; a < HC_AXES; a++)
-        corner.at[a] *= plan->problem->pool * plan->problem->geometry.axis[a].stretch;
-    return hc_field_from(input, element, corner);
+double hc_panel_cycles(const hc_pass_plan *plan, int features) {
+    return 1.15 * hc_peak_cycles(plan) * hc_in_whole_vectors(plan, features) / features;
 }
 
-hc_pooled_gradient hc_gradient_in_box(const hc_pass_plan *plan, const hc_conv_job *job,
-                                      int element) {
-    return (hc_pooled_gradient){&plan->problem->geometry,
+int hc_panel_count(const hc_pass_plan *plan, int features) {
+    const hc_kernels *kernels = plan->resources.kernels;
+    int best = kernels->conv_layer.best_vectors, spare = kernels->conv_layer.most_vectors - best;
+    return hc_max(1, hc_ceil_div(hc_ceil_div(features, kernels->lanes) - spare, best));
+}
+
+hc_span hc_panel_features(const hc_pass_plan *plan, int features, int panel) {
+    int lanes = plan->resources.kernels->lanes, panels = hc_panel_count(plan, features);
+    int64_t vectors = hc_ceil_div(features, lanes);
+    return (hc_span){(int)(vectors * panel / panels) * lanes,
+                     hc_min(features, (int)(vectors * (panel + 1) / panels) * lanes)};
+}
+
+hc_box hc_take_rows(hc_box box, int64_t *first, int64_t end) {
+    hc_span rows;
+    int64_t slice = hc_take_run(first, end, box.shape.ny, &rows);
+    box.first_element += (int)(slice / box.shape.nz);
+    box.origin = hc_start_of_row(box, slice % box.shape.nz * box.shape.ny + rows.first);
+    box.shape.nb = box.shape.nz = 1;
+    box.shape.ny = rows.end - rows.first;
+    return box;
+}
+
+hc_box hc_box_around(hc_box a, hc_box b) {
+    hc_box both = {hc_min(a.first_element, b.first_element), .shape = a.shape};
+    both.shape.nb = hc_max(hc_end_element(a), hc_end_element(b)) - both.first_element;
+    for (int i = 0; i < HC_AXES; i++) {
+        both.origin.at[i] = hc_min(a.origin.at[i], b.origin.at[i]);
+        both.shape.extent[i] =
+            hc_max(a.origin.at[i] + a.shape.extent[i], b.origin.at[i] + b.shape.extent[i]) -
+            both.origin.at[i];
+    }
+    return both;
+}
+
+hc_pooled_gradient hc_gradient_in_box(const hc_pass_plan *plan, const hc_conv_job *job, int element,
+                                      hc_box box) {
+    return (hc_pooled_gradient){&plan->geometry,
                                 plan->problem->pool,
-                                hc_extent_of(job->box.shape),
-                                hc_field_from(job->output, element, job->box.origin),
-                                job->scale,
-                                hc_argmax_from(plan, element, job->box.origin)};
+                                hc_extent_of(box.shape),
+                                hc_operand_field(&job->y, element, box.origin),
+                                hc_operand_field(&job->argmax, element, box.origin),
+                                job->scale};
 }

@@ -12,15 +12,16 @@
 #ifndef HC_CONVOLUTION_PLAN_H
 #define HC_CONVOLUTION_PLAN_H
 
-#include "convolution/problem.h"
+#include "convolution/reach.h"
 
 typedef struct hc_conv_plan hc_conv_plan;
 
-// The method that a plan would use for the pass.
-const hc_conv_method *hc_conv_choose(const hc_conv_problem *problem, const hc_kernels *kernels,
-                                     hc_pass pass);
+// The method that a plan would use for the pass, and the traits that follow from the whole shapes.
+hc_conv_traits hc_conv_choose(const hc_conv_problem *problem, const hc_kernels *kernels,
+                              hc_pass pass);
 // Takes packed weights and scratch from the pool. Returns NULL if that fails.
 hc_conv_plan *hc_conv_plan_create(const hc_conv_problem *problem, hc_conv_resources resources);
+bool hc_conv_arena_allocate(hc_conv_arena *arena, hc_pool *pool, int threads);
 const hc_conv_traits *hc_conv_traits_of(const hc_conv_plan *plan, hc_pass pass);
 // Packs the weights, unless `version` is that of the last call. Call it before running the plan.
 void hc_conv_pack(hc_conv_plan *plan, int64_t version);

@@ -7,7 +7,7 @@
 
 #include "base/sum.h"
 #include "kernels/activation/interface.h"
-#include "kernels/conv3x3x3/interface.h"
+#include "kernels/conv_layer/interface.h"
 #include "kernels/neurons/interface.h"
 #include "kernels/optimizer/interface.h"
 #include "kernels/patches/interface.h"
@@ -33,7 +33,7 @@ typedef struct {
 
     // Each other operation has a folder, whose interface.h describes its kernels.
     hc_convolution_kernels convolution;
-    hc_conv3x3x3_kernels conv3x3x3;
+    hc_conv_layer_kernels conv_layer;
     hc_patch_kernels patches;
     hc_pool_row *pool_row;
     hc_neuron_kernels neurons;

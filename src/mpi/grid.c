@@ -30,22 +30,6 @@ hc_box hc_box_with_halo(hc_box box, hc_point halo) {
     return box;
 }
 
-static bool overlap(int a, int a_count, int b, int b_count, int *first, int *count) {
-    *first = hc_max(a, b);
-    *count = hc_min(a + a_count, b + b_count) - *first;
-    return *count > 0;
-}
-
-bool hc_box_intersect(hc_box a, hc_box b, hc_box *common) {
-    common->shape.nf = a.shape.nf;
-    for (int axis = 0; axis < HC_AXES; axis++)
-        if (!overlap(a.origin.at[axis], a.shape.extent[axis], b.origin.at[axis],
-                     b.shape.extent[axis], &common->origin.at[axis], &common->shape.extent[axis]))
-            return false;
-    return overlap(a.first_element, a.shape.nb, b.first_element, b.shape.nb, &common->first_element,
-                   &common->shape.nb);
-}
-
 hc_grid hc_grid_for_dry_run(hc_place size, hc_place cell, int rank) {
     hc_place at = hc_place_at(size, rank);
     hc_place in_cell = {at.x % cell.x, at.y % cell.y, at.z % cell.z, at.b % cell.b};

@@ -79,8 +79,6 @@ static inline bool hc_box_is_empty(hc_box box) {
 }
 
 hc_box hc_box_with_halo(hc_box box, hc_point halo);
-// False if they have nothing in common.
-bool hc_box_intersect(hc_box a, hc_box b, hc_box *common);
 
 // Where one of `shards` near-equal parts of a data set begins.
 static inline int64_t hc_shard_start(int64_t total, int shard, int shards) {

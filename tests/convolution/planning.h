@@ -18,7 +18,7 @@ static inline void in_turn(const void *team, int64_t count, bool is_dynamic, hc_
 // A plan for one pass with its weights packed, or NULL if the problem's method does not apply.
 static inline hc_conv_plan *plan_for(hc_conv_problem problem, hc_pass pass,
                                      const hc_kernels *kernels, hc_pool *pool, int threads) {
-    if (hc_conv_choose(&problem, kernels, pass) != problem.method)
+    if (hc_conv_choose(&problem, kernels, pass).method != problem.method)
         return NULL;
     int *team = hc_pool_alloc(pool, 1, sizeof *team);
     if (!team)
@@ -26,7 +26,7 @@ static inline hc_conv_plan *plan_for(hc_conv_problem problem, hc_pass pass,
     *team = threads;
     problem.passes[pass] = true;
     hc_conv_plan *plan =
-        hc_conv_plan_create(&problem, (hc_conv_resources){kernels, pool, threads, in_turn, team});
+        hc_conv_plan_create(&problem, (hc_conv_resources){kernels, pool, {threads, in_turn, team}});
     if (!plan)
         abort();
     hc_conv_pack(plan, 1);

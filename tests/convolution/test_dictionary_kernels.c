@@ -13,9 +13,10 @@ static const hc_conv_method *const METHODS[] = {&hc_gather_method, &hc_scatter_m
                                                 &hc_winograd_1d_method};
 
 static hc_conv_problem dictionary_of(const problem *p, const hc_conv_method *method) {
-    return (hc_conv_problem){HC_CONV_DICTIONARY,       p->geometry,     whole_side(p->post.shape),
-                             whole_side(p->pre.shape), .pool = 1,       .allows_rounding = true,
-                             .weight_sets = 1,         .method = method};
+    return (hc_conv_problem){HC_CONV_DICTIONARY,        p->geometry,
+                             whole_side(p->post.shape), whole_side(p->pre.shape),
+                             .allows_rounding = true,   .weight_sets = 1,
+                             .method = method};
 }
 
 static void run(const hc_conv_plan *plan, hc_conv_job job, problem *p, cutting cut) {
@@ -170,7 +171,7 @@ static void winograd_matches_naive_loops_however_it_is_cut(void **state) {
     for (uint32_t seed = 1, done = 0; done < trials(PROBLEMS / 2); seed++) {
         problem p = random_problem(seed);
         hc_conv_problem dictionary = dictionary_of(&p, &hc_winograd_1d_method);
-        if (hc_conv_choose(&dictionary, *state, HC_BACKWARD_DATA) == dictionary.method) {
+        if (hc_conv_choose(&dictionary, *state, HC_BACKWARD_DATA).method == dictionary.method) {
             exact_sum *expected = start_sums(p.post.values, p.post.count);
             walk_synapses(&p, DELIVER, SCALE, expected);
             double largest = 0;
@@ -248,16 +249,15 @@ static void the_planner_looks_at_density_size_and_rounding(void **state) {
     hc_conv_problem atoms = {HC_CONV_DICTIONARY,
                              {{hc_centred_axis(1, 1, 1), axis, axis}, 128, 3},
                              whole_side((hc_shape){1, .extent = {1, 32, 32}, 3}),
-                             whole_side((hc_shape){1, .extent = {1, 16, 16}, 128}),
-                             .pool = 1};
+                             whole_side((hc_shape){1, .extent = {1, 16, 16}, 128})};
     atoms.output.density = 0.1;
-    assert_true(hc_conv_choose(&atoms, *state, HC_BACKWARD_DATA) == &hc_scatter_method);
-    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD) == &hc_gather_method);
+    assert_true(hc_conv_choose(&atoms, *state, HC_BACKWARD_DATA).method == &hc_scatter_method);
+    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD).method == &hc_gather_method);
     atoms.allows_rounding = true;
     atoms.input.own.shape.ny = 2, atoms.output.own.shape.ny = 1;
-    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD) == &hc_winograd_1d_method);
+    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD).method == &hc_winograd_1d_method);
     atoms.input.whole.ny = 8, atoms.output.whole.ny = 4;
-    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD) == &hc_gather_method);
+    assert_true(hc_conv_choose(&atoms, *state, HC_FORWARD).method == &hc_gather_method);
 }
 
 int main(void) {

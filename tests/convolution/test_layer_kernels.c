@@ -1,312 +1,402 @@
-// The methods for a network's convolutional layer against naive loops, on random shapes and boxes.
+// Every method for a network's convolutional layer against naive loops in double, on random
+// geometries. Its bytes must not depend on the boxes, views and threads that it is given.
 #include "tests/convolution/planning.h"
 
-enum { TRIALS = 40, HALO = 2 };
+enum { TRIALS = 60, MOST_PRODUCTS = 1 << 21, MOST_TERMS = 16 };
+
+#define METHOD(name) &(name),
+static const hc_conv_method *const methods[] = {
+#include "convolution/methods.def"
+};
 
 typedef struct {
     hc_pool pool;
     hc_taus random;
-    hc_geometry geometry;
-    int side;              // of a pooling block
-    hc_shape pooled, taps; // the latter with the input features
-    hc_tensor input;
-    float *weights, *gradient;
-    uint8_t *argmax;
-} problem;
+    hc_conv_problem problem;
+    hc_tensor weights, bias;
+    hc_operand x, y, argmax; // each with its halo
+    hc_conv_job job;         // its scale, bias and way of writing
+} layer;
 
-static float *floats(problem *p, int64_t count) {
-    float *values = hc_pool_alloc(&p->pool, count + HC_TENSOR_SLACK, sizeof *values);
-    if (!values)
+static int pick(layer *l, int least, int most) {
+    return random_int(&l->random, least, most);
+}
+
+static void *room_for(layer *l, int64_t count, size_t size) {
+    void *room = hc_pool_alloc(&l->pool, count + HC_TENSOR_SLACK, size);
+    if (!room)
         abort();
-    return values;
+    return room;
 }
 
-static float *randomise(hc_taus *random, float *values, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        values[i] = random_value(random);
-    return values;
-}
-
-static int64_t padded_size(const hc_tensor *tensor) {
-    return hc_shape_size(hc_shape_with_halo(tensor->shape, tensor->halo));
-}
-
-static int64_t halo_size(const hc_tensor *tensor) {
-    return hc_tensor_offset(tensor, 0, HALO, HALO, HALO);
-}
-
-static int64_t weight_count(const problem *p) {
-    return p->pooled.nf * hc_element_size(p->taps);
-}
-
-// Wide features come with small volumes, which keeps the naive loops short.
-static problem make_problem(uint32_t seed, bool for_winograd) {
-    static const int features[] = {1, 2, 3, 4, 5, 17, 32, 70, 130};
-    hc_taus random = hc_taus_seeded((uint32_t)hc_scramble(seed, 0));
-    int stride = for_winograd ? 1 : random_int(&random, 1, 2);
-    problem p = {.side =
-                     for_winograd ? 2 - (seed % 4 == 2) : random_int(&random, 1, HC_LARGEST_POOL)};
-    p.geometry.filters = features[random_int(&random, 0, HC_COUNT(features) - 1)];
-    p.geometry.channels = features[random_int(&random, 0, HC_COUNT(features) - 1)];
-    bool is_wide = p.geometry.filters * p.geometry.channels * p.side * p.side > 600;
-    hc_shape input = {.nb = 1, .nf = p.geometry.channels};
-    p.pooled = (hc_shape){.nb = 1, .nf = p.geometry.filters};
-    for (int a = 0; a < HC_AXES; a++) {
-        int size = for_winograd || is_wide ? 3 : 2 * random_int(&random, 0, 2) + 1;
-        p.geometry.axis[a] = (hc_axis){1, stride, size, hc_max(0, size - stride) / 2};
-        int most = a == HC_X && !is_wide ? 160 / (p.side * p.side) : 2;
-        if (for_winograd)
-            most = a == HC_X ? 18 / p.side : (is_wide ? 4 : 6) / p.side;
-        p.pooled.extent[a] = random_int(&random, 1, most);
-        input.extent[a] = p.pooled.extent[a] * p.side * stride;
-    }
-    p.taps = hc_patch_shape(&p.geometry);
-    int64_t outputs = hc_element_size(p.pooled);
-    p.argmax = hc_pool_alloc(&p.pool, outputs, 1);
-    if (!p.argmax ||
-        !hc_tensor_create(&p.input, &p.pool, input, (hc_point){.at = {HALO, HALO, HALO}}))
+static hc_operand operand_for(layer *l, hc_box box) {
+    hc_operand operand = {.box = box};
+    if (!hc_tensor_create(&operand.values, &l->pool, box.shape, (hc_point){.x = 0}))
         abort();
-    randomise(&random, hc_tensor_write(&p.input) - halo_size(&p.input), padded_size(&p.input));
-    p.weights = randomise(&random, floats(&p, weight_count(&p)), weight_count(&p));
-    p.gradient = randomise(&random, floats(&p, outputs), outputs);
-    for (int64_t i = 0; i < outputs; i++)
-        p.argmax[i] = (uint8_t)random_int(&random, 0, p.side * p.side * p.side - 1);
-    p.random = random;
-    return p;
+    return operand;
 }
 
-// Where a pixel of the kernel finds its input, for one place in the block of a pooled output.
-static int64_t input_at(const problem *p, int64_t output, int place, int64_t tap) {
-    hc_point block = hc_point_at(p->pooled, output / p->pooled.nf), at = hc_point_at(p->taps, tap);
-    hc_point within = hc_point_at((hc_shape){.extent = {p->side, p->side, p->side}}, place);
+static hc_point pixel_of(hc_box box, int64_t pixel) {
+    hc_point at = hc_point_at(box.shape, pixel % (hc_element_size(box.shape) / box.shape.nf));
     for (int a = 0; a < HC_AXES; a++)
-        at.at[a] += (block.at[a] * p->side + within.at[a]) * p->geometry.axis[a].stretch -
-                    p->geometry.axis[a].pad;
-    return hc_tensor_offset(&p->input, 0, at.z, at.y, at.x);
+        at.at[a] += box.origin.at[a];
+    return at;
 }
 
-static double convolve_naively(const problem *p, int64_t output, int place) {
-    const float *weight = p->weights + output % p->pooled.nf * hc_element_size(p->taps);
-    double sum = 0;
-    for (int64_t tap = 0; tap < hc_element_size(p->taps) / p->taps.nf; tap++) {
-        const float *input = hc_tensor_read(&p->input) + input_at(p, output, place, tap);
-        for (int f = 0; f < p->taps.nf; f++)
-            sum += (double)*weight++ * input[f];
+static int element_of(hc_box box, int64_t pixel) {
+    return box.first_element + (int)(pixel * box.shape.nf / hc_element_size(box.shape));
+}
+
+// Beyond the edge there are zeros, unless the layer is periodic.
+static hc_operand random_side(layer *l, hc_shape shape, hc_point halo) {
+    hc_box whole = {.shape = shape},
+           box = {0, hc_point_minus(whole.origin, halo), hc_shape_with_halo(shape, halo)};
+    hc_operand side = operand_for(l, box);
+    for (int64_t i = 0; i < hc_shape_size(box.shape); i++)
+        if (l->problem.is_periodic || hc_box_contains(whole, pixel_of(box, i / shape.nf)))
+            side.values.origin[i] = random_value(&l->random);
+    return side;
+}
+
+// Two in three have a stride of 1 and a side of 3 or 5, to which the special methods apply.
+static void choose_axis(layer *l, int a, uint32_t seed, int longest) {
+    hc_conv_problem *p = &l->problem;
+    bool is_plain = seed % 3 != 0, is_flat = a == HC_Z && seed % 7 == 1;
+    int taps = is_flat ? 1 : !is_plain ? pick(l, 1, 4) : seed % 5 == 0 ? 5 : 3;
+    int stride = is_plain ? 1 : pick(l, 1, 3), dilation = is_plain ? 1 : pick(l, 1, 2);
+    int pool = seed % 2 || is_flat ? 1 : is_plain && seed % 8 ? 2 : pick(l, 1, 3);
+    int span = (taps - 1) * dilation + 1, outputs = is_flat ? 1 : pick(l, 1, longest);
+    int pad = seed % 4 < 3 ? (span - 1) / 2 : pick(l, 0, span);
+    p->geometry.axis[a] = (hc_axis){1, stride, taps, pad};
+    p->dilation.at[a] = dilation;
+    p->pool.at[a] = pool;
+    p->output.whole.extent[a] = outputs;
+    p->input.whole.extent[a] =
+        hc_max(1, (outputs * pool - 1) * stride + span - 2 * pad + pick(l, 0, stride * pool - 1));
+}
+
+static void choose_problem(layer *l, uint32_t seed) {
+    static const int features[] = {1, 2, 3, 4, 5, 8, 17, 24, 32, 70, 130};
+    hc_conv_problem *p = &l->problem;
+    do {
+        *p = (hc_conv_problem){HC_CONV_LAYER, .is_periodic = pick(l, 0, 3) == 0,
+                               .allows_rounding = true, .weight_sets = 1, .weights = &l->weights};
+        p->input.whole.nb = p->output.whole.nb = pick(l, 1, 2);
+        p->input.whole.nf = p->geometry.channels = features[pick(l, 0, HC_COUNT(features) - 1)];
+        p->output.whole.nf = p->geometry.filters = features[pick(l, 0, HC_COUNT(features) - 1)];
+        for (int a = 0; a < HC_AXES; a++)
+            choose_axis(l, a, seed, a == HC_X && pick(l, 0, 3) == 0 ? 40 : pick(l, 2, 10));
+    } while (hc_shape_size(p->output.whole) * hc_pool_places(p) *
+                 hc_element_size(hc_patch_shape(&p->geometry)) >
+             MOST_PRODUCTS);
+    p->input = whole_side(p->input.whole);
+    p->output = whole_side(p->output.whole);
+}
+
+static void make_layer(layer *l, uint32_t seed) {
+    *l = (layer){.random = hc_taus_seeded((uint32_t)hc_scramble(seed, 0))};
+    choose_problem(l, seed);
+    const hc_conv_problem *p = &l->problem;
+    hc_shape weights = hc_patch_shape(&p->geometry);
+    weights.nb = p->geometry.filters;
+    l->weights = random_side(l, weights, (hc_point){.x = 0}).values;
+    l->bias = random_side(l, (hc_shape){1, .extent = {1, 1, 1}, 130}, (hc_point){.x = 0}).values;
+    l->x = random_side(l, p->input.whole, hc_conv_halo(p, HC_FORWARD));
+    l->y = random_side(l, p->output.whole, hc_conv_halo(p, HC_BACKWARD_DATA));
+    hc_box bytes = l->y.box;
+    bytes.shape.nf = hc_argmax_floats(bytes.shape.nf);
+    l->argmax = operand_for(l, bytes);
+    for (int64_t i = 0; i < hc_shape_size(bytes.shape) * (int64_t)sizeof(float); i++)
+        ((uint8_t *)l->argmax.values.origin)[i] = (uint8_t)pick(l, 0, hc_pool_places(p) - 1);
+    l->job = (hc_conv_job){.scale = pick(l, 0, 1) ? 1 : -0.5F};
+    l->job.overwrites = pick(l, 0, 1);
+    l->job.bias = pick(l, 0, 1) ? l->bias.origin : NULL;
+}
+
+static int place_at(const hc_operand *argmax, int element, hc_point at, int filter) {
+    return ((const uint8_t *)hc_operand_at(argmax, element, at))[filter];
+}
+
+// The channels that one tap reads for one place of a pooled pixel; NULL beyond the halo.
+static float *inputs_of(const layer *l, int element, hc_point at, int place, int64_t tap) {
+    const hc_conv_problem *p = &l->problem;
+    hc_point within = hc_point_at((hc_shape){.extent = {p->pool.z, p->pool.y, p->pool.x}}, place);
+    hc_point taps = hc_point_at(hc_patch_shape(&p->geometry), tap);
+    for (int a = 0; a < HC_AXES; a++)
+        at.at[a] = (at.at[a] * p->pool.at[a] + within.at[a]) * p->geometry.axis[a].stretch +
+                   taps.at[a] * p->dilation.at[a] - p->geometry.axis[a].pad;
+    return hc_box_contains(l->x.box, at) ? hc_operand_at(&l->x, element, at) : NULL;
+}
+
+static int64_t patch_size(const layer *l) {
+    return hc_element_size(l->weights.shape);
+}
+
+static double convolve_naively(const layer *l, int element, hc_point at, int place, int filter) {
+    const float *weight = l->weights.origin + filter * patch_size(l);
+    double sum = l->job.bias ? l->job.bias[filter] : 0;
+    for (int64_t tap = 0; tap < patch_size(l) / l->weights.shape.nf; tap++) {
+        const float *inputs = inputs_of(l, element, at, place, tap);
+        assert_non_null(inputs);
+        for (int c = 0; c < l->weights.shape.nf; c++)
+            sum += (double)*weight++ * inputs[c];
     }
     return sum;
 }
 
-// All terms are below 1, so rounding grows with the root of their number.
-static void assert_close(double found, double expected, int64_t terms) {
-    if (!(fabs(found - expected) <= 1e-5 * sqrt((double)terms)))
-        fail_msg("found %.9g, expected %.9g", found, expected);
-}
-
-static void check_maxima(const problem *p, const float *best, const float *places) {
-    for (int64_t i = 0; i < hc_element_size(p->pooled); i++) {
-        double largest = -INFINITY;
-        for (int place = 0; place < p->side * p->side * p->side; place++)
-            largest = fmax(largest, convolve_naively(p, i, place));
-        assert_close(best[i], largest, hc_element_size(p->taps));
-        assert_close(convolve_naively(p, i, (int)places[i]), largest, hc_element_size(p->taps));
-    }
-}
-
-// The input has a halo on all sides, as if it were one rank's part of a larger volume.
-static hc_conv_plan *plan_layer(const hc_kernels *kernels, problem *p, const hc_conv_method *method,
-                                hc_pass pass, int threads) {
-    hc_tensor *parameters = hc_pool_alloc(&p->pool, 2, sizeof *parameters);
-    if (!parameters)
-        abort();
-    parameters[0].origin = p->weights;
-    parameters[1].origin = p->gradient; // serves as the bias
-    hc_conv_problem layer = {HC_CONV_LAYER,
-                             p->geometry,
-                             whole_side(p->input.shape),
-                             whole_side(p->pooled),
-                             p->side,
-                             .allows_rounding = true,
-                             .weight_sets = 1,
-                             .weights = parameters,
-                             .bias = parameters + 1,
-                             .method = method};
-    layer.input.own.origin.z = HALO;
-    layer.input.whole.nz += 2 * HALO;
-    return plan_for(layer, pass, kernels, &p->pool, threads);
-}
-
-static hc_tensor pooled_tensor(const problem *p, float *values) {
-    int64_t row = (int64_t)p->pooled.nx * p->pooled.nf;
-    return (hc_tensor){p->pooled, .stride_z = row * p->pooled.ny, .stride_y = row,
-                       .origin = values};
-}
-
-// Without `steps` it takes the whole volume at once. It leaves the argmax in the problem.
-static float *forward(const hc_kernels *kernels, problem *p, const hc_conv_method *method,
-                      int threads, const hc_point *steps) {
-    hc_conv_plan *plan = plan_layer(kernels, p, method, HC_FORWARD, threads);
-    hc_tensor result = pooled_tensor(p, floats(p, hc_element_size(p->pooled)));
-    hc_conv_job job = {HC_FORWARD,        {.shape = p->pooled}, .input = &p->input,
-                       .result = &result, .scale = 1,           .overwrites = true};
-    job.box.shape.nb = 1;
-    if (steps)
-        run_in_boxes(plan, job, *steps, &p->random);
-    else
-        hc_conv_run(plan, &job);
-    p->argmax = hc_conv_traits_of(plan, HC_FORWARD)->argmax;
-    return result.origin;
-}
-
-static void check_forward(problem *p, float *best) {
-    float *places = floats(p, hc_element_size(p->pooled));
-    for (int64_t i = 0; i < hc_element_size(p->pooled); i++) {
-        best[i] -= p->gradient[i % p->pooled.nf];
-        places[i] = p->argmax[i];
-    }
-    check_maxima(p, best, places);
-}
-
-static const hc_point ANYWHERE = {.at = {1, 1, 1}};
-
-static void gather_matches_naive_loops_however_it_is_cut(void **state) {
-    for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
-        problem p = make_problem(seed, false);
-        float *whole = forward(*state, &p, &hc_gather_method, 1, NULL);
-        float *best = forward(*state, &p, &hc_gather_method, 3, &ANYWHERE);
-        assert_memory_equal(whole, best, (size_t)hc_element_size(p.pooled) * sizeof *best);
-        check_forward(&p, best);
-        hc_pool_free(&p.pool);
-    }
-}
-
-// A small volume transforms its weights as it needs them, and a batch of them beforehand.
-static void winograd_matches_naive_loops_however_it_is_cut(void **state) {
-    for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
-        problem p = make_problem(seed, true);
-        hc_point blocks = {.z = HC_BLOCK_SIDE / p.side,
-                           .y = HC_BLOCK_SIDE / p.side,
-                           .x = HC_BLOCK_LENGTH / p.side};
-        float *best = forward(*state, &p, &hc_winograd_3d_method, 1, NULL);
-        p.input.shape.nb = p.pooled.nb = HC_MOST_BLOCKS + 1; // only the first is computed
-        float *packed = forward(*state, &p, &hc_winograd_3d_method, 7, &blocks);
-        assert_memory_equal(packed, best, (size_t)hc_element_size(p.pooled) * sizeof *best);
-        check_forward(&p,
-                      seed % 3 ? best : forward(*state, &p, &hc_winograd_3d_method, 2, &ANYWHERE));
-        hc_pool_free(&p.pool);
-    }
-}
-
-static void winograd_does_not_hide_a_nan(void **state) {
-    for (uint32_t seed = 1; seed < trials(TRIALS); seed += 2) {
-        problem p = make_problem(seed, true);
-        hc_taus random = hc_taus_seeded(seed);
-        hc_point at = hc_extent_of(p.input.shape);
-        for (int a = 0; a < HC_AXES; a++)
-            at.at[a] = random_int(&random, 0, at.at[a] - 1);
-        hc_tensor_write(&p.input)[hc_tensor_offset(&p.input, 0, at.z, at.y, at.x)] = NAN;
-        const float *best = forward(*state, &p, &hc_winograd_3d_method, 1, NULL);
-        double sum = 0;
-        for (int64_t i = 0; i < hc_element_size(p.pooled); i += p.pooled.nf)
-            sum += best[i];
-        assert_true(isnan(sum));
-        hc_pool_free(&p.pool);
-    }
-}
-
-static void backpropagate_naively(const problem *p, float scale, double *to_weights,
-                                  double *to_input) {
-    for (int64_t i = 0; i < hc_element_size(p->pooled); i++) {
-        int64_t weight = i % p->pooled.nf * hc_element_size(p->taps);
-        for (int64_t tap = 0; tap < hc_element_size(p->taps) / p->taps.nf; tap++) {
-            int64_t input = input_at(p, i, p->argmax[i], tap);
-            for (int f = 0; f < p->taps.nf; f++, input++, weight++) {
-                to_weights[weight] +=
-                    (double)scale * p->gradient[i] * hc_tensor_read(&p->input)[input];
-                to_input[input] += (double)scale * p->gradient[i] * p->weights[weight];
+// Adds what a box of the output gives to the gradient of the weights or of the input.
+static void backpropagate_naively(const layer *l, hc_box box, double *to_weights, double *to_x) {
+    for (int64_t i = 0; i < hc_shape_size(box.shape); i++) {
+        int f = (int)(i % box.shape.nf), b = element_of(box, i / box.shape.nf);
+        hc_point at = pixel_of(box, i / box.shape.nf);
+        double gradient = (double)l->job.scale * hc_operand_at(&l->y, b, at)[f];
+        for (int64_t tap = 0, nf = l->weights.shape.nf; tap < patch_size(l) / nf; tap++) {
+            const float *inputs = inputs_of(l, b, at, place_at(&l->argmax, b, at, f), tap);
+            for (int64_t c = 0, weight = f * patch_size(l) + tap * nf; inputs && c < nf; c++) {
+                if (to_weights)
+                    to_weights[weight + c] += gradient * inputs[c];
+                else
+                    to_x[inputs + c - l->x.values.origin] +=
+                        gradient * l->weights.origin[weight + c];
             }
         }
     }
 }
 
-static void run_backward(const hc_kernels *kernels, problem *p, const hc_conv_method *method,
-                         hc_conv_job job, int threads, bool is_cut) {
-    hc_conv_plan *plan = plan_layer(kernels, p, method, job.pass, threads);
-    memcpy(hc_conv_traits_of(plan, job.pass)->argmax, p->argmax,
-           (size_t)hc_element_size(p->pooled));
-    if (is_cut)
-        run_in_boxes(plan, job, ANYWHERE, &p->random);
-    else
-        hc_conv_run(plan, &job);
+// All terms are below 1, so rounding grows with the root of their number.
+static void assert_close(const layer *l, double found, double expected, int64_t terms) {
+    if (!(fabs(found - expected) <= 1e-5 * sqrt((double)terms)))
+        fail_msg("%s found %.9g, expected %.9g", l->problem.method->name, found, expected);
 }
 
-// The weights' gradient and then the input's. It checks the bias's.
-static float *backpropagate(const hc_kernels *kernels, problem *p, float scale, int threads,
-                            bool is_cut) {
-    bool has_blocks = hc_is_3x3x3(&p->geometry) && p->side == 2;
-    float *sums = floats(p, weight_count(p) + padded_size(&p->input));
-    hc_tensor output = pooled_tensor(p, p->gradient), result = p->input;
-    result.origin = sums + weight_count(p) + halo_size(&p->input);
-    hc_conv_job job = {HC_BACKWARD_WEIGHTS,
-                       {.shape = p->pooled},
-                       &p->input,
-                       &output,
-                       &result,
-                       scale,
-                       .sums = sums,
-                       .bias_sums = floats(p, p->pooled.nf)};
-    run_backward(kernels, p, has_blocks ? &hc_block_correlate_method : &hc_argmax_correlate_method,
-                 job, threads, is_cut);
-    job.pass = HC_BACKWARD_DATA;
-    run_backward(kernels, p, &hc_argmax_scatter_method, job, threads, is_cut);
-    int64_t count = hc_element_size(p->pooled);
-    for (int f = 0; f < p->pooled.nf; f++) {
-        double expected = 0;
-        for (int64_t i = f; i < count; i += p->pooled.nf)
-            expected += scale * p->gradient[i];
-        assert_close(job.bias_sums[f], expected, count / p->pooled.nf);
+// A copy of a box, as a rank's view is.
+static hc_operand view_of(layer *l, const hc_operand *side, hc_box box) {
+    hc_box common;
+    if (!hc_box_intersect(side->box, box, &common))
+        common = (hc_box){.shape.nf = side->box.shape.nf};
+    hc_operand view = operand_for(l, common);
+    for (int64_t i = 0; i < hc_shape_size(common.shape); i += common.shape.nf)
+        memcpy(view.values.origin + i,
+               hc_operand_at(side, element_of(common, i / common.shape.nf),
+                             pixel_of(common, i / common.shape.nf)),
+               sizeof(float) * common.shape.nf);
+    return view;
+}
+
+// One of the 16 parts of a box that is cut on each axis and along the batch.
+static hc_box part_of(hc_box box, hc_shape cut, int index) {
+    for (int a = 0; a < HC_AXES; a++) {
+        box.origin.at[a] = index >> a & 1 ? cut.extent[a] : 0;
+        box.shape.extent[a] = index >> a & 1 ? box.shape.extent[a] - cut.extent[a] : cut.extent[a];
     }
+    box.first_element = index >> HC_AXES ? cut.nb : 0;
+    box.shape.nb = index >> HC_AXES ? box.shape.nb - cut.nb : cut.nb;
+    return box;
+}
+
+static void count_finished(void *context, hc_box finished, int thread) {
+    (void)thread;
+    *(int64_t *)context += hc_shape_size(finished.shape);
+}
+
+// Runs forward or backward-data as a rank does that owns `own`, and has views of the rest.
+static void run_as_rank(const hc_kernels *kernels, layer *l, hc_conv_job job, hc_box own) {
+    hc_conv_problem problem = l->problem;
+    (job.pass == HC_FORWARD ? &problem.output : &problem.input)->own = job.box = own;
+    hc_conv_plan *plan = plan_for(problem, job.pass, kernels, &l->pool, pick(l, 1, 5));
+    hc_box reach = hc_conv_reach(&problem, job.pass, hc_conv_traits_of(plan, job.pass)->grain, own);
+    if (job.pass == HC_FORWARD) {
+        job.x = view_of(l, &l->x, reach);
+    } else {
+        job.y = view_of(l, &l->y, reach);
+        job.argmax = view_of(l, &l->argmax, reach);
+    }
+    int64_t finished = 0;
+    job.epilogue = count_finished;
+    job.epilogue_context = &finished;
+    hc_conv_run(plan, &job);
+    assert_int_equal(finished, hc_shape_size(own.shape));
+}
+
+// The result starts as the layer's own random values of that side.
+static hc_conv_job run_in_parts(const hc_kernels *kernels, layer *l, hc_pass pass, bool is_cut) {
+    hc_conv_job job = l->job;
+    job.pass = pass;
+    job.x = view_of(l, &l->x, l->x.box);
+    job.y = view_of(l, &l->y, l->y.box);
+    job.argmax = view_of(l, &l->argmax, l->argmax.box);
+    hc_box whole = pass == HC_FORWARD ? l->problem.output.own : l->problem.input.own;
+    hc_shape cut = {.nb = is_cut ? pick(l, 0, whole.shape.nb) : 0};
+    for (int a = 0; is_cut && a < HC_AXES; a++)
+        cut.extent[a] = pick(l, 0, whole.shape.extent[a]);
+    for (int i = 0; i < 2 << HC_AXES; i++)
+        if (hc_shape_size(part_of(whole, cut, i).shape) > 0)
+            run_as_rank(kernels, l, job, part_of(whole, cut, i));
+    return job;
+}
+
+static void assert_same_bytes(const hc_operand *a, const hc_operand *b) {
+    assert_memory_equal(a->values.origin, b->values.origin,
+                        (size_t)hc_shape_size(a->box.shape) * sizeof(float));
+}
+
+static void check_forward(const hc_kernels *kernels, layer *l) {
+    hc_conv_job whole = run_in_parts(kernels, l, HC_FORWARD, false);
+    hc_conv_job parts = run_in_parts(kernels, l, HC_FORWARD, true);
+    assert_same_bytes(&whole.y, &parts.y);
+    assert_same_bytes(&whole.argmax, &parts.argmax);
+    hc_box box = l->y.box;
+    for (int64_t i = 0; i < hc_shape_size(box.shape); i++) {
+        int f = (int)(i % box.shape.nf), b = element_of(box, i / box.shape.nf);
+        hc_point at = pixel_of(box, i / box.shape.nf);
+        double before = l->y.values.origin[i], found = whole.y.values.origin[i], top = -INFINITY;
+        if (!hc_box_contains(l->problem.output.own, at)) {
+            assert_true(found == before);
+            continue;
+        }
+        for (int place = 0; place < hc_pool_places(&l->problem); place++)
+            top = fmax(top, convolve_naively(l, b, at, place, f));
+        assert_close(l, found, l->job.scale * top + (l->job.overwrites ? 0 : before),
+                     patch_size(l));
+        if (hc_pool_places(&l->problem) > 1)
+            assert_close(l, convolve_naively(l, b, at, place_at(&whole.argmax, b, at, f), f), top,
+                         patch_size(l));
+    }
+}
+
+static void check_backward_data(const hc_kernels *kernels, layer *l) {
+    if (hc_pool_places(&l->problem) > 1)
+        l->job.bias = NULL;
+    hc_conv_job whole = run_in_parts(kernels, l, HC_BACKWARD_DATA, false);
+    hc_conv_job parts = run_in_parts(kernels, l, HC_BACKWARD_DATA, true);
+    assert_same_bytes(&whole.x, &parts.x);
+    hc_box box = l->x.box;
+    double *sums = room_for(l, hc_shape_size(box.shape), sizeof *sums);
+    backpropagate_naively(l, l->y.box, NULL, sums);
+    for (int64_t i = 0; i < hc_shape_size(box.shape); i++) {
+        double expected = l->x.values.origin[i];
+        if (hc_box_contains(l->problem.input.own, pixel_of(box, i / box.shape.nf)))
+            expected = (l->job.overwrites ? 0 : expected) + sums[i] +
+                       (l->job.bias ? l->job.scale * l->job.bias[i % box.shape.nf] : 0);
+        assert_close(l, whole.x.values.origin[i], expected,
+                     hc_shape_size(l->weights.shape) / box.shape.nf);
+    }
+}
+
+static float *dirty_sums(layer *l) {
+    float *sums = room_for(l, hc_shape_size(l->weights.shape), sizeof *sums);
+    hc_fill(sums, hc_shape_size(l->weights.shape), NAN);
     return sums;
 }
 
-static void gradients_match_naive_loops_however_they_are_cut(void **state) {
+// A rank that shares the block with another computes some filters of its term, from views.
+static void check_shared_term(const hc_kernels *kernels, layer *l, hc_term whole) {
+    hc_conv_plan *plan =
+        plan_for(l->problem, HC_BACKWARD_WEIGHTS, kernels, &l->pool, pick(l, 1, 5));
+    const hc_conv_traits *traits = hc_conv_traits_of(plan, HC_BACKWARD_WEIGHTS);
+    int multiple = traits->filter_multiple, filters = whole.filters.end;
+    hc_term term = {whole.block, {pick(l, 0, (filters - 1) / multiple) * multiple}, dirty_sums(l)};
+    term.filters.end = hc_min(filters, term.filters.first + multiple * pick(l, 1, filters));
+    hc_box reach = hc_conv_reach(&l->problem, HC_BACKWARD_WEIGHTS, traits->grain, term.block);
+    hc_conv_job job = {HC_BACKWARD_WEIGHTS, .scale = l->job.scale, .terms = &term, .term_count = 1};
+    job.x = view_of(l, &l->x, reach);
+    job.y = view_of(l, &l->y, term.block);
+    job.argmax = view_of(l, &l->argmax, term.block);
+    hc_conv_run(plan, &job);
+    int64_t count = (term.filters.end - term.filters.first) * patch_size(l);
+    assert_memory_equal(term.sums, whole.sums + term.filters.first * patch_size(l),
+                        (size_t)count * sizeof(float));
+    assert_true(count == hc_shape_size(l->weights.shape) || isnan(term.sums[count]));
+}
+
+static void check_backward_weights(const hc_kernels *kernels, layer *l) {
+    hc_conv_problem *p = &l->problem;
+    hc_point grain = hc_conv_choose(p, kernels, HC_BACKWARD_WEIGHTS).grain;
+    hc_shape whole = p->output.whole;
+    p->block = (hc_shape){pick(l, 1, whole.nb), .nf = 1};
+    for (int a = 0; a < HC_AXES; a++) {
+        int grains = hc_ceil_div(whole.extent[a], grain.at[a]);
+        grains = p->block.nb > 1 ? grains : pick(l, (grains + 1) / 2, grains);
+        p->block.extent[a] = hc_min(whole.extent[a], grains * grain.at[a]);
+    }
+    hc_term terms[MOST_TERMS];
+    hc_conv_job job = {HC_BACKWARD_WEIGHTS, .scale = l->job.scale, .terms = terms, .x = l->x,
+                       .y = l->y,           .argmax = l->argmax};
+    for (int i = 0; i < MOST_TERMS; i++) {
+        hc_box block = part_of(p->output.own, p->block, i);
+        if (hc_shape_size(block.shape) > 0)
+            terms[job.term_count++] = (hc_term){block, {0, whole.nf}, dirty_sums(l)};
+    }
+    hc_conv_run(plan_for(*p, job.pass, kernels, &l->pool, 1), &job);
+    for (const hc_term *term = terms; term < terms + job.term_count; term++) {
+        double *sums = room_for(l, hc_shape_size(l->weights.shape), sizeof *sums);
+        backpropagate_naively(l, term->block, sums, NULL);
+        for (int64_t i = 0; i < hc_shape_size(l->weights.shape); i++)
+            assert_close(l, term->sums[i], sums[i],
+                         hc_shape_size(term->block.shape) / whole.nf * hc_pool_places(p));
+    }
+    check_shared_term(kernels, l, terms[pick(l, 0, job.term_count - 1)]);
+}
+
+static void check_methods(const hc_kernels *kernels, hc_pass pass,
+                          void (*check)(const hc_kernels *, layer *)) {
     for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
-        problem p = make_problem(seed, seed % 2);
-        int64_t weights = weight_count(&p), count = weights + padded_size(&p.input);
-        double *expected = zeroed(count, sizeof *expected);
-        backpropagate_naively(&p, -0.5F, expected, expected + weights + halo_size(&p.input));
-        float *found = backpropagate(*state, &p, -0.5F, 1, false),
-              *in_boxes = backpropagate(*state, &p, -0.5F, 2, true);
-        for (int64_t i = 0; i < count; i++) {
-            int64_t terms =
-                i < weights ? hc_element_size(p.pooled) / p.pooled.nf : weights / p.taps.nf;
-            assert_close(found[i], expected[i], terms);
-            assert_close(in_boxes[i], expected[i], terms);
+        layer l;
+        make_layer(&l, seed);
+        int checked = 0;
+        for (int i = 0; i < HC_COUNT(methods); i++) {
+            l.problem.method = methods[i];
+            if (hc_conv_choose(&l.problem, kernels, pass).method != methods[i])
+                continue;
+            check(kernels, &l);
+            checked++;
         }
-        assert_memory_equal(backpropagate(*state, &p, -0.5F, 7, false), found,
-                            (size_t)count * sizeof *found);
-        free(expected);
-        hc_pool_free(&p.pool);
+        assert_true(checked > 0);
+        hc_pool_free(&l.pool);
     }
 }
 
-static void a_maximum_does_not_hide_a_nan(void **state) {
-    for (int place = 0; place < 4; place++) {
-        float block[] = {1, 2, 3, 4}, best = 0, argmax = 0;
-        block[place] = NAN;
-        ((const hc_kernels *)*state)
-            ->convolution.max_pool((hc_slice_box){block, 2, .ny = 2, .nx = 2}, 1, 2, 0, &best,
-                                   &argmax);
-        assert_true(isnan(best));
+static void forward_matches_naive_loops_however_it_is_cut(void **state) {
+    check_methods(*state, HC_FORWARD, check_forward);
+}
+
+static void backward_data_matches_naive_loops_however_it_is_cut(void **state) {
+    check_methods(*state, HC_BACKWARD_DATA, check_backward_data);
+}
+
+static void backward_weights_matches_naive_loops_however_it_is_shared(void **state) {
+    check_methods(*state, HC_BACKWARD_WEIGHTS, check_backward_weights);
+}
+
+static void check_nan_shows(const hc_kernels *kernels, layer *l) {
+    const hc_conv_problem *p = &l->problem;
+    hc_point at = pixel_of(p->output.own, pick(l, 0, 999));
+    float *input = inputs_of(l, 0, at, pick(l, 0, hc_pool_places(p) - 1), 0), before = *input;
+    *input = NAN;
+    hc_conv_job job = run_in_parts(kernels, l, HC_FORWARD, false);
+    assert_true(isnan(*hc_operand_at(&job.y, 0, at)));
+    *input = before;
+}
+
+static void no_maximum_hides_a_nan(void **state) {
+    for (uint32_t seed = 2; seed < trials(TRIALS); seed += 4) {
+        layer l;
+        make_layer(&l, seed);
+        for (int i = 0; i < HC_COUNT(methods); i++) {
+            l.problem.method = methods[i];
+            if (hc_conv_choose(&l.problem, *state, HC_FORWARD).method == methods[i])
+                check_nan_shows(*state, &l);
+        }
+        hc_pool_free(&l.pool);
     }
 }
 
 int main(void) {
     struct CMUnitTest tests[] = {
-        cmocka_unit_test(gather_matches_naive_loops_however_it_is_cut),
-        cmocka_unit_test(winograd_matches_naive_loops_however_it_is_cut),
-        cmocka_unit_test(winograd_does_not_hide_a_nan),
-        cmocka_unit_test(gradients_match_naive_loops_however_they_are_cut),
-        cmocka_unit_test(a_maximum_does_not_hide_a_nan),
+        cmocka_unit_test(forward_matches_naive_loops_however_it_is_cut),
+        cmocka_unit_test(backward_data_matches_naive_loops_however_it_is_cut),
+        cmocka_unit_test(backward_weights_matches_naive_loops_however_it_is_shared),
+        cmocka_unit_test(no_maximum_hides_a_nan),
     };
     return run_for_each_table(tests, HC_COUNT(tests));
 }

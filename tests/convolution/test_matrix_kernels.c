@@ -48,7 +48,6 @@ static void make_matrix(matrix *m, uint32_t seed) {
                                    m->grid_is_input ? geometry : hc_reverse_geometry(&geometry),
                                    m->grid_is_input ? *grid : whole_side(code),
                                    m->grid_is_input ? whole_side(code) : *grid,
-                                   .pool = 1,
                                    .weight_sets = 1,
                                    .weights = &m->weights,
                                    .method = &hc_matrix_method};
@@ -92,10 +91,10 @@ static float *run_pass(const hc_kernels *kernels, matrix *m, hc_pass pass, hc_te
     result.origin = random_values(&m->random, count, 0);
     hc_conv_job job = {pass,
                        hc_conv_traits_of(plan, pass)->whole,
-                       m->grid_is_input ? &m->on_grid : &m->code,
-                       m->grid_is_input ? &m->code : &m->on_grid,
-                       &result,
-                       SCALE,
+                       .input = m->grid_is_input ? &m->on_grid : &m->code,
+                       .output = m->grid_is_input ? &m->code : &m->on_grid,
+                       .result = &result,
+                       .scale = SCALE,
                        .totals = zeroed(count, sizeof(double))};
     if (is_cut) {
         run_in_boxes(plan, job, (hc_point){.at = {1, 1, 1}}, &m->random);

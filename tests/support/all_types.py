@@ -171,6 +171,7 @@ def training():
     yield layer("ActivationLayer", "Middle", 2, activation="tanh", **whole)
     yield layer("ActivationLayer", "Guess", 3, **whole)
     yield conn("Conv3DConn", "Sample", "Hidden", weightInitType="GlorotUniformWeight")
+    yield conn("TransposeConv3DConn", "Sample", "Hidden", "Adjoint", nxp=2, dilationY=2)
     yield conn("DenseConn", "Hidden", "Middle", weightInitType="HeNormalWeight")
     yield conn("DenseConn", "Middle", "Guess", weightInitType="FileWeight", initWeightsFile="w.npy")
     ends = {"outputLayerName": "Guess", "targetLayerName": "Label"}

@@ -105,7 +105,7 @@ class Refusals(FailureTest):
 
     def test_wrong_sizes(self):
         self.assert_refused(changed("input_block", stride=2), "4 times smaller", layout=SLICES)
-        self.assert_refused(changed("input_block", nxp=4), "nxp is 4", "odd")
+        self.assert_refused(changed("input_block", paddingY=0), "padding of 0", "along y")
         self.assert_refused(changed("output", nf=4), "the output output is", "the target")
 
     def test_a_boundary_that_is_not_zero(self):

@@ -103,7 +103,7 @@ static void correlate_values(void *context, int64_t first, int64_t end, int thre
     const hc_conv_task *task = context;
     const product *work = task->details;
     const runs *output = &work->source, *input = &work->result;
-    float *block = hc_array_at(&task->plan->scratch, thread), *transposed = block + BLOCK_SIZE;
+    float *block = hc_scratch_of(task->plan, thread), *transposed = block + BLOCK_SIZE;
     int elements = task->job->box.shape.nb;
     int64_t width =
         hc_element_size(input->side->whole) / input->side->whole.nf * input->tensor->shape.nf;

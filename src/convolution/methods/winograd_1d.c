@@ -150,7 +150,7 @@ static void run_tile(const hc_pass_plan *plan, const hc_conv_job *job, const hc_
     result.y += rows_before(plan);
     plan->resources.kernels->convolution.winograd_1d(
         plan->state, hc_array_at(&plan->packed, job->weight_set), source, job->scale, result,
-        job->overwrites, hc_array_at(&plan->scratch, tile->thread));
+        job->overwrites, hc_scratch_of(plan, tile->thread));
 }
 
 const hc_conv_method hc_winograd_1d_method = {

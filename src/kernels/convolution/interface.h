@@ -51,30 +51,6 @@ typedef struct {
     float weight[HC_MOST_POINTS][HC_MOST_WINOGRAD_TAPS];
 } hc_winograd_1d;
 
-enum { HC_LARGEST_POOL = 4, HC_MOST_POOL_PLACES = 64 };
-
-static inline hc_point hc_unpooled_size(hc_point size, int pool) {
-    return (hc_point){.z = size.z * pool, .y = size.y * pool, .x = size.x * pool};
-}
-
-// For each value of one batch element of a max-pool's output, the place of the maximum in its
-// pooling window, counted with x fastest.
-typedef struct {
-    uint8_t *origin;
-    int64_t stride_z, stride_y;
-} hc_argmax;
-
-// The gradient of one batch element of a convolution's output, behind a max-pool whose windows
-// have `pool` pixels a side. Before the pool it is scale * values at the argmax, and 0 elsewhere.
-typedef struct {
-    const hc_geometry *geometry;
-    int pool;
-    hc_point size; // pooled
-    hc_field values;
-    float scale;
-    hc_argmax argmax;
-} hc_pooled_gradient;
-
 enum { HC_MOST_DEPTH = 64 };
 
 // All may read HC_TENSOR_SLACK floats past their weights and fields.
@@ -100,16 +76,6 @@ typedef struct {
     // box. With `counts`, each output that is not zero is taken as 1.
     void (*correlate)(const hc_geometry *geometry, hc_field output, hc_field input, hc_box box,
                       hc_span filters, bool counts, float scale, float *sums);
-
-    // Takes one slice, at `depth` in its pooling windows, into their maxima and the places of
-    // those. Both have no gaps between their rows.
-    void (*max_pool)(hc_slice_box slice, int features, int side, int depth, float *maxima,
-                     float *places);
-    // They add to the weight gradient of some filters, and to some slices of the input's gradient.
-    void (*argmax_correlate)(const hc_pooled_gradient *gradient, hc_field input, hc_span filters,
-                             float *sums);
-    void (*argmax_scatter)(const hc_pooled_gradient *gradient, const float *weights, hc_field input,
-                           hc_span slices);
 } hc_convolution_kernels;
 
 #endif

@@ -1,13 +1,11 @@
 // Compiled once for each instruction set, with its name in HC_KERNEL_SET and that set's flags.
 #include "kernels/activation/activate.h"
 #include "kernels/arrays/sums.h"
-#include "kernels/conv3x3x3/argmax_correlate.h"
-#include "kernels/conv3x3x3/argmax_scatter.h"
-#include "kernels/conv3x3x3/winograd.h"
-#include "kernels/convolution/argmax_correlate.h"
-#include "kernels/convolution/argmax_scatter.h"
+#include "kernels/conv_layer/argmax_correlate.h"
+#include "kernels/conv_layer/argmax_scatter.h"
+#include "kernels/conv_layer/block_correlate.h"
+#include "kernels/conv_layer/panel.h"
 #include "kernels/convolution/correlate.h"
-#include "kernels/convolution/max_pool.h"
 #include "kernels/convolution/multiply.h"
 #include "kernels/convolution/winograd_1d.h"
 #include "kernels/neurons/lif.h"
@@ -31,9 +29,9 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .norm = norm,
     .add_terms = add_to_sums,
     .convolution = {PANEL_WIDTH, gather, winograd_1d, winograd_1d_scratch, scatter, multiply,
-                    correlate, max_pool, argmax_correlate, argmax_scatter},
-    .conv3x3x3 = {winograd, winograd_scratch, winograd_weights, argmax_correlate_3x3x3,
-                  argmax_scatter_3x3x3},
+                    correlate},
+    .conv_layer = {BEST_PANEL_VECTORS, MOST_PANEL_VECTORS, multiply_panel, pack_panel, max_pool,
+                   unpool, argmax_correlate, block_correlate, argmax_scatter},
     .patches = {spread_patches, imprint_patches},
     .pool_row = pool_row,
     .neurons = {relax, threshold, piecewise, integrate_and_fire},

@@ -1,8 +1,9 @@
 // The weights' gradient behind a max-pool.
-#ifndef HC_KERNELS_CONVOLUTION_ARGMAX_CORRELATE_H
-#define HC_KERNELS_CONVOLUTION_ARGMAX_CORRELATE_H
+#ifndef HC_KERNELS_CONV_LAYER_ARGMAX_CORRELATE_H
+#define HC_KERNELS_CONV_LAYER_ARGMAX_CORRELATE_H
 
-#include "kernels/convolution/argmax.h"
+#include "kernels/conv_layer/argmax.h"
+#include "kernels/conv_layer/max_pool.h"
 
 enum { SUM_ROWS = 3, SUM_VECTORS = GATHER_VECTORS + 2, LONGEST_LIST = 64, FEATURES_AT_ONCE = 32 };
 
@@ -66,29 +67,35 @@ static void add_terms(const term_list *terms, const rectangle_sum *job) {
         sum_rows(terms, job, row, 1);
 }
 
-static void correlate_pixels(const backward_plan *plan, const pooled_pixel *pixels, int count,
-                             hc_field input, hc_span features, float *sums) {
-    const hc_axis *axis = plan->gradient->geometry->axis;
-    float scale = plan->gradient->scale;
-    rectangle_sum job = {.from_stride = plan->stride_y,
-                         .to_stride = plan->run,
-                         .rows = axis[HC_Y].patch,
-                         .length = plan->run};
+// One pooled pixel: its gradients, its argmax, and where the patch of its first place starts.
+typedef struct {
+    const float *values;
+    const uint8_t *argmax;
+    int64_t corner;
+} pooled_pixel;
+
+static void correlate_pixels(const hc_pooled_gradient *gradient, const int64_t *place_offsets,
+                             const pooled_pixel *pixels, int count, hc_field input,
+                             hc_span features, float *sums) {
+    hc_shape patch = hc_patch_shape(gradient->geometry);
+    int64_t run = (int64_t)patch.nx * patch.nf;
+    rectangle_sum job = {
+        .from_stride = input.stride_y, .to_stride = run, .rows = patch.ny, .length = run};
     term_list terms[FEATURES_AT_ONCE];
     for (int first = features.first; first < features.end; first += FEATURES_AT_ONCE) {
         int group = hc_min(FEATURES_AT_ONCE, features.end - first);
         for (int i = 0; i < count; i++) {
             const pooled_pixel pixel = pixels[i];
             for (int f = 0; f < group; f++) {
-                terms[f].offset[i] = pixel.corner + plan->place_offset[pixel.argmax[first + f]];
-                terms[f].value[i] = scale * pixel.values[first + f];
+                terms[f].offset[i] = pixel.corner + place_offsets[pixel.argmax[first + f]];
+                terms[f].value[i] = gradient->scale * pixel.values[first + f];
             }
         }
-        for (int z = 0; z < axis[HC_Z].patch; z++) {
-            job.from = input.origin + z * plan->stride_z;
+        for (int z = 0; z < patch.nz; z++) {
+            job.from = input.origin + z * input.stride_z;
             for (int f = 0; f < group; f++) {
                 terms[f].count = count;
-                job.to = sums + (first + f) * plan->patch_size + z * plan->slice_size;
+                job.to = sums + run * patch.ny * ((first + f - features.first) * patch.nz + z);
                 add_terms(&terms[f], &job);
             }
         }
@@ -103,24 +110,37 @@ static int list_length(int64_t input_features) {
 
 // One output feature's patch stays in registers along a stretch of pooled pixels.
 static void argmax_correlate(const hc_pooled_gradient *gradient, hc_field input, hc_span features,
-                             float *sums) {
-    backward_plan plan = plan_backward(gradient, input.stride_z, input.stride_y);
+                             float *sums, bool overwrites) {
+    if (overwrites)
+        hc_fill(sums,
+                (features.end - features.first) *
+                    hc_element_size(hc_patch_shape(gradient->geometry)),
+                0);
+    const hc_axis *axis = gradient->geometry->axis;
+    hc_point pool = gradient->pool;
+    hc_field steps = {NULL, input.stride_z * axis[HC_Z].stretch,
+                      input.stride_y * axis[HC_Y].stretch};
+    int64_t step_x = (int64_t)gradient->geometry->channels * axis[HC_X].stretch;
+    int64_t place_offsets[HC_MOST_POOL_PLACES];
+    list_places(pool, steps, step_x, place_offsets);
     pooled_pixel pixels[LONGEST_LIST];
     int count = 0;
-    hc_point at;
-    for (at.z = 0; at.z < gradient->size.z; at.z++) {
+    for (hc_point at = {.z = 0}; at.z < gradient->size.z; at.z++) {
         for (at.y = 0; at.y < gradient->size.y; at.y++) {
             for (at.x = 0; at.x < gradient->size.x; at.x++) {
-                pixels[count++] = pooled_pixel_at(&plan, at);
-                if (count == list_length(plan.input_features)) {
-                    correlate_pixels(&plan, pixels, count, input, features, sums);
+                pixels[count++] =
+                    (pooled_pixel){gradient_at(gradient, at), argmax_at(gradient, at),
+                                   steps.stride_z * pool.z * at.z + steps.stride_y * pool.y * at.y +
+                                       step_x * pool.x * at.x};
+                if (count == list_length(gradient->geometry->channels)) {
+                    correlate_pixels(gradient, place_offsets, pixels, count, input, features, sums);
                     count = 0;
                 }
             }
         }
     }
     if (count > 0)
-        correlate_pixels(&plan, pixels, count, input, features, sums);
+        correlate_pixels(gradient, place_offsets, pixels, count, input, features, sums);
 }
 
 #endif

@@ -4,14 +4,20 @@
 //
 // Where a whole row of the kernel fits in a vector, as in a network's first layer, the vector holds
 // that row, and there is one tap along x.
-#ifndef HC_KERNELS_CONV3X3X3_ARGMAX_CORRELATE_H
-#define HC_KERNELS_CONV3X3X3_ARGMAX_CORRELATE_H
+#ifndef HC_KERNELS_CONV_LAYER_BLOCK_CORRELATE_H
+#define HC_KERNELS_CONV_LAYER_BLOCK_CORRELATE_H
 
-#include "kernels/conv3x3x3/block.h"
-#include "kernels/convolution/argmax.h"
+#include "kernels/conv_layer/argmax.h"
 
+// A block has 2 x 2 x 4 pooling windows, and reads 6 x 6 x 10 inputs.
 enum {
-    POOL_WINDOWS = HC_BLOCK_SIDE * HC_BLOCK_SIDE * HC_BLOCK_LENGTH / 8,
+    WINDOWS_ACROSS = 2,
+    WINDOWS_ALONG = 4,
+    POOL_WINDOWS = WINDOWS_ACROSS * WINDOWS_ACROSS * WINDOWS_ALONG,
+    TAPS = 3,
+    SIDE = 2 * WINDOWS_ACROSS + TAPS - 1,
+    LENGTH = 2 * WINDOWS_ALONG + TAPS - 1,
+    BLOCK_ROWS = SIDE * SIDE,
     KERNEL_ROWS = TAPS * TAPS,
     TERM_FEATURES = 16,
     SUM_FEATURES = 64,
@@ -34,8 +40,8 @@ typedef struct {
 // Copies a vector from each of the first `count` pixels of the block's rows.
 static __attribute__((noinline)) void stage_block(hc_point size, hc_field inputs, int64_t features,
                                                   int count, staged_block *to) {
-    for (int z = 0; z < size.z + TAPS - 1; z++) {
-        for (int y = 0; y < size.y + TAPS - 1; y++) {
+    for (int z = 0; z < 2 * size.z + TAPS - 1; z++) {
+        for (int y = 0; y < 2 * size.y + TAPS - 1; y++) {
             const float *from = inputs.origin + z * inputs.stride_z + y * inputs.stride_y;
             UNROLLED for (int x = 0; x < LENGTH; x++, from += features) {
                 if (x < count)
@@ -46,19 +52,16 @@ static __attribute__((noinline)) void stage_block(hc_point size, hc_field inputs
 }
 
 static __attribute__((noinline)) void list_pool_windows(const hc_pooled_gradient *gradient,
-                                                        volume_block at, block_terms *terms) {
-    int64_t features = gradient->geometry->filters;
-    int count = 0, x0 = at.corner.x / 2;
-    for (int z = 0; z < at.size.z; z += 2) {
-        for (int y = 0; y < at.size.y; y += 2) {
-            hc_point row = {.z = (at.corner.z + z) / 2, .y = (at.corner.y + y) / 2, .x = x0};
-            const float *values = gradient->values.origin + row.z * gradient->values.stride_z +
-                                  row.y * gradient->values.stride_y + x0 * features;
-            const uint8_t *argmax = argmax_at(gradient, row);
-            for (int x = 0; x < at.size.x; x += 2, values += features, argmax += features) {
-                terms->values[count] = values;
-                terms->argmax[count] = argmax;
-                terms->corner[count++] = (z * SIDE + y) * LENGTH + x;
+                                                        hc_point corner, hc_point size,
+                                                        block_terms *terms) {
+    int count = 0;
+    for (int z = 0; z < size.z; z++) {
+        for (int y = 0; y < size.y; y++) {
+            for (int x = 0; x < size.x; x++) {
+                hc_point at = {.z = corner.z + z, .y = corner.y + y, .x = corner.x + x};
+                terms->values[count] = gradient_at(gradient, at);
+                terms->argmax[count] = argmax_at(gradient, at);
+                terms->corner[count++] = 2 * ((z * SIDE + y) * LENGTH + x);
             }
         }
     }
@@ -66,11 +69,9 @@ static __attribute__((noinline)) void list_pool_windows(const hc_pooled_gradient
 }
 
 // `ahead` leads to the next block's, in a pattern that the hardware does not foresee.
-KERNEL_INLINE void list_terms(block_terms *terms, int first, int64_t ahead, float *bias_sums,
-                              int features) {
+KERNEL_INLINE void list_terms(block_terms *terms, int first, int64_t ahead, int features) {
     typedef float floats __attribute__((vector_size(TERM_FEATURES * sizeof(float))));
     typedef int32_t words __attribute__((vector_size(TERM_FEATURES * sizeof(int32_t))));
-    floats total = {0};
     for (int pooled = 0; pooled < terms->count; pooled++) {
         const uint8_t *argmax = terms->argmax[pooled] + first;
         __builtin_prefetch(terms->values[pooled] + first + ahead, 0, 2);
@@ -85,10 +86,7 @@ KERNEL_INLINE void list_terms(block_terms *terms, int first, int64_t ahead, floa
                        (int)sizeof(vec);
         memcpy(terms->value[pooled], &value, sizeof value);
         memcpy(terms->offset[pooled], &offset, sizeof offset);
-        total += value;
     }
-    for (int f = 0; f < TERM_FEATURES; f++)
-        bias_sums[f] += total[f];
 }
 
 KERNEL_INLINE const vec *patch_of(const vec *inputs, const block_terms *terms, int pooled,
@@ -122,41 +120,45 @@ KERNEL_INLINE void sum_patches(const vec *inputs, const block_terms *terms, int 
 typedef struct {
     const hc_pooled_gradient *gradient;
     hc_field input;
-    hc_point volume;
     hc_span features;
     int lanes;
+    bool overwrites;
     block_terms terms;
     staged_block staged;
     vec sums[SUM_FEATURES * KERNEL_ROWS * TAPS];
-    float bias_sums[SUM_FEATURES];
 } block_correlation;
 
 // Asks for one row of the inputs that the next block along x adds.
 KERNEL_INLINE void prefetch_row(hc_field inputs, int64_t features, int row, const int taps) {
     const float *start = inputs.origin + row / SIDE * inputs.stride_z +
                          row % SIDE * inputs.stride_y + LENGTH * features;
-    UNROLLED for (int x = 0; x < HC_BLOCK_LENGTH; x += taps == 1 ? 4 : 1) {
+    UNROLLED for (int x = 0; x < 2 * WINDOWS_ALONG; x += taps == 1 ? 4 : 1) {
         __builtin_prefetch(start + x * features, 0, 2);
     }
 }
 
-KERNEL_INLINE void correlate_block(block_correlation *job, volume_block at, const int taps) {
+KERNEL_INLINE void correlate_block(block_correlation *job, hc_point corner, const int taps) {
     int64_t features = job->gradient->geometry->channels;
-    hc_field inputs = inputs_of(at, job->input, features);
-    stage_block(at.size, inputs, features, at.size.x + taps - 1, &job->staged);
+    hc_point left = hc_point_minus(job->gradient->size, corner);
+    hc_point size = {.z = hc_min(WINDOWS_ACROSS, left.z),
+                     .y = hc_min(WINDOWS_ACROSS, left.y),
+                     .x = hc_min(WINDOWS_ALONG, left.x)};
+    hc_field inputs = job->input;
+    inputs.origin = pixel_of(inputs, features,
+                             (hc_point){.z = 2 * corner.z, .y = 2 * corner.y, .x = 2 * corner.x});
+    stage_block(size, inputs, features, 2 * size.x + taps - 1, &job->staged);
     block_terms *terms = &job->terms;
-    list_pool_windows(job->gradient, at, terms);
-    int64_t ahead = (int64_t)HC_BLOCK_LENGTH / 2 * job->gradient->geometry->filters;
+    list_pool_windows(job->gradient, corner, size, terms);
+    int64_t ahead = (int64_t)WINDOWS_ALONG * job->gradient->geometry->filters;
     vec *sums = job->sums;
     const int rows = KERNEL_ROWS * taps < REGISTERS ? KERNEL_ROWS : TAPS;
     for (int first = job->features.first, row = 0; first < job->features.end;
          first += TERM_FEATURES) {
         int count = hc_min(TERM_FEATURES, job->features.end - first);
-        float *bias_sums = job->bias_sums + (first - job->features.first);
         if (count == TERM_FEATURES)
-            list_terms(terms, first, ahead, bias_sums, TERM_FEATURES);
+            list_terms(terms, first, ahead, TERM_FEATURES);
         else
-            list_terms(terms, first, ahead, bias_sums, count);
+            list_terms(terms, first, ahead, count);
         for (int f = 0; f < count; f++) {
             if (row < BLOCK_ROWS)
                 prefetch_row(inputs, features, BLOCK_ROWS - ++row, taps);
@@ -166,41 +168,40 @@ KERNEL_INLINE void correlate_block(block_correlation *job, volume_block at, cons
     }
 }
 
-KERNEL_INLINE void correlate_blocks(block_correlation *job, hc_blocks blocks, float *out,
-                                    const int taps) {
+KERNEL_INLINE void correlate_blocks(block_correlation *job, float *out, const int taps) {
     int count = (job->features.end - job->features.first) * KERNEL_ROWS * taps;
     int64_t stride = (int64_t)job->gradient->geometry->channels * (TAPS / taps);
     memset(job->sums, 0, (size_t)count * sizeof *job->sums);
-    memset(job->bias_sums, 0, sizeof job->bias_sums);
-    volume_block at = block_at(job->volume, blocks.first);
-    for (int64_t b = blocks.first; b < blocks.end; b++, at = block_after(job->volume, at))
-        correlate_block(job, at, taps);
-    out += stride * job->features.first * KERNEL_ROWS * taps;
-    for (int i = 0; i < count; i++)
-        vec_add_scaled(vec_all(job->gradient->scale), job->sums[i], out + i * stride, job->lanes);
+    hc_point size = job->gradient->size;
+    for (hc_point at = {.z = 0}; at.z < size.z; at.z += WINDOWS_ACROSS)
+        for (at.y = 0; at.y < size.y; at.y += WINDOWS_ACROSS)
+            for (at.x = 0; at.x < size.x; at.x += WINDOWS_ALONG)
+                correlate_block(job, at, taps);
+    for (int i = 0; i < count; i++, out += stride) {
+        vec before = job->overwrites ? vec_all(0) : vec_load_some(out, job->lanes);
+        vec_store_some(out, vec_fma(vec_all(job->gradient->scale), job->sums[i], before),
+                       job->lanes);
+    }
 }
 
-static void argmax_correlate_3x3x3(const hc_pooled_gradient *gradient, hc_field input,
-                                   hc_blocks blocks, int vector, hc_span features, float *sums,
-                                   float *bias_sums) {
+static void block_correlate(const hc_pooled_gradient *gradient, hc_field input, int vector,
+                            hc_span features, float *sums, bool overwrites) {
     int inputs = gradient->geometry->channels, first = vector * LANES;
     bool is_narrow = TAPS * inputs <= LANES;
     block_correlation job;
     job.terms = (block_terms){0};
     job.gradient = gradient;
+    job.overwrites = overwrites;
     job.input = (hc_field){input.origin + first, input.stride_z, input.stride_y};
-    job.volume = hc_unpooled_size(gradient->size, 2);
     job.lanes = is_narrow ? TAPS * inputs : hc_min(LANES, inputs - first);
     for (; features.first < features.end; features.first += SUM_FEATURES) {
         job.features =
             (hc_span){features.first, hc_min(features.end, features.first + SUM_FEATURES)};
         if (is_narrow)
-            correlate_blocks(&job, blocks, sums, 1);
+            correlate_blocks(&job, sums, 1);
         else
-            correlate_blocks(&job, blocks, sums + first, TAPS);
-        if (vector == 0 && bias_sums)
-            array_add_scaled(job.features.end - features.first, vec_all(gradient->scale),
-                             job.bias_sums, bias_sums + features.first);
+            correlate_blocks(&job, sums + first, TAPS);
+        sums += (int64_t)(job.features.end - features.first) * KERNEL_ROWS * TAPS * inputs;
     }
 }
 
