@@ -61,7 +61,7 @@ static bool read_as_stored(hc_npy_reader *reader, const hc_slab *slab, char *byt
 static bool read_reversed(hc_npy_reader *reader, const hc_slab *slab, char *bytes) {
     int size = hc_data_size(reader->type);
     hc_npy_shape stored = {slab->shape.axes};
-    int64_t steps[HC_NPY_MOST_AXES], count = 1;
+    int64_t steps[HC_NPY_MOST_AXES] = {0}, count = 1;
     for (int i = 0; i < stored.axes; i++) {
         stored.size[i] = slab->shape.size[stored.axes - 1 - i];
         steps[i] = count;
