@@ -47,19 +47,17 @@ static int64_t sums_in_a_stripe(const hc_conn *conn) {
     return hc_shape_size(conn->post->subdomain.shape);
 }
 
-// The whole rows or slices that hold some neurons.
+// The smallest box that holds some neurons, in all batch elements.
 static hc_box box_around(const hc_conn *conn, hc_span neurons) {
     hc_box box = {.shape = conn->pre->domain.shape};
     if (neurons.first >= neurons.end)
         return (hc_box){0};
-    int64_t row = (int64_t)box.shape.nx * box.shape.nf;
-    hc_point last = hc_start_of_row(box, (neurons.end - 1) / row);
-    box.origin = hc_start_of_row(box, neurons.first / row);
-    box.shape.nz = last.z - box.origin.z + 1;
-    if (box.shape.nz == 1)
-        box.shape.ny = last.y - box.origin.y + 1;
-    else
-        box.origin.y = 0;
+    hc_point first = hc_point_at(box.shape, neurons.first / box.shape.nf);
+    hc_point last = hc_point_at(box.shape, (neurons.end - 1) / box.shape.nf);
+    for (int a = 0; a < HC_AXES && (a == 0 || box.shape.extent[a - 1] == 1); a++) {
+        box.origin.at[a] = first.at[a];
+        box.shape.extent[a] = last.at[a] - first.at[a] + 1;
+    }
     return box;
 }
 

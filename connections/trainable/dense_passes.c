@@ -39,10 +39,12 @@ static void copy_neurons(const hc_dense_pass *pass, hc_span elements, int64_t fi
     for (hc_span run; first < end;
          to += (int64_t)(run.end - run.first) * (transposes ? DEPTH : 1)) {
         int64_t row = hc_take_run(&first, end, whole.nx * whole.nf, &run);
-        hc_point at =
-            hc_point_minus(hc_start_of_row((hc_box){.shape = whole}, row), pass->box.origin);
+        hc_point at = hc_start_of_row((hc_box){.shape = whole}, row);
+        at.x = run.first / whole.nf;
+        at = hc_point_minus(at, pass->box.origin);
         for (int64_t b = 0; b < elements.end - elements.first; b++) {
-            const float *from = hc_read_at(&pass->pre, elements.first + (int)b, at) + run.first;
+            const float *from =
+                hc_read_at(&pass->pre, elements.first + (int)b, at) + run.first % whole.nf;
             if (!transposes)
                 memcpy(to + b * DEPTH, from, (size_t)(run.end - run.first) * sizeof *to);
             for (int64_t i = 0; transposes && i < run.end - run.first; i++)

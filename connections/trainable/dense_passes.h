@@ -14,7 +14,7 @@ enum { HC_DENSE_ROWS = 48, HC_DENSE_SCRATCH = HC_DENSE_ROWS * HC_MOST_DEPTH };
 typedef struct {
     const hc_conn *conn;
     const hc_tensor *scratch; // an array for each thread
-    // Whole rows of the pre layer's activity, or the subdomain of its gradient.
+    // A view of the pre layer's activity, or the subdomain of its gradient.
     hc_tensor pre;
     hc_box box;
     float scale;
