@@ -197,9 +197,6 @@ void hc_optimizer_step(hc_optimizer *optimizer, double rate) {
         HC_EACH (const share, own, optimizer->shares)
             apply(optimizer, own, rate, gain);
     }
-    HC_EACH (const share, own, optimizer->shares)
-        if (own->parameter->is_partial && !optimizer->column->is_dry_run)
-            hc_fill(own->parameter->gradient, own->shard.count, 0);
     if (is_due)
         optimizer->accumulated = 0;
 }

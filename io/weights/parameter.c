@@ -95,9 +95,6 @@ hc_state *hc_declare_companion(const hc_parameter *parameter, const char *suffix
 // MPI advances all messages whenever it is asked about one, so the latest sum stands for the rest.
 void hc_start_gradients(const hc_object *owner) {
     HC_EACH (hc_parameter, parameter, owner->parameters) {
-        if (parameter->is_partial && parameter->is_learned)
-            hc_start_sum(owner->column->grid.all, parameter->gradient,
-                         (int)hc_arbor_size(&parameter->values), &parameter->partial_sum);
         if (parameter->sum) {
             hc_block_sum_start(parameter->sum, hc_team_of(owner->column));
             hc_block_sum_nudge(parameter->sum);
@@ -106,7 +103,6 @@ void hc_start_gradients(const hc_object *owner) {
 }
 
 const float *hc_finish_gradient(hc_parameter *parameter) {
-    hc_finish_sum(&parameter->partial_sum);
     return parameter->sum
                ? hc_block_sum_finish(parameter->sum, hc_team_of(parameter->owner->column))
                : parameter->gradient;

@@ -26,9 +26,6 @@ typedef struct {
     // A learned parameter has one of these two.
     hc_block_sum *sum;
     float *gradient;
-
-    bool is_partial;
-    hc_running_sum partial_sum;
 } hc_parameter;
 
 // A parameter with one value for each feature.
