@@ -54,7 +54,7 @@ class Identical(TrainingTest):
         assert all(a != b for a, b in zip(first, second, strict=True))
 
 
-class Close(TrainingTest):
+class OnRanks(TrainingTest):
     def setUp(self):
         super().setUp()
         self.network = checkpointed(momentum=0.9)
@@ -62,10 +62,8 @@ class Close(TrainingTest):
 
     def assert_as_serial(self, folder):
         for name in ("training.csv", "validation.csv"):
-            self.assert_close(logged(folder, "loss", name), logged(self.serial, "loss", name))
-        weights = exported(folder)
-        for name, (_, values) in exported(self.serial).items():
-            self.assert_close(weights[name][1], values)
+            assert logged(folder, "loss", name) == logged(self.serial, "loss", name)
+        assert exported(folder) == exported(self.serial)
 
     def test_on_other_layouts(self):
         for flags, ranks in (("-rows 2 -batchwidth 2", 4), ("-columns 3", 3)):
