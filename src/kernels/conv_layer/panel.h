@@ -17,30 +17,31 @@ KERNEL_INLINE int rows_in_registers(const int vectors) {
 }
 
 KERNEL_INLINE void store_block(const hc_panel_product *job, const int64_t *places,
-                               vec (*sum)[MOST_PANEL_VECTORS], int last_lanes, const int rows,
-                               const int vectors) {
+                               vec (*sum)[MOST_PANEL_VECTORS], bool overwrites, int last_lanes,
+                               const int rows, const int vectors) {
     vec scale = vec_all(job->scale);
     float *results = job->results;
-    bool overwrites = job->overwrites;
     UNROLLED for (int r = 0; r < rows; r++) {
         float *to = results + places[r];
         UNROLLED for (int v = 0; v < vectors; v++, to += LANES) {
             int lanes = v == vectors - 1 ? last_lanes : LANES;
-            vec_store_some(
-                to, vec_fma(scale, sum[r][v], overwrites ? vec_all(0) : vec_load_some(to, lanes)),
-                lanes);
+            vec before = overwrites ? vec_all(0) : vec_load_some(to, lanes);
+            vec_store_some(to, vec_fma(scale, sum[r][v], before), lanes);
         }
     }
 }
 
-KERNEL_INLINE void multiply_block(const hc_panel_product *job, const vec *bias, int first,
-                                  const int rows, const int vectors) {
+KERNEL_INLINE void multiply_block(const hc_panel_product *job, int first, const int rows,
+                                  const int vectors) {
     vec sum[MOST_PANEL_ROWS][MOST_PANEL_VECTORS];
     const float *row[MOST_PANEL_ROWS], *panel = job->panel;
+    UNROLLED for (int v = 0, at = 0; v < vectors; v++, at += LANES) {
+        vec bias = job->bias ? vec_load(job->bias + at) : vec_all(0);
+        UNROLLED for (int r = 0; r < rows; r++) sum[r][v] = bias;
+    }
     UNROLLED for (int r = 0; r < rows; r++) {
         row[r] = job->values + job->starts[first + r];
         KEEP_IN_REGISTER(row[r]);
-        UNROLLED for (int v = 0; v < vectors; v++) sum[r][v] = bias[v];
     }
     for (const int64_t *offset = job->offsets, *end = offset + job->depth; offset < end; offset++) {
         vec factor[MOST_PANEL_VECTORS];
@@ -52,27 +53,39 @@ KERNEL_INLINE void multiply_block(const hc_panel_product *job, const vec *bias, 
             }
         }
     }
-    store_block(job, job->places + first, sum, job->width - (vectors - 1) * LANES, rows, vectors);
+    int last_lanes = job->width - (vectors - 1) * LANES;
+    if (last_lanes < LANES)
+        store_block(job, job->places + first, sum, job->overwrites, last_lanes, rows, vectors);
+    else if (job->overwrites)
+        store_block(job, job->places + first, sum, true, LANES, rows, vectors);
+    else
+        store_block(job, job->places + first, sum, false, LANES, rows, vectors);
 }
+
+// Each shape of block has a function of its own. In one for all, compilers spill the sums.
+#define BLOCK_OF(rows, vectors)                                                                    \
+    static void multiply_##rows##_by_##vectors(const hc_panel_product *job, int first) {           \
+        if ((vectors) <= MOST_PANEL_VECTORS && (rows) <= rows_in_registers(vectors))               \
+            multiply_block(job, first, rows, vectors);                                             \
+    }
+#define NAME_OF_BLOCK(rows, vectors) multiply_##rows##_by_##vectors,
+// clang-format off
+#define FOR_ROWS(DO, v) DO(1, v) DO(2, v) DO(3, v) DO(4, v) DO(5, v) DO(6, v) DO(7, v) DO(8, v)
+#define FOR_BLOCKS(DO) FOR_ROWS(DO, 1) FOR_ROWS(DO, 2) FOR_ROWS(DO, 3) FOR_ROWS(DO, 4)
+// clang-format on
+
+FOR_BLOCKS(BLOCK_OF)
 
 // Blocks differ by at most one row, so that none is too small to hide the latency of its sums.
-KERNEL_INLINE void multiply_blocks(const hc_panel_product *job, const int vectors) {
-    vec bias[MOST_PANEL_VECTORS];
-    UNROLLED for (int v = 0, at = 0; v < vectors; v++, at += LANES) {
-        bias[v] = job->bias ? vec_load(job->bias + at) : vec_all(0);
-    }
-    int blocks = hc_ceil_div(job->rows, rows_in_registers(vectors)), first = 0;
-    UNROLLED for (int rows = MOST_PANEL_ROWS; rows >= 1; rows--) {
-        for (; rows <= rows_in_registers(vectors) && job->rows - first > (rows - 1) * blocks;
-             first += rows, blocks--)
-            multiply_block(job, bias, first, rows, vectors);
-    }
-}
-
 static void multiply_panel(const hc_panel_product *job) {
-    UNROLLED for (int vectors = 1; vectors <= MOST_PANEL_VECTORS; vectors++) {
-        if (vectors == hc_ceil_div(job->width, LANES))
-            multiply_blocks(job, vectors);
+    static void (*const multiply[])(const hc_panel_product *, int) = {FOR_BLOCKS(NAME_OF_BLOCK)};
+    int vectors = hc_ceil_div(job->width, LANES);
+    int blocks = hc_ceil_div(job->rows, rows_in_registers(vectors));
+    int fewest = job->rows / blocks, larger = job->rows % blocks;
+    for (int block = 0, first = 0; block < blocks; block++) {
+        int rows = fewest + (block < larger);
+        multiply[(vectors - 1) * MOST_PANEL_ROWS + rows - 1](job, first);
+        first += rows;
     }
 }
 
