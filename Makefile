@@ -88,7 +88,7 @@ demo-cosmoflow: $(BUILD)/hypercol
 $(BUILD)/fma-peak: sandbox/bench/fma_peak.c $(BUILD)/flags
 	@$(COMPILE) $(NATIVE_FLAGS) $< -lm -o $@
 
-bench: $(BUILD)/hypercol $(BUILD)/cosmoflow-generate $(BUILD)/fma-peak
+bench: $(BUILD)/hypercol $(BUILD)/$(SHARED) $(BUILD)/cosmoflow-generate $(BUILD)/fma-peak
 	@python=$$(PYTHON='$(PYTHON)' sh tools/test_python.sh) && \
 	    "$$python" sandbox/bench/run.py $< $(BUILD)/bench $(ONLY)
 

@@ -14,6 +14,7 @@ import cosmoflow
 import lca
 import learning
 import matrix
+import package
 import petavision
 import recipes
 import scaling
@@ -25,6 +26,7 @@ from launch import Bench, BenchError, keep_to_cores
 WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     **{f"solve-{name}": partial(solve.time_to_a_code, name) for name in solve.SPEEDUPS},
     "solve-scaling": solve.scaling,
+    "solve-package": package.measure,
     "lca-tiles": partial(lca.measure, "lca-tiles", 258.381),
     "lca-photos": partial(lca.measure, "lca-photos", 1742.935),
     "accelerate": accelerate.measure,
