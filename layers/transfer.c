@@ -13,14 +13,15 @@ const hc_param hc_transfer_params[] = {
      .help = "the slope before the first corner"},
     {"slopePosInf", FIELD(slope_above), .number = 1, IF_VERTICES,
      .help = "the slope after the last corner"},
-    {"VThresh", FIELD(given.threshold), .number = -HC_INFINITY, IF_THRESHOLDS,
-     .help = "the threshold"},
-    {"AMin", FIELD(given.low), .like = "VThresh", IF_THRESHOLDS,
+    {"VThresh", FIELD(given.threshold), .flags = HC_CHANGEABLE, .number = -HC_INFINITY,
+     IF_THRESHOLDS, .help = "the threshold"},
+    {"AMin", FIELD(given.low), .flags = HC_CHANGEABLE, .like = "VThresh", IF_THRESHOLDS,
      .help = "the activity below the threshold"},
-    {"AMax", FIELD(given.high), .number = HC_INFINITY, IF_THRESHOLDS,
+    {"AMax", FIELD(given.high), .flags = HC_CHANGEABLE, .number = HC_INFINITY, IF_THRESHOLDS,
      .help = "the largest activity"},
-    {"AShift", FIELD(given.shift), IF_THRESHOLDS, .help = "subtracted from V above the threshold"},
-    {"VWidth", FIELD(given.width), IF_THRESHOLDS,
+    {"AShift", FIELD(given.shift), .flags = HC_CHANGEABLE, IF_THRESHOLDS,
+     .help = "subtracted from V above the threshold"},
+    {"VWidth", FIELD(given.width), .flags = HC_CHANGEABLE, IF_THRESHOLDS,
      .help = "the width of a ramp that joins the two parts"},
     HC_END,
 };
@@ -38,12 +39,12 @@ const hc_threshold *hc_threshold_of(const hc_layer *layer) {
     return is_transfer ? &((const hc_transfer_layer *)layer)->given : NULL;
 }
 
-static void resolve_thresholds(hc_transfer_layer *self) {
-    hc_threshold rule = hc_with_rising_ramp(self->given);
+hc_threshold hc_transfer_rule(const hc_layer *layer) {
+    hc_threshold rule = hc_with_rising_ramp(((const hc_transfer_layer *)layer)->given);
     // PetaVision prints minus infinity with six digits, which reads back as a little more.
     if (rule.threshold <= -0.999F * HC_INFINITY)
         rule = (hc_threshold){.threshold = -INFINITY, .high = rule.high};
-    self->rule = rule;
+    return rule;
 }
 
 static bool resolve_vertices(hc_transfer_layer *self) {
@@ -75,15 +76,15 @@ bool hc_transfer_resolve(hc_object *object) {
         return resolve_vertices(self);
     if (hc_is_given(object, "verticesA"))
         return hc_fail_at(object, "verticesA", "verticesA is given without verticesV");
-    resolve_thresholds(self);
     return true;
 }
 
 void hc_transfer_activate(const hc_layer *layer, const hc_row *row) {
     const hc_transfer_layer *self = (const hc_transfer_layer *)layer;
+    hc_threshold rule = hc_transfer_rule(layer);
     if (self->segments)
         row->kernels->neurons.piecewise(row->count, self->segments, self->vertices_v.count + 1,
                                         row->potential, row->activity);
     else
-        row->kernels->neurons.threshold(row->count, &self->rule, row->potential, row->activity);
+        row->kernels->neurons.threshold(row->count, &rule, row->potential, row->activity);
 }

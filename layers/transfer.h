@@ -7,7 +7,7 @@
 // A type that has a transfer function starts with this.
 typedef struct {
     hc_layer layer;
-    hc_threshold given, rule; // as in the params file, and as the kernel takes them
+    hc_threshold given; // as in the params file
     hc_array vertices_v, vertices_a;
     float slope_below, slope_above;
     hc_segment *segments;
@@ -25,6 +25,8 @@ static inline hc_threshold hc_with_rising_ramp(hc_threshold rule) {
 
 // The thresholds as they were given, or NULL if the layer's activity is no such function of V.
 const hc_threshold *hc_threshold_of(const hc_layer *layer);
+// The same as the kernel takes them.
+hc_threshold hc_transfer_rule(const hc_layer *layer);
 
 bool hc_transfer_resolve(hc_object *object);
 void hc_transfer_activate(const hc_layer *layer, const hc_row *row);

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "column/interface/column.h"
+#include "column/interface/probe.h"
 
 #include <limits.h>
 #include <string.h>
@@ -334,10 +334,49 @@ static bool refuse_change(const hc_object *object, const char *name) {
                    object->name, name, object->name, name, hc_buffer_text(&others));
 }
 
+// The object, the probes that measure it and the layers that follow it work out what follows.
+static bool spread_change(hc_object *object) {
+    HC_EACH (const hc_binding, other, object->bindings)
+        if (other->param->like && (other->param->flags & HC_CHANGEABLE) &&
+            !hc_is_given(object, other->param->name))
+            read_number(object, other->param, NULL, other->field);
+    bool ok = !object->type->restore || object->type->restore(object);
+    HC_EACH (hc_object, user, object->named_by) {
+        hc_family family = user->type->family;
+        const hc_layer *source = family == HC_PROBE   ? ((hc_probe *)user)->target
+                                 : family == HC_LAYER ? ((hc_layer *)user)->original
+                                                      : NULL;
+        if (source != (hc_layer *)object || !user->type->restore)
+            continue;
+        if (family == HC_PROBE)
+            ((hc_probe *)user)->row_sums_are_current = false;
+        ok = ok && user->type->restore(user);
+    }
+    return ok;
+}
+
+// From now on it counts as given, and so follows no other parameter.
+static bool note_as_given(hc_object *object, const char *name) {
+    if (hc_is_given(object, name))
+        return true;
+    hc_setting *setting = hc_list_new(&object->column->pool, &object->settings, sizeof *setting);
+    if (setting)
+        *setting = (hc_setting){name, object->where, .used = true};
+    return setting != NULL;
+}
+
 bool hc_change_param(hc_object *object, const hc_binding *binding, double value) {
-    hc_setting given = {binding->param->name, .kind = HC_GIVEN_NUMBER, .numbers = {&value, 1}};
-    if (!(binding->param->flags & HC_CHANGEABLE))
-        return refuse_change(object, given.name);
-    return read_number(object, binding->param, &given, binding->field) &&
-           (!object->type->restore || object->type->restore(object));
+    const hc_param *param = binding->param;
+    hc_setting given = {param->name, .kind = HC_GIVEN_NUMBER, .numbers = {&value, 1}};
+    if (!(param->flags & HC_CHANGEABLE))
+        return refuse_change(object, param->name);
+    double old = hc_bound_number(binding);
+    if (read_number(object, param, &given, binding->field) && note_as_given(object, param->name) &&
+        spread_change(object))
+        return true;
+    hc_error cause = hc_error_take();
+    store_number(param->kind, binding->field, old);
+    spread_change(object);
+    hc_error_restore(&cause);
+    return false;
 }

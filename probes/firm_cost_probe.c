@@ -36,7 +36,7 @@ static double sum_costs(const hc_norm_probe *probe, int64_t count, const float *
     return total;
 }
 
-static bool resolve_from_target(hc_object *object) {
+static bool follow_target(hc_object *object) {
     firm_cost_probe *self = (firm_cost_probe *)object;
     hc_threshold rule;
     if (!hc_lca_thresholds(object, &rule))
@@ -44,7 +44,11 @@ static bool resolve_from_target(hc_object *object) {
     self->threshold = rule.threshold;
     self->width = rule.width;
     self->base.text.probe.coefficient = rule.threshold;
-    return hc_norm_resolve(object);
+    return true;
+}
+
+static bool resolve_from_target(hc_object *object) {
+    return follow_target(object) && hc_norm_resolve(object);
 }
 
 const hc_norm_probe_type hc_firm_cost_probe = {
@@ -60,7 +64,7 @@ const hc_norm_probe_type hc_firm_cost_lca_probe = {
         .type = {"FirmThresholdCostFnLCAProbe", HC_PROBE,
                  "The firm cost for its layer's VThresh and VWidth, with the coefficient VThresh.",
                  sizeof(firm_cost_probe), hc_lca_norm_params, resolve_from_target,
-                 .allocate = hc_layer_probe_allocate},
+                 .allocate = hc_layer_probe_allocate, .restore = follow_target},
     HC_NORM_OPERATIONS,
     .sum = sum_costs,
 };

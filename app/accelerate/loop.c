@@ -17,7 +17,7 @@ static bool is_unbounded(hc_threshold rule) {
 
 static bool read_threshold(const hc_transfer_layer *code, hc_loop *loop) {
     const hc_object *object = &code->layer.object;
-    hc_threshold rule = code->rule;
+    hc_threshold rule = hc_transfer_rule(&code->layer);
     loop->threshold = rule.threshold;
     if (!(rule.threshold > 0))
         return hc_fail_at(object, "VThresh", "its code is not sparse unless VThresh is above 0");
@@ -116,7 +116,8 @@ static bool is_linear(const hc_layer *layer) {
     if (!hc_is_one_of(&layer->object, "ANNLayer ANNErrorLayer MaskLayer"))
         return hc_is_one_of(&layer->object, "HyPerLayer");
     const hc_transfer_layer *transfer = (const hc_transfer_layer *)layer;
-    return !transfer->segments && isinf(transfer->rule.threshold) && is_unbounded(transfer->rule);
+    hc_threshold rule = hc_transfer_rule(&transfer->layer);
+    return !transfer->segments && isinf(rule.threshold) && is_unbounded(rule);
 }
 
 // The search from an error layer back to the code.

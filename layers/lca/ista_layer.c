@@ -17,7 +17,7 @@ static bool resolve(hc_object *object) {
 
 static void integrate(const hc_layer *layer, const hc_row *row) {
     float rate = (float)hc_lca_rate(layer, row);
-    float threshold = ((const hc_transfer_layer *)layer)->rule.threshold;
+    float threshold = hc_transfer_rule(layer).threshold;
     threshold = isinf(threshold) ? 0 : threshold; // a layer without one does not shrink
     for (int64_t i = 0; i < row->count; i++) {
         float sign = (float)((row->previous[i] > 0) - (row->previous[i] < 0));

@@ -48,6 +48,10 @@ static bool take_threshold(hc_layer *layer) {
            inherit(layer, "VWidth", &self->width, rule->width);
 }
 
+static bool restore(hc_object *object) {
+    return take_threshold((hc_layer *)object);
+}
+
 static void activate(const hc_layer *layer, const hc_row *row) {
     const cost_layer *self = (const cost_layer *)layer;
     float limit = self->threshold + self->width, flat = limit / 2;
@@ -67,7 +71,7 @@ const hc_layer_type hc_firm_threshold_cost_layer = {
 const hc_layer_type hc_dependent_cost_layer = {
     .type = {"DependentFirmThresholdCostLayer", HC_LAYER,
              "A FirmThresholdCostLayer with another layer's VThresh and VWidth.",
-             sizeof(cost_layer), .params = dependent_params},
+             sizeof(cost_layer), .params = dependent_params, .restore = restore},
     .check = take_threshold,
     .activate = activate,
 };

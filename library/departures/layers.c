@@ -39,8 +39,8 @@ void hc_layer_departures_in_params(const hc_layer *layer) {
     float deviation = given_or(o, "maxV", 1);
     note(o, is_type(o, "ConstantLayer") && layer->output.first != 0 && !hc_is_given(o, "writeStep"),
          "initialWriteTime", "ignores the initialWriteTime of a ConstantLayer without a writeStep");
-    note(o, is_type(o, "ISTALayer") && isinf(((const hc_transfer_layer *)layer)->rule.threshold),
-         "VThresh", "lets V overflow in an ISTALayer without a threshold");
+    note(o, is_type(o, "ISTALayer") && isinf(hc_transfer_rule(layer).threshold), "VThresh",
+         "lets V overflow in an ISTALayer without a threshold");
     note(o, value_of(o, "binSigma") != 0 && value_of(o, "binMin") != 0, "binSigma",
          "leaves binMin out of the centres of Gaussian bins");
     note(o, hc_find_binding(o, "sigmaV") && given_or(o, "sigmaV", deviation) != deviation, "sigmaV",

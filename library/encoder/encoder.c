@@ -152,6 +152,8 @@ static bool load_sample(const hc_encoder *encoder, hc_encoding *encoding, int el
         return false;
     copy_in(encoder, encoding, element);
     hc_tensor input = window_of(encoder, encoder->input, element, encoding->sample.shape);
+    if (mask && !has_finite_energy(encoder->column->kernels, mask))
+        return hc_fail("its mask has values that are not finite");
     if (!hc_preprocess(&dictionary->preprocessing, &input, mask, &encoding->removed))
         return false;
     if (dictionary->input_scale != 0)

@@ -111,6 +111,7 @@ class Column(Mapping[str, Group]):
             for is_validation, arrays in enumerate([samples, validation])
             for layer, array in (arrays or {}).items()
         }
+        self._candidates: dict[tuple[str, bool], list[Numbers]] = {}
         self._handle = self._open(params, words, comm, output is False)
         weakref.finalize(self, self._handle.drop)
         self._names = _library.names("group_name", self._handle)
@@ -135,7 +136,7 @@ class Column(Mapping[str, Group]):
     def close(self) -> None:
         """Writes the output that is still in memory, and frees the column."""
         self._handle.close()
-        self._arrays = {}
+        self._arrays, self._candidates = {}, {}
 
     def __enter__(self) -> "Column":
         return self
@@ -203,7 +204,8 @@ class Column(Mapping[str, Group]):
         """Replaces an array that the column was opened with, by another of the same shape."""
         array = readable(numbers(samples, f"the samples of {layer}"))
         with Process.lock:
-            # Both stay alive until it is certain which of them the library holds.
-            self._arrays[layer, -1] = array
+            # All stay alive until it is certain which of them the library holds.
+            self._candidates.setdefault((layer, validation), []).append(array)
             call("set_samples", self._handle, ctypes.byref(lent(layer, array, validation)))
             self._arrays[layer, validation] = array
+            del self._candidates[layer, validation]

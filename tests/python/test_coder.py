@@ -146,6 +146,7 @@ def test_mistakes_are_exceptions_and_leave_the_coder_usable():
         ("must have the shape", lambda: coder.transform(x[0, 0])),
         ("0 sample", lambda: coder.transform(x[:0])),
         ("real numbers", lambda: coder.transform(x.astype(str))),
+        ("sample 2: its mask", lambda: coder.transform(x, mask=bad)),
         ("the mask is", lambda: coder.transform(x, mask=x[:2])),
         ("out must be", lambda: coder.transform(x, out=codes[::-1])),
         ("do not fit", lambda: coder.inverse_transform(codes[..., 1:])),

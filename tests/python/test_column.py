@@ -28,6 +28,8 @@ HyPerConn "Atoms" = {
     weightInitType = "GaussianRandomWeight"; normalizeMethod = "normalizeL2";
     plasticityFlag = false;
 };
+ColumnEnergyProbe "Energy" = {};
+L1NormLCAProbe "Cost" = { targetLayer = "Code"; energyProbe = "Energy"; };
 """
 
 
@@ -94,9 +96,13 @@ def test_samples_of_any_type_and_order(dtype):
         assert np.array_equal(column["Input"].activity.squeeze(), samples[[4, 0]].astype("f4"))
 
 
-def test_samples_are_not_copied_and_can_be_replaced():
-    samples, others = noise(4, 12, 16), noise(8, 12, 16)[4:]
-    with Column(SOLVER, samples={"Input": others}) as column:
+@pytest.mark.parametrize("side", [16, 1024])
+def test_samples_are_not_copied_and_can_be_replaced(side):
+    samples, others = np.split(noise(8, side, side), 2)
+    text = SOLVER.partition("SparseCodeLayer")[0]
+    with Column(
+        text, samples={"Input": others}, set={"column.nx": side, "column.ny": side}
+    ) as column:
         column.set_samples("Input", samples)
         column.step()
         assert np.array_equal(column["Input"].activity.squeeze(), samples[:2])
@@ -120,8 +126,37 @@ def test_a_changed_lambda_gives_the_code_of_a_column_opened_with_it():
     assert changed["Code"].params["lambda"] == pytest.approx(0.7)
     assert changed.step() == opened.step() == 1
     assert np.array_equal(changed["Code"].activity, opened["Code"].activity)
+    assert np.array_equal(changed["Energy"].values, opened["Energy"].values)
     assert np.all(opened["Code"].gap <= 0.05)
-    assert np.all(opened["Code"].energy > 0)
+    assert np.all(opened["Code"].energy > opened["Energy"].values)
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["V1.VThresh", "V1.AShift", "V1.VWidth", "V1.AMax", "V1.timeConstantTau", "Dictionary.dWMax"],
+)
+def test_a_change_before_the_first_step_is_as_good_as_a_setting(program, change):
+    write_lca(program)
+    text = LCA.replace("AMin = 0;", "").replace('"UniformRandomV"', '"ConstantV"; valueV = 0.5')
+    group, name = change.split(".")
+    changed, opened = Column(text), Column(text, set={change: 30 if "Tau" in name else 0.3})
+    changed[group].params[name] = opened[group].params[name]
+    for column in changed, opened:
+        column["V1"].activity = 0
+        column.step(12)
+    assert np.array_equal(changed["V1"].activity, opened["V1"].activity)
+    assert np.array_equal(changed["Energy"].values, opened["Energy"].values)
+
+
+def test_a_change_that_a_follower_refuses_is_undone(program):
+    write_lca(program)
+    follower = """DependentFirmThresholdCostLayer "Firm" = {
+        nxScale = 0.5; nyScale = 0.5; nf = 19; phase = 3; originalLayerName = "V1"; };"""
+    column = Column(LCA + follower, set={"V1.AShift": 0})
+    column["V1"].params["VThresh"] = 0.25
+    with pytest.raises(hypercol.Error, match="firm threshold"):
+        column["V1"].params["AShift"] = 0.25
+    assert (column["V1"].params["AShift"], column["Firm"].params["VThresh"]) == (0, 0.25)
 
 
 def test_training_from_memory_is_training_from_files(program):
@@ -145,6 +180,16 @@ def test_training_from_memory_is_training_from_files(program):
             assert np.array_equal(learned[name], exported)
             learned[name] = -exported
             assert np.array_equal(learned[name], -exported)
+
+
+def test_a_trainer_that_keeps_its_best_weights_writes_nothing():
+    network = regression(steps=6, keepBest=True)
+    for name, (shape, values) in network.arrays.items():
+        np.save(name, np.reshape(values, shape).astype("f4"))
+    before = sorted(os.listdir())
+    with Column(network.text()) as column:
+        assert column.run() == 6
+    assert sorted(os.listdir()) == before
 
 
 def test_mistakes_are_exceptions():
