@@ -66,27 +66,36 @@ bool hc_lca_thresholds(const hc_object *object, hc_threshold *rule) {
     return true;
 }
 
-// With so many features, a pixel's plain sum is a cheaper term than each of its values.
-enum { MANY_FEATURES = 32 };
+// With so many features, a pixel's plain sum is a far cheaper term than each of its values.
+enum { MANY_FEATURES = 32, PIXELS_AT_ONCE = 256 };
 
-// A count is exact, so it may be taken of any stretch.
+static void add_magnitudes_by_pixel(const hc_row *row, int features, hc_sum *sum) {
+    float terms[PIXELS_AT_ONCE];
+    for (int64_t at = 0; at < row->count; at += (int64_t)PIXELS_AT_ONCE * features) {
+        int pixels = (int)hc_min64(PIXELS_AT_ONCE, (row->count - at) / features);
+        row->kernels->sum_magnitudes(pixels, features, row->activity + at, terms);
+        row->kernels->add_terms(HC_VALUES, pixels, 1, terms, NULL, sum);
+    }
+}
+
+// A count is exact, so it may be taken of any stretch. A type's own sum is taken pixel by pixel.
 static void add_stretch(const hc_norm_probe *self, const hc_row *row, int64_t first, int64_t end,
                         hc_sum *sum) {
     const hc_norm_probe_type *type = (const hc_norm_probe_type *)self->text.probe.object.type;
     const float *values = row->activity;
     int features = self->text.probe.target->domain.shape.nf;
-    if (type->norm == HC_COUNT_ABOVE) {
-        hc_sum_add(sum, row->kernels->norm(end - first, values + first, type->norm, self->floor));
-    } else if (!type->sum && features < MANY_FEATURES) {
-        row->kernels->add_terms(type->norm == HC_SUM_OF_SQUARES ? HC_SQUARES : HC_MAGNITUDES,
-                                end - first, 1, values + first, NULL, sum);
-    } else {
+    if (type->sum) {
         for (int64_t next = first - first % features; first < end; first = next) {
             next += features;
-            int64_t count = hc_min64(next, end) - first;
-            hc_sum_add(sum, type->sum ? type->sum(self, count, values + first)
-                                      : row->kernels->norm(count, values + first, type->norm, 0));
+            hc_sum_add(sum, type->sum(self, hc_min64(next, end) - first, values + first));
         }
+    } else if (type->norm == HC_COUNT_ABOVE) {
+        hc_sum_add(sum, row->kernels->norm(end - first, values + first, type->norm, self->floor));
+    } else if (type->norm == HC_SUM_OF_MAGNITUDES && features >= MANY_FEATURES && !self->mask) {
+        add_magnitudes_by_pixel(row, features, sum);
+    } else {
+        row->kernels->add_terms(type->norm == HC_SUM_OF_SQUARES ? HC_SQUARES : HC_MAGNITUDES,
+                                end - first, 1, values + first, NULL, sum);
     }
 }
 

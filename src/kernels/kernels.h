@@ -27,6 +27,8 @@ typedef struct {
     void (*add_scaled)(int64_t count, float scale, const float *from, float *to);
     // Summed in double. `floor` is the magnitude that HC_COUNT_ABOVE counts from.
     double (*norm)(int64_t count, const float *values, hc_norm norm, float floor);
+    // For each pixel, the sum of its features' magnitudes.
+    void (*sum_magnitudes)(int pixels, int features, const float *values, float *sums);
     // Adds the term of value i to sums[i % features]. Only HC_PRODUCTS reads y.
     void (*add_terms)(hc_terms kind, int64_t count, int features, const float *x, const float *y,
                       hc_sum *sums);

@@ -45,6 +45,17 @@ static void the_kernel_on_any_pieces_gives_single_additions_in_reverse(void **st
     }
 }
 
+static void magnitudes_are_summed_pixel_by_pixel(void **state) {
+    const hc_kernels *kernels = *state;
+    float values[2 * MOST_FEATURES + HC_TENSOR_SLACK], sums[2];
+    for (int i = 0; i < HC_COUNT(values); i++)
+        values[i] = (float)(i % 2 ? i : -i);
+    for (int n = 1; n <= MOST_FEATURES; n++) {
+        kernels->sum_magnitudes(2, n, values, sums);
+        assert_true(2 * (int)sums[0] == n * (n - 1) && 2 * (int)sums[1] == n * (3 * n - 1));
+    }
+}
+
 static double sum_of(int count, const double *terms) {
     hc_sum sum = {0};
     for (int i = 0; i < count; i++)
@@ -85,6 +96,7 @@ static void extremes_pass_over_nan_and_the_sign_of_zero(void **state) {
 int main(void) {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(the_kernel_on_any_pieces_gives_single_additions_in_reverse),
+        cmocka_unit_test(magnitudes_are_summed_pixel_by_pixel),
         cmocka_unit_test(a_term_loses_little_beside_the_largest_at_every_scale),
         cmocka_unit_test(what_is_not_finite_propagates),
         cmocka_unit_test(extremes_pass_over_nan_and_the_sign_of_zero),

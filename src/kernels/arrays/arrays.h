@@ -10,14 +10,28 @@ static void add_scaled(int64_t count, float scale, const float *from, float *to)
     array_add_scaled(count, vec_all(scale), from, to);
 }
 
+KERNEL_INLINE float sum_of_lanes(vec sums) {
+    UNROLLED for (int half = LANES / 2; half >= 1; half /= 2) {
+        UNROLLED for (int lane = 0; lane < half; lane++) sums[lane] += sums[lane + half];
+    }
+    return sums[0];
+}
+
 static float dot(int64_t count, const float *a, const float *b) {
     vec sums = vec_all(0);
     FOR_EACH_VECTOR(
         count, sums = vec_fma(vec_load_some(a + at, lanes), vec_load_some(b + at, lanes), sums));
-    for (int half = LANES / 2; half >= 1; half /= 2) {
-        UNROLLED for (int lane = 0; lane < half; lane++) sums[lane] += sums[lane + half];
+    return sum_of_lanes(sums);
+}
+
+static void sum_magnitudes(int pixels, int features, const float *values, float *sums) {
+    typedef int32_t bits __attribute__((vector_size(sizeof(vec))));
+    for (int pixel = 0; pixel < pixels; pixel++, values += features) {
+        vec sum = vec_all(0);
+        FOR_EACH_VECTOR(features,
+                        sum += (vec)((bits)vec_load_some(values + at, lanes) & INT32_MAX));
+        sums[pixel] = sum_of_lanes(sum);
     }
-    return sums[0];
 }
 
 // Independent sums hide the latency of the addition.

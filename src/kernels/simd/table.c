@@ -27,6 +27,7 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
     .dot = dot,
     .add_scaled = add_scaled,
     .norm = norm,
+    .sum_magnitudes = sum_magnitudes,
     .add_terms = add_to_sums,
     .convolution = {PANEL_WIDTH, gather, winograd_1d, winograd_1d_scratch, scatter, multiply,
                     correlate},
