@@ -90,7 +90,7 @@ bool hc_hebbian_allocate(hc_hebbian *rule, unsigned storage) {
     return (learns_in_place(rule) || hc_weights_allocate(&rule->change, &column->pool)) &&
            (conn->weights->per_neuron
                 ? hc_pairs_allocate(&rule->pairs, conn)
-                : hc_correlation_allocate(&rule->correlation, conn, rule->averages)) &&
+                : hc_correlation_allocate(&rule->correlation, rule->sources, rule->averages)) &&
            declare_state(rule, storage);
 }
 
@@ -106,14 +106,12 @@ static void add_pairs(hc_hebbian *rule, hc_weights *target) {
     for (int arbor = 0; arbor < target->arbors; arbor++) {
         float *values = hc_weights_write(target, arbor);
         int delay = rule->conn->delay_steps[arbor];
-        HC_EACH (const hc_conn, source, rule->sources) {
-            if (target->per_neuron)
+        if (target->per_neuron) {
+            HC_EACH (const hc_conn, source, rule->sources)
                 hc_pairs_imprint(&rule->pairs, source, delay, rule->rate, values);
-            else
-                hc_correlation_add(&rule->correlation, source, delay);
+        } else {
+            hc_correlate(&rule->correlation, delay, rule->rate, values);
         }
-        if (!target->per_neuron)
-            hc_correlation_take(&rule->correlation, rule->rate, values);
     }
 }
 

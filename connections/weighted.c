@@ -88,7 +88,7 @@ bool hc_weighted_use(hc_weighted_conn *self, hc_weights *weights) {
         return false;
     conn->weights = weights;
     conn->arbors = weights->arbors;
-    if (!weights->per_neuron && self->accumulation == HC_CONVOLVE && !self->is_plastic)
+    if (!weights->per_neuron && self->accumulation == HC_CONVOLVE)
         conn->joint = HC_SHIFTED;
     hc_layer_claim_halo(conn->pre, hc_geometry_halo(&weights->geometry));
     return true;

@@ -67,11 +67,41 @@ const float *hc_weights_by_source(const hc_pass_plan *plan, int set) {
     return hc_array_at(plan->pass == HC_FORWARD ? &plan->packed : plan->problem->weights, set);
 }
 
-void hc_bank_sums(int64_t count, float *sums, double *totals) {
-    for (int64_t i = 0; i < count; i++) {
-        totals[i] += sums[i];
-        sums[i] = 0;
+static int64_t row_size(const hc_pass_plan *plan, const hc_conv_job *job) {
+    hc_shape patch = hc_patch_shape(&plan->problem->geometry);
+    return hc_element_size(patch) / patch.nf * job->x.values.shape.nf;
+}
+
+hc_term hc_rows_of_term(const hc_pass_plan *plan, const hc_conv_job *job, const hc_term *term,
+                        hc_span rows) {
+    return (hc_term){term->block, rows,
+                     term->sums + (rows.first - term->filters.first) * row_size(plan, job)};
+}
+
+// The rows of all terms are numbered on from one to the next.
+static void add_to_rows(void *context, int64_t first, int64_t end, int thread) {
+    (void)thread;
+    const hc_conv_task *task = context;
+    for (const hc_term *term = task->job->terms; end > 0; term++) {
+        int count = term->filters.end - term->filters.first;
+        if (first < hc_min64(end, count)) {
+            hc_span rows = {term->filters.first + (int)hc_max64(0, first),
+                            term->filters.first + (int)hc_min64(end, count)};
+            hc_term part = hc_rows_of_term(task->plan, task->job, term, rows);
+            if (task->job->overwrites)
+                hc_fill(part.sums, (rows.end - rows.first) * row_size(task->plan, task->job), 0);
+            (*(hc_add_to_term *const *)task->details)(task->plan, task->job, &part);
+        }
+        first -= count;
+        end -= count;
     }
+}
+
+void hc_share_rows_of_terms(const hc_pass_plan *plan, const hc_conv_job *job, hc_add_to_term *add) {
+    int64_t rows = 0;
+    for (int i = 0; i < job->term_count; i++)
+        rows += job->terms[i].filters.end - job->terms[i].filters.first;
+    hc_share_task((hc_conv_task){plan, job, (const void *)&add}, rows, false, add_to_rows);
 }
 
 double hc_peak_cycles(const hc_pass_plan *plan) {

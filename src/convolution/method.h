@@ -96,8 +96,12 @@ void hc_pack_transposed(const hc_pass_plan *plan, const float *weights, int piec
                         float *scratch);
 const float *hc_weights_by_source(const hc_pass_plan *plan, int set);
 
-// Adds sums to totals, and clears them.
-void hc_bank_sums(int64_t count, float *sums, double *totals);
+// For backward-weights of the other kinds than HC_CONV_LAYER. Threads take rows of the job's terms,
+// which are cleared if it overwrites, and `add` gets those of one term as a term by themselves.
+typedef void hc_add_to_term(const hc_pass_plan *plan, const hc_conv_job *job, const hc_term *term);
+void hc_share_rows_of_terms(const hc_pass_plan *plan, const hc_conv_job *job, hc_add_to_term *add);
+hc_term hc_rows_of_term(const hc_pass_plan *plan, const hc_conv_job *job, const hc_term *term,
+                        hc_span rows);
 
 // The rest is for an HC_CONV_LAYER. A method need not know of max-pools: where it applies only
 // without one, methods/pooled.c plans it for the sums before pooling.

@@ -15,11 +15,13 @@ typedef enum {
     // the sums x * pool .. (x + 1) * pool - 1. Tap j takes sum i from the input's pixel
     // i * stretch + j * dilation - pad. The backward passes use the argmax that forward has left.
     HC_CONV_LAYER,
-    // Forward computes a box of the output. The backward passes take a box of the input. Boxes are
+    // Forward computes a box of the output, and backward-data one of the input. Boxes are
     // counted from the corner of the plan's own part, and the other tensor is used with its halo.
     HC_CONV_DICTIONARY,
-    // One side is a single pixel that is joined to all of the other, in which the boxes lie. A pass
-    // is one product of matrices for the whole batch.
+    // One side is a single pixel that is joined to all of the other. A pass is one product of
+    // matrices
+    // for the whole batch. Only the backward passes exist: that of the data from such an output,
+    // and that of the weights for blocks of whole batch elements.
     HC_CONV_MATRIX,
 } hc_conv_kind;
 
@@ -132,9 +134,9 @@ typedef struct {
     // The other kinds' tensors: those that the pass reads, and the one that it writes.
     const hc_tensor *input, *output;
     hc_tensor *result;
-    // Their backward-weights adds to these, so that a large batch loses no precision. Its input may
-    // have fewer channels than the geometry. With `counts`, each non-zero output is taken as 1.
-    double *totals;
+    // Their backward-weights reads `x` and `y` instead, for terms whose blocks are of the input,
+    // and adds to those unless it overwrites. `x` may have fewer channels than the geometry. With
+    // `counts`, each non-zero output is taken as 1.
     bool counts;
 } hc_conv_job;
 

@@ -83,7 +83,7 @@ class Properties(TrainingTest):
                 for name in network.shapes:
                     assert self.activity(again, name) == self.activity(first, name)
 
-    def test_a_layout_changes_only_the_rounding(self):
+    def test_a_layout_changes_no_value(self):
         for seed, grid in enumerate(GRIDS):
             with self.subTest(seed=seed, grid=grid):
                 network = random_network(100 + seed)
@@ -93,7 +93,7 @@ class Properties(TrainingTest):
                 self.succeed(flags.format(*grid), ranks=ranks, program=FAULTY, folder=folder)
                 for name in network.shapes:
                     expected = self.activity(folder / "output", name)
-                    self.assert_close(self.activity(folder / "grid", name), expected)
+                    assert self.activity(folder / "grid", name) == expected
 
     def test_a_transpose_is_the_adjoint(self):
         for seed in range(24):

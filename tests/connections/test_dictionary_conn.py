@@ -126,7 +126,7 @@ def test_threads_resumes_and_layouts_change_nothing_even_across_a_redraw(program
     program.assert_same_files(*files)
 
     spread = learn(program, "-rows 2 -batchwidth 2", "spread", ranks=4)
-    np.testing.assert_allclose(spread, whole, atol=0.02)
+    assert np.array_equal(spread, whole)
 
 
 def test_it_learns_once_for_each_new_code(program):

@@ -45,10 +45,7 @@ class Normalizers(ProgramTest):
         for flags, ranks in (("-t 1", 1), ("-t 3", 1), ("-t 1 -rows 2 -columns 2", 4)):
             self.succeed(f"-p p.params {flags}", ranks=ranks)
             found.append({name: self.units(name) for name in names})
-        assert found[1] == found[0]
-        for name in names:
-            for one, many in zip(found[0][name], found[2][name], strict=True):
-                assert math.dist(one, many) < 1e-05, name
+        assert found[2] == found[1] == found[0]
         return found[0]
 
     def test_a_broadcast_patch_spans_ranks_and_members(self):

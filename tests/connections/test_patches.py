@@ -98,7 +98,7 @@ def frames(path):
 
 
 class PatchTest(ProgramTest):
-    def assert_close(self, folder, expected, count=None):
+    def assert_same_frames(self, folder, expected, count=None):
         """Compares all frames of all files, or the last `count` of them."""
         paths = sorted((self.folder / expected).glob("*.pvp"))
         assert paths
@@ -108,8 +108,7 @@ class PatchTest(ProgramTest):
             found = found[-count:] if count else found
             assert [h for h, _ in found] == [h for h, _ in wanted], path.name
             for (_, these), (_, those) in zip(found, wanted, strict=True):
-                assert these.shape == those.shape, path.name
-                assert np.abs(these - those).max() < 1e-5, path.name
+                assert these.tobytes() == those.tobytes(), path.name
 
     def check_blocks(self, volume):
         self.write("net.params", network(volume))
@@ -118,7 +117,7 @@ class PatchTest(ProgramTest):
         self.write("grid.txt", blocks(3, 2, 1, (3, 1)))
         self.succeed("grid.txt", ranks=6)
         self.succeed("merge output merged")
-        self.assert_close("merged", "serial")
+        self.assert_same_frames("merged", "serial")
 
         whole = snapshot(self.folder / "output", ["*.pvp"])
         self.write("again.txt", blocks(3, 2, 1, (3, 1)) + resume)
@@ -128,7 +127,7 @@ class PatchTest(ProgramTest):
         self.write("other.txt", blocks(2, 1, 2, (1, 1)) + resume + "OutputPath:moved\n")
         self.succeed("other.txt", ranks=4)
         self.succeed("merge moved moved-merged")
-        self.assert_close("moved-merged", "serial", count=2)
+        self.assert_same_frames("moved-merged", "serial", count=2)
 
     def test_blocks_merge_and_resume_on_any_layout(self):
         self.check_blocks(volume=False)
@@ -160,7 +159,7 @@ class PatchTest(ProgramTest):
         self.succeed("-p shared.params -o shared")
         (self.folder / "shared/W.pvp").rename(self.folder / "kernels.pvp")
         self.succeed("-p own.params -o own")
-        self.assert_close("own", "shared")
+        self.assert_same_frames("own", "shared")
 
     def test_a_patch_out_of_a_broadcast_layer_covers_the_post_layer(self):
         self.write("net.params", network())

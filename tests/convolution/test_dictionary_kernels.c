@@ -58,21 +58,23 @@ static float *deliver(const hc_kernels *kernels, problem *p, unsigned way, cutti
 // Returns the weights with the correlation added.
 static float *correlate(const hc_kernels *kernels, problem *p, naive_job kind, cutting cut) {
     hc_pool pool = {0};
-    hc_tensor output = tensor_of(&p->pre, p->pre.values),
-              input = tensor_of(&p->post, p->post.values);
-    hc_conv_job job = {HC_BACKWARD_WEIGHTS,
-                       .input = &input,
-                       .output = &output,
-                       .scale = 1,
-                       .totals = zeroed(p->weight_count, sizeof(double)),
-                       .counts = kind == COUNT_PAIRS};
-    run(plan_for(dictionary_of(p, &hc_correlate_method), job.pass, kernels, &pool,
-                 cut == WHOLE ? 1 : random_int(&p->random, 2, 5)),
-        job, p, cut);
+    hc_conv_problem dictionary = dictionary_of(p, &hc_correlate_method);
     float *sums = copy_values(p->weights, p->weight_count);
-    for (int64_t i = 0; i < p->weight_count; i++)
-        sums[i] = (float)(sums[i] + job.totals[i]);
-    free(job.totals);
+    int rows = (int)hc_element_size(hc_cell_shape(&p->geometry));
+    int middle = cut == IN_PIECES ? random_int(&p->random, 0, rows) : rows;
+    hc_box all = dictionary.input.own;
+    hc_term terms[] = {{all, {0, middle}, sums},
+                       {all, {middle, rows}, sums + p->weight_count / rows * middle}};
+    hc_conv_job job = {HC_BACKWARD_WEIGHTS,
+                       .scale = 1,
+                       .terms = terms,
+                       .term_count = HC_COUNT(terms),
+                       .x = {tensor_of(&p->post, p->post.values), all},
+                       .y = {tensor_of(&p->pre, p->pre.values), dictionary.output.own},
+                       .counts = kind == COUNT_PAIRS};
+    hc_conv_plan *plan = plan_for(dictionary, job.pass, kernels, &pool,
+                                  cut == WHOLE ? 1 : random_int(&p->random, 2, 5));
+    hc_conv_run(plan, &job);
     hc_pool_free(&pool);
     return sums;
 }
@@ -138,7 +140,7 @@ static void any_cut_gives_the_same_bits(void **state) {
             assert_same_bits(&p, deliver(*state, &p, way, WHOLE),
                              deliver(*state, &p, way, IN_PIECES), p.post.count);
         assert_same_bits(&p, correlate(*state, &p, CORRELATE, WHOLE),
-                         correlate(*state, &p, CORRELATE, ON_THREADS), p.weight_count);
+                         correlate(*state, &p, CORRELATE, IN_PIECES), p.weight_count);
         float *overwritten = deliver(*state, &p, seed % 2 | OVERWRITING, IN_PIECES);
         hc_fill(p.post.values, p.post.count, 0);
         assert_same_bits(&p, overwritten, deliver(*state, &p, seed % 2, WHOLE), p.post.count);

@@ -1,4 +1,4 @@
-// The three passes of a matrix against naive loops, for random parts of random volumes.
+// The passes of a matrix against naive loops, for random parts of random volumes.
 #include "tests/convolution/planning.h"
 #include "tests/convolution/problem.h"
 
@@ -6,7 +6,8 @@ enum { TRIALS = 60 };
 
 static const float SCALE = -0.75F;
 
-// The grid is the side of many pixels, of which the tensor holds a part. The other is the code.
+// The grid is the side of many pixels, of which the tensor holds a part unless it learns. The other
+// is the code.
 typedef struct {
     hc_pool pool;
     hc_taus random;
@@ -26,17 +27,18 @@ static hc_tensor random_tensor(matrix *m, hc_shape shape, hc_point halo, float d
     return tensor;
 }
 
-static void make_matrix(matrix *m, uint32_t seed) {
+static void make_matrix(matrix *m, uint32_t seed, hc_pass pass) {
     *m = (matrix){.random = hc_taus_seeded((uint32_t)hc_scramble(seed, 0)),
-                  .grid_is_input = seed % 2};
-    hc_shape code = {random_int(&m->random, 1, 30), .extent = {1, 1, 1},
+                  .grid_is_input = pass == HC_BACKWARD_DATA || seed % 2};
+    hc_shape code = {random_int(&m->random, 1, seed % 8 ? 30 : 80), .extent = {1, 1, 1},
                      random_features(&m->random, seed % 3 == 0)};
     hc_conv_side *grid = &m->grid;
     *grid = whole_side((hc_shape){code.nb, .nf = random_features(&m->random, seed % 3 == 1)});
     hc_geometry geometry = {.filters = code.nf, .channels = grid->whole.nf};
     for (int a = 0; a < HC_AXES; a++) {
         int side = grid->whole.extent[a] = random_int(&m->random, 1, a == HC_Z ? 2 : 4);
-        grid->own.origin.at[a] = seed % 5 < 2 ? random_int(&m->random, 0, side - 1) : 0;
+        grid->own.origin.at[a] =
+            pass == HC_BACKWARD_DATA && seed % 5 < 2 ? random_int(&m->random, 0, side - 1) : 0;
         grid->own.shape.extent[a] = side - grid->own.origin.at[a];
         geometry.axis[a] = hc_centred_axis(1, side, side);
     }
@@ -74,8 +76,6 @@ static exact_sum *naive_pass(const matrix *m, hc_pass pass, const hc_tensor *res
                    w = m->weights.origin[weight];
             if (pass == HC_BACKWARD_WEIGHTS)
                 add_term(&sums[weight], SCALE * a * x);
-            else if (result == &m->code)
-                add_term(&sums[in_code], SCALE * w * x);
             else
                 add_term(&sums[on_grid], SCALE * w * a);
         }
@@ -89,53 +89,52 @@ static float *run_pass(const hc_kernels *kernels, matrix *m, hc_pass pass, hc_te
     hc_conv_plan *plan = plan_for(m->problem, pass, kernels, &m->pool, threads);
     int64_t count = result.shape.nb * result.stride_b;
     result.origin = random_values(&m->random, count, 0);
+    int rows = (int)hc_element_size(m->problem.output.whole), middle = is_cut ? rows / 2 : rows;
+    hc_box all = m->problem.input.own;
+    hc_term terms[] = {{all, {0, middle}, result.origin},
+                       {all, {middle, rows}, result.origin + count / rows * middle}};
     hc_conv_job job = {pass,
                        hc_conv_traits_of(plan, pass)->whole,
-                       .input = m->grid_is_input ? &m->on_grid : &m->code,
-                       .output = m->grid_is_input ? &m->code : &m->on_grid,
-                       .result = &result,
-                       .scale = SCALE,
-                       .totals = zeroed(count, sizeof(double))};
-    if (is_cut) {
+                       SCALE,
+                       .overwrites = threads > 2,
+                       .terms = terms,
+                       .term_count = HC_COUNT(terms),
+                       .x = {m->grid_is_input ? m->on_grid : m->code, all},
+                       .y = {m->grid_is_input ? m->code : m->on_grid, m->problem.output.own},
+                       .output = &m->code,
+                       .result = &result};
+    if (is_cut && pass == HC_BACKWARD_DATA)
         run_in_boxes(plan, job, (hc_point){.at = {1, 1, 1}}, &m->random);
-    } else {
-        job.overwrites = threads > 1;
-        for (int run = 0; run < (job.overwrites && pass != HC_BACKWARD_WEIGHTS ? 2 : 1); run++)
+    else
+        for (int run = 0; run < 1 + job.overwrites; run++)
             hc_conv_run(plan, &job);
-    }
-    for (int64_t i = 0; pass == HC_BACKWARD_WEIGHTS && i < count; i++)
-        result.origin[i] = (float)job.totals[i];
-    free(job.totals);
     return result.origin;
 }
 
-static void all_passes_match_naive_loops_however_they_are_cut(void **state) {
+static void both_passes_match_naive_loops_however_they_are_cut(void **state) {
     for (uint32_t seed = 0; seed < trials(TRIALS); seed++) {
-        matrix m;
-        make_matrix(&m, seed);
-        for (hc_pass pass = HC_FORWARD; pass < HC_PASSES; pass++) {
-            bool writes_code = (pass == HC_FORWARD) == m.grid_is_input;
-            const hc_tensor *result = pass == HC_BACKWARD_WEIGHTS ? &m.weights
-                                      : writes_code               ? &m.code
-                                                                  : &m.on_grid;
+        for (hc_pass pass = HC_BACKWARD_DATA; pass < HC_PASSES; pass++) {
+            matrix m;
+            make_matrix(&m, seed, pass);
+            const hc_tensor *result = pass == HC_BACKWARD_WEIGHTS ? &m.weights : &m.on_grid;
             int64_t count = result->shape.nb * result->stride_b;
             exact_sum *expected = naive_pass(&m, pass, result);
             float *found[] = {run_pass(*state, &m, pass, *result, 1, false),
                               run_pass(*state, &m, pass, *result, 5, false),
                               run_pass(*state, &m, pass, *result, 2, true)};
-            assert_memory_equal(found[0], found[1], (size_t)count * sizeof(float));
-            for (int i = 0; i < HC_COUNT(found); i++) {
-                assert_sums(&(problem){seed}, found[i], expected, count);
+            assert_sums(&(problem){seed}, found[0], expected, count);
+            for (int i = HC_COUNT(found) - 1; i >= 0; i--) {
+                assert_memory_equal(found[0], found[i], (size_t)count * sizeof(float));
                 free(found[i]);
             }
             free(expected);
+            hc_pool_free(&m.pool);
         }
-        hc_pool_free(&m.pool);
     }
 }
 
 int main(void) {
     struct CMUnitTest tests[] = {
-        cmocka_unit_test(all_passes_match_naive_loops_however_they_are_cut)};
+        cmocka_unit_test(both_passes_match_naive_loops_however_they_are_cut)};
     return run_for_each_table(tests, HC_COUNT(tests));
 }

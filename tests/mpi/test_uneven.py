@@ -92,7 +92,7 @@ def run(program, name, grid, cell=(0, 0, 0), more=""):
 
 
 def assert_same_output(program, found, expected):
-    program.succeed(f"diff {expected} {found} --tolerance 1e-4 --relative 1e-4")
+    program.succeed(f"diff {expected} {found}")
 
 
 @pytest.mark.parametrize(

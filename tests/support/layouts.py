@@ -65,7 +65,7 @@ class SameBytes:
         found, expected = snapshot(found, RESULTS), snapshot(self.serial / part, RESULTS)
         assert expected
         different = [name for name in {*found, *expected} if found.get(name) != expected.get(name)]
-        assert sorted(different) == [], f"{part} on {layout}"
+        assert not different, f"{part} on {layout}: {sorted(different)}"
 
     def check(self, layout):
         folder = self.lay_out()

@@ -5,35 +5,23 @@ static bool applies(const hc_pass_plan *plan) {
     return plan->problem->kind == HC_CONV_DICTIONARY && plan->pass == HC_BACKWARD_WEIGHTS;
 }
 
-// The state holds the sums of one batch element.
-static bool set_up(hc_pass_plan *plan) {
-    plan->state =
-        hc_pool_alloc(plan->resources.pool, hc_weight_count(&plan->geometry), sizeof(float));
-    return plan->state != NULL;
+// A batch element, with the whole side's first pixel as its origin.
+static hc_field field_of(const hc_operand *operand, int element) {
+    return (hc_field){hc_operand_at(operand, element, (hc_point){.x = 0}), operand->values.stride_z,
+                      operand->values.stride_y};
 }
 
-// Threads take whole filters, so each sum has one owner.
-static void correlate_filters(void *context, int64_t first, int64_t end, int thread) {
-    (void)thread;
-    const hc_pass_plan *plan = ((const hc_conv_task *)context)->plan;
-    const hc_conv_job *job = ((const hc_conv_task *)context)->job;
+static void correlate_rows(const hc_pass_plan *plan, const hc_conv_job *job, const hc_term *term) {
     hc_geometry geometry = plan->problem->geometry;
-    geometry.channels = job->input->shape.nf;
-    int64_t size = hc_element_size(hc_patch_shape(&geometry)), all = hc_weight_count(&geometry);
-    float *sums = plan->state;
-    for (int b = job->box.first_element; first < end && b < hc_end_element(job->box); b++) {
+    geometry.channels = job->x.values.shape.nf;
+    for (int b = term->block.first_element; b < hc_end_element(term->block); b++)
         plan->resources.kernels->convolution.correlate(
-            &geometry, hc_field_of(job->output, b), hc_field_of(job->input, b), job->box,
-            (hc_span){(int)first, (int)end}, job->counts, job->scale, sums);
-        for (int64_t at = first * size; at < all; at += geometry.filters * size)
-            hc_bank_sums((end - first) * size, sums + at, job->totals + at);
-    }
+            &geometry, field_of(&job->y, b), field_of(&job->x, b), term->block, term->filters,
+            job->counts, job->scale, term->sums);
 }
 
 static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
-    hc_share_task((hc_conv_task){plan, job}, plan->problem->geometry.filters, false,
-                  correlate_filters);
+    hc_share_rows_of_terms(plan, job, correlate_rows);
 }
 
-const hc_conv_method hc_correlate_method = {"correlate", applies, hc_direct_cost, set_up,
-                                            .run = run};
+const hc_conv_method hc_correlate_method = {"correlate", applies, hc_direct_cost, .run = run};

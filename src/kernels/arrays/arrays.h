@@ -10,7 +10,7 @@ static void add_scaled(int64_t count, float scale, const float *from, float *to)
     array_add_scaled(count, vec_all(scale), from, to);
 }
 
-KERNEL_INLINE float sum_of_lanes(vec sums) {
+KERNEL_INLINE float fold_lanes(vec sums) {
     UNROLLED for (int half = LANES / 2; half >= 1; half /= 2) {
         UNROLLED for (int lane = 0; lane < half; lane++) sums[lane] += sums[lane + half];
     }
@@ -21,7 +21,7 @@ static float dot(int64_t count, const float *a, const float *b) {
     vec sums = vec_all(0);
     FOR_EACH_VECTOR(
         count, sums = vec_fma(vec_load_some(a + at, lanes), vec_load_some(b + at, lanes), sums));
-    return sum_of_lanes(sums);
+    return fold_lanes(sums);
 }
 
 static void sum_magnitudes(int pixels, int features, const float *values, float *sums) {
@@ -30,7 +30,7 @@ static void sum_magnitudes(int pixels, int features, const float *values, float 
         vec sum = vec_all(0);
         FOR_EACH_VECTOR(features,
                         sum += (vec)((bits)vec_load_some(values + at, lanes) & INT32_MAX));
-        sums[pixel] = sum_of_lanes(sum);
+        sums[pixel] = fold_lanes(sum);
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     const hc_geometry *geometry;
     hc_field input;
     hc_box box;
+    int first_filter;
     bool counts;
     float scale, *sums;
 } correlate_job;
@@ -26,8 +27,9 @@ static void correlate_pixel(const correlate_job *job, const float *pixel, hc_poi
     }
     int64_t count = (inside[HC_X].end - inside[HC_X].first) * nf;
     const float *input = job->input.origin + (head.x + inside[HC_X].first) * nf;
-    float *first_sums =
-        job->sums + hc_first_kernel(job->geometry, at) * patch_size + inside[HC_X].first * nf;
+    float *first_sums = job->sums +
+                        (hc_first_kernel(job->geometry, at) - job->first_filter) * patch_size +
+                        inside[HC_X].first * nf;
     for (int i = 0; i < list->count; i++) {
         vec value = vec_all(job->scale * (job->counts ? 1 : pixel[list->feature[i]]));
         float *sums = first_sums + list->feature[i] * patch_size;
@@ -42,7 +44,7 @@ static void correlate_pixel(const correlate_job *job, const float *pixel, hc_poi
 
 static void correlate(const hc_geometry *geometry, hc_field output, hc_field input, hc_box box,
                       hc_span filters, bool counts, float scale, float *sums) {
-    correlate_job job = {geometry, input, box, counts, scale, sums};
+    correlate_job job = {geometry, input, box, filters.first, counts, scale, sums};
     hc_span sources[HC_AXES];
     for (int a = 0; a < HC_AXES; a++)
         sources[a] = hc_sources(geometry->axis[a], box.origin.at[a], box.shape.extent[a]);
@@ -52,9 +54,12 @@ static void correlate(const hc_geometry *geometry, hc_field output, hc_field inp
             const float *row = output.origin + at.z * output.stride_z + at.y * output.stride_y;
             for (at.x = sources[HC_X].first; at.x < sources[HC_X].end; at.x++) {
                 const float *pixel = row + (int64_t)at.x * geometry->filters;
-                for (int first = filters.first; first < filters.end; first += NONZERO_CAPACITY) {
+                int before = (int)hc_first_kernel(geometry, at);
+                int end = hc_min(geometry->filters, filters.end - before);
+                for (int first = hc_max(0, filters.first - before); first < end;
+                     first += NONZERO_CAPACITY) {
                     nonzero_list list;
-                    list_nonzero(pixel, first, filters.end, &list);
+                    list_nonzero(pixel, first, end, &list);
                     if (list.count > 0)
                         correlate_pixel(&job, pixel, at, &list);
                 }

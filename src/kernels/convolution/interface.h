@@ -72,8 +72,9 @@ typedef struct {
     // c += scale * a b, where a is ny x depth and b is depth x nx, for a depth of at most
     // HC_MOST_DEPTH. Zeros in a cost little.
     void (*multiply)(hc_matrix a, hc_matrix b, int depth, float scale, hc_slice_box c);
-    // Adds scale * output * input to the sums of some filters, for all pairs whose input is in the
-    // box. With `counts`, each output that is not zero is taken as 1.
+    // Adds scale * output * input to the sums of some of the unit cell's filters, which start at
+    // `sums`, for all pairs whose input is in the box. With `counts`, each output that is not zero
+    // is taken as 1.
     void (*correlate)(const hc_geometry *geometry, hc_field output, hc_field input, hc_box box,
                       hc_span filters, bool counts, float scale, float *sums);
 } hc_convolution_kernels;
