@@ -18,6 +18,8 @@ typedef enum { HC_SUM_OF_MAGNITUDES, HC_SUM_OF_SQUARES, HC_COUNT_ABOVE } hc_norm
 // x, |x|, x x or x y, of which none is rounded.
 typedef enum { HC_VALUES, HC_MAGNITUDES, HC_SQUARES, HC_PRODUCTS } hc_terms;
 
+typedef struct hc_winograd_kernels hc_winograd_kernels;
+
 typedef struct {
     const char *name;
     int lanes; // floats in a vector
@@ -36,6 +38,7 @@ typedef struct {
     // Each other operation has a folder, whose interface.h describes its kernels.
     hc_convolution_kernels convolution;
     hc_conv_layer_kernels conv_layer;
+    const hc_winograd_kernels *winograd;
     hc_patch_kernels patches;
     hc_pool_row *pool_row;
     hc_neuron_kernels neurons;

@@ -15,6 +15,7 @@
 #include "kernels/pooling/pool_row.h"
 #include "kernels/sparse_code/descend.h"
 #include "kernels/sparse_code/violators.h"
+#include "kernels/winograd/winograd.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(set) JOIN(hc_kernels_, set)
@@ -33,6 +34,7 @@ const hc_kernels TABLE_OF(HC_KERNEL_SET) = {
                     correlate},
     .conv_layer = {BEST_PANEL_VECTORS, MOST_PANEL_VECTORS, multiply_panel, pack_panel, max_pool,
                    unpool, argmax_correlate, block_correlate, argmax_scatter},
+    .winograd = &winograd_kernels,
     .patches = {spread_patches, imprint_patches},
     .pool_row = pool_row,
     .neurons = {relax, threshold, piecewise, integrate_and_fire},

@@ -77,8 +77,11 @@ KERNEL_INLINE void vec_store_some(float *to, vec v, int count) {
 // For whole numbers from 0 to 255.
 KERNEL_INLINE void vec_store_bytes(uint8_t *to, vec v, int count) {
     typedef int32_t words __attribute__((vector_size(sizeof(vec))));
+    typedef uint16_t halves __attribute__((vector_size(2 * LANES)));
     typedef uint8_t bytes __attribute__((vector_size(LANES)));
-    bytes narrow = __builtin_convertvector(__builtin_convertvector(v, words), bytes);
+    // In one step, gcc would narrow lane by lane.
+    halves half = __builtin_convertvector(__builtin_convertvector(v, words), halves);
+    bytes narrow = __builtin_convertvector(half, bytes);
     memcpy(to, &narrow, (size_t)count);
 }
 
