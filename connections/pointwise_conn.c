@@ -128,7 +128,6 @@ const hc_conn_type hc_ident_conn = {
              sizeof(pointwise_conn), ident_params, resolve_ident},
     .deliver = deliver,
     .backpropagate_row = backpropagate_row,
-    .gathers = true,
 };
 
 const hc_conn_type hc_rescale_conn = {
@@ -136,7 +135,6 @@ const hc_conn_type hc_rescale_conn = {
              sizeof(pointwise_conn), rescale_params, resolve},
     .deliver = deliver,
     .backpropagate_row = backpropagate_row,
-    .gathers = true,
 };
 
 const hc_conn_type hc_wta_conn = {

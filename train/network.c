@@ -2,6 +2,8 @@
 
 #include "column/step/tiles.h"
 
+#include <stdlib.h>
+
 hc_node *hc_node_of(const hc_network *network, const hc_layer *layer) {
     return hc_index_find(&network->node_by_name, layer->object.name);
 }
@@ -57,9 +59,10 @@ static hc_node *visit(hc_network *network, hc_layer *layer) {
     HC_EACH (hc_conn, conn, layer->incoming) {
         if (conn->channel < 0)
             continue;
-        const hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
+        hc_node *pre = check_conn(network, conn) ? visit(network, conn->pre) : NULL;
         if (!pre || !adopt_parameters(network, &conn->object))
             return NULL;
+        pre->outputs++;
         found.is_source = false;
         found.needs_gradient |=
             pre->needs_gradient || hc_learns(&conn->object) || hc_learns(&layer->object);
@@ -91,6 +94,30 @@ static bool trace_input(hc_network *network, hc_layer *layer, int links) {
            hc_list_add(&layer->object.column->pool, list, layer);
 }
 
+static int compare_nodes(const void *a, const void *b) {
+    return hc_compare_layers(&(*(hc_node *const *)a)->layer, &(*(hc_node *const *)b)->layer);
+}
+
+static void unmark(const hc_network *network, const hc_layer *layer) {
+    if (hc_node_of(network, layer))
+        hc_node_of(network, layer)->layer->feeds_only_its_network = false;
+}
+
+static void mark_inner_layers(const hc_network *network) {
+    HC_EACH (const hc_node, node, network->nodes) {
+        node->layer->feeds_only_its_network = node->needs_gradient;
+        HC_EACH (const hc_object, other, node->layer->object.named_by)
+            if (other->type->family == HC_TRAINER)
+                unmark(network, node->layer);
+    }
+    HC_EACH (const hc_conn, conn, network->trainer->column->conns) {
+        if (conn->channel < 0)
+            unmark(network, conn->post);
+        if (conn->channel < 0 || !hc_node_of(network, conn->post))
+            unmark(network, conn->pre);
+    }
+}
+
 bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *output,
                         hc_layer *target) {
     network->trainer = trainer;
@@ -101,7 +128,11 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
     if (last && last->is_source)
         return hc_fail_at(trainer, "outputLayerName",
                           "no connection leads to outputLayerName = \"%s\"", output->object.name);
-    bool ok = last != NULL;
+    if (!last)
+        return false;
+    qsort(network->nodes.items, (size_t)network->nodes.count, sizeof(void *), compare_nodes);
+    mark_inner_layers(network);
+    bool ok = true;
     HC_EACH (const hc_node, node, network->nodes)
         ok = ok && (!node->is_source || trace_input(network, node->layer, HC_LONGEST_CHAIN));
     return ok && trace_input(network, target, HC_LONGEST_CHAIN);

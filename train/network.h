@@ -5,23 +5,35 @@
 #include "base/index.h"
 #include "column/interface/conn.h"
 #include "io/weights/parameter.h"
+#include "train/stores.h"
+
+// A step back through a connection.
+typedef struct {
+    hc_backward job;
+    hc_store *activity; // where the pre layer's is made again, if it is lent and needed
+} hc_edge;
 
 typedef struct {
     hc_layer *layer;
     bool is_source;      // nothing leads to it
     bool needs_gradient; // something that learns leads to it
+    int outputs;         // the network's connections from it
 
-    // The plan of the backward walk (train/backward.h).
-    hc_tensor gradient, scattered;
-    struct hc_gradient_store *store;
-    hc_halo_plan *halo_plan; // NULL if the gradient has no halo
-    hc_list jobs, row_jobs;  // of hc_backward: through its inputs, and those that give it rows
-    bool is_cut_off;         // no connection gives it a gradient, as when their channels count 0
+    // The rest is planned by train/plan.h.
+    hc_tensor gradient;
+    hc_store *store, *activity; // of the gradient, and on the way forwards of a lent activity
+    hc_halo_plan *halo_plan;    // NULL if the gradient has no halo
+    hc_list edges;              // through its inputs
+    // The jobs that give it its gradient: row by row, and the last of those that give it whole.
+    hc_list row_jobs;
+    const hc_backward *last_job;
+    bool is_cut_off;  // there are none, as when its outputs' channels count 0
+    hc_row_pass pass; // through its activation
 } hc_node;
 
 typedef struct {
     hc_object *trainer;
-    hc_list nodes; // each after all that lead to it, so the output is last
+    hc_list nodes; // in the order in which they update, so the output is last
     hc_index node_by_name;
     // The layers that the sources and the target have their values from, and the filters between:
     // layers such as a RescaleLayer, which are functions of their original. Each follows its own.

@@ -7,6 +7,7 @@
 #include "train/backward.h"
 #include "train/gaps.h"
 #include "train/hyperparameters.h"
+#include "train/plan.h"
 #include "train/validation.h"
 
 typedef struct {
@@ -175,7 +176,7 @@ static bool allocate(hc_object *object) {
     HC_EACH (const hc_parameter, parameter, self->network.learned)
         parameter->owner->remedy = remedy;
     return hc_loss_allocate(&self->loss) && hc_network_allocate(&self->network) &&
-           hc_plan_backward(&self->network) &&
+           hc_plan_walks(&self->network) &&
            hc_optimizer_allocate(&self->optimizer, &self->network) &&
            hc_stream_declare_log(object, self->log_file, "step,loss,mae,learningRate\n",
                                  &self->log) &&

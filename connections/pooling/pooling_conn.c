@@ -98,5 +98,4 @@ const hc_conn_type hc_pooling_conn = {
     .deliver = hc_windows_deliver,
     .backpropagate = hc_windows_backpropagate,
     .backpropagate_row = hc_windows_backpropagate_row,
-    .gathers = true,
 };

@@ -203,5 +203,4 @@ const hc_conn_type hc_resample_conn = {
     .deliver = deliver,
     .backpropagate = backpropagate,
     .backpropagate_row = backpropagate_row,
-    .gathers = true,
 };

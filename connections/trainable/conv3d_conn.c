@@ -153,7 +153,7 @@ static bool resolve(hc_object *object) {
     .type.allocate = hc_convolution_allocate, .type.initialize = hc_trainable_initialize,          \
     .prepare = hc_convolution_prepare, .deliver = hc_convolution_deliver,                          \
     .tiling = hc_convolution_tiling, .flop = hc_convolution_flop,                                  \
-    .backpropagate = hc_convolution_backpropagate, .gathers = true
+    .backpropagate = hc_convolution_backpropagate
 
 const hc_conn_type hc_conv3d_conn = {
     .type = {"Conv3DConn", HC_CONNECTION, "A convolution with a bias and an optional max-pool.",

@@ -48,6 +48,7 @@ bool hc_convolution_resolve(hc_convolution *self) {
     conn->joint = HC_ANY_CUTS;
     hc_layer_claim_halo(conn->pre, hc_conv_halo(problem, onwards(self)));
     hc_conn_claim_gradient_halo(conn, hc_conv_halo(problem, backwards(self)));
+    conn->learns_from_halo = self->is_transposed;
     return hc_trainable_resolve(&self->base);
 }
 
@@ -194,7 +195,12 @@ static hc_conv_job job_for(const hc_convolution *self, hc_pass pass, const hc_te
 }
 
 static void run_into(const hc_convolution *self, hc_conv_job job, const hc_layer *layer,
-                     const hc_tensor *result, bool overwrites) {
+                     const hc_tensor *result, bool overwrites, hc_row_pass *then) {
+    if (then) {
+        then->is_taken = true;
+        job.epilogue = hc_pass_over_box;
+        job.epilogue_context = then;
+    }
     job.box = layer->subdomain;
     job.overwrites = overwrites;
     *(job.pass == HC_FORWARD ? &job.y : &job.x) = (hc_operand){*result, layer->subdomain};
@@ -210,9 +216,10 @@ void hc_convolution_prepare(hc_conn *conn) {
     if (self->base.has_bias)
         self->delivery.bias = hc_weights_read(&self->base.bias.values, 0);
     if (self->sets_potential)
-        run_into(self, self->delivery, post, &post->potential, conn == post->inputs.items[0]);
+        run_into(self, self->delivery, post, &post->potential, conn == post->inputs.items[0],
+                 conn == post->inputs.items[post->inputs.count - 1] ? post->after_potential : NULL);
     else if (!self->is_tiled)
-        run_into(self, self->delivery, post, &self->base.base.sums, true);
+        run_into(self, self->delivery, post, &self->base.base.sums, true, NULL);
 }
 
 void hc_convolution_deliver(const hc_conn *conn, const hc_delivery *order) {
@@ -260,5 +267,5 @@ void hc_convolution_backpropagate(hc_backward *step) {
     }
     if (step->pre)
         run_into(self, job_for(self, backwards(self), NULL, step->post, step->scale), pre,
-                 step->pre, step->overwrites);
+                 step->pre, step->overwrites, step->then);
 }

@@ -206,5 +206,4 @@ const hc_conn_type hc_dense_conn = {
     .prepare = prepare,
     .deliver = deliver,
     .backpropagate = backpropagate,
-    .gathers = true,
 };

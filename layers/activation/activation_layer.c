@@ -74,12 +74,14 @@ static bool is_rectifier(const activation_layer *self) {
     return self->function == HC_RECTIFIER || self->function >= LINEAR;
 }
 
-// A rectifier's gradient needs only the sign of V, which the activity may have too.
+// A rectifier's gradient needs only the sign of V, which the activity may have too. That of a
+// normalisation needs all of V.
 static bool check(hc_layer *layer) {
     const activation_layer *self = (activation_layer *)layer;
     layer->can_spare_potential = layer->needs_gradient && layer->skips_pre_pass &&
                                  is_rectifier(self) && self->negative_slope >= 0 &&
                                  self->output_scale > 0;
+    layer->can_spare_activity = self->norm.kind != HC_NO_NORMALIZATION;
     return !self->norm.kind || hc_normalization_check(&self->norm);
 }
 
@@ -225,6 +227,7 @@ const hc_layer_type hc_activation_layer = {
     .type = {"ActivationLayer", HC_LAYER, "A layer of a network that a BackpropTrainer can train.",
              sizeof(activation_layer), params, resolve, allocate, initialize},
     .forgets_potential = true,
+    .takes_parts_of_rows = true,
     .check = check,
     .survey = survey,
     .pre_pass = pre_pass,

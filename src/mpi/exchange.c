@@ -49,40 +49,26 @@ static bool add_route(const hc_exchange *exchange, hc_pool *pool, hc_list *route
     return route->message != NULL;
 }
 
-static hc_list incoming(const hc_exchange *exchange, hc_direction direction) {
-    return direction == HC_FORWARDS ? exchange->receives : exchange->sends;
-}
-
-static hc_list outgoing(const hc_exchange *exchange, hc_direction direction) {
-    return direction == HC_FORWARDS ? exchange->sends : exchange->receives;
-}
-
 static void free_requests(void *context) {
     hc_exchange *exchange = context;
-    for (hc_direction direction = HC_FORWARDS; direction <= HC_BACKWARDS; direction++)
-        for (int i = 0; i < exchange->request_count; i++)
-            MPI_Request_free(&exchange->requests[direction][i]);
+    for (int i = 0; i < exchange->request_count; i++)
+        MPI_Request_free(&exchange->requests[i]);
 }
 
 static bool create_requests(hc_exchange *exchange, hc_pool *pool) {
     int count = exchange->sends.count + exchange->receives.count;
     if (count == 0 || !hc_has_peers(exchange->comm))
         return true;
-    exchange->requests[0] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
-    exchange->requests[1] = hc_pool_alloc(pool, count, sizeof(MPI_Request));
-    if (!exchange->requests[0] || !exchange->requests[1] ||
-        !hc_pool_on_free(pool, free_requests, exchange))
+    MPI_Request *request = exchange->requests = hc_pool_alloc(pool, count, sizeof(MPI_Request));
+    if (!request || !hc_pool_on_free(pool, free_requests, exchange))
         return false;
     exchange->request_count = count;
-    for (hc_direction direction = HC_FORWARDS; direction <= HC_BACKWARDS; direction++) {
-        MPI_Request *request = exchange->requests[direction];
-        HC_EACH (const hc_route, route, incoming(exchange, direction))
-            MPI_Recv_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
-                          route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
-        HC_EACH (const hc_route, route, outgoing(exchange, direction))
-            MPI_Send_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
-                          route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
-    }
+    HC_EACH (const hc_route, route, exchange->receives)
+        MPI_Recv_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
+                      route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
+    HC_EACH (const hc_route, route, exchange->sends)
+        MPI_Send_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
+                      route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
     return true;
 }
 
@@ -105,54 +91,39 @@ hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, 
     return ok && create_requests(exchange, pool) ? exchange : NULL;
 }
 
-typedef enum { PACK, UNPACK, WITHIN_RANK } move;
-
-static void move_run(float *restrict to, const float *restrict from, int64_t count, bool adds) {
-    if (!adds)
-        memcpy(to, from, (size_t)count * sizeof *to);
-    for (int64_t i = 0; adds && i < count; i++)
-        to[i] += from[i];
-}
-
-static void move_runs(const hc_exchange *exchange, const hc_route *route, hc_tensor *source,
-                      hc_tensor *target, move kind, hc_direction direction) {
-    bool is_forwards = direction == HC_FORWARDS;
-    hc_tensor *read = is_forwards ? source : target, *written = is_forwards ? target : source;
-    float *message = route->message;
+// Without a target it packs the route's message, and without a source it unpacks that.
+static void move_runs(const hc_exchange *exchange, const hc_route *route, const hc_tensor *source,
+                      hc_tensor *target) {
+    int64_t packed = 0;
     for (int b = 0; b < exchange->elements; b++) {
         for (int64_t i = 0; i < route->run_count; i++) {
             const hc_run *run = &route->runs[i];
-            int64_t from = b * read->stride_b + (is_forwards ? run->from : run->to);
-            int64_t to = b * written->stride_b + (is_forwards ? run->to : run->from);
-            move_run(kind == PACK ? message : hc_tensor_write(written) + to,
-                     kind == UNPACK ? message : hc_tensor_read(read) + from, run->count,
-                     !is_forwards && kind != PACK);
-            if (kind != WITHIN_RANK)
-                message += run->count;
+            memcpy(target ? hc_array_at(target, b) + run->to : route->message + packed,
+                   source ? hc_array_at(source, b) + run->from : route->message + packed,
+                   (size_t)run->count * sizeof(float));
+            packed += run->count;
         }
     }
 }
 
-void hc_exchange_start(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
-                       hc_direction direction) {
-    HC_EACH (const hc_route, route, outgoing(exchange, direction))
+void hc_exchange_start(const hc_exchange *exchange, const hc_tensor *source, hc_tensor *target) {
+    HC_EACH (const hc_route, route, exchange->sends)
         hc_traffic_so_far.halo_bytes +=
             route->value_count * exchange->elements * (int64_t)sizeof(float);
     if (hc_is_dry_run(exchange->comm))
         return;
-    HC_EACH (const hc_route, route, outgoing(exchange, direction))
-        move_runs(exchange, route, source, target, PACK, direction);
+    HC_EACH (const hc_route, route, exchange->sends)
+        move_runs(exchange, route, source, NULL);
     if (exchange->request_count > 0)
-        MPI_Startall(exchange->request_count, exchange->requests[direction]);
-    move_runs(exchange, &exchange->local, source, target, WITHIN_RANK, direction);
+        MPI_Startall(exchange->request_count, exchange->requests);
+    move_runs(exchange, &exchange->local, source, target);
 }
 
-void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
-                        hc_direction direction) {
+void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *target) {
     if (exchange->request_count == 0)
         return;
     for (int i = 0; i < exchange->request_count; i++)
-        HC_WAITING(MPI_Wait(&exchange->requests[direction][i], MPI_STATUS_IGNORE));
-    HC_EACH (const hc_route, route, incoming(exchange, direction))
-        move_runs(exchange, route, source, target, UNPACK, direction);
+        HC_WAITING(MPI_Wait(&exchange->requests[i], MPI_STATUS_IGNORE));
+    HC_EACH (const hc_route, route, exchange->receives)
+        move_runs(exchange, route, NULL, target);
 }

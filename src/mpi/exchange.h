@@ -35,8 +35,7 @@ typedef struct {
     int elements; // batch elements, all of which take the same routes
     hc_route local;
     hc_list sends, receives; // of hc_route
-    // Persistent. For each direction: those that come in, then those that go out.
-    MPI_Request *requests[2];
+    MPI_Request *requests;   // persistent: those that come in, then those that go out
     int request_count;
 } hc_exchange;
 
@@ -45,14 +44,9 @@ typedef struct {
 hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
                               hc_tracer tracer);
 
-// Forwards, the source's values replace the target's. Backwards is the adjoint: the target's values
-// are added to the source's. The two tensors may be the same.
-typedef enum { HC_FORWARDS, HC_BACKWARDS } hc_direction;
-
-// Both are collective. Between them, only the values that other ranks supply are stale.
-void hc_exchange_start(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
-                       hc_direction direction);
-void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *source, hc_tensor *target,
-                        hc_direction direction);
+// The source's values replace the target's, which may be the same tensor. Both are collective.
+// Between them, only the values that other ranks supply are stale.
+void hc_exchange_start(const hc_exchange *exchange, const hc_tensor *source, hc_tensor *target);
+void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *target);
 
 #endif

@@ -95,21 +95,16 @@ hc_halo_plan *hc_halo_plan_create(hc_pool *pool, const hc_grid *grid, hc_domain 
 }
 
 void hc_halo_start(const hc_halo_plan *plan, hc_tensor *subdomain) {
-    hc_exchange_start(plan->exchange, subdomain, subdomain, HC_FORWARDS);
+    hc_exchange_start(plan->exchange, subdomain, subdomain);
 }
 
 void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *subdomain) {
-    hc_exchange_finish(plan->exchange, subdomain, subdomain, HC_FORWARDS);
+    hc_exchange_finish(plan->exchange, subdomain);
 }
 
 void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *subdomain) {
     hc_halo_start(plan, subdomain);
     hc_halo_finish(plan, subdomain);
-}
-
-void hc_halo_return(const hc_halo_plan *plan, hc_tensor *subdomain) {
-    hc_exchange_start(plan->exchange, subdomain, subdomain, HC_BACKWARDS);
-    hc_exchange_finish(plan->exchange, subdomain, subdomain, HC_BACKWARDS);
 }
 
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *subdomain, float value) {

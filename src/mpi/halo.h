@@ -23,8 +23,6 @@ void hc_halo_exchange(const hc_halo_plan *plan, hc_tensor *subdomain);
 // The same in two halves. In between, only the part of the halo that other ranks supply is stale.
 void hc_halo_start(const hc_halo_plan *plan, hc_tensor *subdomain);
 void hc_halo_finish(const hc_halo_plan *plan, hc_tensor *subdomain);
-// Collective. The adjoint, for gradients: adds the halo to the values that it was copied from.
-void hc_halo_return(const hc_halo_plan *plan, hc_tensor *subdomain);
 // Sets a fixed border. Not collective.
 void hc_halo_fill_outside(const hc_halo_plan *plan, hc_tensor *subdomain, float value);
 

@@ -43,6 +43,6 @@ hc_exchange *hc_plan_redistribution(hc_pool *pool, const hc_grid *grid, hc_redis
 }
 
 void hc_redistribute(const hc_exchange *plan, hc_tensor source, hc_tensor target) {
-    hc_exchange_start(plan, &source, &target, HC_FORWARDS);
-    hc_exchange_finish(plan, &source, &target, HC_FORWARDS);
+    hc_exchange_start(plan, &source, &target);
+    hc_exchange_finish(plan, &target);
 }

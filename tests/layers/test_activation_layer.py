@@ -97,6 +97,47 @@ def test_training_is_the_same_with_and_without_a_kept_potential(program):
     program.assert_same_files(snapshot(spared, results), snapshot(kept, results))
 
 
+def deep(**settings):
+    """Layers of several sizes and borders, whose lifetimes overlap, with validation."""
+    network = Network((4, 4, 8), steps=3)
+    common = {"normalization": "instance", "activation": "relu", "dropoutRate": 0.2, **settings}
+    network.samples("input", 2, count=4, validation=3)
+    network.layer("skip", 3, **common)
+    network.layer("low", 9, 2, periodicBCflag=True, **common)
+    network.layer("lower", 5, 2, **common)
+    network.layer("side", 4, 2, **common | {"phase": network["lower"]["phase"]})
+    network.layer("joined", 3, **common)
+    network.layer("output", 2)
+    network.conv("input", "skip")
+    network.conv("skip", "low", stride=2)
+    network.conv("low", "lower")
+    network.conv("skip", "side", maxPoolSize=2, plasticityFlag=False)
+    for pre in ("side", "lower"):
+        network.transposed(pre, "joined", stride=2)
+    network.connect("IdentConn", "skip", "joined")
+    network.conv("joined", "output")
+    network.samples("target", 2, count=4, validation=3)
+    network.train(learningRate=0.1)
+    return network
+
+
+def test_training_is_the_same_with_and_without_kept_activities(program):
+    spared, kept = run(program, deep(), "a"), run(program, deep(writeStep=9), "b")
+    assert not (spared / "last/skip_A.pvp").exists() and (kept / "last/skip_A.pvp").exists()
+    results = ("*.csv", "*.npy", "*_V.pvp")
+    program.assert_same_files(snapshot(spared, results), snapshot(kept, results))
+
+
+def test_a_layer_that_something_else_reads_keeps_its_activity(program):
+    shows = []
+    for place, network in (("a", deep()), ("b", deep(writeStep=9))):
+        network.layer("late", 3, kind="HyPerLayer", InitVType="ZeroV", phase=20)
+        network.connect("IdentConn", "skip", "late")
+        network.show("late")
+        shows.append(shown(run(program, network, place), "late"))
+    assert shows[0] == shows[1]
+
+
 def test_a_probe_that_is_added_on_resuming_sees_the_potential(program):
     network = rectifying()
     network.add("StatsProbe", "probe", targetLayer="hidden", buffer="V", probeOutputFile="v.txt")

@@ -97,32 +97,6 @@ static void check_halves(trial *t) {
 }
 
 // Small integers, whose sums are exact in any order.
-static float gradient(int rank, int64_t index) {
-    return (float)((31 * rank + 7 * index) % 101);
-}
-
-static void check_return(trial *t) {
-    const hc_grid *grid = t->grid;
-    float *expected = zeroed(hc_shape_size(t->own.shape), sizeof *expected);
-    for (int rank = 0; rank < grid->all.size; rank++) {
-        if (t->domain.replicated && rank != grid->all.rank)
-            continue;
-        hc_box share = hc_share(t->domain, grid->size, hc_place_at(grid->size, rank));
-        hc_box extended = hc_box_with_halo(share, t->tensor.halo);
-        for (int64_t i = 0; i < hc_shape_size(extended.shape); i++) {
-            coordinates p = position_in(extended, i);
-            if (rank == grid->all.rank)
-                *value_at(&t->tensor, t->own, p) = gradient(rank, i);
-            if (find_source(t, &p) && is_in(t->own, p))
-                expected[index_in(t->own, p)] += gradient(rank, i);
-        }
-    }
-    hc_halo_return(t->plan, &t->tensor);
-    for (int64_t i = 0; i < hc_shape_size(t->own.shape); i++)
-        assert_true(*value_at(&t->tensor, t->own, position_in(t->own, i)) == expected[i]);
-    free(expected);
-}
-
 static void an_exchange_gives_each_halo_value_that_of_its_source(void **state) {
     (void)state;
     for_each_trial(check_exchange);
@@ -133,16 +107,10 @@ static void between_the_halves_only_what_other_ranks_supply_is_stale(void **stat
     for_each_trial(check_halves);
 }
 
-static void a_return_adds_each_halo_value_to_its_source(void **state) {
-    (void)state;
-    for_each_trial(check_return);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exchange_gives_each_halo_value_that_of_its_source),
         cmocka_unit_test(between_the_halves_only_what_other_ranks_supply_is_stale),
-        cmocka_unit_test(a_return_adds_each_halo_value_to_its_source),
     };
     return run_on_ranks(tests, HC_COUNT(tests));
 }

@@ -103,7 +103,7 @@ struct hc_column {
     bool progress_is_due, stopping;
     bool has_blown_up;      // it has diverged, or an energy has run away
     bool has_met_goal;      // the run is over, whatever stopTime says
-    bool shows_potentials;  // a caller may ask for any layer's V
+    bool shows_potentials;  // a caller may ask for any layer's V and activity
     bool writes_nothing;    // it has neither output nor checkpoints
     struct hc_watch *watch; // NULL unless a caller follows the work (column/step/watch.h)
     const double *loss;     // of the last step, if something trains

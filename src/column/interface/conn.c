@@ -129,10 +129,16 @@ void hc_conn_claim_gradient_halo(hc_conn *conn, hc_point halo) {
     conn->gradient_halo = halo;
 }
 
+bool hc_reads_gradient_halo(const hc_conn *conn) {
+    hc_point halo = conn->gradient_halo;
+    return (halo.x > 0 || halo.y > 0 || halo.z > 0) &&
+           (conn->pre->needs_gradient || conn->learns_from_halo);
+}
+
 hc_tensor hc_gradient_layout(const hc_layer *layer) {
     hc_point halo = {.x = 0};
     HC_EACH (const hc_conn, conn, layer->inputs)
-        for (int axis = 0; axis < HC_AXES; axis++)
+        for (int axis = 0; axis < HC_AXES && hc_reads_gradient_halo(conn); axis++)
             halo.at[axis] = hc_max(halo.at[axis], conn->gradient_halo.at[axis]);
     return hc_tensor_layout(layer->subdomain.shape, halo);
 }

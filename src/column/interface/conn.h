@@ -38,8 +38,9 @@ typedef struct {
     // Times `scale`, the gradient of what the connection delivered, with the halo that was claimed.
     const hc_tensor *post;
     float scale;
-    hc_tensor *pre;  // the gradient of the pre layer's activity, halo apart; NULL if not needed
-    bool overwrites; // `pre` holds nothing yet: all of it must be set, not added to
+    hc_tensor *pre;    // the gradient of the pre layer's activity, halo apart; NULL if not needed
+    bool overwrites;   // `pre` holds nothing yet: all of it must be set, not added to
+    hc_row_pass *then; // what comes next for `pre`, if this job completes it; may be NULL
 } hc_backward;
 
 typedef struct {
@@ -53,12 +54,12 @@ typedef struct {
     hc_tiling (*tiling)(const hc_conn *conn); // once it has allocated; may be NULL
     // What a delivery costs a direct method, if not a patch for each pre neuron.
     double (*flop)(const hc_conn *conn);
-    // Finds the gradients of its own parameters and of the pre layer. Collective.
+    // Finds the gradients of its own parameters and of the pre layer. Only for the former may it
+    // read the pre layer's activity. Collective.
     void (*backpropagate)(hc_backward *job);
     // If there is one, this finds the pre layer's instead, row by row and later, when that layer
     // can take each row on while it is in cache. Runs on many threads at once.
     void (*backpropagate_row)(const hc_backward *job, const hc_row *row, float *gradient);
-    bool gathers; // false if `backpropagate` still adds into the pre layer's halo
     // Changes the weights if that is due, and says whether it did. Collective.
     bool (*learn)(hc_conn *conn);
     // After all connections have learned, for those that did; and for all at time 0.
@@ -97,6 +98,7 @@ struct hc_conn {
     struct hc_shifted_input *shifted; // for each arbor, if the layers do not line up
     bool has_learned;
     hc_point gradient_halo; // how far its backward pass reads around the post layer's subdomain
+    bool learns_from_halo;  // not only for the pre layer's gradient, but for its own too
 };
 
 // The tables that connections share. The first includes the next two.
@@ -110,6 +112,7 @@ static inline const hc_conn_type *hc_conn_type_of(const hc_conn *conn) {
 // For types, as they resolve. Beyond the post layer's edge its gradient is 0, or wraps around if
 // the pre layer is periodic.
 void hc_conn_claim_gradient_halo(hc_conn *conn, hc_point halo);
+bool hc_reads_gradient_halo(const hc_conn *conn);
 // For types, as they allocate: the shape, halo and strides of a layer's gradient, without values.
 hc_tensor hc_gradient_layout(const hc_layer *layer);
 

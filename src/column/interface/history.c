@@ -8,7 +8,8 @@ bool hc_history_create(hc_history *history, hc_pool *pool, hc_shape shape, hc_po
     history->slots = hc_pool_alloc(pool, history->depth, sizeof *history->slots);
     if (!history->buffers || !history->slots)
         return false;
-    for (int i = 0; i < count; i++)
+    history->buffers[0] = hc_tensor_layout(shape, halo);
+    for (int i = 0; i < count && !history->is_lent; i++)
         if (!hc_tensor_create(&history->buffers[i], pool, shape, halo))
             return false;
     for (int slot = 0; slot < history->depth; slot++)

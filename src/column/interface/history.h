@@ -14,6 +14,8 @@ typedef struct {
     bool read_while_written;
     // Learning reads further back than PetaVision keeps, so its checkpoints have fewer slots.
     bool may_be_stored_shallow;
+    // Its one buffer has no memory of its own, and holds other values when no one needs its own.
+    bool is_lent;
     int buffer_count, newest;
     hc_tensor *buffers;
     int *slots;

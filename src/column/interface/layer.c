@@ -141,7 +141,8 @@ int64_t hc_row_start(const hc_layer *layer, const hc_row *row) {
     hc_box subdomain = layer->subdomain;
     int64_t slice =
         (int64_t)(subdomain.first_element + row->element) * whole.nz + subdomain.origin.z + row->z;
-    return ((slice * whole.ny + subdomain.origin.y + row->y) * whole.nx + subdomain.origin.x) *
+    return ((slice * whole.ny + subdomain.origin.y + row->y) * whole.nx + subdomain.origin.x +
+            row->x) *
            whole.nf;
 }
 
@@ -206,18 +207,19 @@ bool hc_layer_add_field(hc_layer *layer, const char *suffix, hc_tensor *field) {
     return add_field(layer, suffix, field, 0);
 }
 
-// Whoever writes a layer's file may look for its V in a checkpoint too.
-static bool is_potential_wanted(const hc_layer *layer) {
+// Whether anything but connections and a trainer may want its values. Whoever has a layer write a
+// file may look for it in a checkpoint too.
+static bool is_watched(const hc_layer *layer) {
     HC_EACH (const hc_object, other, layer->object.named_by)
         if (other->type->family != HC_CONNECTION && other->type->family != HC_TRAINER)
             return true;
     return layer->output.step >= 0 || layer->object.column->shows_potentials ||
+           layer->history.depth > 1 || layer->history.read_while_written ||
            strcmp(layer->init_v->type->type.keyword, "ZeroV") != 0;
 }
 
 static bool allocate_potential(hc_layer *layer) {
-    if (!layer->can_spare_potential || layer->history.buffer_count > 1 ||
-        is_potential_wanted(layer))
+    if (!layer->can_spare_potential || is_watched(layer))
         return add_field(layer, "_V", &layer->potential,
                          hc_layer_type_of(layer)->forgets_potential ? HC_STATE_OURS : 0);
     layer->potential = *hc_history_newest(&layer->history);
@@ -225,18 +227,23 @@ static bool allocate_potential(hc_layer *layer) {
 }
 
 // Entries are loaded in this order, so the activity has the last word on slot 0.
-static bool declare_state(hc_layer *layer) {
-    hc_object *object = &layer->object;
+static bool declare_activity(hc_layer *layer) {
     int depth = layer->history.depth;
+    unsigned flags =
+        HC_STATE_INITIAL | (layer->can_spare_activity && depth == 1 ? HC_STATE_OURS : 0);
     unsigned shallow = layer->history.may_be_stored_shallow ? HC_STATE_SHALLOW : 0;
     bool stores_border = layer->fills_border && hc_layer_has_halo(layer);
     if (stores_border)
         layer->stored_border =
             declare_history(layer, "_DelaysWithBorder", depth, HC_STATE_OURS | HC_STATE_WITH_HALO);
     return (!stores_border || layer->stored_border) &&
-           declare_history(layer, "_Delays", depth, HC_STATE_INITIAL | shallow) &&
-           (hc_layer_type_of(layer)->saves_only_delays ||
-            declare_history(layer, "_A", 1, HC_STATE_INITIAL)) &&
+           declare_history(layer, "_Delays", depth, flags | shallow) &&
+           (hc_layer_type_of(layer)->saves_only_delays || declare_history(layer, "_A", 1, flags));
+}
+
+static bool declare_state(hc_layer *layer) {
+    hc_object *object = &layer->object;
+    return (layer->history.is_lent || declare_activity(layer)) &&
            (!layer->init_v || allocate_potential(layer)) &&
            (layer->period == 0 ||
             hc_declare_number(object, "_lastUpdateTime", HC_FLOAT64, &layer->last_update, 0)) &&
@@ -246,6 +253,8 @@ static bool declare_state(hc_layer *layer) {
 bool hc_layer_allocate(hc_layer *layer) {
     hc_column *column = layer->object.column;
     hc_pool *pool = &column->pool;
+    layer->history.is_lent =
+        layer->can_spare_activity && layer->feeds_only_its_network && !is_watched(layer);
     if (!hc_history_create(&layer->history, pool, layer->subdomain.shape, layer->halo))
         return false;
     layer->halo_plan = hc_halo_plan_create(pool, &column->grid, layer->domain,
@@ -253,9 +262,9 @@ bool hc_layer_allocate(hc_layer *layer) {
     return layer->halo_plan && declare_state(layer);
 }
 
-// Buffers start as zeros, and nothing else writes outside the layer.
+// Buffers start as zeros, and unless they are lent nothing else writes outside the layer.
 static void fill_outside(const hc_layer *layer, hc_tensor *activity) {
-    if (layer->border_value != 0 && !layer->fills_border)
+    if ((layer->border_value != 0 || layer->history.is_lent) && !layer->fills_border)
         hc_halo_fill_outside(layer->halo_plan, activity, layer->border_value);
 }
 
@@ -313,14 +322,8 @@ hc_row hc_row_at(hc_layer *layer, int64_t index) {
     return row;
 }
 
-typedef struct {
-    hc_layer *layer;
-    hc_row_work *work;
-    void *context;
-} row_loop;
-
 static void take_rows(void *context, int64_t first, int64_t end, int thread) {
-    const row_loop *loop = context;
+    const hc_row_pass *loop = context;
     for (int64_t index = first; index < end; index++) {
         hc_row row = hc_row_at(loop->layer, index);
         row.thread = thread;
@@ -330,5 +333,21 @@ static void take_rows(void *context, int64_t first, int64_t end, int thread) {
 
 void hc_for_each_row(hc_layer *layer, hc_row_work *work, void *context) {
     hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), take_rows,
-                    &(row_loop){layer, work, context});
+                    &(hc_row_pass){layer, work, context});
+}
+
+void hc_pass_over_box(void *pass, hc_box box, int thread) {
+    const hc_row_pass *self = pass;
+    hc_box own = self->layer->subdomain;
+    box.origin = hc_point_minus(box.origin, own.origin);
+    for (int b = box.first_element; b < hc_end_element(box); b++) {
+        for (int64_t i = 0; i < (int64_t)box.shape.nz * box.shape.ny; i++) {
+            hc_point at = hc_start_of_row(box, i);
+            hc_row row = {
+                self->layer->object.column->kernels,  b - own.first_element, at.z,     at.y,
+                (int64_t)box.shape.nx * own.shape.nf, .thread = thread,      .x = at.x};
+            hc_point_row_at_data(self->layer, &row);
+            self->work(self->context, &row);
+        }
+    }
 }

@@ -30,10 +30,11 @@ typedef struct {
     float *potential, *activity;
     int64_t index; // among the rows of the subdomain, in memory order
     int thread;    // that works on it
+    int x;         // its first pixel, if it is only part of a row
 } hc_row;
 
 static inline int64_t hc_row_offset(const hc_tensor *tensor, const hc_row *row) {
-    return hc_tensor_offset(tensor, row->element, row->z, row->y, 0);
+    return hc_tensor_offset(tensor, row->element, row->z, row->y, row->x);
 }
 
 // The same row of any tensor that has this layer's pixels.
@@ -46,6 +47,16 @@ static inline float *hc_writable_row_in(const hc_tensor *tensor, const hc_row *r
     return hc_tensor_write(&view) + hc_row_offset(tensor, row);
 }
 
+typedef void hc_row_work(void *context, const hc_row *row);
+
+// Work on all of a layer's rows, which whoever makes their values may do while those are in cache.
+typedef struct {
+    hc_layer *layer;
+    hc_row_work *work;
+    void *context;
+    bool is_taken; // someone calls hc_pass_over_box for each pixel
+} hc_row_pass;
+
 // A kind of layer. One that reads InitVType has a potential and input channels. Any other has
 // neither, unless it says so here.
 typedef struct {
@@ -57,6 +68,8 @@ typedef struct {
     bool is_sparse_code;    // its activity is a code that it finds for its input
     bool saves_only_delays; // a checkpoint has no NAME_A.pvp
     bool forgets_potential; // an update replaces V whole, so a checkpoint need not have it
+    // `survey`, `activate` and `backpropagate` work on any run of pixels.
+    bool takes_parts_of_rows;
     // After all groups have resolved, when its halo and its inputs are known.
     bool (*check)(hc_layer *layer);
     // Before each update. Collective.
@@ -108,9 +121,10 @@ struct hc_layer {
     double period;       // between updates: 0 is never, INFINITY is once
     bool unchanging;     // an update leaves the activity as it is
     bool skips_pre_pass; // it needs neither its type's `survey` nor its `pre_pass`
-    // If nothing else reads V, it may lie in the activity, which then replaces it. Set by `check`.
-    bool can_spare_potential;
-    bool fills_border; // the type sets the halo outside the layer too
+    bool fills_border;   // the type sets the halo outside the layer too
+    // And these in `check`. If nothing else reads it, V may lie in the activity, which replaces it.
+    // Or a trainer may lend the activity's memory, since `activate` can make it again from V.
+    bool can_spare_potential, can_spare_activity;
 
     // The engine's own.
     float channel_scale[HC_CHANNELS]; // each channel's weight in the drive
@@ -125,6 +139,8 @@ struct hc_layer {
     hc_halo_plan *halo_plan;
     bool awaits_halo;              // it has updated, and its halo exchange has not begun
     bool needs_gradient;           // something that a trainer learns leads to it
+    bool feeds_only_its_network;   // only connections that one trainer walks through read it
+    hc_row_pass *after_potential;  // while a connection sets V, what it may go on to; or NULL
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // the checkpoint entry with the halo, if fills_border
     hc_list incoming; // the connections to it, in the order in which they begin to resolve
@@ -174,8 +190,9 @@ static inline void hc_point_row_at_data(hc_layer *layer, hc_row *row) {
 // Row number `index` of this rank's subdomain, counted over batch elements, slices and rows.
 hc_row hc_row_at(hc_layer *layer, int64_t index);
 // Calls `work` for each row of this rank's subdomain, on the engine's threads.
-typedef void hc_row_work(void *context, const hc_row *row);
 void hc_for_each_row(hc_layer *layer, hc_row_work *work, void *context);
+// Does an hc_row_pass's work for a box in global coordinates, on the calling thread.
+void hc_pass_over_box(void *pass, hc_box box, int thread);
 
 // The whole layer with its halo, over all ranks.
 static inline hc_box hc_extended_layer(const hc_layer *layer) {

@@ -80,7 +80,7 @@ static hc_divergence find_first(const hc_column *column, bool scans_all) {
     HC_EACH (const hc_layer, layer, column->layers) {
         int slots = scans_all ? layer->history.depth : layer->object.suspicion != HC_UNSUSPECTED;
         bool is_code = hc_layer_type_of(layer)->is_sparse_code;
-        for (int slot = 0; slot < slots; slot++)
+        for (int slot = 0; slot < slots && !layer->history.is_lent; slot++)
             if (exceeds(column, hc_published(layer, slot), is_code ? SQUARABLE : FINITE))
                 keep_first(&first,
                            (hc_divergence){&layer->object, is_code ? NULL : "its activity"});

@@ -219,13 +219,17 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_span all = {0, hc_ceil_div(layer->subdomain.shape.ny, tiling.row_multiple)};
     if (inner.end == 0)
         hc_await_halo(column);
+    hc_row_pass next = {layer, has_pre_pass(layer) ? survey_row : finish_row, layer};
+    bool is_on_offer = hc_layer_type_of(layer)->takes_parts_of_rows && layer->probes.count == 0;
+    layer->after_potential = is_on_offer ? &next : NULL;
     prepare(layer);
+    layer->after_potential = NULL;
     reset = reset == &layer->potential ? NULL : reset;
     run_update((update){layer, reset, tiling, inner});
     hc_await_halo(column);
     if (takes_input)
         run_update((update){layer, reset, tiling, all, inner});
-    if (!takes_input)
+    if (!takes_input && !next.is_taken)
         hc_activate_tiles(layer);
     else if (has_pre_pass(layer))
         finish_rows(layer);
