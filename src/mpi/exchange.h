@@ -16,6 +16,7 @@ typedef struct {
     int64_t run_count, value_count;
     int rank;
     float *message;
+    MPI_Datatype type; // in place of that, if it is unbuffered: the runs in this rank's tensor
 } hc_route;
 
 // `trace` calls hc_route_add for each run that goes from one rank to another. It is called twice
@@ -24,6 +25,9 @@ typedef struct {
     void (*trace)(const void *context, hc_place giver, hc_place taker, hc_route *route);
     const void *context;
     bool crosses_slices; // ranks with other batch elements take part too
+    // MPI moves the runs between the tensors itself, so messages take no memory. Only for one
+    // element, and for an exchange that nothing is computed during.
+    bool is_unbuffered;
 } hc_tracer;
 
 void hc_route_add(hc_route *route, hc_run run);
@@ -33,9 +37,10 @@ bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer tracer, hc_place g
 typedef struct {
     hc_comm comm;
     int elements; // batch elements, all of which take the same routes
+    bool is_unbuffered;
     hc_route local;
     hc_list sends, receives; // of hc_route
-    MPI_Request *requests;   // persistent: those that come in, then those that go out
+    MPI_Request *requests;   // those that come in, then those that go out
     int request_count;
 } hc_exchange;
 

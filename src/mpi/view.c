@@ -83,7 +83,8 @@ hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
     if (view->is_copy && !hc_tensor_create(&view->copy, pool, view->box.shape, (hc_point){.x = 0}))
         return NULL;
     view->exchange =
-        hc_plan_exchange(pool, grid, 1, false, (hc_tracer){trace, &p, .crosses_slices = true});
+        hc_plan_exchange(pool, grid, 1, false,
+                         (hc_tracer){trace, &p, .crosses_slices = true, .is_unbuffered = true});
     return view->exchange ? view : NULL;
 }
 
