@@ -2,10 +2,6 @@
 #include "connections/pooling/indices.h"
 #include "connections/pooling/windows.h"
 
-static bool is_whole_maximum(const hc_pooling *self) {
-    return hc_pools_whole_layer(self) && self->rule != HC_WINDOW_SUM;
-}
-
 static bool window(const hc_conn *conn, int axis, int post, int index, hc_tap *tap) {
     const hc_pooling *self = (const hc_pooling *)conn;
     hc_axis reach = self->reach.axis[axis];
@@ -15,13 +11,13 @@ static bool window(const hc_conn *conn, int axis, int post, int index, hc_tap *t
 
 bool hc_windows_allocate_gradient(hc_pooling *self) {
     const hc_conn *conn = &self->base.conn;
-    return !conn->pre->needs_gradient || is_whole_maximum(self) ||
+    return !conn->pre->needs_gradient || hc_pools_whole_layer(self) ||
            hc_adjoint_create(&self->adjoint, conn, window, self->places);
 }
 
 void hc_windows_backpropagate(hc_backward *job) {
     hc_pooling *self = (hc_pooling *)job->conn;
-    if (job->pre && !is_whole_maximum(self))
+    if (job->pre && !hc_pools_whole_layer(self))
         hc_adjoint_fill(&self->adjoint, job);
 }
 
@@ -39,10 +35,26 @@ static void pass_to_whole_argmax(const hc_backward *job, const hc_row *row, floa
             gradient[argmax[f] - first] += job->scale * post[f];
 }
 
+// All pixels get the same, so a row that starts empty is copies of its first.
+static void spread_over_whole_row(const hc_backward *job, const hc_row *row, float *gradient) {
+    int features = job->post->shape.nf;
+    int64_t done = job->overwrites ? features : row->count;
+    if (job->overwrites)
+        hc_fill(gradient, features, 0);
+    for (int64_t at = 0; at < done; at += features)
+        row->kernels->add_scaled(features, job->scale * ((const hc_pooling *)job->conn)->gain,
+                                 hc_array_at(job->post, row->element), gradient + at);
+    for (; done < row->count; done *= 2)
+        memcpy(gradient + done, gradient,
+               (size_t)hc_min64(done, row->count - done) * sizeof(float));
+}
+
 void hc_windows_backpropagate_row(const hc_backward *job, const hc_row *row, float *gradient) {
     const hc_pooling *self = (const hc_pooling *)job->conn;
-    if (is_whole_maximum(self))
-        pass_to_whole_argmax(job, row, gradient);
-    else
+    if (!hc_pools_whole_layer(self))
         hc_adjoint_row(&self->adjoint, job, row, gradient);
+    else if (self->rule == HC_WINDOW_SUM)
+        spread_over_whole_row(job, row, gradient);
+    else
+        pass_to_whole_argmax(job, row, gradient);
 }

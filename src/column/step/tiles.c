@@ -134,7 +134,10 @@ static void update_tile(const update *job, int64_t slice, hc_span groups, int th
         hc_point_row_at_data(layer, &row);
         for (int channel = 0; channel < hc_max(1, type->separate_channels); channel++)
             row.channel[channel] = drive + channel * plane + i * row.count;
-        integrate(job, &row);
+        if (row.potential && row.potential == row.activity) // V is not kept, so it needs no copy
+            row.potential = drive + i * row.count;
+        else
+            integrate(job, &row);
         (has_pre_pass(layer) ? survey_row : finish_row)(layer, &row);
     }
 }
