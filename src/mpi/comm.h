@@ -68,7 +68,7 @@ void hc_send_floats(hc_comm comm, int rank, const float *values, int count);
 void hc_receive_floats(hc_comm comm, int rank, float *values, int count);
 
 // Each replaces the values on all ranks by the result over all ranks. Sums that round are in
-// mpi/reduce.h.
+// mpi/sums.h and mpi/block_sum.h.
 void hc_all_reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
                    MPI_Op operation);
 void hc_sum_integers(hc_comm comm, int64_t *values, int64_t count);

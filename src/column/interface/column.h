@@ -9,8 +9,9 @@
 #include "column/interface/object.h"
 #include "kernels/kernels.h"
 #include "mpi/grid.h"
-#include "mpi/reduce.h"
 #include "mpi/sums.h"
+
+#include <math.h>
 
 enum { HC_SMALLEST_SEED = 10000000 };
 enum { HC_BY_STEP, HC_BY_TIME, HC_BY_CLOCK };
