@@ -180,7 +180,7 @@ def training():
     yield conn("DenseConn", "Sample", "Rival")
     ends["outputLayerName"] = "Rival"
     yield group("BackpropTrainer", "Second", loss="mae", logFile="second.csv", **ends)
-    yield layer("NpyLayer", "Classes", 0, nf=1, inputPath="classes.npy", sameSamplesAs="Sample")
+    yield layer("NpyLayer", "Classes", 0, nf=1, inputPath="classes.npy", displayPeriod=0)
     for loss, settings in CLASSIFIERS.items():
         yield layer("ActivationLayer", f"{loss}Guess", 1, **settings)
         yield conn("IdentConn", "Sample", f"{loss}Guess")
