@@ -42,7 +42,7 @@ def pyramid():
     yield conn("TransposePoolingConn", "Eighth", "Spread", originalConnName="Quarter_Eighth")
     yield conn("HyPerConn", "Half", "Up", numAxonalArbors=2, delay=1, **patch(4), **FIXED)
     yield layer("Code", 2, 4, keyword="HyPerLCALayer", nf=16, VThresh=0.1, timeConstantTau=20)
-    yield conn("HyPerConn", "Code", "Half", **patch(6), **FIXED)
+    yield conn("HyPerConn", "Code", "Half", **patch(6), **all_types.LEARNING)
     yield conn("TransposeConn", "Half", "Code", originalConnName="Code_Half")
     yield group("LIFGap", "Coupled", nf=2, phase=3, nxScale=0.25, nyScale=0.25, nzScale=0.25)
     yield conn("HyPerConn", "Half", "Coupled", channelCode=3, **patch(1), **FIXED)
