@@ -61,14 +61,16 @@ bool hc_loss_resolve(hc_loss *loss, const hc_object *owner) {
     hc_shape output = loss->output->domain.shape, target = loss->target->domain.shape;
     hc_shape numbers = output;
     numbers.nf = 1;
-    bool for_classes = hc_is_for_classes(loss);
-    if (!hc_same_element_shape(output, target) &&
-        !(for_classes && hc_same_element_shape(numbers, target)))
-        return hc_fail_at(owner, "targetLayerName",
-                          "the output %s is %s, but the target %s is %s%s",
-                          loss->output->object.name, hc_format_shape_against(output, target).text,
-                          loss->target->object.name, hc_format_shape_against(target, output).text,
-                          for_classes ? "; it needs the same pixels, and the same nf or 1" : "");
+    bool for_classes = hc_is_for_classes(loss),
+         has_numbers = hc_same_element_shape(numbers, target);
+    const char *advice = for_classes   ? "; it needs the same pixels, and the same nf or 1"
+                         : has_numbers ? "; class numbers need a loss such as \"crossEntropy\""
+                                       : "";
+    if (!hc_same_element_shape(output, target) && !(for_classes && has_numbers))
+        return hc_fail_at(
+            owner, "targetLayerName", "the output %s is %s, but the target %s is %s%s",
+            loss->output->object.name, hc_format_shape_against(output, target).text,
+            loss->target->object.name, hc_format_shape_against(target, output).text, advice);
     return !for_classes || resolve_classes(loss, owner);
 }
 

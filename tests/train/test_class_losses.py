@@ -80,7 +80,7 @@ def test_a_mask_of_bytes_is_no_share(program):
         ("target", {"nf": 3}, "ignoreLabel needs a target with one feature"),
         ("trainer", {"classWeights": [1, 2]}, "classWeights has 2 values, but output has nf = 3"),
         ("trainer", {"classWeights": [1, -2, 1]}, "classWeights"),
-        ("trainer", {"loss": "mse"}, "the target target is 4 x 2 x 1"),
+        ("trainer", {"loss": "mse"}, "is 4 x 2 x 1; class numbers need a loss such as"),
     ],
 )
 def test_what_does_not_fit_the_loss_is_refused(program, group, settings, words):

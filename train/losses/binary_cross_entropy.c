@@ -6,9 +6,9 @@ static void measure(const hc_loss *loss, const hc_loss_row *row, hc_sum *sums) {
     for (int64_t at = 0; at < row->count; at += row->features) {
         double pixel = 0;
         for (int f = 0; f < row->features; f++) {
-            float z = row->logits[at + f], t = row->target[at + f], p = row->output[at + f];
+            float z = row->logits[at + f], t = row->target[at + f];
             // -log of the likelier side, to which the other adds the logit's size.
-            double least = -logf(z > 0 ? p : 1 - p);
+            double least = log1pf(expf(-fabsf(z)));
             pixel += hc_class_weight(loss, f) * t * (least + (z < 0 ? -z : 0)) +
                      (row->counts[at + f] - t) * (least + (z > 0 ? z : 0));
             count += row->counts[at + f];
