@@ -8,7 +8,7 @@
 
 enum { FILTERS = 24 }; // in a block of weights
 // Bringing the sums back costs as much as a few tiles do.
-enum { FEWEST_BLOCK_TILES = 128 };
+enum { FEWEST_BLOCK_TILES = 96 };
 
 typedef struct {
     hc_tiling tiling;
