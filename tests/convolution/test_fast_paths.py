@@ -7,7 +7,7 @@ import struct
 from pytest import approx
 
 from support.program import dense_frames, snapshot
-from support.training import Network, TrainingTest, exported, logged
+from support.training import Network, TrainingTest, exported
 
 # Its tiles are no multiples of a Winograd tile's four rows.
 LCA = """\
@@ -117,7 +117,7 @@ class FewFeatures(TrainingTest):
 
 
 def convolutions(depth):
-    """With a depth of 5 the kernels have the same weights between zeros, and are taken directly.
+    """With a depth of 9 the kernels have the same weights between zeros, and are taken directly.
 
     The first convolution takes Winograd's narrow variant and sets its layer's potential. The second
     takes the wide variant, and must deliver, since it inhibits.
@@ -133,18 +133,18 @@ def convolutions(depth):
     network.dense("block", "output")
     network.train(learningRate=0.001)
     network.show("block")
-    for name in ("input_wide", "wide_block") if depth == 5 else ():
+    for name in ("input_wide", "wide_block") if depth == 9 else ():
         shape, values = network.arrays[f"{name}_W"]
-        zeros = [0.0] * (len(values) // 3)
-        network.arrays[f"{name}_W"] = ((5, *shape[1:]), zeros + values + zeros)
-        network[name]["nzp"] = 5
+        zeros = [0.0] * len(values)
+        network.arrays[f"{name}_W"] = ((9, *shape[1:]), zeros + values + zeros)
+        network[name]["nzp"] = 9
     return network
 
 
 class Convolution(TrainingTest):
     def test_winograd_and_blocks_train_like_the_direct_method(self):
         runs = []
-        for depth in (3, 5):
+        for depth in (3, 9):
             network = convolutions(depth)
             network["column"]["stopTime"] = 1
             runs.append(self.run_network(network, str(depth)))
@@ -153,14 +153,24 @@ class Convolution(TrainingTest):
         self.assert_close(found, expected)
         found, expected = map(exported, runs)
         for name in ("input_wide", "wide_block"):
-            third = len(found[f"{name}_W"][1]) // 3
+            third = len(found[f"{name}_W"][1])
             self.assert_close(found[f"{name}_W"][1], expected[f"{name}_W"][1][third:-third])
             self.assert_close(found[f"{name}_bias"][1], expected[f"{name}_bias"][1])
 
-    def test_threads_change_nothing_and_ranks_only_the_rounding(self):
-        network, files = convolutions(3), ("*.pvp", "*.npy", "*.csv")
-        one = self.run_network(network, "one")
-        many = self.run_network(network, "many", "-t 7")
-        self.assert_same_files(snapshot(many / "output", files), snapshot(one / "output", files))
-        split = self.run_network(network, "split", "-t 1 -rows 2 -columns 2", 4)
-        self.assert_close(logged(split, "loss"), logged(one, "loss"), 1e-4)
+    def test_winograd_keeps_its_bytes_where_ranks_cut_its_tiles(self):
+        """The layers wrap around, and their sizes are no multiples of a tile."""
+        network, files = Network((18, 22, 26), batch=1, steps=2), ("*.npy", "*.csv")
+        network.samples("input", 4)
+        network.samples("target", 8, 2)
+        for name, features, shrink in ("fine", 24, 1), ("coarse", 24, 2), ("again", 24, 1):
+            network.layer(name, features, shrink, activation="tanh", periodicBCflag=True)
+        network.layer("output", 8, 2)
+        network.conv("input", "fine")
+        network.conv("fine", "coarse", stride=2)
+        network.transposed("coarse", "again", stride=2, padding=1)
+        network.conv("again", "output", nxp=5, nyp=5, maxPoolSize=2)
+        network.train(learningRate=0.01)
+        one = snapshot(self.run_network(network, "one", "-t 1") / "output", files)
+        for flags, ranks in ("-t 7", 1), ("-t 1 -planes 2 -columns 3", 6):
+            other = self.run_network(network, str(ranks), flags, ranks)
+            self.assert_same_files(snapshot(other / "output", files), one)

@@ -5,7 +5,7 @@ OTHER = $(BUILD)/other-cpus
 ARM_CC ?= aarch64-linux-gnu-gcc
 ARM_SETS = portable neon sve128 sve256 sve512
 KERNEL_TESTS = $(patsubst tests/%.c,%,$(filter %_kernels.c,$(UNIT_SOURCES)))
-KERNEL_SUPPORT = $(wildcard src/kernels/*.c src/convolution/*.c src/convolution/methods/*.c src/base/*.c)
+KERNEL_SUPPORT = $(wildcard src/kernels/*.c src/convolution/*.c src/convolution/*/*.c src/base/*.c)
 ARM_COMPILE = $(ARM_CC) -std=c11 -D_GNU_SOURCE -ffp-contract=off -O2 -Isrc -I. -Itests/support/cross \
               $(WARNINGS) -MMD -MP
 
