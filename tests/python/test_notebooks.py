@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support.program import ROOT, write_lca
+from support.program import BUILD, ROOT, write_lca
 
 NOTEBOOKS = sorted((ROOT / "sandbox/notebooks").glob("*.ipynb"))
 
@@ -16,6 +16,7 @@ def test_a_notebook_runs_without_a_warning(path, request, monkeypatch):
     assert not any(cell["outputs"] for cell in cells)
     script = "\n".join("".join(cell["source"]) for cell in cells)
     monkeypatch.setenv("MPLBACKEND", "agg")
+    monkeypatch.setenv("PATH", str(BUILD), prepend=":")
     run = request.getfixturevalue("torch_python" if "import torch" in script else "python")
     assert "LibraryWarning" not in run(script).stderr
 
