@@ -73,10 +73,17 @@ static bool index_sparse_frames(hc_pvp_reader *reader) {
     return hc_buffer_append(&reader->starts, &at, sizeof at);
 }
 
+static bool open_empty_window(const hc_pvp_reader *reader) {
+    return (reader->options & HC_PVP_WINDOW) ||
+           hc_fail("%s holds no values: it is damaged, or of an I/O block that has no part of its "
+                   "layer; hypercol merge joins the blocks' files",
+                   reader->file.path.text);
+}
+
 static bool open_layer(hc_pvp_reader *reader) {
     const hc_pvp_header *header = &reader->header;
-    if ((reader->options & HC_PVP_WINDOW) && header->nx == 0 && header->ny == 0)
-        return true;
+    if (header->nx == 0 && header->ny == 0)
+        return open_empty_window(reader);
     if (header->nx < 1 || header->ny < 1 || header->nf < 1 || header->nbands < 0)
         return hc_fail("%s is damaged: its header gives %d frames of %d x %d x %d",
                        reader->file.path.text, header->nbands, header->nx, header->ny, header->nf);
@@ -147,8 +154,8 @@ static bool open_weights(hc_pvp_reader *reader) {
     if (header->base.data_type != HC_PVP_BYTE && header->base.data_type != HC_PVP_FLOAT)
         return hc_fail("%s has dataType %d, but weights are bytes (1) or floats (3)",
                        reader->file.path.text, header->base.data_type);
-    if ((reader->options & HC_PVP_WINDOW) && (header->nxp == 0 || header->patches == 0))
-        return true;
+    if ((header->nxp == 0 && header->nyp == 0) || (header->patches == 0 && header->base.nx == 0))
+        return open_empty_window(reader);
     if (header->nxp < 1 || header->nyp < 1 || header->nfp < 1 || header->patches < 1 ||
         header->base.num_records < 1)
         return hc_fail("%s is damaged: its header gives %d arbors of %d patches of %d x %d x %d",

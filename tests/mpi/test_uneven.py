@@ -127,6 +127,7 @@ def test_uneven_blocks_go_on_with_their_files_on_other_ranks(program):
     run(program, "blocks", (1, 1, 3), (1, 1, 1))
     folders = sorted(path.name for path in (program.folder / "blocks").iterdir())
     assert folders == [f"block_col0row0{plane}elem0" for plane in ("", "plane1", "plane2")]
+    program.refuse(f"info blocks/{folders[2]}/Small.pvp", "has no part of its layer")
     shutil.rmtree(program.folder / "blocks-saved/Checkpoint6")
     run(program, "blocks", (1, 1, 6), (1, 1, 2), "-r")
     assert_same_output(program, "blocks", "serial")
