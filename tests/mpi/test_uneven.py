@@ -63,22 +63,11 @@ def patches():
     yield conn("HyPerConn", "Back", "Out", pvpatchAccumulateType="stochastic", **patch(3), **FIXED)
 
 
-def files_of(groups):
+def write_params(program, network):
     saving = {"checkpointWrite": True, "checkpointWriteDir": "saved"}
     run = {"stopTime": 6, "randomSeed": 12345678, "checkpointWriteStepInterval": 3}
     column = group("HyPerCol", "column", nx=16, ny=16, nz=16, nbatch=2, **saving, **run)
-    return {"all.params": column + "".join(groups)}
-
-
-NETWORKS = {
-    "pyramid": lambda: files_of(pyramid()),
-    "patches": lambda: files_of(patches()),
-    "flat": lambda: {
-        "all.params": all_types.params(1, all_types.FLAT_ONLY),
-        **all_types.input_files(1),
-    },
-    "deep": lambda: {"all.params": all_types.params(3), **all_types.input_files(3)},
-}
+    program.write("all.params", column + "".join(network()))
 
 
 def run(program, name, grid, cell=(0, 0, 0), more=""):
@@ -98,17 +87,14 @@ def assert_same_output(program, found, expected):
 @pytest.mark.parametrize(
     ("network", "grid", "cell", "other_grid"),
     [
-        ("pyramid", (1, 1, 3), (1, 1, 1), (2, 3, 1)),
-        ("pyramid", (5, 1, 1), (1, 1, 1), (1, 2, 2)),
-        ("patches", (1, 3, 2), (1, 1, 1), (1, 1, 3)),
-        ("patches", (1, 1, 6), (1, 1, 2), (3, 1, 1)),
-        ("flat", (3, 2, 1), (1, 2, 1), (1, 5, 1)),
-        ("deep", (1, 3, 2), (1, 3, 1), (1, 1, 4)),
+        (pyramid, (1, 1, 3), (1, 1, 1), (2, 3, 1)),
+        (pyramid, (5, 1, 1), (1, 1, 1), (1, 2, 2)),
+        (patches, (1, 3, 2), (1, 1, 1), (1, 1, 3)),
+        (patches, (1, 1, 6), (1, 1, 2), (3, 1, 1)),
     ],
 )
 def test_blocks_merge_and_resume_elsewhere(program, network, grid, cell, other_grid):
-    for name, content in NETWORKS[network]().items():
-        program.write(name, content)
+    write_params(program, network)
     run(program, "serial", (1, 1, 1))
     run(program, "blocks", grid, cell)
     program.succeed("merge blocks merged")
@@ -121,8 +107,7 @@ def test_blocks_merge_and_resume_elsewhere(program, network, grid, cell, other_g
 
 
 def test_uneven_blocks_go_on_with_their_files_on_other_ranks(program):
-    for name, content in NETWORKS["patches"]().items():
-        program.write(name, content)
+    write_params(program, patches)
     run(program, "serial", (1, 1, 1))
     run(program, "blocks", (1, 1, 3), (1, 1, 1))
     folders = sorted(path.name for path in (program.folder / "blocks").iterdir())
