@@ -46,9 +46,9 @@ bool hc_convolution_resolve(hc_convolution *self) {
         (hc_npy_shape){5, {patch.nz, patch.ny, patch.nx, patch.nf, problem->geometry.filters}};
     weights->npy_is_transposed = true;
     conn->joint = HC_ANY_CUTS;
+    conn->learns_from_halo = self->is_transposed;
     hc_layer_claim_halo(conn->pre, hc_conv_halo(problem, onwards(self)));
     hc_conn_claim_gradient_halo(conn, hc_conv_halo(problem, backwards(self)));
-    conn->learns_from_halo = self->is_transposed;
     return hc_trainable_resolve(&self->base);
 }
 
@@ -110,13 +110,14 @@ static bool create_argmax(hc_convolution *self) {
     if (hc_pool_places(&self->problem) == 1 ||
         !(conn->pre->needs_gradient || self->base.weights.is_learned))
         return true;
-    hc_tensor layout = hc_gradient_layout(conn->post);
-    layout.shape.nf = argmax_domain(self).shape.nf;
-    return hc_tensor_create(&self->argmax, &column->pool, layout.shape, layout.halo) &&
-           (!self->problem.passes[HC_BACKWARD_DATA] ||
-            (self->argmax_halo =
-                 hc_halo_plan_create(&column->pool, &column->grid, argmax_domain(self),
-                                     &self->argmax, hc_border_of(conn->pre))));
+    bool has_halo = self->problem.passes[HC_BACKWARD_DATA];
+    hc_shape shape = conn->post->subdomain.shape;
+    shape.nf = argmax_domain(self).shape.nf;
+    return hc_tensor_create(&self->argmax, &column->pool, shape,
+                            has_halo ? hc_gradient_layout(conn->post).halo : (hc_point){.x = 0}) &&
+           (!has_halo || (self->argmax_halo =
+                              hc_halo_plan_create(&column->pool, &column->grid, argmax_domain(self),
+                                                  &self->argmax, hc_border_of(conn->pre))));
 }
 
 // Whether the post layer's potential is nothing but the sum of some convolutions.

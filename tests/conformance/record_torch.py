@@ -81,6 +81,9 @@ class Twin:
     def TransposeConv3DConn(self, name, s, x):
         w, size = self.weights(name).permute(4, 3, 0, 1, 2), self.size(s["postLayerName"])
         stride, dilation, padding = self.window(s, w.shape[2:], size, x.shape[2:])
+        if self.network[s["preLayerName"]].get("periodicBCflag"):
+            x = x.repeat(1, 1, 3, 3, 3)
+            padding = [(p + n, q) for (p, q), n in zip(padding, size, strict=True)]
         y = F.conv_transpose3d(x, w, None, stride, dilation=dilation)
         cuts = zip(padding, size, y.shape[2:], strict=True)
         sides = [side for (p, _), n, m in reversed(list(cuts)) for side in (-p, n + p - m)]

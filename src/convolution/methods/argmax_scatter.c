@@ -5,11 +5,12 @@
 
 // A brick of the input is so long, and is otherwise as large as the kernel's lists allow.
 enum { LONGEST_BRICK = 64, WIDEST_BRICK = 8, WIDEST_REACH = HC_LARGEST_SCATTERED_PATCH - 1 };
+enum { NARROWEST_PART = 32 };
 
 _Static_assert((WIDEST_BRICK / 2 + WIDEST_REACH) * (WIDEST_BRICK / 2 + WIDEST_REACH) *
-                       (LONGEST_BRICK / 2 + WIDEST_REACH / 2 + 1) <=
-                   HC_MOST_SCATTERED_PAIRS,
-               "the longest brick has the most pairs");
+                       (LONGEST_BRICK + WIDEST_REACH) <=
+                   HC_MOST_SCATTERED_SUMS,
+               "the longest brick has the widest reach");
 
 // A piece of work is a brick of one batch element, for one part of the channels.
 typedef struct {
@@ -33,7 +34,7 @@ static bool applies(const hc_pass_plan *plan) {
 static double cost(const hc_pass_plan *plan) {
     int channels = plan->geometry.channels, width = 2 * plan->resources.kernels->lanes;
     double listed = (double)hc_min(64, plan->geometry.filters) / hc_pool_places(plan->problem);
-    return (1.2 + 6 / listed) * hc_peak_cycles(plan) / hc_pool_places(plan->problem) *
+    return (1 + 3 / listed) * hc_peak_cycles(plan) / hc_pool_places(plan->problem) *
            hc_ceil_div(channels, width) * width / channels;
 }
 
@@ -93,10 +94,10 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
                       .y = shape.nx > LONGEST_BRICK / 2 ? WIDEST_BRICK / 2 : WIDEST_BRICK,
                       .x = LONGEST_BRICK},
                      {.nb = shape.nb, .nf = 1},
-                     .part_width = 64};
+                     .part_width = 4 * NARROWEST_PART};
     for (int a = 0; a < HC_AXES; a++)
         work.bricks.extent[a] = hc_ceil_div(shape.extent[a], work.brick.at[a]);
-    while (work.part_width > 2 * plan->resources.kernels->lanes &&
+    while (work.part_width > NARROWEST_PART &&
            hc_shape_size(work.bricks) * hc_ceil_div(shape.nf, work.part_width) <
                4LL * plan->resources.team.threads)
         work.part_width /= 2;

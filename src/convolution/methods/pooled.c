@@ -35,11 +35,12 @@ static bool applies(const hc_pass_plan *plan) {
     return plan->problem->kind == HC_CONV_LAYER && hc_pool_places(plan->problem) > 1;
 }
 
+// A gradient is unpooled with a margin around each slab.
 static double cost(const hc_pass_plan *plan) {
     unpooled_plan inner;
     plan_unpooled(plan, &inner);
     return inner.pass.traits.method->cost(&inner.pass) +
-           0.5 * (double)hc_element_size(inner.problem.output.whole);
+           (plan->pass == HC_FORWARD ? 1 : 2) * (double)hc_element_size(inner.problem.output.whole);
 }
 
 static void describe(hc_pass_plan *plan) {

@@ -8,24 +8,26 @@
 
 #include "kernels/conv_layer/argmax.h"
 
-enum { ROW_VECTORS = 2, ROW_FEATURES = 64 };
+// A row of the kernel takes up to 24 kB.
+enum { ROW_FEATURES = 64, ROW_FLOATS = 96, MOST_ROW_VECTORS = ROW_FLOATS / 3 / LANES };
 
+// Its values are [feature][tap][vector].
 typedef struct {
-    vec of[HC_LARGEST_SCATTERED_PATCH][ROW_FEATURES][ROW_VECTORS];
+    vec of[ROW_FEATURES * ROW_FLOATS / LANES];
 } kernel_row;
 
-// The features whose maximum is at each of two neighbouring outputs, as a bit for each.
-typedef struct {
-    uint64_t features[2];
-} pair_list;
+// The vectors of input features whose sums fit the registers.
+KERNEL_INLINE int widest_row(const int taps) {
+    return hc_min(ROW_FLOATS / LANES, REGISTERS - 3) / taps;
+}
 
 typedef struct {
     const hc_pooled_gradient *gradient;
     hc_field input;
     hc_box box;
     hc_span sums[HC_AXES]; // the outputs before pooling that reach the box
-    hc_span features, pairs;
-    pair_list lists[HC_MOST_SCATTERED_PAIRS];
+    hc_span features;
+    uint64_t lists[HC_MOST_SCATTERED_SUMS]; // for each, a bit for the features whose maximum it is
 } scattered_box;
 
 // A bit for each of up to 64 features, set if its maximum is at the place.
@@ -53,65 +55,62 @@ static uint64_t features_at(const uint8_t *argmax, int count, int place) {
 }
 
 KERNEL_INLINE void sum_maxima(uint64_t bits, const float *values, const kernel_row *weights,
-                              vec (*sum)[ROW_VECTORS], const int taps) {
+                              vec (*sum)[MOST_ROW_VECTORS], const int taps, const int vectors) {
     for (; bits; bits &= bits - 1) {
         uint64_t f = (unsigned)__builtin_ctzll(bits);
-        const vec(*weight)[ROW_VECTORS] = &weights->of[0][f];
+        const vec *weight = weights->of + f * taps * vectors;
         KEEP_IN_REGISTER(weight);
         vec value = vec_all(values[f]);
         UNROLLED for (int x = 0; x < taps; x++) {
-            UNROLLED for (int v = 0; v < ROW_VECTORS; v++) {
-                sum[x][v] = vec_fma(value, weight[x * ROW_FEATURES][v], sum[x][v]);
+            UNROLLED for (int v = 0; v < vectors; v++) {
+                sum[x][v] = vec_fma(value, *weight++, sum[x][v]);
             }
         }
     }
 }
 
-KERNEL_INLINE void add_pixel(vec scale, const vec *sum, float *to, int lanes) {
-    UNROLLED for (int v = 0; v < ROW_VECTORS; v++, to += LANES, lanes -= LANES) {
+KERNEL_INLINE void add_pixel(vec scale, const vec *sum, float *to, int lanes, const int vectors) {
+    UNROLLED for (int v = 0; v < vectors; v++, to += LANES, lanes -= LANES) {
         if (lanes > 0)
             vec_add_scaled(scale, sum[v], to, hc_min(LANES, lanes));
     }
 }
 
-KERNEL_INLINE void slide_along(const scattered_box *job, const pair_list *list, const float *values,
-                               const kernel_row *weights, float *row, int lanes, const int taps) {
+// `values` are those of the row's first pooled pixel.
+KERNEL_INLINE void slide_along(const scattered_box *job, const uint64_t *list, const float *values,
+                               const kernel_row *weights, float *row, int lanes, const int taps,
+                               const int vectors) {
     int64_t outputs = job->gradient->geometry->filters, inputs = job->gradient->geometry->channels;
-    int64_t at = 2 * job->pairs.first - job->box.origin.x, width = job->box.shape.nx;
-    vec scale = vec_all(job->gradient->scale);
-    vec sum[HC_LARGEST_SCATTERED_PATCH + 1][ROW_VECTORS] = {{{0}}};
-    for (const pair_list *end = list + (job->pairs.end - job->pairs.first); list < end;
-         list++, values += outputs, at += 2) {
+    int64_t x = job->sums[HC_X].first, end = job->sums[HC_X].end, at = x - job->box.origin.x;
+    vec sum[HC_LARGEST_SCATTERED_PATCH][MOST_ROW_VECTORS] = {{{0}}};
+    for (; x < end; x++, at++) {
         // A mispredicted end of a list would otherwise be followed by a wait for these.
-        UNROLLED for (int f = 0; f < ROW_FEATURES; f += LINE_FLOATS) {
-            __builtin_prefetch(values + outputs + f);
+        const float *pooled = values + (x >> 1) * outputs;
+        UNROLLED for (int f = 0; f < ROW_FEATURES; f += 2 * LINE_FLOATS) {
+            __builtin_prefetch(pooled + outputs + f + (x & 1) * LINE_FLOATS);
         }
-        UNROLLED for (int f = 0; f < ROW_VECTORS * LANES; f += LINE_FLOATS) {
-            __builtin_prefetch(row + (at + 4) * inputs + f);
-            __builtin_prefetch(row + (at + 5) * inputs + f);
+        UNROLLED for (int f = 0; f < vectors * LANES; f += LINE_FLOATS) {
+            __builtin_prefetch(row + (at + 3) * inputs + f);
         }
-        sum_maxima(list->features[0], values, weights, sum, taps);
-        sum_maxima(list->features[1], values, weights, sum + 1, taps);
-        UNROLLED for (int x = 0; x < 2; x++) {
-            if (at + x >= 0 && at + x < width)
-                add_pixel(scale, sum[x], row + (at + x) * inputs, lanes);
-        }
-        UNROLLED for (int x = 0; x <= taps; x++) {
-            UNROLLED for (int v = 0; v < ROW_VECTORS; v++) {
-                sum[x][v] = x + 2 <= taps ? sum[x + 2][v] : vec_all(0);
+        sum_maxima(*list++, pooled, weights, sum, taps, vectors);
+        if (at >= 0)
+            add_pixel(vec_all(job->gradient->scale), sum[0], row + at * inputs, lanes, vectors);
+        UNROLLED for (int tap = 0; tap < taps; tap++) {
+            UNROLLED for (int v = 0; v < vectors; v++) {
+                sum[tap][v] = tap + 1 < taps ? sum[tap + 1][v] : vec_all(0);
             }
         }
     }
-    UNROLLED for (int x = 0; x < taps - 1; x++) {
-        if (at + x >= 0 && at + x < width)
-            add_pixel(scale, sum[x], row + (at + x) * inputs, lanes);
+    UNROLLED for (int tap = 0; tap < taps - 1; tap++, at++) {
+        if (at >= 0 && at < job->box.shape.nx)
+            add_pixel(vec_all(job->gradient->scale), sum[tap], row + at * inputs, lanes, vectors);
     }
 }
 
 static int64_t list_index(const scattered_box *job, int z, int y) {
     hc_span ys = job->sums[HC_Y];
     int64_t row = (z - job->sums[HC_Z].first) * (ys.end - ys.first) + y - ys.first;
-    return row * (job->pairs.end - job->pairs.first);
+    return row * (job->sums[HC_X].end - job->sums[HC_X].first);
 }
 
 // The outputs from which one tap reaches the box.
@@ -121,58 +120,64 @@ static hc_span sums_of_tap(const scattered_box *job, int axis, int tap) {
                      hc_min(first + job->box.shape.extent[axis], job->sums[axis].end)};
 }
 
-static __attribute__((noinline)) void scatter_rows(const scattered_box *job, hc_point tap,
-                                                   const kernel_row *weights, int channel,
-                                                   int lanes) {
+static void copy_kernel_row(const scattered_box *job, const float *from, int lanes, int vectors,
+                            kernel_row *copy) {
+    hc_shape patch = hc_patch_shape(job->gradient->geometry);
+    int64_t size = hc_element_size(patch);
+    vec *to = copy->of;
+    for (int64_t f = job->features.first; f < job->features.end; f++)
+        for (int64_t x = 0; x < patch.nx; x++)
+            for (int at = 0; at < vectors * LANES; at += LANES)
+                *to++ = at < lanes ? vec_load(from + f * size + x * patch.nf + at) : vec_all(0);
+}
+
+// One row of the kernel, whose weights are given, for some channels.
+KERNEL_INLINE void scatter_rows(const scattered_box *job, hc_point tap, const float *weights,
+                                int channel, int lanes, const int taps, const int vectors) {
     const hc_pooled_gradient *gradient = job->gradient;
     hc_span zs = sums_of_tap(job, HC_Z, tap.z), ys = sums_of_tap(job, HC_Y, tap.y);
+    kernel_row copy;
+    copy_kernel_row(job, weights + channel, lanes, vectors, &copy);
     for (int z = zs.first; z < zs.end; z++) {
         for (int y = ys.first; y < ys.end; y++) {
-            hc_point pooled = {
-                .z = z / gradient->pool.z, .y = y / gradient->pool.y, .x = job->pairs.first};
-            const float *values = gradient_at(gradient, pooled) + job->features.first;
+            hc_point pooled = {.z = z / gradient->pool.z, .y = y / gradient->pool.y};
             float *row = job->input.origin + (z + tap.z - job->box.origin.z) * job->input.stride_z +
                          (y + tap.y - job->box.origin.y) * job->input.stride_y + channel;
-            const pair_list *list = job->lists + list_index(job, z, y);
-            if (gradient->geometry->axis[HC_X].patch == 5)
-                slide_along(job, list, values, weights, row, lanes, 5);
-            else if (lanes == ROW_VECTORS * LANES)
-                slide_along(job, list, values, weights, row, ROW_VECTORS * LANES, 3);
-            else
-                slide_along(job, list, values, weights, row, lanes, 3);
+            slide_along(job, job->lists + list_index(job, z, y),
+                        gradient_at(gradient, pooled) + job->features.first, &copy, row, lanes,
+                        taps, vectors);
         }
     }
+}
+
+// These return the number of channels that they have done.
+static __attribute__((noinline)) int scatter_widely(const scattered_box *job, hc_point tap,
+                                                    const float *weights, int channel) {
+    scatter_rows(job, tap, weights, channel, widest_row(3) * LANES, 3, widest_row(3));
+    return widest_row(3) * LANES;
+}
+
+static __attribute__((noinline)) int scatter_narrowly(const scattered_box *job, hc_point tap,
+                                                      const float *weights, hc_span channels) {
+    int lanes = hc_min(widest_row(5) * LANES, channels.end - channels.first);
+    if (job->gradient->geometry->axis[HC_X].patch == 5)
+        scatter_rows(job, tap, weights, channels.first, lanes, 5, widest_row(5));
+    else
+        scatter_rows(job, tap, weights, channels.first, lanes, 3, widest_row(5));
+    return lanes;
 }
 
 static void list_argmax(scattered_box *job) {
     hc_point pool = job->gradient->pool;
-    hc_span xs = job->sums[HC_X];
+    uint64_t *list = job->lists;
     for (int z = job->sums[HC_Z].first; z < job->sums[HC_Z].end; z++) {
         for (int y = job->sums[HC_Y].first; y < job->sums[HC_Y].end; y++) {
-            pair_list *lists = job->lists + list_index(job, z, y);
-            hc_point pooled = {.z = z / pool.z, .y = y / pool.y, .x = job->pairs.first};
+            hc_point pooled = {.z = z / pool.z, .y = y / pool.y};
             int place = (z % pool.z * pool.y + y % pool.y) * 2;
-            for (; pooled.x < job->pairs.end; pooled.x++, lists++) {
-                const uint8_t *argmax = argmax_at(job->gradient, pooled) + job->features.first;
-                for (int i = 0, x = 2 * pooled.x; i < 2; i++, x++)
-                    lists->features[i] =
-                        x < xs.first || x >= xs.end
-                            ? 0
-                            : features_at(argmax, job->features.end - job->features.first,
-                                          place + i);
-            }
-        }
-    }
-}
-
-static void copy_kernel_row(const scattered_box *job, hc_shape patch, const float *from, int lanes,
-                            kernel_row *to) {
-    int64_t size = hc_element_size(patch);
-    from += job->features.first * size;
-    for (int f = 0; f < job->features.end - job->features.first; f++, from += size) {
-        for (int64_t x = 0; x < patch.nx; x++) {
-            UNROLLED for (int v = 0, at = 0; v < ROW_VECTORS; v++, at += LANES) {
-                to->of[x][f][v] = at < lanes ? vec_load(from + x * patch.nf + at) : vec_all(0);
+            for (int x = job->sums[HC_X].first; x < job->sums[HC_X].end; x++) {
+                pooled.x = x / 2;
+                *list++ = features_at(argmax_at(job->gradient, pooled) + job->features.first,
+                                      job->features.end - job->features.first, place + x % 2);
             }
         }
     }
@@ -180,13 +185,13 @@ static void copy_kernel_row(const scattered_box *job, hc_shape patch, const floa
 
 static void scatter_group(const scattered_box *job, const float *weights, hc_span channels) {
     hc_shape patch = hc_patch_shape(job->gradient->geometry);
-    kernel_row copy;
     for (int64_t row = 0; row < (int64_t)patch.nz * patch.ny; row++) {
-        for (int first = channels.first; first < channels.end; first += ROW_VECTORS * LANES) {
-            int lanes = hc_min(ROW_VECTORS * LANES, channels.end - first);
-            copy_kernel_row(job, patch, weights + row * patch.nx * patch.nf + first, lanes, &copy);
-            scatter_rows(job, hc_point_at(patch, row * patch.nx), &copy, first, lanes);
-        }
+        hc_point tap = hc_point_at(patch, row * patch.nx);
+        const float *taps = weights + row * patch.nx * patch.nf;
+        for (hc_span left = channels; left.first < left.end;)
+            left.first += patch.nx == 3 && left.end - left.first >= widest_row(3) * LANES
+                              ? scatter_widely(job, tap, taps, left.first)
+                              : scatter_narrowly(job, tap, taps, left);
     }
 }
 
@@ -200,7 +205,6 @@ static void argmax_scatter(const hc_pooled_gradient *gradient, const float *weig
         job.sums[a] = (hc_span){hc_max(0, box.origin.at[a] + 1 - gradient->geometry->axis[a].patch),
                                 hc_min(gradient->size.at[a] * gradient->pool.at[a],
                                        box.origin.at[a] + box.shape.extent[a])};
-    job.pairs = (hc_span){job.sums[HC_X].first / 2, (job.sums[HC_X].end + 1) / 2};
     for (int f = 0, filters = gradient->geometry->filters; f < filters; f += ROW_FEATURES) {
         job.features = (hc_span){f, hc_min(filters, f + ROW_FEATURES)};
         list_argmax(&job);

@@ -2,8 +2,8 @@
 // features is copied to where it fits the first cache, and each output feature's sums stay in
 // registers while its 16 maxima in the block pick their patches from the copy.
 //
-// Where a whole row of the kernel fits in a vector, as in a network's first layer, the vector holds
-// that row, and there is one tap along x.
+// Where a vector holds several pixels, as in a network's first layer, there are fewer taps along x:
+// one for a whole row of the kernel, or one for two pixels and one for the third.
 #ifndef HC_KERNELS_CONV_LAYER_BLOCK_CORRELATE_H
 #define HC_KERNELS_CONV_LAYER_BLOCK_CORRELATE_H
 
@@ -19,7 +19,6 @@ enum {
     LENGTH = 2 * WINDOWS_ALONG + TAPS - 1,
     BLOCK_ROWS = SIDE * SIDE,
     KERNEL_ROWS = TAPS * TAPS,
-    TERM_FEATURES = 16,
     SUM_FEATURES = 64,
 };
 
@@ -33,8 +32,8 @@ typedef struct {
     const float *values[POOL_WINDOWS];
     const uint8_t *argmax[POOL_WINDOWS];
     int corner[POOL_WINDOWS];
-    _Alignas(vec) float value[POOL_WINDOWS + 1][TERM_FEATURES];
-    int32_t offset[POOL_WINDOWS + 1][TERM_FEATURES]; // in bytes
+    _Alignas(vec) float value[POOL_WINDOWS + 1][LANES];
+    int32_t offset[POOL_WINDOWS + 1][LANES]; // in bytes
 } block_terms;
 
 // Copies a vector from each of the first `count` pixels of the block's rows.
@@ -69,22 +68,17 @@ static __attribute__((noinline)) void list_pool_windows(const hc_pooled_gradient
 }
 
 // `ahead` leads to the next block's, in a pattern that the hardware does not foresee.
-KERNEL_INLINE void list_terms(block_terms *terms, int first, int64_t ahead, int features) {
-    typedef float floats __attribute__((vector_size(TERM_FEATURES * sizeof(float))));
-    typedef int32_t words __attribute__((vector_size(TERM_FEATURES * sizeof(int32_t))));
-    for (int pooled = 0; pooled < terms->count; pooled++) {
+KERNEL_INLINE void list_terms(block_terms *terms, int first, int64_t ahead) {
+    for (int pooled = 0, count = terms->count; pooled < count; pooled++) {
+        const float *values = terms->values[pooled] + first;
         const uint8_t *argmax = terms->argmax[pooled] + first;
-        __builtin_prefetch(terms->values[pooled] + first + ahead, 0, 2);
+        __builtin_prefetch(values + ahead, 0, 2);
         __builtin_prefetch(argmax + ahead, 0, 2);
-        floats value = {0};
-        words place = {0};
-        memcpy(&value, terms->values[pooled] + first, (size_t)features * sizeof(float));
-        for (int f = 0; f < features; f++)
-            place[f] = argmax[f];
-        words offset = (terms->corner[pooled] + (place & 1) + (place & 2) * (LENGTH / 2) +
-                        (place & 4) * (SIDE * LENGTH / 4)) *
-                       (int)sizeof(vec);
-        memcpy(terms->value[pooled], &value, sizeof value);
+        vec_words place = vec_load_bytes(argmax);
+        vec_words offset = (terms->corner[pooled] + (place & 1) + (place & 2) * (LENGTH / 2) +
+                            (place & 4) * (SIDE * LENGTH / 4)) *
+                           (int)sizeof(vec);
+        vec_store(terms->value[pooled], vec_load(values));
         memcpy(terms->offset[pooled], &offset, sizeof offset);
     }
 }
@@ -98,9 +92,9 @@ KERNEL_INLINE const vec *patch_of(const vec *inputs, const block_terms *terms, i
 
 // Each patch is looked up a turn early. The CPU does not see far enough ahead to hide that itself.
 KERNEL_INLINE void sum_patches(const vec *inputs, const block_terms *terms, int feature, vec *sums,
-                               const int rows, const int taps) {
+                               const int first, const int end, const int taps) {
     vec sum[KERNEL_ROWS * TAPS];
-    UNROLLED for (int i = 0; i < rows * taps; i++) sum[i] = sums[i];
+    UNROLLED for (int i = first; i < end; i++) sum[i] = sums[i];
     const vec *next = patch_of(inputs, terms, 0, feature);
     vec next_value = vec_all(terms->value[0][feature]);
     for (int pooled = 1; pooled <= terms->count; pooled++) {
@@ -108,13 +102,12 @@ KERNEL_INLINE void sum_patches(const vec *inputs, const block_terms *terms, int 
         vec value = next_value;
         next = patch_of(inputs, terms, pooled, feature);
         next_value = vec_all(terms->value[pooled][feature]);
-        UNROLLED for (int i = 0; i < rows * taps; i++) {
-            int row = i / taps;
-            sum[i] =
-                vec_fma(value, patch[(row / TAPS * SIDE + row % TAPS) * LENGTH + i % taps], sum[i]);
+        UNROLLED for (int i = first; i < end; i++) {
+            int row = i / taps, x = i % taps * (taps == 2 ? 2 : 1);
+            sum[i] = vec_fma(value, patch[(row / TAPS * SIDE + row % TAPS) * LENGTH + x], sum[i]);
         }
     }
-    UNROLLED for (int i = 0; i < rows * taps; i++) sums[i] = sum[i];
+    UNROLLED for (int i = first; i < end; i++) sums[i] = sum[i];
 }
 
 typedef struct {
@@ -132,7 +125,7 @@ typedef struct {
 KERNEL_INLINE void prefetch_row(hc_field inputs, int64_t features, int row, const int taps) {
     const float *start = inputs.origin + row / SIDE * inputs.stride_z +
                          row % SIDE * inputs.stride_y + LENGTH * features;
-    UNROLLED for (int x = 0; x < 2 * WINDOWS_ALONG; x += taps == 1 ? 4 : 1) {
+    UNROLLED for (int x = 0; x < 2 * WINDOWS_ALONG; x += taps < TAPS ? 2 : 1) {
         __builtin_prefetch(start + x * features, 0, 2);
     }
 }
@@ -146,59 +139,57 @@ KERNEL_INLINE void correlate_block(block_correlation *job, hc_point corner, cons
     hc_field inputs = job->input;
     inputs.origin = pixel_of(inputs, features,
                              (hc_point){.z = 2 * corner.z, .y = 2 * corner.y, .x = 2 * corner.x});
-    stage_block(size, inputs, features, 2 * size.x + taps - 1, &job->staged);
+    stage_block(size, inputs, features, 2 * size.x + (taps > 1 ? 2 : 0), &job->staged);
     block_terms *terms = &job->terms;
     list_pool_windows(job->gradient, corner, size, terms);
     int64_t ahead = (int64_t)WINDOWS_ALONG * job->gradient->geometry->filters;
     vec *sums = job->sums;
-    const int rows = KERNEL_ROWS * taps < REGISTERS ? KERNEL_ROWS : TAPS;
-    for (int first = job->features.first, row = 0; first < job->features.end;
-         first += TERM_FEATURES) {
-        int count = hc_min(TERM_FEATURES, job->features.end - first);
-        if (count == TERM_FEATURES)
-            list_terms(terms, first, ahead, TERM_FEATURES);
-        else
-            list_terms(terms, first, ahead, count);
-        for (int f = 0; f < count; f++) {
+    const int count = KERNEL_ROWS * taps, half = count + 2 <= REGISTERS ? count : (count + 1) / 2;
+    for (int first = job->features.first, row = 0; first < job->features.end; first += LANES) {
+        list_terms(terms, first, ahead);
+        for (int f = 0; f < hc_min(LANES, job->features.end - first); f++, sums += count) {
             if (row < BLOCK_ROWS)
                 prefetch_row(inputs, features, BLOCK_ROWS - ++row, taps);
-            for (int done = 0; done < KERNEL_ROWS; done += rows, sums += (int64_t)rows * taps)
-                sum_patches(job->staged.rows[done / TAPS * SIDE], terms, f, sums, rows, taps);
+            sum_patches(job->staged.rows[0], terms, f, sums, 0, half, taps);
+            if (half < count)
+                sum_patches(job->staged.rows[0], terms, f, sums, half, count, taps);
         }
     }
 }
 
 KERNEL_INLINE void correlate_blocks(block_correlation *job, float *out, const int taps) {
     int count = (job->features.end - job->features.first) * KERNEL_ROWS * taps;
-    int64_t stride = (int64_t)job->gradient->geometry->channels * (TAPS / taps);
+    int64_t channels = job->gradient->geometry->channels;
     memset(job->sums, 0, (size_t)count * sizeof *job->sums);
     hc_point size = job->gradient->size;
     for (hc_point at = {.z = 0}; at.z < size.z; at.z += WINDOWS_ACROSS)
         for (at.y = 0; at.y < size.y; at.y += WINDOWS_ACROSS)
             for (at.x = 0; at.x < size.x; at.x += WINDOWS_ALONG)
                 correlate_block(job, at, taps);
-    for (int i = 0; i < count; i++, out += stride) {
-        vec before = job->overwrites ? vec_all(0) : vec_load_some(out, job->lanes);
-        vec_store_some(out, vec_fma(vec_all(job->gradient->scale), job->sums[i], before),
-                       job->lanes);
+    for (int i = 0; i < count; i++) {
+        int pixels = taps == 1 ? TAPS : taps == 2 ? 2 - i % 2 : 1, lanes = pixels * job->lanes;
+        vec before = job->overwrites ? vec_all(0) : vec_load_some(out, lanes);
+        vec_store_some(out, vec_fma(vec_all(job->gradient->scale), job->sums[i], before), lanes);
+        out += pixels * channels;
     }
 }
 
 static void block_correlate(const hc_pooled_gradient *gradient, hc_field input, int vector,
                             hc_span features, float *sums, bool overwrites) {
     int inputs = gradient->geometry->channels, first = vector * LANES;
-    bool is_narrow = TAPS * inputs <= LANES;
     block_correlation job;
     job.terms = (block_terms){0};
     job.gradient = gradient;
     job.overwrites = overwrites;
     job.input = (hc_field){input.origin + first, input.stride_z, input.stride_y};
-    job.lanes = is_narrow ? TAPS * inputs : hc_min(LANES, inputs - first);
+    job.lanes = hc_min(LANES, inputs - first);
     for (; features.first < features.end; features.first += SUM_FEATURES) {
         job.features =
             (hc_span){features.first, hc_min(features.end, features.first + SUM_FEATURES)};
-        if (is_narrow)
+        if (TAPS * inputs <= LANES)
             correlate_blocks(&job, sums, 1);
+        else if (2 * inputs <= LANES)
+            correlate_blocks(&job, sums, 2);
         else
             correlate_blocks(&job, sums + first, TAPS);
         sums += (int64_t)(job.features.end - features.first) * KERNEL_ROWS * TAPS * inputs;

@@ -51,8 +51,8 @@ typedef struct {
     float scale;
 } hc_pooled_gradient;
 
-// The limits of argmax_scatter: the side of a patch, and the pairs of sums along x that it reads.
-enum { HC_LARGEST_SCATTERED_PATCH = 5, HC_MOST_SCATTERED_PAIRS = 2304 };
+// The limits of argmax_scatter: the side of a patch, and the sums before pooling that reach a box.
+enum { HC_LARGEST_SCATTERED_PATCH = 5, HC_MOST_SCATTERED_SUMS = 4352 };
 
 typedef struct {
     // Panels are best `best_vectors` wide, and at most `most_vectors`.

@@ -49,14 +49,12 @@ static void unpool(const hc_pooled_row *row) {
         const uint8_t *argmax =
             row->argmax + x * hc_argmax_floats(row->features) * (int64_t)sizeof(float);
         FOR_EACH_VECTOR(features, {
-            float wide_argmax[LANES];
-            for (int lane = 0; lane < LANES; lane++)
-                wide_argmax[lane] = argmax[at + lane];
-            vec value = vec_load(pooled + at), distance = vec_load(wide_argmax);
-            for (int place = 0; place < places; place++, distance -= vec_all(1))
-                vec_store_some(window + offsets[place] + at,
-                               vec_select_below(distance * distance, vec_all(1), value, vec_all(0)),
-                               lanes);
+            vec_words value, places_of_maxima = vec_load_bytes(argmax + at);
+            memcpy(&value, pooled + at, sizeof value);
+            for (int place = 0; place < places; place++) {
+                vec_words kept = value & (places_of_maxima == place);
+                vec_store_some(window + offsets[place] + at, vec_load((float *)&kept), lanes);
+            }
         });
     }
 }

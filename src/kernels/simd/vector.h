@@ -74,13 +74,28 @@ KERNEL_INLINE void vec_store_some(float *to, vec v, int count) {
         vec_store_tail(to, v, count);
 }
 
+// As many integers as a vector has floats.
+typedef int32_t vec_words __attribute__((vector_size(sizeof(vec))));
+
+// gcc widens bytes one by one.
+KERNEL_INLINE vec_words vec_load_bytes(const uint8_t *from) {
+#if defined(__AVX512F__) && !defined(HC_GENERIC_LANES)
+    return (vec_words)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from));
+#elif defined(__AVX2__) && !defined(HC_GENERIC_LANES)
+    return (vec_words)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from));
+#else
+    vec_words words;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) words[lane] = from[lane];
+    return words;
+#endif
+}
+
 // For whole numbers from 0 to 255.
 KERNEL_INLINE void vec_store_bytes(uint8_t *to, vec v, int count) {
-    typedef int32_t words __attribute__((vector_size(sizeof(vec))));
     typedef uint16_t halves __attribute__((vector_size(2 * LANES)));
     typedef uint8_t bytes __attribute__((vector_size(LANES)));
     // In one step, gcc would narrow lane by lane.
-    halves half = __builtin_convertvector(__builtin_convertvector(v, words), halves);
+    halves half = __builtin_convertvector(__builtin_convertvector(v, vec_words), halves);
     bytes narrow = __builtin_convertvector(half, bytes);
     memcpy(to, &narrow, (size_t)count);
 }

@@ -87,3 +87,14 @@ def flat_convolutions():
         (6, (1, 3, 4), {"nzp": 1, "nxp": 5, "nyp": 5, "maxPoolSize": 2}),
         (2, (1, 6, 8), {"nzp": 1, "stride": 2, "padding": 1}),
     )
+
+
+@case(4, "-columns 2 -rows 2")
+def transposed_convolution_of_the_input():
+    network = Network((2, 6, 8), steps=3)
+    network.samples("input", 3, 2, count=5, periodicBCflag=True)
+    network.layer("output", 2, activation="tanh")
+    network.transposed("input", "output", stride=2, nxp=4, nzp=2)
+    network.samples("target", 2, count=5)
+    network.train(learningRate=0.2, momentum=0.5)
+    return network
