@@ -111,14 +111,23 @@ void hc_weighted_deliver(const hc_conn *conn, const hc_delivery *order) {
                      &(hc_conv_tile){order->element, order->thread, order->pre, tile});
 }
 
+// At the layer's edge a rank fills the halo by itself, unless that wraps or mirrors another's rows.
+static hc_span inner_rows(const hc_conn *conn) {
+    hc_axis axis = conn->weights->geometry.axis[HC_Y];
+    hc_box own = conn->pre->subdomain;
+    bool fills_edges = !conn->pre->periodic && own.shape.ny >= conn->pre->halo.y;
+    hc_span rows = {hc_head(axis, -1) + axis.patch, hc_max(0, hc_head(axis, own.shape.ny))};
+    if (fills_edges && own.origin.y == 0)
+        rows.first = 0;
+    if (fills_edges && own.origin.y + own.shape.ny == conn->pre->domain.shape.ny)
+        rows.end = conn->post->subdomain.shape.ny;
+    return rows;
+}
+
 hc_tiling hc_weighted_tiling(const hc_conn *conn) {
     const hc_weighted_conn *self = (const hc_weighted_conn *)conn;
     if (!is_tiled(self))
         return (hc_tiling){0};
-    hc_tiling tiling = {traits_of(self)->row_multiple, traits_of(self)->wanted_rows,
-                        .can_overwrite = true};
-    hc_axis axis = conn->weights->geometry.axis[HC_Y];
-    tiling.inner_rows = (hc_span){hc_head(axis, -1) + axis.patch,
-                                  hc_max(0, hc_head(axis, conn->pre->subdomain.shape.ny))};
-    return tiling;
+    return (hc_tiling){traits_of(self)->row_multiple, traits_of(self)->wanted_rows,
+                       inner_rows(conn), .can_overwrite = true};
 }

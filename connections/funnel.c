@@ -89,7 +89,7 @@ static void multiply_block(const hc_funnel *self, const hc_term *term, hc_span c
                            .ny = term->filters.end - term->filters.first,
                            .nx = columns.end - columns.first};
     for (int b = 0; self->arbor == 0 && b < result.ny; b++)
-        hc_fill(result.values + b * width, result.nx, 0);
+        memset(result.values + b * width, 0, (size_t)result.nx * sizeof(float));
     // Rows are taken together where they lie together on every layout.
     int rows = block.nx == pre->domain.shape.nx && pre->halo.x == 0 ? block.ny : 1;
     for (int64_t row = 0; row < (int64_t)block.nz * block.ny; row += rows) {

@@ -50,23 +50,6 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
     }
 }
 
-bool hc_set_up_transposed(hc_pass_plan *plan) {
-    if (plan->pass == HC_FORWARD)
-        plan->packed_size = hc_weight_count(&plan->geometry);
-    plan->packed_pieces = 1;
-    return true;
-}
-
-void hc_pack_transposed(const hc_pass_plan *plan, const float *weights, int piece, float *packed,
-                        float *scratch) {
-    (void)piece, (void)scratch;
-    hc_transpose_weights(&plan->geometry, weights, packed);
-}
-
-const float *hc_weights_by_source(const hc_pass_plan *plan, int set) {
-    return hc_array_at(plan->pass == HC_FORWARD ? &plan->packed : plan->problem->weights, set);
-}
-
 static int64_t row_size(const hc_pass_plan *plan, const hc_conv_job *job) {
     hc_shape patch = hc_patch_shape(&plan->problem->geometry);
     return hc_element_size(patch) / patch.nf * job->x.values.shape.nf;
@@ -89,7 +72,8 @@ static void add_to_rows(void *context, int64_t first, int64_t end, int thread) {
                             term->filters.first + (int)hc_min64(end, count)};
             hc_term part = hc_rows_of_term(task->plan, task->job, term, rows);
             if (task->job->overwrites)
-                hc_fill(part.sums, (rows.end - rows.first) * row_size(task->plan, task->job), 0);
+                memset(part.sums, 0,
+                       sizeof(float) * (rows.end - rows.first) * row_size(task->plan, task->job));
             (*(hc_add_to_term *const *)task->details)(task->plan, task->job, &part);
         }
         first -= count;

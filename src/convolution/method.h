@@ -89,12 +89,6 @@ void hc_pack_matrix(const float *from, int64_t column_stride, int64_t row_stride
 // cell. With `pixels` above 1, so many neighbours along x become one pixel with all their filters.
 void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, int pixels,
                    float *panel);
-// For methods that read the weights of each source value together. Those are the problem's own for
-// backward-data, and for forward a transposed copy, which the first two make.
-bool hc_set_up_transposed(hc_pass_plan *plan);
-void hc_pack_transposed(const hc_pass_plan *plan, const float *weights, int piece, float *packed,
-                        float *scratch);
-const float *hc_weights_by_source(const hc_pass_plan *plan, int set);
 
 // For backward-weights of the other kinds than HC_CONV_LAYER. Threads take rows of the job's terms,
 // which are cleared if it overwrites, and `add` gets those of one term as a term by themselves.

@@ -32,7 +32,7 @@ def methods(depth):
     def patch(side, deep=3):
         return {"nxp": side, "nyp": side, "nzp": deep if depth > 1 else 1}
 
-    yield column(4, nx=44, ny=76 // depth // 2 * 2, nz=depth, nbatch=4)
+    yield column(4, nx=44, ny=76 if depth == 1 else 22, nz=depth, nbatch=2)
     yield layer("In", 0, 3, keyword="ConstantLayer", minV=-1, mirrorBCflag=True)
     # Winograd's tiles, of which the last is cut short; scatter; Hebb's rule in several blocks.
     lca = {"keyword": "HyPerLCALayer", "timeConstantTau": 5, "sparseLayer": True, **SOFT}
@@ -65,6 +65,12 @@ def methods(depth):
     yield conn("HyPerConn", "In", "Heard", **patch(1, 1), **CHANCY)
     listening = {"updateGSynFromPostPerspective": True, **CHANCY}
     yield conn("HyPerConn", "Noisy", "Heard", **patch(1, 1), **listening)
+    # Sums and extremes of whole layers.
+    for rule in ("maxmin", "l2"):
+        yield group(
+            "RescaleLayer", rule, nf=3, phase=5, originalLayerName="Error", rescaleMethod=rule
+        )
+    yield conn("PoolingConn", "Error", "Heard", pvpatchAccumulateType="avgpooling", **patch(1, 1))
     # A group whose members have halos of two widths.
     yield conn("HyPerConn", "Cell", "Narrow", **patch(3), **HEBBIAN, **OWN)
     member = {"normalizeMethod": "normalizeGroup", "normalizeGroupName": "Cell_Narrow"}
@@ -81,7 +87,8 @@ def methods(depth):
 @pytest.mark.parametrize("depth", [1, 3])
 def test_every_method_gives_the_one_rank_bytes(program, depth):
     runs = SameBytes(program, {"all.params": "".join(methods(depth))})
-    *layouts, last = random_layouts(f"methods {depth}", 3, depth, batch=4)
+    runs.check(Layout((1, 3, 1, 1), (1, 3, 1, 1)))  # halos travel while the inner rows are computed
+    *layouts, last = random_layouts(f"methods {depth}", 2, depth, batch=2)
     for layout in layouts:
         runs.check(layout)
     runs.check_resume(last)
@@ -92,7 +99,7 @@ def learning():
     seldom = {"writeStep": 1000}
     yield column(6000, nx=12, ny=12, nbatch=2)
     shown = {"inputPath": "frames.pvp", "displayPeriod": 20, "batchMethod": "random"}
-    yield group("PvpLayer", "In", nf=1, phase=0, **shown, **seldom)
+    yield group("PvpLayer", "In", nf=1, phase=0, normalizeLuminanceFlag=True, **shown, **seldom)
     yield layer("Error", 1, 1, **seldom)
     lca = {"timeConstantTau": 10, "adaptiveTimeScaleProbe": "Pace", "sparseLayer": True, **SOFT}
     yield layer("Code", 2, 8, 0.5, "HyPerLCALayer", **lca, **seldom)

@@ -43,7 +43,8 @@ static void multiply_pieces(void *context, int64_t first, int64_t end, int threa
     else
         columns = (hc_span){(int)first * LINE, (int)hc_min64(work->length, end * LINE)};
     int element = job->box.first_element + elements.first;
-    const float *weights = hc_weights_by_source(task->plan, job->weight_set) + columns.first +
+    const float *weights = hc_array_at(task->plan->problem->weights, job->weight_set) +
+                           columns.first +
                            index_of(input->whole, input->own.origin) * input->whole.nf;
     for (int64_t row = 0; first < end && row < (int64_t)job->box.shape.nz * job->box.shape.ny;
          row += work->rows) {
@@ -52,7 +53,7 @@ static void multiply_pieces(void *context, int64_t first, int64_t end, int threa
                           job->result->stride_b, .ny = elements.end - elements.first,
                           .nx = columns.end - columns.first};
         for (int b = 0; job->overwrites && b < c.ny; b++)
-            hc_fill(c.values + b * c.stride_y, c.nx, 0);
+            memset(c.values + b * c.stride_y, 0, (size_t)c.nx * sizeof *c.values);
         hc_multiply(task->plan->resources.kernels, input->whole.nb,
                     (hc_matrix){hc_array_at(job->output, element), job->output->stride_b},
                     (hc_matrix){weights + index_of(input->whole, at) * input->whole.nf,

@@ -19,18 +19,28 @@ static double cost(const hc_pass_plan *plan) {
                      plan->source->density * geometry.filters * (4 + 1.5 * vectors));
 }
 
+// It reads the weights of each source value together: for backward-data the problem's own, and for
+// forward a transposed copy.
 static bool set_up(hc_pass_plan *plan) {
     int64_t rows = hc_reverse_axis(plan->geometry.axis[HC_Y]).patch;
     plan->traits.wanted_rows = (int)hc_min64(plan->result->whole.ny, PATCHES_A_TILE * rows);
-    return hc_set_up_transposed(plan);
+    plan->packed_size = plan->pass == HC_FORWARD ? hc_weight_count(&plan->geometry) : 0;
+    plan->packed_pieces = 1;
+    return true;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): hc_conv_method sets the signature
+static void pack(const hc_pass_plan *plan, const float *weights, int piece, float *packed,
+                 float *scratch) {
+    (void)piece, (void)scratch;
+    hc_transpose_weights(&plan->geometry, weights, packed);
 }
 
 static void run_tile(const hc_pass_plan *plan, const hc_conv_job *job, const hc_conv_tile *tile) {
     hc_geometry geometry = hc_reverse_geometry(&plan->geometry);
-    plan->resources.kernels->convolution.scatter(&geometry,
-                                                 hc_weights_by_source(plan, job->weight_set),
+    const hc_tensor *weights = plan->pass == HC_FORWARD ? &plan->packed : plan->problem->weights;
+    plan->resources.kernels->convolution.scatter(&geometry, hc_array_at(weights, job->weight_set),
                                                  tile->source, job->scale, tile->result);
 }
 
-const hc_conv_method hc_scatter_method = {"scatter",          applies, cost, set_up,
-                                          hc_pack_transposed, run_tile};
+const hc_conv_method hc_scatter_method = {"scatter", applies, cost, set_up, pack, run_tile};
