@@ -8,9 +8,9 @@
 // In the order of --help. Those from `plan` on are for many models at once.
 static const hc_subcommand *const commands[] = {
     &hc_new_command,     &hc_check_command,   &hc_accelerate_command, &hc_encode_command,
-    &hc_report_command,  &hc_plot_command,    &hc_info_command,       &hc_diff_command,
-    &hc_convert_command, &hc_merge_command,   &hc_describe_command,   &hc_plan_command,
-    &hc_stage_command,   &hc_release_command, &hc_throughput_command};
+    &hc_predict_command, &hc_report_command,  &hc_plot_command,       &hc_info_command,
+    &hc_diff_command,    &hc_convert_command, &hc_merge_command,      &hc_describe_command,
+    &hc_plan_command,    &hc_stage_command,   &hc_release_command,    &hc_throughput_command};
 
 void hc_list_subcommands(void) {
     puts("\nCommands:");

@@ -68,3 +68,21 @@ void hc_csv_row_free(hc_csv_row *row) {
     hc_buffer_free(&row->text);
     hc_buffer_free(&row->offsets);
 }
+
+static bool quote(const char *prefix, const char *cell, hc_buffer *line) {
+    const char *mark = strpbrk(cell, ",;\t \"\r\n") ? "\"" : "";
+    bool ok = hc_buffer_format(line, "%s%s", mark, prefix);
+    for (; ok && *cell; cell++)
+        ok = *cell == '"' ? hc_buffer_append(line, "\"\"", 2) : hc_buffer_append(line, cell, 1);
+    return ok && hc_buffer_format(line, "%s", mark);
+}
+
+bool hc_csv_quote(const char *cell, hc_buffer *line) {
+    return quote("", cell, line);
+}
+
+bool hc_csv_quote_as_text(const char *cell, hc_buffer *line) {
+    double number;
+    bool is_formula = strspn(cell, "=+-@\t\r") > 0 && !hc_parse_double(cell, &number);
+    return quote(is_formula ? "'" : "", cell, line);
+}

@@ -25,4 +25,9 @@ const char *hc_csv_cell(const hc_csv_row *row, int index);
 int hc_csv_find(const hc_csv_row *row, const char *text, int first);
 void hc_csv_row_free(hc_csv_row *row);
 
+// Appends a cell of a table with commas, in quotes if it needs them.
+bool hc_csv_quote(const char *cell, hc_buffer *line);
+// The same for a file that people open: a ' goes before what a spreadsheet would run as a formula.
+bool hc_csv_quote_as_text(const char *cell, hc_buffer *line);
+
 #endif

@@ -143,7 +143,7 @@ static void explain_dependency(const hc_object *object, const char *name, hc_buf
 
 // For a setting that depends on other groups: what it lacks, or NULL.
 static const char *missing_partner(const audit *a, const char *name) {
-    if (hc_is_among_words(name, "validationPath dropoutRate") && !a->has_trainer)
+    if (hc_is_among_words(name, "validationPath validationShare dropoutRate") && !a->has_trainer)
         return "a BackpropTrainer";
     if (hc_is_among_words(name, "initializeFromCheckpointFlag") && !a->has_initial_folder)
         return "the column's initializeFromCheckpointDir";

@@ -13,11 +13,12 @@ bool hc_best_allocate(hc_best *best, const hc_network *network) {
         if (!parameter->is_learned && !parameter->is_statistic)
             continue;
         copy *kept = hc_list_new(&network->trainer->column->pool, &best->copies, sizeof *kept);
-        if (!kept || !hc_declare_companion(parameter, "_best", HC_STATE_OPTIONAL, &kept->values))
+        if (!kept ||
+            !hc_declare_companion(parameter, HC_BEST_SUFFIX, HC_STATE_OPTIONAL, &kept->values))
             return false;
         kept->parameter = parameter;
     }
-    return hc_declare_number(network->trainer, "_keptLoss", HC_FLOAT64, &best->loss,
+    return hc_declare_number(network->trainer, HC_KEPT_LOSS_SUFFIX, HC_FLOAT64, &best->loss,
                              HC_STATE_OPTIONAL);
 }
 
@@ -49,7 +50,7 @@ static void swap_with_network(const hc_best *best) {
 
 // All files are written before any is replaced, so that a full disk leaves those of one epoch.
 static bool replace_files(hc_list parameters, const char *folder) {
-    hc_path incoming = hc_path_join(folder, ".incoming");
+    hc_path incoming = hc_path_join(folder, HC_INCOMING_NAME);
     bool ok = hc_export_parameters(parameters, incoming.text);
     HC_EACH (const hc_parameter, parameter, parameters)
         ok = ok && hc_move(hc_parameter_file(parameter, incoming.text).text,

@@ -7,6 +7,12 @@
 
 #include "train/network.h"
 
+// In a checkpoint: after the name of a parameter's copy, and after the trainer's for their loss.
+#define HC_BEST_SUFFIX "_best"
+#define HC_KEPT_LOSS_SUFFIX "_keptLoss"
+// Within their folder: where new files wait until all are whole. They then move in their order.
+#define HC_INCOMING_NAME ".incoming"
+
 typedef struct {
     const hc_network *network;
     hc_list copies;

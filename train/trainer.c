@@ -1,5 +1,7 @@
 // BackpropTrainer: after each step's last phase it takes the loss, sends gradients back and
 // updates.
+#include "train/trainer.h"
+
 #include "base/log.h"
 #include "base/text.h"
 #include "column/step/divergence.h"
@@ -41,6 +43,14 @@ static const hc_param params[] = {
          "a folder in outputPath that gets the weights and biases as .npy files when the run ends"},
     HC_END,
 };
+
+const hc_network *hc_network_of(const hc_object *object) {
+    return &((const trainer *)object)->network;
+}
+
+const hc_loss *hc_loss_of(const hc_object *object) {
+    return &((const trainer *)object)->loss;
+}
 
 static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;

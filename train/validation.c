@@ -32,7 +32,8 @@ static hc_object *trainer_of(const hc_validation *self) {
 
 static bool has_samples(const hc_validation *self) {
     HC_EACH (const hc_layer, layer, self->epochs->layers)
-        if (hc_is_given(&layer->object, "validationPath"))
+        if (hc_is_given(&layer->object, "validationPath") ||
+            hc_as_sample_layer(layer)->leader->validation_share > 0)
             return true;
     return false;
 }

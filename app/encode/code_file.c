@@ -116,25 +116,12 @@ bool hc_code_file_open(hc_code_file *file, hc_outputs *outputs) {
     return !hc_error_pending();
 }
 
-// A line break within a name is written as \n or \r, so that each name stays one line.
-static void write_name(hc_writer *writer, const char *name) {
-    for (;; name++) {
-        size_t length = strcspn(name, "\n\r");
-        hc_write(writer, name, length);
-        name += length;
-        if (*name == '\0')
-            break;
-        hc_write(writer, *name == '\n' ? "\\n" : "\\r", 2);
-    }
-    hc_write(writer, "\n", 1);
-}
-
 bool hc_code_file_append(hc_code_file *file, const char *name, const hc_pvp_sparse_entry *entries,
                          int64_t count) {
     file->nonzero += count;
     file->format->append(file, entries, count);
     file->written++;
-    write_name(&file->names, name);
+    hc_write_name(&file->names, name);
     return !hc_error_pending();
 }
 

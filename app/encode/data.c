@@ -92,7 +92,7 @@ bool hc_data_read(hc_data *data, int64_t index, hc_sample *sample) {
 hc_path hc_data_name(const hc_data *data, int64_t index) {
     const hc_source *source = &data->source;
     index = source->count == 1 ? 0 : index;
-    return source->per_file == 1
-               ? hc_path_format("%s", hc_sample_name(source, index))
+    return source->per_file == 1 || (source->is_listed && source->count == source->files.count)
+               ? hc_path_format("%s", (const char *)source->files.items[index])
                : hc_path_format("%s[%lld]", hc_sample_name(source, index), (long long)index);
 }

@@ -32,9 +32,19 @@ static bool find_numbered(const char *folder, hc_checkpoint *checkpoint) {
     return false;
 }
 
-hc_path hc_find_latest_checkpoint(const char *folder) {
+hc_path hc_find_run(const char *folder) {
+    hc_path output = hc_path_join(folder, "output");
     hc_checkpoint checkpoint;
-    return find_numbered(folder, &checkpoint) ? checkpoint.path : (hc_path){""};
+    if (hc_find_printed_params(folder).text[0] != '\0')
+        return hc_path_format("%s", folder);
+    if (find_numbered(folder, &checkpoint) &&
+        hc_find_printed_params(checkpoint.path.text).text[0] != '\0')
+        return checkpoint.path;
+    return hc_find_printed_params(output.text).text[0] != '\0' ? output : (hc_path){""};
+}
+
+bool hc_is_checkpoint(const char *folder) {
+    return has_file(folder, HC_TIME_NAME) || has_file(folder, HC_MANIFEST_NAME);
 }
 
 // The params name folders as the run saw them from its own working directory, and its output may
@@ -80,8 +90,8 @@ static bool find_checkpoint(const char *folder, const hc_column *run, hc_checkpo
     if (!hc_is_folder(path.text))
         path = hc_path_join(folder, hc_path_name(path.text));
     if (settings->periodic && !hc_is_folder(path.text))
-        hc_warn("the run's checkpointWriteDir, %s, is not to be found; if it has newer atoms than "
-                "the output, name it as the dictionary",
+        hc_warn("the run's checkpointWriteDir, %s, is not to be found; if it has newer weights "
+                "than the output, name it in that one's place",
                 named);
     if (settings->periodic)
         return find_numbered(path.text, checkpoint) && is_of_run(checkpoint, run, folder);
@@ -90,6 +100,12 @@ static bool find_checkpoint(const char *folder, const hc_column *run, hc_checkpo
         path = hc_path_join(path.text, "Last");
     return has_file(path.text, HC_TIME_NAME) && find_sound(path.text, checkpoint) &&
            is_of_run(checkpoint, run, folder);
+}
+
+bool hc_find_checkpoint_of(const char *folder, const hc_column *run, hc_checkpoint *checkpoint) {
+    return hc_is_checkpoint(folder) ? hc_verify_checkpoint(folder, checkpoint) ||
+                                          hc_fail_in("the checkpoint %s: ", folder)
+                                    : find_checkpoint(folder, run, checkpoint);
 }
 
 static void offer_checkpoint(const hc_checkpoint *checkpoint, const hc_conn *conn,
@@ -118,13 +134,11 @@ static bool offer_output(const char *folder, const hc_conn *conn, hc_stored_weig
 bool hc_find_latest_weights(const char *folder, const hc_conn *conn, hc_stored_weights *latest) {
     hc_checkpoint checkpoint;
     *latest = (hc_stored_weights){.time = -INFINITY};
-    bool is_checkpoint = has_file(folder, HC_TIME_NAME) || has_file(folder, HC_MANIFEST_NAME);
-    if (is_checkpoint && !hc_verify_checkpoint(folder, &checkpoint))
-        return hc_fail_in("the checkpoint %s: ", folder);
-    if (is_checkpoint || find_checkpoint(folder, conn->object.column, &checkpoint))
+    if (hc_find_checkpoint_of(folder, conn->object.column, &checkpoint))
         offer_checkpoint(&checkpoint, conn, latest);
     // A checkpoint directory that cannot be listed may hold newer weights than the output.
-    return !hc_error_pending() && (is_checkpoint || offer_output(folder, conn, latest)) &&
+    return !hc_error_pending() &&
+           (hc_is_checkpoint(folder) || offer_output(folder, conn, latest)) &&
            (latest->file.text[0] != '\0' ||
             hc_fail("%s has stored no weights of %s; name a checkpoint that has them, or their "
                     "PVP or .npy file",

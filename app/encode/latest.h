@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "column/interface/conn.h"
+#include "io/checkpoint/inspect.h"
 
 typedef struct {
     hc_path file; // its last frame is meant
@@ -13,7 +14,11 @@ typedef struct {
 // `folder` is a checkpoint or an output folder, whose printed params `conn` was built from. A
 // damaged checkpoint of a run is passed over with a warning.
 bool hc_find_latest_weights(const char *folder, const hc_conn *conn, hc_stored_weights *latest);
-// The newest sound checkpoint that lies directly in the folder; empty if there is none.
-hc_path hc_find_latest_checkpoint(const char *folder);
+// That folder itself, or the run's newest sound checkpoint. Without an error if it has none.
+bool hc_find_checkpoint_of(const char *folder, const hc_column *run, hc_checkpoint *checkpoint);
+bool hc_is_checkpoint(const char *folder);
+// The folder with printed params that a user means: this one, the newest sound checkpoint that lies
+// in it, or a project's `output`. Empty if there is none.
+hc_path hc_find_run(const char *folder);
 
 #endif

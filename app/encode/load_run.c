@@ -196,17 +196,14 @@ static bool load_chosen(const char *folder, const candidate *chosen, hc_loaded_d
 }
 
 bool hc_load_run_dictionary(const char *folder, const char *choice, hc_loaded_dictionary *loaded) {
-    hc_path printed = hc_find_printed_params(folder), checkpoint;
-    if (printed.text[0] == '\0' &&
-        (checkpoint = hc_find_latest_checkpoint(folder)).text[0] != '\0') {
-        folder = checkpoint.text;
-        printed = hc_find_printed_params(folder);
-    }
-    if (printed.text[0] == '\0')
+    hc_path run = hc_find_run(folder);
+    if (run.text[0] == '\0')
         return hc_fail("%s has no pv.params; a dictionary is a run's outputPath, a checkpoint, or "
                        "a PVP or .npy file",
                        folder);
-    hc_column *column = hc_read_printed_params(printed.text, hc_built_in_types());
+    folder = run.text;
+    hc_column *column =
+        hc_read_printed_params(hc_find_printed_params(folder).text, hc_built_in_types());
     const candidate *chosen = column ? choose(column, folder, choice) : NULL;
     bool ok = chosen && load_chosen(folder, chosen, loaded);
     hc_column_free(column);

@@ -83,3 +83,15 @@ bool hc_outputs_commit(hc_outputs *outputs, bool ok) {
     hc_pool_free(&outputs->pool);
     return ok;
 }
+
+void hc_write_name(hc_writer *writer, const char *name) {
+    for (;; name++) {
+        size_t length = strcspn(name, "\n\r");
+        hc_write(writer, name, length);
+        name += length;
+        if (*name == '\0')
+            break;
+        hc_write(writer, *name == '\n' ? "\\n" : "\\r", 2);
+    }
+    hc_write(writer, "\n", 1);
+}

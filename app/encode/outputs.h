@@ -4,7 +4,7 @@
 #define HC_APP_ENCODE_OUTPUTS_H
 
 #include "base/index.h"
-#include "base/path.h"
+#include "io/writer.h"
 
 // Starts as zeros, but for `replaces`.
 typedef struct {
@@ -22,5 +22,8 @@ bool hc_outputs_add(hc_outputs *outputs, const char *path);
 hc_path hc_temporary_output(const char *path);
 // Moves the files to their places if all is `ok`, and otherwise leaves no trace.
 bool hc_outputs_commit(hc_outputs *outputs, bool ok);
+
+// A line of FILE.names.txt. A line break within the name is written as \n or \r.
+void hc_write_name(hc_writer *writer, const char *name);
 
 #endif

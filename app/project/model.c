@@ -2,8 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "io/npy.h"
-#include "params/print.h"
 
 enum { CROP_SIDE = 64, USUAL_ATOMS = 64, MOST_COLOURS = 4 };
 // A batch has about so many places at which an atom can be active.
@@ -173,39 +171,51 @@ bool hc_model_for_photos(hc_model_wishes wishes, int features, hc_buffer *params
     return print_rest(&m, params);
 }
 
-// With three axes the samples are grey pictures. Otherwise the last axis holds the features.
-static bool sample_shape(const char *path, hc_npy_shape file, hc_shape *sample) {
-    if (file.axes < 2 || file.axes > 2 + HC_AXES)
+// In one file, samples with two axes are grey pictures, and otherwise one axis holds the features.
+static bool find_sample(hc_data_set *set) {
+    int axes = set->axes.axes;
+    const hc_source *source = &set->data.source;
+    if (source->is_listed || source->format == &hc_nifti_format)
+        return hc_survey_shapes(set, -1);
+    if (axes < 1 || axes > 1 + HC_AXES)
         return hc_fail("%s has %d ax%ss, but must have the shape (N, features), (N, y, x), "
                        "(N, y, x, features) or (N, z, y, x, features)",
-                       path, file.axes, file.axes == 1 ? "i" : "e");
-    for (int axis = 0; axis < file.axes; axis++)
-        if (file.size[axis] < 1 || file.size[axis] > INT32_MAX)
-            return hc_fail("axis %d of %s has the length %lld", axis, path,
-                           (long long)file.size[axis]);
-    int last = file.axes - 1;
-    *sample =
-        (hc_shape){.nz = 1, .ny = 1, .nx = 1, .nf = file.axes == 3 ? 1 : (int)file.size[last--]};
-    for (int axis = HC_X; last > 0; axis--, last--)
-        sample->extent[axis] = (int)file.size[last];
-    return true;
+                       source->path, axes + 1, axes == 0 ? "i" : "e");
+    bool is_first = set->data.selection.channels_first;
+    int last = axes - 1, first = is_first && axes != 2;
+    hc_shape sample = {.nz = 1, .ny = 1, .nx = 1, .nf = 1};
+    if (axes != 2)
+        sample.nf = (int)set->axes.size[is_first ? 0 : last--];
+    for (int axis = HC_X; last >= first; axis--, last--)
+        sample.extent[axis] = (int)set->axes.size[last];
+    set->data.selection.shape = set->least = set->most = sample;
+    return hc_source_open(&set->data.source, &set->data.selection);
 }
 
-bool hc_model_for_array(hc_model_wishes wishes, const char *path, hc_buffer *params) {
-    hc_npy_reader reader = {0};
-    hc_shape sample;
+// Files of their own are cropped if they are large or unequal, to sides that the stride divides.
+static hc_shape choose_crop(const hc_data_set *set, int stride) {
+    hc_shape crop = set->least;
+    int unit = stride ? stride : 2, longest = crop.nz > 1 ? CROP_SIDE / 2 : CROP_SIDE;
+    for (int a = 0; a < HC_AXES && set->data.selection.takes_any_size; a++)
+        if (crop.extent[a] >= unit)
+            crop.extent[a] = hc_min(crop.extent[a], hc_max(unit, longest)) / unit * unit;
+    return crop;
+}
+
+bool hc_model_for_arrays(hc_model_wishes wishes, hc_data_set *set, const char *project,
+                         hc_buffer *params) {
     model m;
-    bool ok = hc_npy_open(&reader, path) && sample_shape(path, reader.shape, &sample);
-    int64_t count = reader.shape.size[0];
-    hc_npy_close(&reader);
-    if (!ok || !choose(wishes, sample, &m))
+    if (!find_sample(set) || !choose(wishes, choose_crop(set, wishes.stride), &m))
         return false;
-    hc_info("%s has %lld samples of %s, features last. It is read where it is.", path,
-            (long long)count, hc_format_shape(sample).text);
+    bool crops = !hc_same_element_shape(m.sample, set->most);
+    hc_info("%s has %lld samples%s of %s, features last. It is read where it is.", set->path,
+            (long long)set->data.source.count, crops ? ", which give random crops" : "",
+            hc_format_shape(m.sample).text);
     print_column(&m, params);
-    hc_buffer_format(params,
-                     "NpyLayer \"Input\" = {\n   nf = %d; phase = 0;\n   inputPath = ", sample.nf);
-    hc_print_string(hc_absolute(path).text, params);
-    hc_buffer_format(params, "; shuffle = true;\n");
+    hc_buffer_format(params, "%s \"Input\" = {\n   nf = %d; phase = 0;\n   ", hc_layer_for(set),
+                     m.sample.nf);
+    hc_print_path("inputPath", set->path, project, params);
+    hc_print_selection(set, params);
+    hc_buffer_format(params, " shuffle = true;%s\n", crops ? " randomCrop = true;" : "");
     return print_rest(&m, params);
 }

@@ -2,7 +2,7 @@
 #ifndef HC_APP_PROJECT_MODEL_H
 #define HC_APP_PROJECT_MODEL_H
 
-#include "base/tensor.h"
+#include "app/project/survey.h"
 
 // What the user has asked for. A number that is not above 0 is chosen to suit the data.
 typedef struct {
@@ -15,7 +15,8 @@ typedef struct {
 bool hc_check_photo_wishes(hc_model_wishes wishes);
 // For the pictures that hc_copy_photos lists, with 1 or 3 features.
 bool hc_model_for_photos(hc_model_wishes wishes, int features, hc_buffer *params);
-// For the samples of a .npy file, which the params name by its absolute path.
-bool hc_model_for_array(hc_model_wishes wishes, const char *path, hc_buffer *params);
+// For array files that hc_survey_files has found.
+bool hc_model_for_arrays(hc_model_wishes wishes, hc_data_set *set, const char *project,
+                         hc_buffer *params);
 
 #endif

@@ -8,6 +8,8 @@
 #include "io/source/formats.def"
 #undef FORMAT
 
+extern const char *const hc_picture_extensions[];
+
 // By the extension of the file, or of the first one in the folder or list. NULL, with an error, if
 // no format takes the path.
 const hc_format *hc_format_of(const char *path);

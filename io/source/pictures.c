@@ -1,5 +1,5 @@
 // Pictures, one to a file. The selection's nf chooses grey or colour, with or without alpha.
-#include "io/source/source.h"
+#include "io/source/formats.h"
 
 static bool read_picture(hc_source *source, int64_t index, const hc_selection *selection,
                          hc_sample *sample) {
@@ -10,9 +10,9 @@ static bool read_picture(hc_source *source, int64_t index, const hc_selection *s
     return ok;
 }
 
-static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
-                                         ".ppm", ".pgm", ".pnm",  ".bmp", NULL};
+const char *const hc_picture_extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
+                                             ".ppm", ".pgm", ".pnm",  ".bmp", NULL};
 
-const hc_format hc_picture_format = {extensions, HC_FILE_FOLDER_OR_LIST,
+const hc_format hc_picture_format = {hc_picture_extensions, HC_FILE_FOLDER_OR_LIST,
                                      .has_one_sample_per_file = true, .is_always_finite = true,
                                      .read = read_picture};

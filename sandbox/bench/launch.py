@@ -56,9 +56,9 @@ def output_of(command: list[str], folder: Path = HERE) -> str:
     return result.stdout
 
 
-def seconds_of(command: list[str]) -> float:
+def seconds_of(command: list[str], folder: Path = HERE) -> float:
     start = time.perf_counter()
-    output_of(command)
+    output_of(command, folder)
     return time.perf_counter() - start
 
 

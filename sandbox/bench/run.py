@@ -16,6 +16,7 @@ import learning
 import matrix
 import package
 import petavision
+import projects
 import recipes
 import scaling
 import solve
@@ -34,6 +35,8 @@ WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "learning": learning.measure,
     "classify": recipes.classify,
     "denoise": recipes.denoise,
+    "unet": projects.unet,
+    "fashion": projects.fashion,
     "cosmoflow": cosmoflow.measure,
     "convolutions": convolutions.measure,
     "sweep": sweep.measure,

@@ -198,6 +198,7 @@ def probes():
 
 # The types whose rule does not carry over to volumes.
 FLAT_ONLY = {
+    "PictureLayer": layer("PictureLayer", "Photo", 0, inputPath="pictures.txt", shuffle=True),
     "ImageLayer": layer("ImageLayer", "Picture", 0, inputPath="pictures.txt", displayPeriod=1),
     **{
         kind: weighted(kind) for kind in ("Gauss2DWeight", "CoCircWeight", "SpreadOverArborsWeight")

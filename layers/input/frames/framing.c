@@ -126,3 +126,11 @@ bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image
         place_row(frame, columns, (int)rows.source + rows.step * y, target, y);
     return true;
 }
+
+bool hc_fill_with_frame(hc_framing *framing, const hc_image *frame, hc_image *target) {
+    *framing =
+        (hc_framing){ALIGNMENTS * AT_CENTRE + AT_CENTRE,
+                     .resize = frame->width != target->width || frame->height != target->height,
+                     .aspect = CROP, .interpolation = HC_BICUBIC, .resized = framing->resized};
+    return hc_frame(framing, frame, (hc_pose){0}, target, &(hc_frame_reach){0});
+}

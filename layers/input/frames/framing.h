@@ -23,5 +23,7 @@ extern const hc_param hc_placement_params[], hc_resizing_params[], hc_padding_pa
 // Fills the target, whose size is set, and gives the part of it that the frame reaches.
 bool hc_frame(hc_framing *framing, const hc_image *frame, hc_pose pose, hc_image *target,
               hc_frame_reach *valid);
+// Scales the frame until it covers the target, and takes its middle. The framing is only scratch.
+bool hc_fill_with_frame(hc_framing *framing, const hc_image *frame, hc_image *target);
 
 #endif

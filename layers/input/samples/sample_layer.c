@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/crc.h"
 #include "layers/input/pairing.h"
+#include "layers/input/samples/held_out.h"
 #include "layers/input/shard.h"
 
 #include <string.h>
@@ -20,6 +21,8 @@ const hc_param hc_sample_params[] = {
     {"inputPath", FIELD(input.paths[HC_TRAINING_SET]), .help = "the samples to show"},
     {"validationPath", FIELD(input.paths[HC_VALIDATION_SET]),
      .help = "the samples that a trainer validates on"},
+    {"validationShare", FIELD(validation_share), HC_BELOW_ONE, .flags = HC_PRINTED_IF_GIVEN,
+     .help = "in its place: the share of inputPath's samples that is held out for that"},
     {"sameSamplesAs", FIELD(same_samples_as),
      .help = "the layer whose displayPeriod and order of samples this one follows"},
     {"displayPeriod", FIELD(input.display_period), .number = 1, HC_AT_LEAST(0),
@@ -142,6 +145,25 @@ static bool follow(hc_sample_layer *self, hc_layer *named) {
     return take_moves(self);
 }
 
+static bool resolve_holding_out(hc_sample_layer *self) {
+    hc_object *object = &self->input.layer.object;
+    const char **paths = self->input.paths;
+    double share = self->leader->validation_share;
+    if (self->validation_share > 0 && self->validation_share != share)
+        return hc_fail_at(object, "validationShare",
+                          "validationShare is that of %s (sameSamplesAs); set it there",
+                          self->leader->input.layer.object.name);
+    if (share == 0)
+        return true;
+    if (!hc_is_empty(paths[HC_VALIDATION_SET]) &&
+        (!paths[HC_TRAINING_SET] || strcmp(paths[HC_VALIDATION_SET], paths[HC_TRAINING_SET]) != 0))
+        return hc_fail_at(object, "validationPath",
+                          "give validationPath or validationShare, not both");
+    paths[HC_VALIDATION_SET] = paths[HC_TRAINING_SET];
+    return !object->column->reads_shards ||
+           hc_fail_at(object, "validationShare", "with --shards, give a validationPath instead");
+}
+
 bool hc_sample_layer_resolve(hc_object *object) {
     hc_sample_layer *self = (hc_sample_layer *)object;
     hc_input_layer *input = &self->input;
@@ -153,7 +175,7 @@ bool hc_sample_layer_resolve(hc_object *object) {
         return hc_fail_at(object, "inputPath", "inputPath is required");
     input->layer.period =
         input->display_period > 0 ? input->display_period * object->column->dt : (double)INFINITY;
-    return resolve_augmentation(self) && hc_input_resolve(input);
+    return resolve_holding_out(self) && resolve_augmentation(self) && hc_input_resolve(input);
 }
 
 bool hc_sample_layer_allocate(hc_object *object) {
@@ -208,6 +230,23 @@ static bool allocate_permutation(hc_sample_layer *self) {
     return hc_agree(column->grid.all, self->permutation != NULL);
 }
 
+// Collective. With a validationShare, both sets open the same samples and then divide them.
+static bool open_sets(hc_sample_layer *reader) {
+    hc_input_layer *input = &reader->input;
+    double share = reader->leader->validation_share;
+    if (share == 0)
+        return hc_input_open(input);
+    input->lent[HC_VALIDATION_SET] = input->lent[HC_TRAINING_SET];
+    if (!hc_input_open(input))
+        return false;
+    int64_t count = input->counts[HC_TRAINING_SET];
+    input->counts[HC_VALIDATION_SET] = hc_held_out_count(count, share);
+    input->counts[HC_TRAINING_SET] -= input->counts[HC_VALIDATION_SET];
+    return count > 1 ||
+           hc_fail_at(&input->layer.object, "validationShare",
+                      "%s has one sample, so none can be held out", input->paths[HC_TRAINING_SET]);
+}
+
 // Collective. A layer may stand before those that it depends on. Only `check` goes on after a
 // failure, and the layers that share the samples then share that mistake.
 static bool open_reader(hc_sample_layer *reader) {
@@ -215,7 +254,7 @@ static bool open_reader(hc_sample_layer *reader) {
         return !reader->has_failed || hc_fail_after(&reader->input.layer.object);
     reader->is_open = true;
     hc_sample_layer *followed = (hc_sample_layer *)reader->input.followed;
-    reader->has_failed = (followed && !open_reader(followed)) || !hc_input_open(&reader->input) ||
+    reader->has_failed = (followed && !open_reader(followed)) || !open_sets(reader) ||
                          !check_same_count(reader, HC_TRAINING_SET) ||
                          !check_same_count(reader, HC_VALIDATION_SET) ||
                          !allocate_permutation(reader);
@@ -267,6 +306,8 @@ static void choose_samples(hc_input_layer *input, hc_batch batch, hc_request *re
     hc_sample_layer *self = (hc_sample_layer *)input;
     for (int b = 0; b < input->window.shape.nb; b++) {
         int64_t epoch = 0, index = sample_index(self, batch, requests[b].element, &epoch);
+        if (self->leader->validation_share > 0)
+            index = hc_index_among_all(input->counts, batch.set, index);
         requests[b].index = index;
         requests[b].draw = hc_scramble(
             hc_scramble(hc_mix_bits(self->leader->seed), (uint64_t)epoch), (uint64_t)index);

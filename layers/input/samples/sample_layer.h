@@ -10,6 +10,7 @@
 typedef struct hc_sample_layer {
     hc_input_layer input;
     bool shuffles;
+    double validation_share;
     hc_layer *same_samples_as;
 
     struct hc_sample_layer *leader; // itself, or the layer whose order it follows

@@ -1,0 +1,39 @@
+// A run's network, rebuilt from its printed params to be applied to other samples.
+#ifndef HC_APP_PREDICT_MODEL_H
+#define HC_APP_PREDICT_MODEL_H
+
+#include "layers/input/input.h"
+#include "params/document.h"
+#include "train/trainer.h"
+
+// Starts as zeros.
+typedef struct {
+    hc_pool pool;
+    hc_path folder; // the run's output, or a checkpoint
+    hc_document params;
+
+    // As the run had them. They are resolved, and hold no values.
+    hc_column *run;
+    const hc_object *trainer;
+    hc_input_layer *reader;
+
+    // Only what leads from that input to the output, whole on each rank, and frozen. Its batch size
+    // depends on the run alone.
+    hc_column *column;
+    hc_network network;
+    hc_layer *input, *output;
+} hc_model;
+
+// Collective; rank 0 reads. `trainer` may be NULL if there is only one.
+bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *trainer);
+// Makes the column. Its parameters must then be set, and hc_column_prepare called.
+bool hc_model_build(hc_model *model, int threads);
+// From the activity of `input` to that of `output`.
+void hc_model_apply(const hc_model *model);
+void hc_model_free(hc_model *model);
+
+static inline bool hc_has_pixels(hc_shape shape) {
+    return hc_element_size(shape) > shape.nf;
+}
+
+#endif
