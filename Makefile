@@ -1,11 +1,16 @@
-# make [deps] [demo | demo-cosmoflow | install | uninstall | dist | test | bench | lint | format | clean]
-# MPICC names the MPI compiler wrapper and BUILD the folder; CFLAGS, CPPFLAGS and LDFLAGS are yours.
+# make [deps] [demo | demo-cosmoflow | install | uninstall | dist | wheel | test | bench | lint | format | clean]
+# MPICC names the MPI compiler wrapper, or is `none` for a build that runs on one rank without MPI.
+# BUILD names the folder; CFLAGS, CPPFLAGS and LDFLAGS are yours.
 # `make test ONLY=word` runs the tests with that word in their names; MPIEXEC names their launcher.
 
 MPICC ?= mpicc
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PYTHON ?= python3
+
+ifeq ($(MPICC),none)
+override MPICC = $(CC) -Isrc/mpi/serial
+endif
 
 # Without contraction, a product and a sum are fused only where a kernel asks for it, so results do
 # not depend on how the compiler happens to cut a loop.
@@ -74,7 +79,7 @@ $(BUILD)/libhypercol.a: $(OBJECTS)
 
 $(BUILD)/hypercol: $(BUILD)/obj/app/main.o $(BUILD)/libhypercol.a
 	$(LINK) $^ $(LIBS) -o $@
-	@set -- $(LEFT_OUT); for what; do echo "Off in this build, for lack of $$what"; done
+	@$(SAY_LEFT_OUT)
 
 $(BUILD)/cosmoflow-generate: $(GENERATOR_OBJECTS) $(BUILD)/libhypercol.a
 	@$(LINK) $^ $(LIBS) -o $@

@@ -67,7 +67,11 @@ int main(int count, char **arguments) {
     if (command && command->run)
         return run_subcommand(command, count - 2, arguments + 2);
     if (is_among("--version", count, arguments)) {
+#ifdef HC_WITHOUT_MPI
+        puts("hypercol " HC_VERSION " without MPI");
+#else
         puts("hypercol " HC_VERSION);
+#endif
         return HC_SUCCESS;
     }
     hc_catch_signals();

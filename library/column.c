@@ -2,6 +2,7 @@
 #include "library/library.h"
 
 #include "base/clock.h"
+#include "mpi/launcher.h"
 #include "params/shared.h"
 
 #include <stdlib.h>
@@ -9,6 +10,12 @@
 
 static bool duplicate(const hypercol_setup *setup, hc_comm *comm) {
     MPI_Comm callers = setup->comm ? *(const MPI_Comm *)setup->comm : MPI_COMM_NULL;
+#ifdef HC_WITHOUT_MPI
+    (void)comm;
+    return callers == MPI_COMM_NULL && !setup->fortran_comm
+               ? hc_is_launched_alone()
+               : hc_fail("a communicator is given. " HC_WITHOUT_MPI);
+#else
     if (callers == MPI_COMM_NULL && !setup->fortran_comm)
         return true;
     int has_begun, has_ended;
@@ -27,6 +34,7 @@ static bool duplicate(const hypercol_setup *setup, hc_comm *comm) {
     MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
     *comm = hc_comm_of(own);
     return true;
+#endif
 }
 
 static bool read_flags(hypercol_column *self, const char *const *flags) {

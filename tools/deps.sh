@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs what building and testing need and this machine lacks; with `lint`, the linters too,
 # with `sanitize`, the sanitizers' libraries, with `clang`, clang, with `fuzz`, libFuzzer too,
-# and with `slurm`, Slurm and munge.
+# with `wheel`, patchelf, and with `slurm`, Slurm and munge.
 # Things are looked for by using them, so those from modules or other package managers count.
 set -eu
 
@@ -103,6 +103,10 @@ missing_for_clang() {
 missing_for_fuzz() {
     links "${FUZZ_CC:-clang}" '-fopenmp -fsanitize=fuzzer,address' \
         'int LLVMFuzzerTestOneInput(void) { return 0; }' || echo clang libclang-rt-dev libomp-dev
+}
+
+missing_for_wheel() {
+    has patchelf || echo patchelf
 }
 
 missing_for_slurm() (

@@ -143,9 +143,9 @@ SIGNATURES = {
 @cache
 def load() -> ctypes.CDLL:
     beside = Path(__file__).with_name(SONAME)
-    path = str(beside) if beside.exists() else os.environ.get("HYPERCOL_LIBRARY")
-    if not path:
-        raise ImportError(f"{beside} is missing; name the library in HYPERCOL_LIBRARY")
+    path = os.environ.get("HYPERCOL_LIBRARY") or beside
+    if not os.path.exists(path):
+        raise ImportError(f"{path} is missing; install with pip, or name it in HYPERCOL_LIBRARY")
     library = ctypes.CDLL(path)
     for name, letters in SIGNATURES.items():
         function = getattr(library, f"hypercol_{name}")

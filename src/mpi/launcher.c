@@ -6,12 +6,15 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#ifdef OPEN_MPI
-#define OWN_MPI "Open MPI"
+#define USE(mpi, srun_flag)                                                                        \
+    "This hypercol is built with " mpi ": use the mpiexec of that MPI, or srun " srun_flag
+#if defined HC_WITHOUT_MPI
+#define REMEDY HC_WITHOUT_MPI
+#elif defined OPEN_MPI
 #define SRUN_FLAG "--mpi=pmix"
+#define REMEDY USE("Open MPI", SRUN_FLAG)
 #else
-#define OWN_MPI "MPICH or one of its kin"
-#define SRUN_FLAG "--mpi=pmi2"
+#define REMEDY USE("MPICH or one of its kin", "--mpi=pmi2")
 #endif
 
 static long number_in(const char *variable) {
@@ -28,6 +31,11 @@ static const char *size_variable(void) {
             return names[i];
     return getenv("SLURM_STEP_NUM_TASKS") && !getenv("SLURM_PTY_PORT") ? "SLURM_STEP_NUM_TASKS"
                                                                        : NULL;
+}
+
+static long process_count(void) {
+    const char *variable = size_variable();
+    return variable ? number_in(variable) : 1;
 }
 
 #ifdef OPEN_MPI
@@ -48,19 +56,19 @@ static void prepare_open_mpi(long processes) {
 }
 #endif
 
+bool hc_is_launched_alone(void) {
+    return process_count() <= 1 ||
+           hc_fail("the launcher has started %ld processes, but each is alone, so all would "
+                   "do the same run. " REMEDY ". For runs that are meant to be separate, unset %s",
+                   process_count(), size_variable());
+}
+
 bool hc_start_mpi(int *count, char ***arguments) {
-    const char *variable = size_variable();
-    long processes = variable ? number_in(variable) : 1;
 #ifdef OPEN_MPI
-    prepare_open_mpi(processes);
+    prepare_open_mpi(process_count());
 #endif
     int thread_level, ranks;
     MPI_Init_thread(count, arguments, MPI_THREAD_FUNNELED, &thread_level);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    return ranks > 1 || processes <= 1 ||
-           hc_fail("the launcher has started %ld processes, but MPI sees each alone, so all would "
-                   "do the same run. This hypercol is built with " OWN_MPI
-                   ": use the mpiexec of that MPI, or srun " SRUN_FLAG
-                   ". For runs that are meant to be separate, unset %s",
-                   processes, variable);
+    return ranks > 1 || hc_is_launched_alone();
 }

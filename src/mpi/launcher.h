@@ -9,4 +9,7 @@
 // running either way.
 bool hc_start_mpi(int *count, char ***arguments);
 
+// Fails in the same way if the launcher has started several processes at all.
+bool hc_is_launched_alone(void);
+
 #endif

@@ -19,10 +19,13 @@ all: $(BUILD)/$(SHARED)
 test: $(BUILD)/hypercol.1 $(BUILD)/hypercol.bash
 
 # The archive supplies only what the public functions reach.
-$(BUILD)/$(SHARED): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard library/*.c)) \
-                    $(BUILD)/libhypercol.a library/exports.map
-	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=library/exports.map \
-	    $(filter-out %.map,$^) $(LIBS) -o $@
+SHARED_PARTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard library/*.c)) $(BUILD)/libhypercol.a \
+               library/exports.map
+LINK_SHARED = $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=library/exports.map \
+              $(filter-out %.map,$^) $(LIBS) -o $@
+
+$(BUILD)/$(SHARED): $(SHARED_PARTS)
+	@$(LINK_SHARED)
 
 $(BUILD)/hypercol.1: tools/install/man.sh $(BUILD)/hypercol
 	@sh $^ > $@.new && mv $@.new $@

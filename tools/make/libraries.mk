@@ -19,7 +19,7 @@ HAS_LUA = $(eval HAS_LUA := $(and $(LUA_LIBS),$(call compiles,lauxlib.h,$(LUA_FL
 hdf5_config = $(shell pkg-config $(1) hdf5 2>/dev/null)
 HDF5_FLAGS ?= $(eval HDF5_FLAGS := $(patsubst -I%,-isystem %,$(call hdf5_config,--cflags)))$(HDF5_FLAGS)
 HDF5_LIBS ?= $(eval HDF5_LIBS := $(or $(call hdf5_config,--libs),-lhdf5))$(HDF5_LIBS)
-HAS_HDF5 = $(eval HAS_HDF5 := $(call compiles,hdf5.h,$(HDF5_FLAGS)))$(HAS_HDF5)
+HAS_HDF5 = $(eval HAS_HDF5 := $(and $(HDF5_LIBS),$(call compiles,hdf5.h,$(HDF5_FLAGS))))$(HAS_HDF5)
 $(BUILD)/obj/io/arrays/hdf5.o tidy/io/arrays/hdf5.c: \
     private BASE_FLAGS += $(if $(HAS_HDF5),-DHC_HAVE_HDF5 $(HDF5_FLAGS))
 
@@ -33,3 +33,12 @@ LIBS = -lpng -lz -ljansson $(if $(HAS_JPEG),-ljpeg) $(if $(HAS_LIBDEFLATE),-ldef
 LEFT_OUT = $(if $(HAS_JPEG),,'libjpeg: JPEG input') $(if $(HAS_LUA),,'Lua 5.4: Lua params') \
            $(if $(HAS_HDF5),,'libhdf5: HDF5 files') \
            $(if $(HAS_INIPARSER),,'iniparser: "Key = value" in config files ("Key:value" works)')
+SAY_LEFT_OUT = set -- $(LEFT_OUT); for what; do echo "Off in this build, for lack of $$what"; done
+
+# What no build can do without and this machine lacks, in the same form.
+LACKING = $(if $(call compiles,omp.h,-fopenmp), \
+               $(if $(call compiles,mpi.h),,'the headers of your MPI (or set MPICC=none)') \
+               $(if $(call compiles,png.h),,'libpng with its headers (libpng-dev)') \
+               $(if $(call compiles,zlib.h),,'zlib with its headers (zlib1g-dev)') \
+               $(if $(call compiles,jansson.h),,'Jansson with its headers (libjansson-dev)'), \
+               'a C compiler with OpenMP, such as gcc: "$(firstword $(MPICC))" is none')
