@@ -33,7 +33,7 @@ def site(environment):
     return next(environment.glob("lib/python*/site-packages"))
 
 
-def written(program, folder, **options):
+def written(program, folder, /, **options):
     write_lca(program)
     program.succeed(f"-p lca.params -o {folder}", **options)
     return snapshot(program.folder / folder, ["*.pvp", "Energy*"])
