@@ -17,7 +17,7 @@ typedef int MPI_Comm, MPI_Datatype, MPI_Op, MPI_Request, MPI_Status;
 typedef ptrdiff_t MPI_Aint;
 
 enum { MPI_COMM_NULL, MPI_COMM_WORLD };
-enum { MPI_BYTE, MPI_CHAR, MPI_INT, MPI_INT64_T, MPI_FLOAT, MPI_DOUBLE };
+enum { MPI_BYTE, MPI_CHAR, MPI_INT, MPI_INT64_T, MPI_FLOAT };
 enum { MPI_SUM, MPI_MIN, MPI_MAX, MPI_BOR };
 enum { MPI_THREAD_FUNNELED, MPI_COMM_TYPE_SHARED, MPI_INFO_NULL, MPI_UNDEFINED };
 #define MPI_IN_PLACE NULL
@@ -44,7 +44,6 @@ _Noreturn static inline void hc_needs_peers(const char *caller, ...) {
 #define MPI_Comm_split(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Comm_split_type(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Get_count(...) hc_needs_peers(__func__, __VA_ARGS__)
-#define MPI_Iallreduce(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Ibarrier(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Irecv(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Isend(...) hc_needs_peers(__func__, __VA_ARGS__)
@@ -60,6 +59,7 @@ _Noreturn static inline void hc_needs_peers(const char *caller, ...) {
 #define MPI_Test(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Type_commit(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Type_contiguous(...) hc_needs_peers(__func__, __VA_ARGS__)
+#define MPI_Type_create_hindexed(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Type_create_hvector(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Type_free(...) hc_needs_peers(__func__, __VA_ARGS__)
 #define MPI_Wait(...) hc_needs_peers(__func__, __VA_ARGS__)
