@@ -12,7 +12,7 @@ from launch import HERE, REPEATS, Bench
 PARAMS = HERE / "cosmoflow.params"
 # The long run takes many times more samples than are read ahead, so their decoding counts.
 SHORT_STEPS, LONG_STEPS = 2, 22
-SPEEDUP, MEGABYTES, EXTRA_PERCENT = 4.5, 600, 20
+SPEEDUP, MEGABYTES, EXTRA_PERCENT = 5, 600, 20
 
 RECORD_LAYERS = """
 TFRecordLayer "Universe" = {
@@ -64,10 +64,5 @@ def measure_on(data: Path, bench: Bench) -> list[Row]:
 
 
 def measure(bench: Bench) -> list[Row]:
-    bench.clear()
-    data = bench.folder / "data"
-    try:
-        universes.generate(bench.binary.with_name("cosmoflow-generate"), data)
-        return measure_on(data, Bench(bench.binary, bench.folder / "run"))
-    finally:
-        bench.clear()
+    with universes.beside(bench) as (data, runner):
+        return measure_on(data, runner)

@@ -13,6 +13,7 @@ import convolutions
 import cosmoflow
 import lca
 import learning
+import many_ranks
 import matrix
 import package
 import petavision
@@ -21,6 +22,7 @@ import recipes
 import scaling
 import solve
 import sweep
+import training
 from goals import Row, table
 from launch import Bench, BenchError, keep_to_cores
 
@@ -38,6 +40,9 @@ WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "unet": projects.unet,
     "fashion": projects.fashion,
     "cosmoflow": cosmoflow.measure,
+    "cosmoflow-64": many_ranks.measure,
+    "training": training.chains,
+    "unet": training.unet,
     "convolutions": convolutions.measure,
     "sweep": sweep.measure,
     "scaling": scaling.measure,

@@ -3,21 +3,26 @@
 from dataclasses import replace
 from statistics import median
 
+import universes
 from goals import Row, at_least, at_most
-from launch import REPEATS, Bench
+from launch import HERE, REPEATS, Bench
 from networks import Lca
 
 EFFICIENCY_PERCENT, GROWTH = 85, 11
-SPLITS = {"columns": ("lca-photos", "-columns"), "batch": ("lca-tiles", "-batchwidth")}
+LCA_STEPS, COSMOFLOW_STEPS = 800, 8
+LCA_SPLITS = {"-rows": "lca-photos", "-columns": "lca-photos", "-batchwidth": "lca-tiles"}
 # Its potentials and activities take 52 MB, which is more than the cache has.
 LARGE = Lca(side=512)
 
 
-def efficiency(bench: Bench, name: str, flag: str) -> float:
-    flags = [f"{name}.params", "--set", "column.stopTime=800", "-t", "1"]
-    one = bench.run(*flags).milliseconds_a_step
-    two = bench.run(*flags, flag, "2", ranks=2).milliseconds_a_step
-    return 100 * one / (2 * two)
+def efficiency(bench: Bench, name: str, split: str, steps: int, turns: int, *more: str) -> Row:
+    flags = [str(HERE / f"{name}.params"), "--set", f"column.stopTime={steps}", "-t", "1", *more]
+    percents = []
+    for _ in range(turns):
+        one = bench.run(*flags).milliseconds_a_step
+        two = bench.run(*flags, split, "2", ranks=2).milliseconds_a_step
+        percents.append(100 * one / (2 * two))
+    return at_least(f"{name} with {split} 2", median(percents), EFFICIENCY_PERCENT, "%")
 
 
 def cost(bench: Bench, shape: Lca) -> tuple[float, float]:
@@ -36,10 +41,11 @@ def growth(bench: Bench, what: str, larger: Lca) -> list[Row]:
 
 
 def measure(bench: Bench) -> list[Row]:
-    rows = []
-    for split, (name, flag) in SPLITS.items():
-        found = median(efficiency(bench, name, flag) for _ in range(2 * REPEATS - 1))
-        rows.append(at_least(f"2 ranks by {split}, {name}", found, EFFICIENCY_PERCENT, "%"))
+    with universes.beside(bench) as (data, runner):
+        samples = ["-w", str(data), "--set", "column.lastCheckpointDir="]
+        rows = [efficiency(runner, "cosmoflow", "-planes", COSMOFLOW_STEPS, REPEATS, *samples)]
+    for split, name in LCA_SPLITS.items():
+        rows.append(efficiency(bench, name, split, LCA_STEPS, 2 * REPEATS - 1))
     return [
         *rows,
         *growth(bench, "area", replace(LARGE, side=1620)),

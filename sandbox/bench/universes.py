@@ -3,9 +3,10 @@
 import gzip
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from launch import output_of
+from launch import Bench, output_of
 
 COUNT, SIDE, CHANNELS, LABELS = 6, 128, 4, 4
 RECORD_HEAD, RECORD_TAIL = 12, 4
@@ -46,3 +47,14 @@ def generate(generator: Path, folder: Path) -> None:
         for features in map(features_of, sorted(records.glob("*.tfrecord"))):
             x.write(features[b"x"])
             y.write(features[b"y"])
+
+
+@contextmanager
+def beside(bench: Bench) -> Iterator[tuple[Path, Bench]]:
+    """The folder of the samples, and a bench whose runs leave that alone."""
+    bench.clear()
+    try:
+        generate(bench.binary.with_name("cosmoflow-generate"), bench.folder / "data")
+        yield bench.folder / "data", Bench(bench.binary, bench.folder / "run")
+    finally:
+        bench.clear()
