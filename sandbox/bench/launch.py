@@ -91,7 +91,7 @@ class Bench:
         self.folder.mkdir(parents=True)
 
     def run(self, params: str, *flags: str, ranks: int = 1) -> Run:
-        """Runs a params file of this folder from nothing, with the cores shared among the ranks."""
+        """Runs a params or config file from nothing, with the cores shared among the ranks."""
         self.clear()
         return self.run_here(params, *flags, ranks=ranks)
 
@@ -111,7 +111,8 @@ class Bench:
     def run_here(self, params: str, *flags: str, ranks: int = 1) -> Run:
         launcher = [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
         meter = [sys.executable, "-S", str(HERE / "peak_memory.py"), str(self.folder)]
-        program = [str(self.binary), "-p", params, "-o", str(self.output)]
+        source = [params] if params.endswith(".ini") else ["-p", params]
+        program = [str(self.binary), *source, "-o", str(self.output)]
         threads = [] if "-t" in flags else ["-t", str(CORES // ranks)]
         start = time.perf_counter()
         log = output_of([*launcher, *meter, *program, *threads, *flags])

@@ -36,15 +36,15 @@ def checkpoint_bytes(bench: Bench) -> int:
 def measure(bench: Bench) -> list[Row]:
     """The second step's loss depends on all gradients of the first."""
     with universes.beside(bench) as (data, runner):
-        flags = [str(PARAMS), "-w", str(data), "--set", "column.stopTime=2"]
-        runner.run(*flags)
+        flags = ["-w", str(data), "--set", "column.stopTime=2"]
+        runner.run(str(PARAMS), *flags)
         expected, in_one_block = losses(runner), checkpoint_bytes(runner)
         config = data / "blocks.ini"
-        config.write_text(FOUR_BLOCKS)
-        run = runner.run(*flags, str(config), *cube(SIDE), "-t", "1", ranks=RANKS)
+        config.write_text(f"ParamsFile = {PARAMS}\n{FOUR_BLOCKS}")
+        run = runner.run(str(config), *flags, *cube(SIDE), "-t", "1", ranks=RANKS)
         found, in_four_blocks = losses(runner), checkpoint_bytes(runner)
         idle = idle_megabytes(runner)
-        output_of([str(bench.binary), "check", "-p", *flags, *cube(8)])
+        output_of([str(bench.binary), "check", str(PARAMS), *flags, *cube(8)])
     return [
         Row(f"two losses on {RANKS} ranks", " ".join(found), " ".join(expected), found == expected),
         Row("an idle rank", f"{idle:.2f} MB"),

@@ -37,7 +37,7 @@ WORKLOADS: dict[str, Callable[[Bench], list[Row]]] = {
     "learning": learning.measure,
     "classify": recipes.classify,
     "denoise": recipes.denoise,
-    "unet": projects.unet,
+    "segment": projects.unet,
     "fashion": projects.fashion,
     "cosmoflow": cosmoflow.measure,
     "cosmoflow-64": many_ranks.measure,
