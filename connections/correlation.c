@@ -5,17 +5,19 @@
 
 // The patches on a block's edge are visited from both sides, so a block holds many.
 enum { LEAST_BLOCK = 1 << 10, PATCHES_A_BLOCK = 16 };
+// It also has so many activities for each sum of its term, so the terms take little memory.
+enum { VALUES_A_WEIGHT = 8 };
 
 typedef struct {
     const hc_conn *conn;
     hc_view *pre, *post;
 } source;
 
-// A block has as many activities as its term has sums. A matrix's blocks are whole batch elements.
+// A matrix's blocks are whole batch elements.
 static hc_shape choose_block(const hc_weights *weights) {
     hc_shape post = weights->post.shape, patch = hc_patch_shape(&weights->geometry);
     double values = (double)(hc_element_size(weights->pre.shape) + hc_element_size(post));
-    double pixels = (double)hc_weight_count(&weights->geometry) / values *
+    double pixels = VALUES_A_WEIGHT * (double)hc_weight_count(&weights->geometry) / values *
                     (double)hc_element_size(post) / post.nf;
     pixels = fmax(pixels,
                   fmax(LEAST_BLOCK, PATCHES_A_BLOCK * (double)hc_element_size(patch) / patch.nf));

@@ -15,6 +15,6 @@ static inline bool hc_is_funnel(const hc_conn *conn) {
 // NULL if it fails.
 hc_funnel *hc_funnel_create(const hc_conn *conn);
 // Writes what all arbors deliver, for each of the slice's batch elements. Collective.
-void hc_funnel_deliver(hc_funnel *funnel, float *result);
+void hc_funnel_deliver(hc_funnel *self, float *result);
 
 #endif

@@ -34,7 +34,7 @@ def methods(depth):
 
     yield column(4, nx=44, ny=76 if depth == 1 else 22, nz=depth, nbatch=2)
     yield layer("In", 0, 3, keyword="ConstantLayer", minV=-1, mirrorBCflag=True)
-    # Winograd's tiles, of which the last is cut short; scatter; Hebb's rule in several blocks.
+    # Winograd's tiles, of which the last is cut short; scatter; Hebb's rule in one block.
     lca = {"keyword": "HyPerLCALayer", "timeConstantTau": 5, "sparseLayer": True, **SOFT}
     yield layer("Code", 1, 40, 0.5, **lca)
     yield layer("Error", 2, 3, valueBC=0.1)
@@ -58,6 +58,9 @@ def methods(depth):
     yield conn("HyPerConn", "Whole", "Back", **HEBBIAN)
     yield conn("HyPerConn", "Whole", "Back", "Cut", **HEBBIAN, **OWN)
     yield conn("TransposeConn", "Back", "Whole", originalConnName="Cut")
+    # Hebb's rule in several blocks.
+    yield conn("HyPerConn", "Cell", "Back", **patch(4, 1), **HEBBIAN)
+    yield conn("HyPerConn", "In", "Back", normalizeDw=False, **patch(3, 1), **HEBBIAN)
     # Stochastic release in stripes, and to a broadcast layer from either side.
     yield layer("Noisy", 1, 2)
     yield layer("Heard", 1, 3, None)
