@@ -141,12 +141,8 @@ static bool open_inputs(job *j) {
 static bool protect_inputs(job *j) {
     const hc_data *const all[] = {&j->pass.data, &j->pass.masks, &j->pass.references};
     bool ok = hc_outputs_protect(&j->outputs, j->loaded.file.text);
-    for (int i = 0; i < HC_COUNT(all); i++) {
-        ok = ok &&
-             (!hc_data_is_open(all[i]) || hc_outputs_protect(&j->outputs, all[i]->source.path));
-        HC_EACH (const char, file, all[i]->source.files)
-            ok = ok && hc_outputs_protect(&j->outputs, file);
-    }
+    for (int i = 0; i < HC_COUNT(all); i++)
+        ok = ok && hc_outputs_protect_source(&j->outputs, &all[i]->source);
     return ok;
 }
 

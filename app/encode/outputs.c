@@ -34,6 +34,13 @@ bool hc_outputs_protect(hc_outputs *outputs, const char *input) {
     return identity.text[0] == '\0' || remember(outputs, &outputs->inputs, identity.text);
 }
 
+bool hc_outputs_protect_source(hc_outputs *outputs, const hc_source *source) {
+    bool ok = !source->path || hc_outputs_protect(outputs, source->path);
+    HC_EACH (const char, file, source->files)
+        ok = ok && hc_outputs_protect(outputs, file);
+    return ok;
+}
+
 static bool check_place(const hc_outputs *outputs, const char *path) {
     hc_path identity = identity_of(path);
     if (hc_index_find(&outputs->inputs, identity.text))

@@ -4,6 +4,7 @@
 #define HC_APP_ENCODE_OUTPUTS_H
 
 #include "base/index.h"
+#include "io/source/source.h"
 #include "io/writer.h"
 
 // Starts as zeros, but for `replaces`.
@@ -17,6 +18,7 @@ typedef struct {
 
 // Add all inputs first.
 bool hc_outputs_protect(hc_outputs *outputs, const char *input);
+bool hc_outputs_protect_source(hc_outputs *outputs, const hc_source *source);
 bool hc_outputs_add(hc_outputs *outputs, const char *path);
 // Where to write a file that has been added. Scratch files may be made under longer names.
 hc_path hc_temporary_output(const char *path);

@@ -57,23 +57,28 @@ static hc_layer *origin_of(const hc_network *network, hc_layer *layer) {
     return hc_list_find(network->filters, layer) < 0 ? layer : origin_of(network, layer->original);
 }
 
-static bool find_reader(hc_model *model) {
-    const hc_network *network = hc_network_of(model->trainer);
-    hc_layer *found = NULL;
-    HC_EACH (const hc_node, node, network->nodes) {
-        hc_layer *origin = node->is_source ? origin_of(network, node->layer) : found;
-        if (found && origin != found)
-            return hc_fail("the network is fed by both %s and %s, but predict gives data to one "
-                           "input layer",
-                           found->object.name, origin->object.name);
-        found = origin;
+static bool feeds_output(const hc_network *network, const hc_object *object) {
+    HC_EACH (const hc_node, node, network->nodes)
+        if (node->is_source && &origin_of(network, node->layer)->object == object)
+            return true;
+    return false;
+}
+
+static bool find_readers(hc_model *model) {
+    HC_EACH (const hc_object, object, model->run->objects) {
+        if (!feeds_output(hc_network_of(model->trainer), object))
+            continue;
+        hc_input_layer *reader = hc_as_input((const hc_layer *)object);
+        if (!reader)
+            return hc_fail("the network is fed by %s, a %s, but predict needs layers that read "
+                           "data sets",
+                           object->name, object->type->keyword);
+        if (reader->covers_border)
+            return hc_fail("%s has useInputBCflag, which predict cannot follow", object->name);
+        if (!hc_list_add(&model->pool, &model->readers, reader))
+            return false;
     }
-    model->reader = found ? hc_as_input(found) : NULL;
-    if (!model->reader)
-        return hc_fail("the network is fed by %s, but predict needs a layer that reads a data set",
-                       found ? found->object.name : "nothing");
-    return !model->reader->covers_border ||
-           hc_fail("%s has useInputBCflag, which predict cannot follow", found->object.name);
+    return true;
 }
 
 bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *trainer) {
@@ -86,7 +91,7 @@ bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *t
     model->params = (hc_document){&model->pool, hc_pool_format(&model->pool, "%s", file.text)};
     if (model->params.file && hc_parse_params(&model->params, hc_buffer_text(&text)))
         model->run = build_quietly(model);
-    return hc_agree(comm, model->run && choose_trainer(model, trainer) && find_reader(model));
+    return hc_agree(comm, model->run && choose_trainer(model, trainer) && find_readers(model));
 }
 
 static bool is_needed(const hc_network *network, const hc_object *object) {
@@ -138,7 +143,6 @@ static int choose_batch(const hc_network *network) {
 
 static bool rewrite_params(hc_model *model) {
     const hc_network *network = hc_network_of(model->trainer);
-    const hc_layer *input = &model->reader->layer;
     hc_group *column = model->params.groups.items[0];
     keep_settings(column, sizes_the_column);
     bool ok = set(model, column, "nbatch", choose_batch(network)) &&
@@ -147,10 +151,10 @@ static bool rewrite_params(hc_model *model) {
         hc_group *group = hc_find_group(&model->params, object->name);
         if (!is_needed(network, object)) {
             hc_remove_group(&model->params, group);
-        } else if (object == &input->object) {
+        } else if (feeds_output(network, object)) {
             group->keyword = "ConstantLayer";
             keep_settings(group, shapes_a_layer);
-            ok = ok && set(model, group, "valueBC", input->border_value);
+            ok = ok && set(model, group, "valueBC", ((const hc_layer *)object)->border_value);
         } else {
             keep_settings(group, outlasts_training);
             ok = ok && (object->parameters.count == 0 || set(model, group, "plasticityFlag", 0));
@@ -171,14 +175,18 @@ bool hc_model_build(hc_model *model, int threads) {
     hc_place one = HC_ONE_PART;
     column->grid = hc_grid_create(hc_comm_serial(), one, one);
     column->writes_nothing = true;
-    model->input = twin_of(model, &model->reader->layer);
     model->output = twin_of(model, hc_loss_of(model->trainer)->output);
-    return hc_network_resolve(&model->network, &column->object, model->output, model->input) &&
+    return hc_network_resolve(&model->network, &column->object, model->output, model->output) &&
            hc_column_allocate(column, threads) && hc_column_initialize(column);
 }
 
+hc_tensor *hc_model_input(const hc_model *model, const hc_input_layer *reader) {
+    return hc_history_newest(&twin_of(model, &reader->layer)->history);
+}
+
 void hc_model_apply(const hc_model *model) {
-    hc_layer_fill_halo(model->input, hc_history_newest(&model->input->history));
+    HC_EACH (const hc_input_layer, reader, model->readers)
+        hc_layer_fill_halo(twin_of(model, &reader->layer), hc_model_input(model, reader));
     hc_network_forward(&model->network);
 }
 

@@ -15,20 +15,22 @@ typedef struct {
     // As the run had them. They are resolved, and hold no values.
     hc_column *run;
     const hc_object *trainer;
-    hc_input_layer *reader;
+    hc_list readers; // the input layers that lead to its output, in the order of the params
 
-    // Only what leads from that input to the output, whole on each rank, and frozen. Its batch size
+    // Only what leads from those to the output, whole on each rank, and frozen. Its batch size
     // depends on the run alone.
     hc_column *column;
     hc_network network;
-    hc_layer *input, *output;
+    hc_layer *output;
 } hc_model;
 
 // Collective; rank 0 reads. `trainer` may be NULL if there is only one.
 bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *trainer);
 // Makes the column. Its parameters must then be set, and hc_column_prepare called.
 bool hc_model_build(hc_model *model, int threads);
-// From the activity of `input` to that of `output`.
+// The activity that stands in for a reader's.
+hc_tensor *hc_model_input(const hc_model *model, const hc_input_layer *reader);
+// From those to the activity of `output`.
 void hc_model_apply(const hc_model *model);
 void hc_model_free(hc_model *model);
 

@@ -24,7 +24,8 @@ static bool is_over(const pass *p, cursor at) {
 }
 
 static int64_t windows_of(const pass *p, int64_t sample) {
-    return hc_window_count(p->results->windows, hc_shape_of_sample(p->samples, sample));
+    return hc_window_count(&p->samples->leader->windows,
+                           hc_shape_of_sample(p->samples->leader, sample));
 }
 
 static cursor after(const pass *p, cursor at, int64_t windows) {
@@ -36,15 +37,12 @@ static cursor after(const pass *p, cursor at, int64_t windows) {
 
 // What the last batch leaves over in the layer changes no other element's output.
 static bool apply_to_batch(const pass *p, cursor at) {
-    hc_tensor *input = hc_history_newest(&p->model->input->history);
     if (is_over(p, at))
         return true;
-    for (int b = 0; b < input->shape.nb && !is_over(p, at); b++, at = after(p, at, 1)) {
-        hc_shape shape = hc_shape_of_sample(p->samples, at.sample);
-        if (!hc_show_window(p->samples, at.sample,
-                            hc_window_start(p->results->windows, shape, at.window), input, b))
-            return false;
-    }
+    for (int b = 0; b < p->model->column->shape.nb && !is_over(p, at); b++, at = after(p, at, 1))
+        for (hc_samples *s = p->samples; s < p->samples + p->model->readers.count; s++)
+            if (!hc_show_window(s, at.sample, at.window, hc_model_input(p->model, s->reader), b))
+                return false;
     hc_model_apply(p->model);
     return true;
 }
@@ -80,14 +78,14 @@ static bool run_round(const pass *p, cursor *at) {
 
 bool hc_predict_all(hc_comm comm, const hc_model *model, hc_samples *samples, hc_results *results) {
     HC_SCOPED(hc_pool) pool = {0};
-    int64_t size = hc_element_size(results->windows->output);
+    int64_t size = hc_element_size(samples->leader->windows.output);
     pass p = {comm, model, samples, results, hc_pool_alloc(&pool, size, sizeof(float))};
     double all = 0, done = 0, began = hc_seconds(), reported = began;
     for (cursor at = {0}; !is_over(&p, at); at.sample++)
         all += (double)windows_of(&p, at.sample);
     if (all > (double)samples->data.source.count)
         hc_info("They take %.0f windows of %s.", all,
-                hc_format_shape(results->windows->input).text);
+                hc_format_shape(samples->leader->windows.input).text);
     for (cursor at = {0}; !is_over(&p, at); done += (double)comm.size * model->column->shape.nb) {
         if (hc_seconds() > reported + PROGRESS_SECONDS) {
             reported = hc_seconds();

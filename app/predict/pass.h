@@ -5,7 +5,8 @@
 
 #include "app/predict/results.h"
 
-// Collective. Only rank 0 has opened the results.
+// Collective. There are samples for each of the model's readers. Only rank 0 has opened the
+// results.
 bool hc_predict_all(hc_comm comm, const hc_model *model, hc_samples *samples, hc_results *results);
 
 #endif

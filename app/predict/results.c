@@ -193,12 +193,9 @@ static bool choose_form(hc_results *r) {
 }
 
 bool hc_results_open(hc_results *results, const hc_model *model) {
-    const hc_source *source = &results->samples->data.source;
+    results->windows = &results->samples->windows;
     results->blend = (hc_blend){results->windows, take_pixel, results};
-    bool ok = choose_form(results) && find_meaning(results, model) &&
-              hc_outputs_protect(results->outputs, source->path);
-    HC_EACH (const char, file, source->files)
-        ok = ok && hc_outputs_protect(results->outputs, file);
+    bool ok = choose_form(results) && find_meaning(results, model);
     return ok && (results->form == HC_FOLDER_OF_RESULTS  ? open_folder(results)
                   : results->form == HC_TABLE_OF_RESULTS ? open_table(results)
                                                          : open_array(results));

@@ -7,14 +7,14 @@
 #include "io/arrays/array_writer.h"
 #include "io/csv.h"
 
-// Starts as zeros, but for the first five members.
+// Starts as zeros, but for the first four members.
 typedef struct {
     const char *path;
     bool wants_shares;
-    const hc_samples *samples;
-    const hc_windows *windows;
+    const hc_samples *samples; // the leader
     hc_outputs *outputs;
 
+    const hc_windows *windows;
     enum { HC_ARRAY_OF_RESULTS, HC_TABLE_OF_RESULTS, HC_FOLDER_OF_RESULTS } form;
     // What the output's features are: any values, the shares of classes, or each a yes or no.
     enum { HC_VALUE_FEATURES, HC_CLASS_FEATURES, HC_DECISION_FEATURES } meaning;

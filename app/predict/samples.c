@@ -3,6 +3,7 @@
 #include "app/encode/pass.h"
 #include "base/log.h"
 #include "io/source/arrays.h"
+#include "io/source/names.h"
 #include "layers/input/frames/frame_layer.h"
 
 #include <string.h>
@@ -42,7 +43,7 @@ static bool list_files(hc_samples *samples, hc_sample_files files) {
         files.channels_first || (selection->channels_first && !files.channels_last);
     selection->takes_any_size = selection->checks_files = false;
     selection->samples_per_file = 0;
-    selection->table.name_column = NULL;
+    selection->partner = samples->leader == samples ? NULL : &samples->leader->data.source;
     if (format == &hc_tfrecord_format && format != hc_input_type_of(reader)->format)
         return hc_fail("%s holds TFRecords, whose type only a run that has read such can tell",
                        files.path);
@@ -58,31 +59,37 @@ static bool list_files(hc_samples *samples, hc_sample_files files) {
 }
 
 // Frames are fitted as the run did it, unless they are to give results of their own size.
-static bool is_framed(const hc_samples *samples, const hc_windows *windows) {
+static bool is_framed(const hc_samples *samples) {
     const hc_frame_layer *frames = hc_as_frame_layer(&samples->reader->layer);
-    return frames && windows->input.nz == 1 &&
-           (frames->framing.resize || !hc_has_pixels(windows->output));
+    return frames && samples->windows.input.nz == 1 &&
+           (frames->framing.resize || !hc_has_pixels(samples->windows.output));
 }
 
-static bool takes_any_size(const hc_samples *samples, const hc_windows *windows) {
-    return hc_has_pixels(windows->output) ? hc_windows_can_move(windows)
-                                          : samples->reader->augmentation.moves.crops;
+// Another layer with the leader's pixels has its windows too. Any other is the same in all.
+static bool follows_windows(const hc_samples *samples) {
+    hc_shape theirs = samples->leader->windows.input;
+    theirs.nf = samples->windows.input.nf;
+    return hc_same_element_shape(samples->windows.input, theirs);
 }
 
-static bool open_source(hc_samples *samples, const hc_windows *windows) {
+static bool takes_any_size(const hc_samples *samples) {
+    return hc_has_pixels(samples->windows.output) ? hc_windows_can_move(&samples->windows)
+                                                  : samples->reader->augmentation.moves.crops;
+}
+
+static bool open_source(hc_samples *samples) {
     hc_data *data = &samples->data;
-    data->selection.takes_any_size =
-        hc_has_pixels(windows->input) &&
-        (samples->shown == &samples->framed || takes_any_size(samples, windows));
+    data->selection.takes_any_size = hc_has_pixels(samples->windows.input) &&
+                                     (samples->shown == &samples->framed ||
+                                      (follows_windows(samples) && takes_any_size(samples)));
     if (!hc_source_open(&data->source, &data->selection))
         return false;
     return data->source.count > 0 || hc_fail("%s has no samples", data->source.path);
 }
 
-static bool measure(hc_samples *samples, const hc_windows *windows, int64_t index,
-                    hc_shape *shape) {
+static bool measure(hc_samples *samples, int64_t index, hc_shape *shape) {
     hc_data *data = &samples->data;
-    *shape = windows->input;
+    *shape = samples->windows.input;
     if (samples->shown == &samples->framed)
         return true;
     if (data->source.format->open_array)
@@ -90,25 +97,53 @@ static bool measure(hc_samples *samples, const hc_windows *windows, int64_t inde
     if (!hc_data_read(data, index, &samples->read))
         return false;
     *shape = samples->read.shape;
-    return data->selection.takes_any_size || hc_same_element_shape(*shape, windows->input) ||
+    return data->selection.takes_any_size ||
+           hc_same_element_shape(*shape, samples->windows.input) ||
            hc_fail("%s is %s, but the network needs %s", hc_data_name(data, index).text,
-                   hc_format_shape(*shape).text, hc_format_shape(windows->input).text);
+                   hc_format_shape(*shape).text, hc_format_shape(samples->windows.input).text);
 }
 
 // Collective. The ranks share the files, so that a wrong one is found before any work is spent.
-static bool measure_all(hc_samples *samples, hc_comm comm, const hc_windows *windows) {
+static bool measure_all(hc_samples *samples, hc_comm comm) {
     const hc_source *source = &samples->data.source;
     int64_t count = source->per_file == 1 ? source->count : 1;
     if (!hc_agree(comm, hc_buffer_resize(&samples->shapes, count, sizeof(hc_shape))))
         return false;
     hc_shape *shapes = memset(samples->shapes.data, 0, samples->shapes.size);
     for (int64_t i = comm.rank; i < count && hc_may_go_on(); i += comm.size)
-        measure(samples, windows, i, &shapes[i]);
+        measure(samples, i, &shapes[i]);
     if (!hc_agree(comm, true))
         return false;
     hc_or_bytes(comm, shapes, samples->shapes.size);
     for (int64_t i = 1; i < count; i++)
         samples->sizes_differ |= !hc_same_element_shape(shapes[i], shapes[0]);
+    return true;
+}
+
+static bool check_against_leader(const hc_samples *samples) {
+    const hc_samples *leader = samples->leader;
+    const hc_source *own = &samples->data.source, *theirs = &leader->data.source;
+    if (own->count != theirs->count)
+        return hc_fail("%s has %lld samples, but %s has %lld", own->path, (long long)own->count,
+                       theirs->path, (long long)theirs->count);
+    if (hc_is_folder(own->path) && hc_is_folder(theirs->path) && own->per_file == 1 &&
+        theirs->per_file == 1 && !hc_check_names_pair(theirs, own))
+        return false;
+    for (int64_t i = 0; i < own->count; i++) {
+        hc_shape found = hc_shape_of_sample(samples, i);
+        hc_shape needed =
+            follows_windows(samples) ? hc_shape_of_sample(leader, i) : samples->windows.input;
+        needed.nf = found.nf;
+        if (!hc_same_element_shape(found, needed))
+            return hc_fail("%s is %s, but must be %s to go with %s",
+                           hc_data_name(&samples->data, i).text, hc_format_shape(found).text,
+                           hc_format_shape(needed).text, hc_data_name(&leader->data, i).text);
+        if (!follows_windows(samples) && hc_has_pixels(found) &&
+            !hc_same_element_shape(hc_shape_of_sample(leader, i), leader->windows.input))
+            return hc_fail("%s must be %s, since the network's inputs differ in size",
+                           hc_data_name(&leader->data, i).text,
+                           hc_format_shape(leader->windows.input).text);
+    }
     return true;
 }
 
@@ -137,24 +172,24 @@ static void describe(const hc_samples *samples) {
         hc_input_type_of(samples->reader)->format != &hc_picture_format &&
         !hc_measures_levels(&samples->reader->preprocessing))
         hc_warn("pictures run from 0 to 1, so the run's own samples must have done so too");
-    hc_info("Data: %lld sample%s of %s%s%s", (long long)source->count,
-            source->count == 1 ? "" : "s",
+    hc_info("%s: %lld sample%s of %s%s%s", samples->reader->layer.object.name,
+            (long long)source->count, source->count == 1 ? "" : "s",
             samples->sizes_differ ? "unequal sizes"
                                   : hc_format_shape(hc_shape_of_sample(samples, 0)).text,
             key ? ", under the name " : "", key ? key : "");
 }
 
-bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files,
-                     const hc_windows *windows) {
-    samples->shown = is_framed(samples, windows) ? &samples->framed : &samples->read;
+bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files) {
+    samples->shown = is_framed(samples) ? &samples->framed : &samples->read;
     samples->shown_index = -1;
-    if (!hc_agree(comm, list_files(samples, files) && open_source(samples, windows)))
+    if (!hc_agree(comm, list_files(samples, files) && open_source(samples)))
         return false;
     int64_t count = samples->data.source.count;
     hc_broadcast(comm, &count, sizeof count);
     if (!hc_agree(comm, count == samples->data.source.count ||
                             hc_fail("the ranks find different samples in %s", files.path)) ||
-        !measure_all(samples, comm, windows))
+        !measure_all(samples, comm) ||
+        !hc_agree(comm, samples->leader == samples || check_against_leader(samples)))
         return false;
     samples->is_one_array = is_one_array(samples);
     describe(samples);
@@ -206,7 +241,7 @@ static bool turn_to(hc_samples *samples, int64_t index) {
             hc_fail_in("%s: ", hc_data_name(&samples->data, index).text));
 }
 
-bool hc_show_window(hc_samples *samples, int64_t index, hc_point start, hc_tensor *activity,
+bool hc_show_window(hc_samples *samples, int64_t index, int64_t window, hc_tensor *activity,
                     int element) {
     if (!turn_to(samples, index))
         return false;
@@ -216,6 +251,8 @@ bool hc_show_window(hc_samples *samples, int64_t index, hc_point start, hc_tenso
                             .pad_value = frames ? frames->framing.pad_value
                                                 : samples->reader->augmentation.pad_value};
     sample->placement = hc_place_sample(&crop, NULL, sample->shape, activity->shape);
+    hc_point start =
+        hc_window_start(&samples->windows, sample->shape, follows_windows(samples) ? window : 0);
     memcpy(sample->placement.start, start.at, sizeof start.at);
     hc_shape row = {.nb = 1, .nz = 1, .ny = 1, .nx = activity->shape.nx, .nf = activity->shape.nf};
     for (hc_point at = {.z = 0}; at.z < activity->shape.nz; at.z++)

@@ -6,9 +6,12 @@
 #include "app/predict/model.h"
 #include "app/predict/windows.h"
 
-// Starts as zeros, but for the first member.
-typedef struct {
+// Those of one input layer. Starts as zeros, but for the first three members.
+typedef struct hc_samples {
     hc_input_layer *reader;
+    hc_windows windows;
+    const struct hc_samples *leader; // those that name the results and place the windows
+
     hc_data data;
     hc_buffer shapes; // of each sample, or one for all
     bool sizes_differ;
@@ -23,12 +26,12 @@ typedef struct {
     bool channels_first, channels_last;
 } hc_sample_files;
 
-// Collective. Refuses any sample whose shape the windows cannot cover. Close them even then.
-bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files,
-                     const hc_windows *windows);
+// Collective, and the leader first. Refuses any sample that the windows cannot cover. Close them
+// even then.
+bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files);
 hc_shape hc_shape_of_sample(const hc_samples *samples, int64_t index);
-// Fills an element of a layer's activity with the box of a sample from `start` on.
-bool hc_show_window(hc_samples *samples, int64_t index, hc_point start, hc_tensor *activity,
+// Fills an element of a layer's activity with one of a sample's windows.
+bool hc_show_window(hc_samples *samples, int64_t index, int64_t window, hc_tensor *activity,
                     int element);
 void hc_samples_close(hc_samples *samples);
 

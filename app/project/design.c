@@ -148,8 +148,6 @@ static void describe(const hc_design *design, int64_t steps) {
     hc_info("Found %d classes, and samples of %s%s%s (x, y, %sfeatures).", e->classes,
             hc_format_shape(least).text, differ ? " to " : "",
             differ ? hc_format_shape(most).text : "", most.nz > 1 ? "z, " : "");
-    if (e->ignores)
-        hc_info("The label %d counts as none.", e->ignored_label);
     hc_info(
         "The network takes %s. It learns from %lld samples in %lld steps, and validates on %lld.",
         hc_format_shape(design->column).text, (long long)count, (long long)steps,

@@ -133,6 +133,8 @@ static bool count_classes(hc_examples *e) {
         e->mask_value = e->ignores ? 0 : BYTE_NO_LABEL;
         e->classes = hc_max(1, second) + 1;
     }
+    if (e->ignores)
+        hc_info("The label %d counts as none.", e->ignored_label);
     return count > 1 ||
            hc_fail("all labels in %s are the same, so there is nothing to learn", e->labels->path);
 }

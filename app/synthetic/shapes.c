@@ -7,7 +7,6 @@
 
 enum { BALL, ROD, DISC, KINDS };
 enum { VOXELS_FOR_A_PAIR = 8192, FIRST_NEW = 1 << 20 };
-static const float NOISE = 0.5F;
 
 // The radii along an ellipsoid's axis and across it, in voxels, before they vary by a fifth.
 static const struct {
@@ -62,8 +61,9 @@ static void draw(volume *v, int number, int kind) {
         paint(v, BALL, 0.1, 1);
         paint(v, ROD, 0.1, -1);
     }
+    float noise = kind == KINDS ? 0.5F : 0.15F; // a thin shape drowns sooner than a level
     for (int64_t i = 0; i < voxels; i++)
-        v->values[i] += NOISE * hc_taus_gaussian(&v->random);
+        v->values[i] += noise * hc_taus_gaussian(&v->random);
 }
 
 // A count of 0 is one volume, without an axis for samples.

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from support.array_files import save
 from support.program import ROOT, dense_frames, snapshot
-from support.training import Network, lay_out, logged, regression
+from support.training import Network, lay_out, logged, regression, window
 
 RANDOM = np.random.default_rng(1)
 
@@ -43,8 +43,8 @@ def segmenter(size=(4, 6, 8), **settings):
     return network
 
 
-def shares_in_window(program, window):
-    padded = np.pad(window, [(1, 1)] * 3 + [(0, 0)])
+def shares_in_window(program, values):
+    padded = np.pad(values, [(1, 1)] * 3 + [(0, 0)])
     patches = np.lib.stride_tricks.sliding_window_view(padded, (3, 3, 3), (0, 1, 2))
     logits = np.einsum("zyxfijk,ijkfg->zyxg", patches, load(program, "input_output_W.npy"))
     powers = np.exp(logits + load(program, "input_output_bias.npy"))
@@ -141,6 +141,62 @@ def test_volumes_of_unequal_sizes_keep_names_and_affines_on_any_ranks(program):
     assert labels.shape == sizes["b"][::-1]
     assert_array_equal(labels.affine, affine)
     assert_array_equal(labels.get_fdata(), shares.get_fdata().argmax(-1))
+
+
+def test_several_inputs_and_an_output_of_half_the_size(program):
+    """Without borders to differ in, windows must give what one large column does."""
+
+    def network(size):
+        net = Network(size)
+        net.samples("age", 1, (1, 1, 1))
+        net.samples("input", 2)
+        net.samples("other", 1, sameSamplesAs="input")
+        net.samples("target", 3, 2, sameSamplesAs="input")
+        net.layer("spread", 1)
+        net.connect("ResampleConn", "age", "spread", method="nearest")
+        net.layer("output", 3, 2, activation="tanh")
+        for pre in ("input", "other", "spread"):
+            net.conv(pre, "output", stride=2, **window(2))
+        net.train(learningRate=0)
+        net.show("output")
+        return net
+
+    train(program, network((4, 4, 4)))
+    large = lay_out(program, network((6, 2, 14)), "large")
+    program.succeed("-p net.params", folder=large)
+    data = "large/age.npy large/input.npy"
+    program.refuse(f"predict output {data} -o y.npy", "age, input, other")
+    program.refuse(f"predict output {data} other.npy -o y.npy", "4 x 4 x 4", "14 x 2 x 6")
+    program.succeed(f"predict output {data} large/other.npy --overlap 0.3 -o y.npy")
+    expected = np.reshape(dense_frames(large / "output/output.pvp"), (2, 3, 1, 7, 3))
+    assert_allclose(load(program, "y.npy"), expected, atol=1e-6)
+
+
+def test_a_vector_is_the_mean_over_the_windows(program):
+    network = regression(1)
+    network["input"]["randomCrop"] = True
+    train(program, network)
+    volume = RANDOM.random((8, 8, 18, 2), "f4")
+    save(program.folder / "whole.npy", volume)
+    save(program.folder / "parts.npy", np.stack([volume[:, :, :12], volume[:, :, 6:]]))
+    for name in ("whole", "parts"):
+        program.succeed(f"predict output {name}.npy -o {name}-y.npy")
+    expected = load(program, "parts-y.npy").mean(0, keepdims=True)
+    assert_allclose(load(program, "whole-y.npy"), expected, atol=1e-6)
+
+
+def test_a_damaged_checkpoint_is_passed_over_and_frozen_weights_are_found(program):
+    network = regression(4)
+    del network["column"]["lastCheckpointDir"]
+    network["column"].update(checkpointWrite=True, checkpointWriteDir="output/all")
+    network["column"].update(checkpointWriteStepInterval=3, suppressNonplasticCheckpoints=True)
+    network["input_block"]["plasticityFlag"] = False
+    train(program, network)
+    program.write("output/all/Checkpoint4/hidden_output_W.pvp", "cut off")
+    said = program.succeed("predict output inputValidation.npy -o y.npy")
+    assert "passing over" in said
+    error = np.abs(load(program, "y.npy") - load(program, "targetValidation.npy")).mean()
+    assert error == pytest.approx(logged(program.folder, "mae", "validation.csv")[0], rel=1e-5)
 
 
 def test_hdf5_with_channels_first(program):
