@@ -66,6 +66,22 @@ void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size) {
     return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE) % CACHE_LINE;
 }
 
+bool hc_pool_reserve_scratch(hc_pool *pool, int64_t count, size_t size) {
+    if (!is_addressable(count, size))
+        return out_of_memory(count, size);
+    size_t bytes = (size_t)count * size;
+    if (bytes <= pool->scratch_size)
+        return true;
+    void *larger = pool->is_measuring ? NULL : malloc(bytes);
+    if (!larger && !pool->is_measuring)
+        return out_of_memory(count, size);
+    free(pool->scratch);
+    pool->scratch = larger;
+    pool->bytes += bytes - pool->scratch_size;
+    pool->scratch_size = bytes;
+    return true;
+}
+
 char *hc_pool_format(hc_pool *pool, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -98,6 +114,7 @@ bool hc_pool_on_free(hc_pool *pool, void (*release)(void *), void *context) {
 void hc_pool_free(hc_pool *pool) {
     for (struct hc_pool_cleanup *cleanup = pool->cleanups; cleanup; cleanup = cleanup->older)
         cleanup->release(cleanup->context);
+    free(pool->scratch);
     struct hc_pool_block *block = pool->newest;
     *pool = (hc_pool){0};
     while (block) {

@@ -13,10 +13,14 @@ typedef struct {
     struct hc_pool_cleanup *cleanups;
     size_t bytes;
     bool is_measuring; // large blocks are only addresses, and may add up to more than there is
+    void *scratch;     // for any of its users, during one call; it may move until all have asked
+    size_t scratch_size;
 } hc_pool;
 
 // Zeroed and aligned to a cache line. Large blocks are first touched by the thread that uses them.
 void *hc_pool_alloc(hc_pool *pool, int64_t count, size_t size);
+// Makes `scratch` at least so large.
+bool hc_pool_reserve_scratch(hc_pool *pool, int64_t count, size_t size);
 char *hc_pool_format(hc_pool *pool, const char *format, ...) HC_PRINTF(2, 3);
 // Has hc_pool_free call `release` before it frees anything.
 bool hc_pool_on_free(hc_pool *pool, void (*release)(void *), void *context);

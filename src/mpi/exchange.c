@@ -32,23 +32,8 @@ bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer tracer, hc_place g
     return route->runs != NULL;
 }
 
-static void free_type(void *type) {
-    MPI_Type_free(type);
-}
-
-static bool create_type(hc_route *route, hc_pool *pool, bool sends) {
-    HC_SCOPED(hc_pool) scratch = {0};
-    int *counts = hc_pool_alloc(&scratch, route->run_count, sizeof *counts);
-    MPI_Aint *offsets = hc_pool_alloc(&scratch, route->run_count, sizeof *offsets);
-    if (!counts || !offsets)
-        return false;
-    for (int64_t i = 0; i < route->run_count; i++) {
-        counts[i] = (int)route->runs[i].count;
-        offsets[i] = (sends ? route->runs[i].from : route->runs[i].to) * (MPI_Aint)sizeof(float);
-    }
-    MPI_Type_create_hindexed((int)route->run_count, counts, offsets, MPI_FLOAT, &route->type);
-    MPI_Type_commit(&route->type);
-    return hc_pool_on_free(pool, free_type, &route->type);
+static int length_of(const hc_exchange *exchange, const hc_route *route) {
+    return (int)(route->value_count * exchange->elements);
 }
 
 // An empty route is left out.
@@ -64,11 +49,9 @@ static bool add_route(const hc_exchange *exchange, hc_pool *pool, hc_list *route
         return false;
     *route = traced;
     route->rank = rank;
-    if (exchange->is_unbuffered)
-        return !hc_has_peers(exchange->comm) ||
-               create_type(route, pool, routes == &exchange->sends);
-    route->message = hc_pool_alloc(pool, count, sizeof *route->message);
-    return route->message != NULL;
+    if (!exchange->lender)
+        route->message = hc_pool_alloc(pool, count, sizeof *route->message);
+    return route->message || exchange->lender;
 }
 
 static void free_requests(void *context) {
@@ -82,18 +65,31 @@ static bool create_requests(hc_exchange *exchange, hc_pool *pool) {
     if (count == 0 || !hc_has_peers(exchange->comm))
         return true;
     MPI_Request *request = exchange->requests = hc_pool_alloc(pool, count, sizeof(MPI_Request));
-    exchange->request_count = count;
-    if (!request || exchange->is_unbuffered)
-        return request != NULL;
-    if (!hc_pool_on_free(pool, free_requests, exchange))
+    if (!request || (!exchange->lender && !hc_pool_on_free(pool, free_requests, exchange)))
         return false;
+    exchange->request_count = count;
+    if (exchange->lender)
+        return true;
     HC_EACH (const hc_route, route, exchange->receives)
-        MPI_Recv_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
-                      route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
+        MPI_Recv_init(route->message, length_of(exchange, route), MPI_FLOAT, route->rank,
+                      EXCHANGE_TAG, exchange->comm.handle, request++);
     HC_EACH (const hc_route, route, exchange->sends)
-        MPI_Send_init(route->message, (int)(route->value_count * exchange->elements), MPI_FLOAT,
-                      route->rank, EXCHANGE_TAG, exchange->comm.handle, request++);
+        MPI_Send_init(route->message, length_of(exchange, route), MPI_FLOAT, route->rank,
+                      EXCHANGE_TAG, exchange->comm.handle, request++);
     return true;
+}
+
+static int64_t total_length(const hc_exchange *exchange, hc_list routes) {
+    int64_t total = 0;
+    HC_EACH (const hc_route, route, routes)
+        total += length_of(exchange, route);
+    return total;
+}
+
+static bool reserve_loan(const hc_exchange *exchange, hc_pool *pool) {
+    int64_t count =
+        total_length(exchange, exchange->receives) + total_length(exchange, exchange->sends);
+    return !exchange->lender || hc_pool_reserve_scratch(pool, count, sizeof(float));
 }
 
 hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
@@ -101,7 +97,7 @@ hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, 
     hc_exchange *exchange = hc_pool_alloc(pool, 1, sizeof *exchange);
     if (!exchange)
         return NULL;
-    *exchange = (hc_exchange){grid->all, elements, tracer.is_unbuffered};
+    *exchange = (hc_exchange){grid->all, elements, tracer.borrows ? pool : NULL};
     bool ok = hc_route_trace(&exchange->local, pool, tracer, grid->at, grid->at);
     for (int rank = 0; ok && !is_local && rank < hc_place_count(grid->size); rank++) {
         hc_place other = hc_place_at(grid->size, rank);
@@ -112,7 +108,7 @@ hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, 
                  add_route(exchange, pool, &exchange->receives, rank, in) &&
                  add_route(exchange, pool, &exchange->sends, rank, out);
     }
-    return ok && create_requests(exchange, pool) ? exchange : NULL;
+    return ok && reserve_loan(exchange, pool) && create_requests(exchange, pool) ? exchange : NULL;
 }
 
 // Without a target it packs the route's message, and without a source it unpacks that.
@@ -130,34 +126,39 @@ static void move_runs(const hc_exchange *exchange, const hc_route *route, const 
     }
 }
 
-static void start_buffered(const hc_exchange *exchange, const hc_tensor *source) {
+static void start_persistent(const hc_exchange *exchange, const hc_tensor *source) {
     HC_EACH (const hc_route, route, exchange->sends)
         move_runs(exchange, route, source, NULL);
     if (exchange->request_count > 0)
         MPI_Startall(exchange->request_count, exchange->requests);
 }
 
-static void start_unbuffered(const hc_exchange *exchange, const hc_tensor *source,
-                             hc_tensor *target) {
+// MPI could take the runs as a datatype and need no message, but between the ranks of a node it
+// would then pass them through each pair's shared memory, which ends up larger.
+static void start_on_loan(const hc_exchange *exchange, const hc_tensor *source) {
     MPI_Request *request = exchange->requests;
-    HC_EACH (const hc_route, route, exchange->receives)
-        MPI_Irecv(hc_tensor_write(target), 1, route->type, route->rank, EXCHANGE_TAG,
+    float *message = exchange->lender->scratch;
+    HC_EACH (hc_route, route, exchange->receives) {
+        route->message = message;
+        message += length_of(exchange, route);
+        MPI_Irecv(route->message, length_of(exchange, route), MPI_FLOAT, route->rank, EXCHANGE_TAG,
                   exchange->comm.handle, request++);
-    HC_EACH (const hc_route, route, exchange->sends)
-        MPI_Isend(hc_tensor_read(source), 1, route->type, route->rank, EXCHANGE_TAG,
+    }
+    HC_EACH (hc_route, route, exchange->sends) {
+        route->message = message;
+        message += length_of(exchange, route);
+        move_runs(exchange, route, source, NULL);
+        MPI_Isend(route->message, length_of(exchange, route), MPI_FLOAT, route->rank, EXCHANGE_TAG,
                   exchange->comm.handle, request++);
+    }
 }
 
 void hc_exchange_start(const hc_exchange *exchange, const hc_tensor *source, hc_tensor *target) {
-    HC_EACH (const hc_route, route, exchange->sends)
-        hc_traffic_so_far.halo_bytes +=
-            route->value_count * exchange->elements * (int64_t)sizeof(float);
+    hc_traffic_so_far.halo_bytes +=
+        total_length(exchange, exchange->sends) * (int64_t)sizeof(float);
     if (hc_is_dry_run(exchange->comm))
         return;
-    if (exchange->is_unbuffered)
-        start_unbuffered(exchange, source, target);
-    else
-        start_buffered(exchange, source);
+    (exchange->lender ? start_on_loan : start_persistent)(exchange, source);
     move_runs(exchange, &exchange->local, source, target);
 }
 
@@ -167,6 +168,5 @@ void hc_exchange_finish(const hc_exchange *exchange, hc_tensor *target) {
     for (int i = 0; i < exchange->request_count; i++)
         HC_WAITING(MPI_Wait(&exchange->requests[i], MPI_STATUS_IGNORE));
     HC_EACH (const hc_route, route, exchange->receives)
-        if (!exchange->is_unbuffered)
-            move_runs(exchange, route, NULL, target);
+        move_runs(exchange, route, NULL, target);
 }

@@ -16,7 +16,6 @@ typedef struct {
     int64_t run_count, value_count;
     int rank;
     float *message;
-    MPI_Datatype type; // in place of that, if it is unbuffered: the runs in this rank's tensor
 } hc_route;
 
 // `trace` calls hc_route_add for each run that goes from one rank to another. It is called twice
@@ -25,9 +24,8 @@ typedef struct {
     void (*trace)(const void *context, hc_place giver, hc_place taker, hc_route *route);
     const void *context;
     bool crosses_slices; // ranks with other batch elements take part too
-    // MPI moves the runs between the tensors itself, so messages take no memory. Only for one
-    // element, and for an exchange that nothing is computed during.
-    bool is_unbuffered;
+    // Its messages lie in the pool's scratch, so its finish must follow its start at once.
+    bool borrows;
 } hc_tracer;
 
 void hc_route_add(hc_route *route, hc_run run);
@@ -36,8 +34,8 @@ bool hc_route_trace(hc_route *route, hc_pool *pool, hc_tracer tracer, hc_place g
 
 typedef struct {
     hc_comm comm;
-    int elements; // batch elements, all of which take the same routes
-    bool is_unbuffered;
+    int elements;          // batch elements, all of which take the same routes
+    const hc_pool *lender; // NULL if it has messages of its own, and so persistent requests
     hc_route local;
     hc_list sends, receives; // of hc_route
     MPI_Request *requests;   // those that come in, then those that go out

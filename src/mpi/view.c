@@ -82,9 +82,8 @@ hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
     view->is_copy = needs_copy(&p, grid->at, view->box);
     if (view->is_copy && !hc_tensor_create(&view->copy, pool, view->box.shape, (hc_point){.x = 0}))
         return NULL;
-    view->exchange =
-        hc_plan_exchange(pool, grid, 1, false,
-                         (hc_tracer){trace, &p, .crosses_slices = true, .is_unbuffered = true});
+    view->exchange = hc_plan_exchange(
+        pool, grid, 1, false, (hc_tracer){trace, &p, .crosses_slices = true, .borrows = true});
     return view->exchange ? view : NULL;
 }
 
