@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXCHANGE_TAG = 1 };
@@ -79,17 +80,32 @@ static bool create_requests(hc_exchange *exchange, hc_pool *pool) {
     return true;
 }
 
-static int64_t total_length(const hc_exchange *exchange, hc_list routes) {
-    int64_t total = 0;
-    HC_EACH (const hc_route, route, routes)
-        total += length_of(exchange, route);
-    return total;
+// Orders routes by the values that they take from the source.
+static int compare_sources(const void *first, const void *second) {
+    const hc_route *a = *(hc_route *const *)first, *b = *(hc_route *const *)second;
+    int64_t difference = a->run_count - b->run_count;
+    for (int64_t i = 0; difference == 0 && i < a->run_count; i++)
+        difference = a->runs[i].from != b->runs[i].from ? a->runs[i].from - b->runs[i].from
+                                                        : a->runs[i].count - b->runs[i].count;
+    return (difference > 0) - (difference < 0);
 }
 
+// Ranks that read the same box get the same message. Their routes follow one another, and share
+// their runs.
 static bool reserve_loan(const hc_exchange *exchange, hc_pool *pool) {
-    int64_t count =
-        total_length(exchange, exchange->receives) + total_length(exchange, exchange->sends);
-    return !exchange->lender || hc_pool_reserve_scratch(pool, count, sizeof(float));
+    hc_route **sends = (hc_route **)exchange->sends.items;
+    int64_t count = 0;
+    if (sends)
+        qsort(sends, (size_t)exchange->sends.count, sizeof(hc_route *), compare_sources);
+    for (int i = 0; sends && i < exchange->sends.count; i++) {
+        if (i > 0 && compare_sources(&sends[i - 1], &sends[i]) == 0)
+            sends[i]->runs = sends[i - 1]->runs;
+        else
+            count += length_of(exchange, sends[i]);
+    }
+    HC_EACH (const hc_route, route, exchange->receives)
+        count += length_of(exchange, route);
+    return hc_pool_reserve_scratch(pool, count, sizeof(float));
 }
 
 hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, bool is_local,
@@ -108,7 +124,10 @@ hc_exchange *hc_plan_exchange(hc_pool *pool, const hc_grid *grid, int elements, 
                  add_route(exchange, pool, &exchange->receives, rank, in) &&
                  add_route(exchange, pool, &exchange->sends, rank, out);
     }
-    return ok && reserve_loan(exchange, pool) && create_requests(exchange, pool) ? exchange : NULL;
+    return ok && (!exchange->lender || reserve_loan(exchange, pool)) &&
+                   create_requests(exchange, pool)
+               ? exchange
+               : NULL;
 }
 
 // Without a target it packs the route's message, and without a source it unpacks that.
@@ -144,18 +163,22 @@ static void start_on_loan(const hc_exchange *exchange, const hc_tensor *source) 
         MPI_Irecv(route->message, length_of(exchange, route), MPI_FLOAT, route->rank, EXCHANGE_TAG,
                   exchange->comm.handle, request++);
     }
+    const hc_route *packed = NULL;
     HC_EACH (hc_route, route, exchange->sends) {
-        route->message = message;
-        message += length_of(exchange, route);
-        move_runs(exchange, route, source, NULL);
-        MPI_Isend(route->message, length_of(exchange, route), MPI_FLOAT, route->rank, EXCHANGE_TAG,
+        if (!packed || route->runs != packed->runs) {
+            route->message = message;
+            message += length_of(exchange, route);
+            move_runs(exchange, route, source, NULL);
+            packed = route;
+        }
+        MPI_Isend(packed->message, length_of(exchange, route), MPI_FLOAT, route->rank, EXCHANGE_TAG,
                   exchange->comm.handle, request++);
     }
 }
 
 void hc_exchange_start(const hc_exchange *exchange, const hc_tensor *source, hc_tensor *target) {
-    hc_traffic_so_far.halo_bytes +=
-        total_length(exchange, exchange->sends) * (int64_t)sizeof(float);
+    HC_EACH (const hc_route, route, exchange->sends)
+        hc_traffic_so_far.halo_bytes += length_of(exchange, route) * (int64_t)sizeof(float);
     if (hc_is_dry_run(exchange->comm))
         return;
     (exchange->lender ? start_on_loan : start_persistent)(exchange, source);
