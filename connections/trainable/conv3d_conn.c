@@ -69,19 +69,18 @@ static bool refuse_size(const conv3d_conn *self, int axis, int expected) {
     const hc_layer *output = hc_convolution_output(&self->base);
     const hc_conv_problem *problem = &self->base.problem;
     hc_axis along = problem->geometry.axis[axis];
-    char letter = "zyx"[axis], padding[64] = "", pool[64] = "";
-    if (self->padding.each.at[axis] != SAME_PADDING)
-        snprintf(padding, sizeof padding, ", %d taps %d apart and a padding of %d", along.patch,
+    char letter = "zyx"[axis], how[96];
+    if (self->padding.each.at[axis] == SAME_PADDING)
+        snprintf(how, sizeof how, "%d times smaller", along.stretch * problem->pool.at[axis]);
+    else
+        snprintf(how, sizeof how, "with %d taps, a dilation of %d and a padding of %d", along.patch,
                  problem->dilation.at[axis], along.pad);
-    if (problem->pool.at[axis] > 1)
-        snprintf(pool, sizeof pool, " and a max-pool of %d", problem->pool.at[axis]);
     return hc_fail_at(
         (const hc_object *)self, NULL,
-        "with a stride of %d%s%s along %c, %s must be about %d times smaller than %s: "
-        "n%c = %d needs n%c = %d, but it has %d",
-        along.stretch, padding, pool, letter, output->object.name,
-        along.stretch * problem->pool.at[axis], input->object.name, letter,
-        input->domain.shape.extent[axis], letter, expected, output->domain.shape.extent[axis]);
+        "along %c, stride %d and max-pool %d make %d of the %d pixels of %s (%s), but "
+        "%s has n%c = %d",
+        letter, along.stretch, problem->pool.at[axis], expected, input->domain.shape.extent[axis],
+        input->object.name, how, output->object.name, letter, output->domain.shape.extent[axis]);
 }
 
 // Where TensorFlow's `same` padding is uneven, the larger part is at the end.
@@ -121,11 +120,11 @@ static bool check_period(const hc_convolution *self) {
         int inputs = problem->input.whole.extent[a], outputs = problem->output.whole.extent[a];
         if ((forward.at[a] > 0 || backward.at[a] > 0) && (int64_t)outputs * step != inputs)
             return hc_fail_at(&conn->object, "preLayerName",
-                              "%s is periodic, so along %c %s must be exactly %d times smaller "
-                              "than %s, but it has %d pixels against %d",
-                              conn->pre->object.name, "zyx"[a],
-                              hc_convolution_output(self) -> object.name, step,
-                              hc_convolution_input(self)->object.name, outputs, inputs);
+                              "%s is periodic, so along %c stride * max-pool = %d must turn %s into "
+                              "%s exactly, but they have %d pixels against %d",
+                              conn->pre->object.name, "zyx"[a], step,
+                              hc_convolution_input(self)->object.name,
+                              hc_convolution_output(self)->object.name, inputs, outputs);
     }
     return true;
 }

@@ -391,12 +391,35 @@ static void no_maximum_hides_a_nan(void **state) {
     }
 }
 
+static const hc_conv_method *choice(const hc_kernels *kernels, hc_point pool, hc_pass pass) {
+    hc_axis axis = {1, 1, 3, 1};
+    hc_shape input = {1, .extent = {32, 32, 32}, 64};
+    hc_shape output = {1, .extent = {32 / pool.z, 32 / pool.y, 32 / pool.x}, 128};
+    hc_conv_problem problem = {HC_CONV_LAYER,
+                               {{axis, axis, axis}, 128, 64},
+                               whole_side(input),
+                               whole_side(output),
+                               HC_ONES,
+                               pool,
+                               .allows_rounding = true};
+    return hc_conv_choose(&problem, kernels, pass).method;
+}
+
+static void a_gradient_is_sparse_only_behind_a_pool_that_repays_it(void **state) {
+    hc_point cube = {.at = {2, 2, 2}}, pair = {.at = {1, 1, 2}};
+    assert_true(choice(*state, cube, HC_BACKWARD_DATA) == &hc_argmax_scatter_method);
+    assert_true(choice(*state, cube, HC_BACKWARD_WEIGHTS) == &hc_argmax_correlate_method);
+    assert_true(choice(*state, pair, HC_BACKWARD_DATA) == &hc_pooled_method);
+    assert_true(choice(*state, pair, HC_BACKWARD_WEIGHTS) == &hc_pooled_method);
+}
+
 int main(void) {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(forward_matches_naive_loops_however_it_is_cut),
         cmocka_unit_test(backward_data_matches_naive_loops_however_it_is_cut),
         cmocka_unit_test(backward_weights_matches_naive_loops_however_it_is_shared),
         cmocka_unit_test(no_maximum_hides_a_nan),
+        cmocka_unit_test(a_gradient_is_sparse_only_behind_a_pool_that_repays_it),
     };
     return run_for_each_table(tests, HC_COUNT(tests));
 }

@@ -112,6 +112,22 @@ class Refusals(FailureTest):
         self.assert_refused(changed("block", mirrorBCflag=True), "pads with zeros", layout=SLICES)
         self.assert_refused(changed("block", valueBC=1), "pads with zeros")
 
+    def test_a_period_that_the_stride_does_not_divide(self):
+        network = Network((4, 4, 5))
+        network.samples("input", 2, periodicBCflag=True)
+        network.layer("output", 2, (2, 2, 3))
+        network.conv("input", "output", stride=2)
+        self.assert_refused(network, "input is periodic", "along x", "5 pixels against 3")
+
+    def test_a_transposed_convolution_that_does_not_fit(self):
+        network = Network((4, 4, 4))
+        network.samples("input", 2, 2)
+        network.layer("output", 2)
+        network.transposed("input", "output", stride=2, nxp=1)
+        self.assert_refused(network, "stride along x is 2", "at most")
+        network["input_output"].update(nxp=3, strideY=1)
+        self.assert_refused(network, "along y", "4 pixels of output", "input has ny = 2")
+
     def test_delays_and_triggers(self):
         self.assert_refused(changed("block_skip", delay=1), "delay must be 0")
         self.assert_refused(changed("skip", triggerLayerName="input"), "triggerLayerName")
