@@ -132,7 +132,7 @@ static bool convolutions_drive(const hc_conn *conn) {
 static bool choose_delivery(hc_convolution *self) {
     const hc_conn *conn = conn_of(self);
     bool can_tile = hc_conv_traits_of(self->plan, onwards(self))->is_tiled;
-    self->sets_potential = convolutions_drive(conn) && (!can_tile || conn->post->inputs.count > 1);
+    self->sets_potential = convolutions_drive(conn);
     self->is_tiled = can_tile && !self->sets_potential;
     return self->is_tiled || self->sets_potential ||
            hc_tensor_create(&self->base.base.sums, &conn->object.column->pool,

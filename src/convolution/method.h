@@ -82,6 +82,9 @@ static inline void hc_share_task(hc_conv_task task, int64_t count, bool is_dynam
     team.parallel_for(team.owner, count, is_dynamic, work, &task);
 }
 
+// Work for such a task: calls the job's epilogue, if it has one, on some rows of its box.
+hc_work hc_finish_rows;
+
 // Sets to[row * width + column] to from[column * column_stride + row * row_stride].
 void hc_pack_matrix(const float *from, int64_t column_stride, int64_t row_stride, int columns,
                     int rows, float *to, int64_t width);

@@ -162,9 +162,9 @@ static void run_tiles(void *context, int64_t first, int64_t end, int thread) {
     }
 }
 
-static void finish_rows(void *context, int64_t first, int64_t end, int thread) {
+void hc_finish_rows(void *context, int64_t first, int64_t end, int thread) {
     const hc_conv_job *job = ((const hc_conv_task *)context)->job;
-    while (first < end)
+    while (job->epilogue && first < end)
         job->epilogue(job->epilogue_context, hc_take_rows(job->box, &first, end), thread);
 }
 
@@ -178,7 +178,7 @@ void hc_run_pass(const hc_pass_plan *plan, const hc_conv_job *job) {
     else
         hc_share_task(task, (int64_t)shape.nb * shape.nz * row_groups(&task), false, run_tiles);
     if (job->epilogue && !plan->traits.method->calls_epilogue)
-        hc_share_task(task, (int64_t)shape.nb * shape.nz * shape.ny, false, finish_rows);
+        hc_share_task(task, (int64_t)shape.nb * shape.nz * shape.ny, false, hc_finish_rows);
 }
 
 void hc_conv_run(const hc_conv_plan *plan, const hc_conv_job *job) {

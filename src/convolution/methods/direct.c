@@ -245,18 +245,22 @@ static void gather_pieces(void *context, int64_t first, int64_t end, int thread)
     for (int64_t piece = first; piece < end; piece++) {
         int part = (int)(piece % work->parts), panels = task->plan->packed_pieces;
         int64_t row = piece / work->parts * work->group;
-        gather_rows(task->plan, task->job, hc_result_of(task->job), task->job->box, row,
-                    hc_min64(work->rows, row + work->group),
+        int64_t end_row = hc_min64(work->rows, row + work->group);
+        gather_rows(task->plan, task->job, hc_result_of(task->job), task->job->box, row, end_row,
                     (hc_span){panels * part / work->parts, panels * (part + 1) / work->parts},
                     thread);
+        if (work->parts == 1)
+            hc_finish_rows(context, row, end_row, thread);
     }
 }
 
 static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
-    enum { PIECES_A_THREAD = 4 };
+    enum { PIECES_A_THREAD = 4, PIECE_VALUES = 1 << 14 };
     hc_shape shape = job->box.shape;
     division work = {(int64_t)shape.nb * shape.nz * shape.ny};
     work.group = hc_max(1, LISTED_PIXELS / hc_ceil_div(shape.nx, phases_along(plan, HC_X)));
+    work.group =
+        hc_max64(work.group, PIECE_VALUES / shape.nx / shape.nf / phases_along(plan, HC_Y));
     work.group *= phases_along(plan, HC_Y);
     if (work.group > shape.ny)
         work.group *= phases_along(plan, HC_Z);
@@ -264,6 +268,8 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
     int64_t wanted = (int64_t)PIECES_A_THREAD * plan->resources.team.threads;
     work.parts = (int)hc_min64(plan->packed_pieces, (wanted + groups - 1) / groups);
     hc_share_task((hc_conv_task){plan, job, &work}, groups * work.parts, true, gather_pieces);
+    if (work.parts > 1 && job->epilogue)
+        hc_share_task((hc_conv_task){plan, job}, work.rows, false, hc_finish_rows);
 }
 
 const hc_conv_method hc_direct_method = {"direct",
@@ -274,4 +280,5 @@ const hc_conv_method hc_direct_method = {"direct",
                                          run_tile,
                                          run,
                                          .overwrites_tiles = true,
-                                         .describe = describe};
+                                         .describe = describe,
+                                         .calls_epilogue = true};

@@ -16,6 +16,7 @@ typedef struct {
     const hc_conv_job *job;
     hc_span filters;
     float *panel;
+    int64_t ahead;            // from the gradient of a chunk to that of a later one
     hc_panel_product product; // into sums that are [row][filter]
     int64_t starts[MOST_ROWS], places[MOST_ROWS], inputs[CHUNK_PIXELS], outputs[CHUNK_PIXELS];
 } correlation;
@@ -46,9 +47,11 @@ static void multiply_chunk(correlation *work) {
         hc_span features = hc_panel_features(work->plan, filters, i);
         product.width = hc_in_whole_vectors(work->plan, features.end - features.first);
         product.results = work->product.results + features.first;
-        kernels->pack_panel(hc_tensor_read(&work->job->y.values) + work->filters.first +
-                                features.first,
-                            work->outputs, (int)product.depth, product.width, work->panel);
+        const float *gradient =
+            hc_tensor_read(&work->job->y.values) + work->filters.first + features.first;
+        kernels->pack_panel(gradient, work->outputs, (int)product.depth, product.width,
+                            work->panel);
+        product.wanted = gradient + work->ahead;
         kernels->multiply_panel(&product);
     }
     work->product.depth = 0;
@@ -103,9 +106,14 @@ static void correlate_piece(const hc_conv_task *task, const hc_term *term, hc_sp
                                       .scale = task->job->scale,
                                       .overwrites = true,
                                       .results = sums,
-                                      .places = work.places};
+                                      .places = work.places,
+                                      .wanted_offsets = work.outputs};
     list_weights(&work, first_row);
     hc_box block = term->block;
+    // With few weights, packing would wait for memory for longer than the products take.
+    const hc_tensor *y = &task->job->y.values;
+    work.ahead =
+        block.shape.nz > 1 ? y->stride_z : hc_ceil_div(CHUNK_PIXELS, block.shape.nx) * y->stride_y;
     for (int b = block.first_element; b < hc_end_element(block); b++)
         for (int64_t row = 0; row < (int64_t)block.shape.nz * block.shape.ny; row++)
             list_row(&work, b, hc_start_of_row(block, row), block.shape.nx);

@@ -20,6 +20,9 @@ typedef struct {
     bool overwrites;
     float *results;
     const int64_t *places;
+    // If set, it meanwhile fetches the `width` values at each of `depth` offsets from `wanted`.
+    const float *wanted;
+    const int64_t *wanted_offsets;
 } hc_panel_product;
 
 // Every kernel set's block of rows divides this.

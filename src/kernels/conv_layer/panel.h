@@ -83,6 +83,9 @@ static void multiply_panel(const hc_panel_product *job) {
     int blocks = hc_ceil_div(job->rows, rows_in_registers(vectors));
     int fewest = job->rows / blocks, larger = job->rows % blocks;
     for (int block = 0, first = 0; block < blocks; block++) {
+        for (int64_t i = block; job->wanted && i < job->depth; i += blocks)
+            for (int at = 0; at < job->width; at += LINE_FLOATS)
+                __builtin_prefetch(job->wanted + job->wanted_offsets[i] + at, 0, 2);
         int rows = fewest + (block < larger);
         multiply[(vectors - 1) * MOST_PANEL_ROWS + rows - 1](job, first);
         first += rows;
