@@ -1,20 +1,15 @@
 // ResampleConn: PyTorch's upsampling and pools, between layers of any two sizes.
+#include "connections/by_axis.h"
 #include "connections/pooling/stencil.h"
 
 enum { NEAREST, LINEAR, AVERAGE, MAXIMUM };
 enum { LARGEST_WINDOW = 1 << 10 };
 
-// A value for all axes, and for each.
-typedef struct {
-    int all;
-    hc_point each;
-} by_axis;
-
 typedef struct {
     hc_conn conn;
     int method;
     bool aligns_corners, counts_padding;
-    by_axis window, stride, padding;
+    hc_by_axis window, stride, padding;
     hc_stencil stencil;
     hc_adjoint_stencil adjoint;
     int32_t *places; // of the maxima, for the post subdomain
@@ -24,12 +19,6 @@ static const hc_choice methods[] = {
     {"nearest", NEAREST}, {"linear", LINEAR}, {"average", AVERAGE}, {"max", MAXIMUM}, {NULL}};
 
 #define FIELD(member) HC_FIELD(resample_conn, member)
-#define SIZES(name, member)                                                                        \
-    {name "X", FIELD(member.each.x), .like = (name), SIZE, .help = "along x"},                     \
-        {name "Y", FIELD(member.each.y), .like = (name), SIZE, .help = "along y"}, {               \
-        name "Z", FIELD(member.each.z), .like = (name), SIZE, .help = "along z"                    \
-    }
-#define SIZE HC_BETWEEN(0, LARGEST_WINDOW)
 
 static const hc_param params[] = {
     HC_INCLUDE(hc_conn_head_params),
@@ -37,13 +26,12 @@ static const hc_param params[] = {
      .help = "\"linear\" is bilinear or trilinear"},
     {"alignCorners", FIELD(aligns_corners), .when = {"method", HC_EQUAL_TO, "linear"},
      .help = "the first and last pixels of both layers coincide, not their edges"},
-    {"window", FIELD(window.all), SIZE,
-     .help = "of an average or a maximum, in pre neurons; with 0 the windows fill the pre layer"},
-    SIZES("window", window),
-    {"stride", FIELD(stride.all), SIZE, .help = "between windows; 0 is the window's size"},
-    SIZES("stride", stride),
-    {"padding", FIELD(padding.all), SIZE, .help = "on each side, at most half a window"},
-    SIZES("padding", padding),
+    HC_BY_AXIS(resample_conn, "window", window, 0, LARGEST_WINDOW,
+               "of an average or a maximum, in pre neurons; with 0 the windows fill the pre layer"),
+    HC_BY_AXIS(resample_conn, "stride", stride, 0, LARGEST_WINDOW,
+               "between windows; 0 is the window's size"),
+    HC_BY_AXIS(resample_conn, "padding", padding, 0, LARGEST_WINDOW,
+               "on each side, at most half a window"),
     {"countPadding", FIELD(counts_padding), .number = 1, .when = {"method", HC_EQUAL_TO, "average"},
      .help = "padding counts as zeros in an average"},
     HC_END,

@@ -1,48 +1,37 @@
 // Conv3DConn, which is a convolution, a bias and a max-pool in one, and TransposeConv3DConn: their
 // parameters, and the geometry that follows from those.
+#include "connections/by_axis.h"
 #include "connections/trainable/convolution.h"
 
 #include <stdio.h>
 
 enum { LARGEST_SIZE = 1 << 10, SAME_PADDING = -1 };
 
-// A value for all axes, and for each.
-typedef struct {
-    int all;
-    hc_point each;
-} by_axis;
-
 typedef struct {
     hc_convolution base;
-    by_axis stride, dilation, padding, pool;
+    hc_by_axis stride, dilation, padding, pool;
 } conv3d_conn;
 
 #define FIELD(member) HC_FIELD(conv3d_conn, member)
 #define KERNEL(axis) FIELD(base.base.base.patch.axis), .number = 3, HC_BETWEEN(1, LARGEST_SIZE)
-// clang-format off
-#define BY_AXIS(name, member, least, most, text)                                                   \
-    {name, FIELD(member.all), .number = (least), HC_BETWEEN(least, most), .help = (text)},         \
-    {name "X", FIELD(member.each.x), .like = (name), HC_BETWEEN(least, most), .help = "along x"},  \
-    {name "Y", FIELD(member.each.y), .like = (name), HC_BETWEEN(least, most), .help = "along y"},  \
-    {name "Z", FIELD(member.each.z), .like = (name), HC_BETWEEN(least, most), .help = "along z"}
-// clang-format on
 
 static const hc_param kernel_params[] = {
     HC_INCLUDE(hc_conn_head_params),
     {"nxp", KERNEL(nx), .help = "the kernel's width, in taps"},
     {"nyp", KERNEL(ny), .help = "its height"},
     {"nzp", KERNEL(nz), .help = "its depth"},
-    BY_AXIS("stride", stride, 1, LARGEST_SIZE, "on all axes but those on which the column is flat"),
-    BY_AXIS("dilation", dilation, 1, LARGEST_SIZE, "the distance between taps"),
-    BY_AXIS("padding", padding, SAME_PADDING, LARGEST_SIZE,
-            "pixels on each side, as in PyTorch; -1 is TensorFlow's `same`"),
+    HC_BY_AXIS(conv3d_conn, "stride", stride, 1, LARGEST_SIZE,
+               "on all axes but those on which the column is flat"),
+    HC_BY_AXIS(conv3d_conn, "dilation", dilation, 1, LARGEST_SIZE, "the distance between taps"),
+    HC_BY_AXIS(conv3d_conn, "padding", padding, SAME_PADDING, LARGEST_SIZE,
+               "pixels on each side, as in PyTorch; -1 is TensorFlow's `same`"),
     HC_END,
 };
 
 static const hc_param params[] = {
     HC_INCLUDE(kernel_params),
-    BY_AXIS("maxPoolSize", pool, 1, HC_LARGEST_POOL,
-            "the side of the blocks whose maximum is delivered"),
+    HC_BY_AXIS(conv3d_conn, "maxPoolSize", pool, 1, HC_LARGEST_POOL,
+               "the side of the blocks whose maximum is delivered"),
     HC_INCLUDE(hc_trainable_tail_params),
     HC_END,
 };
@@ -54,7 +43,7 @@ static const hc_param transposed_params[] = {
 };
 
 // On a flat axis, only a value that names the axis counts.
-static int value_along(conv3d_conn *self, const char *name, by_axis *value, int axis, int none) {
+static int value_along(conv3d_conn *self, const char *name, hc_by_axis *value, int axis, int none) {
     const hc_object *object = (hc_object *)self;
     char own_name[32];
     snprintf(own_name, sizeof own_name, "%s%c", name, "ZYX"[axis]);
@@ -119,12 +108,12 @@ static bool check_period(const hc_convolution *self) {
         int step = problem->geometry.axis[a].stretch * problem->pool.at[a];
         int inputs = problem->input.whole.extent[a], outputs = problem->output.whole.extent[a];
         if ((forward.at[a] > 0 || backward.at[a] > 0) && (int64_t)outputs * step != inputs)
-            return hc_fail_at(&conn->object, "preLayerName",
-                              "%s is periodic, so along %c stride * max-pool = %d must turn %s into "
-                              "%s exactly, but they have %d pixels against %d",
-                              conn->pre->object.name, "zyx"[a], step,
-                              hc_convolution_input(self)->object.name,
-                              hc_convolution_output(self)->object.name, inputs, outputs);
+            return hc_fail_at(
+                &conn->object, "preLayerName",
+                "%s is periodic, so along %c stride * max-pool = %d must turn %s into "
+                "%s exactly, but they have %d pixels against %d",
+                conn->pre->object.name, "zyx"[a], step, hc_convolution_input(self) -> object.name,
+                hc_convolution_output(self)->object.name, inputs, outputs);
     }
     return true;
 }
