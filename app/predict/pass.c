@@ -86,7 +86,7 @@ bool hc_predict_all(hc_comm comm, const hc_model *model, hc_samples *samples, hc
     if (all > (double)samples->data.source.count)
         hc_info("They take %.0f windows of %s.", all,
                 hc_format_shape(samples->leader->windows.input).text);
-    for (cursor at = {0}; !is_over(&p, at); done += (double)comm.size * model->column->shape.nb) {
+    for (cursor at = {0}; !is_over(&p, at);) {
         if (hc_seconds() > reported + PROGRESS_SECONDS) {
             reported = hc_seconds();
             hc_info("%.0f%% done; %s left", 100 * done / all,
@@ -94,6 +94,7 @@ bool hc_predict_all(hc_comm comm, const hc_model *model, hc_samples *samples, hc
         }
         if (!run_round(&p, &at))
             return false;
+        done += (double)comm.size * model->column->shape.nb;
     }
     return hc_agree(comm, true);
 }
