@@ -146,7 +146,7 @@ def load() -> ctypes.CDLL:
     path = os.environ.get("HYPERCOL_LIBRARY") or beside
     if not os.path.exists(path):
         raise ImportError(f"{path} is missing; install with pip, or name it in HYPERCOL_LIBRARY")
-    library = ctypes.CDLL(path)
+    library = ctypes.CDLL(str(path))
     for name, letters in SIGNATURES.items():
         function = getattr(library, f"hypercol_{name}")
         function.restype, *function.argtypes = (C_TYPES[letter] for letter in letters)

@@ -41,4 +41,4 @@ LACKING = $(if $(call compiles,omp.h,-fopenmp), \
                $(if $(call compiles,png.h),,'libpng with its headers (libpng-dev)') \
                $(if $(call compiles,zlib.h),,'zlib with its headers (zlib1g-dev)') \
                $(if $(call compiles,jansson.h),,'Jansson with its headers (libjansson-dev)'), \
-               'a C compiler with OpenMP, such as gcc: "$(firstword $(MPICC))" is none')
+               'a C compiler with OpenMP, such as gcc ($(firstword $(MPICC)) fails; MPICC or CC names another)')
