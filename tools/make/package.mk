@@ -1,7 +1,7 @@
 # make package: the Python package's library and program, for tools/package/hook.py.
 # make wheel: a wheel that needs no compiler, MPI or other library. `sh tools/deps.sh wheel` first.
 # make test-package: installs that wheel, and a build from source, as users would.
-# make conda: a conda package, by rattler-build.
+# make conda: a conda package, by rattler-build, for the version of Python that PYTHON has.
 
 PACKAGE = $(BUILD)/package
 WHEEL_TOOLS = $(abspath $(BUILD))/wheel-tools
@@ -48,4 +48,5 @@ test-package: wheel $(BUILD)/hypercol
 
 conda:
 	HYPERCOL_VERSION=$(VERSION) rattler-build build --recipe tools/package/recipe.yaml \
-	    --channel conda-forge --output-dir $(BUILD)/conda
+	    --channel conda-forge --output-dir $(BUILD)/conda \
+	    --variant python=$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')

@@ -26,7 +26,7 @@ requirements:
     - lua 5.4.*
     - openmpi
     - pip
-    - python >=3.10
+    - python
     - zlib
   run:
     - numpy >=1.24
