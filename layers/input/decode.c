@@ -28,7 +28,7 @@ static hc_source *source_of(reading r) {
 }
 
 static bool is_measured_in_bands(const hc_input_layer *input) {
-    return input->reads_own_part ||
+    return input->is_large ||
            (input->augmentation.moves.crops && input->preprocessing.local_mean_width == 0);
 }
 

@@ -190,8 +190,7 @@ bool hc_input_resolve(hc_input_layer *input) {
         return hc_blame(&input->layer.object, fault);
     input->layer.unchanging = isinf(input->layer.period);
     input->selection.shape = shape;
-    input->selection.checks_files = input->layer.object.column->grid.all.rank == 0;
-    input->reads_own_part =
+    input->is_large = input->reads_own_part =
         hc_input_type_of(input)->format->open_array && !input->layer.domain.replicated &&
         hc_element_size(shape) > LARGE_SAMPLE_VALUES && input->preprocessing.local_mean_width == 0;
     return hc_list_add(&input->layer.object.column->pool, &input->reader->consumers, input);
@@ -201,8 +200,6 @@ bool hc_input_allocate(hc_object *object) {
     hc_input_layer *input = (hc_input_layer *)object;
     hc_column *column = object->column;
     input->window = hc_spread_window(spread_of(input, hc_history_newest(&input->layer.history)));
-    if (input->reads_own_part)
-        input->window = input->layer.subdomain;
     input->shown = hc_pool_alloc(&column->pool, input->window.shape.nb, sizeof *input->shown);
     if (!input->shown)
         return false;
@@ -245,6 +242,8 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
     const char *path = reader->paths[set], *noun = policy_of(reader)->noun;
     hc_source *source = &reader->sources[set];
     reader->selection.partner = reader->followed ? &reader->followed->sources[set] : NULL;
+    // With shards, no node need have all files.
+    reader->selection.checks_files = column->grid.all.rank == 0 && !column->reads_shards;
     if (reader->lent[set])
         hc_source_borrow(source, reader->lent[set], path);
     else if (!hc_source_list(source, hc_input_type_of(reader)->format, path, &reader->selection) ||
@@ -275,7 +274,7 @@ static hc_fingerprint fingerprint_of(const hc_source *source) {
 static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
     const hc_object *object = &reader->layer.object;
     const hc_grid *grid = &object->column->grid;
-    if (!hc_agree(grid->all, !hc_reads_here(reader) || open_source(reader, set) ||
+    if (!hc_agree(grid->all, !hc_is_block_root(grid) || open_source(reader, set) ||
                                  hc_blame(object, hc_path_param(set))))
         return false;
     int64_t own = reader->sources[set].count, *count = &reader->counts[set];
@@ -284,7 +283,7 @@ static bool count_samples(hc_input_layer *reader, hc_sample_set set) {
     reader->checkpointed[set] = reader->fingerprints[set];
     *count = reader->fingerprints[set].count;
     return hc_agree(grid->all,
-                    !hc_reads_here(reader) || own == *count ||
+                    !hc_is_block_root(grid) || own == *count ||
                         hc_fail_at(object, hc_path_param(set),
                                    "%s has %lld %ss for one I/O block, and %lld for another",
                                    reader->paths[set], (long long)*count, policy_of(reader)->noun,
@@ -306,11 +305,41 @@ static bool allocate_requests(hc_input_layer *reader) {
     return reader->requests != NULL;
 }
 
+// Whether this rank finds what the roots have counted, and the first file that it may have to show.
+static bool sees_samples(hc_input_layer *reader, hc_sample_set set) {
+    const hc_source *source = &reader->sources[set];
+    if (!open_source(reader, set) || source->count != reader->counts[set])
+        return false;
+    int64_t first = hc_shard_of(reader->layer.object.column, source->count,
+                                reader->layer.subdomain.first_element)
+                        .first;
+    return !source->is_listed || set == HC_VALIDATION_SET ||
+           hc_exists(hc_path_expand(source->files.items[first]).text);
+}
+
+// Collective. The data may lie on the roots' disks alone.
+static void open_own_parts(hc_input_layer *reader) {
+    const hc_grid *grid = &reader->layer.object.column->grid;
+    bool sees = true;
+    for (int set = 0; set < HC_SAMPLE_SETS && !hc_is_block_root(grid); set++)
+        sees = sees && (hc_is_empty(reader->paths[set]) || sees_samples(reader, set));
+    hc_error_clear();
+    reader->reads_own_part = !hc_any(grid->all, !sees);
+    if (reader->reads_own_part)
+        reader->window = reader->layer.subdomain;
+    else
+        hc_info(
+            "%s: not all ranks can read its files, so each I/O block's root reads for its block",
+            reader->layer.object.name);
+}
+
 bool hc_input_open(hc_input_layer *reader) {
     const hc_grid *grid = &reader->layer.object.column->grid;
     for (int set = 0; set < HC_SAMPLE_SETS; set++)
         if (!hc_is_empty(reader->paths[set]) && !count_samples(reader, (hc_sample_set)set))
             return false;
+    if (reader->is_large)
+        open_own_parts(reader);
     return hc_agree(grid->all, !hc_reads_here(reader) || allocate_requests(reader));
 }
 

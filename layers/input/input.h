@@ -3,7 +3,7 @@
 // The root of each I/O block opens the source, and a thread there decodes the block's next batch
 // while the present one is shown. Before a step that loads, all ranks wait until that batch is
 // whole, so a bad file ends the run between two steps. The load then scatters it. Large samples of
-// array files are not scattered: every rank does all that for its own part.
+// array files are not scattered if all ranks see the files: each does all that for its own part.
 //
 // A type names a format, and a policy: which samples make a batch, and how they are fitted to the
 // layer. PetaVision's policy is in frames/, and that of epochs and shuffles is in samples/.
@@ -69,11 +69,11 @@ struct hc_input_layer {
     hc_removed removed;             // of the sample that was decoded last
     hc_augmentation augmentation;
     hc_selection selection;
-    bool reads_own_part;
-    hc_input_layer *followed; // the reader whose samples go with this layer's, or NULL
-    bool covers_border;       // a framed sample fills the layer's halo too
-    hc_input_layer *reader;   // itself, or the layer from whose records it takes another feature
-    hc_box window;            // what this rank's block shows, or with `reads_own_part` this rank
+    bool is_large, reads_own_part; // the second unless some rank cannot see the files
+    hc_input_layer *followed;      // the reader whose samples go with this layer's, or NULL
+    bool covers_border;            // a framed sample fills the layer's halo too
+    hc_input_layer *reader; // itself, or the layer from whose records it takes another feature
+    hc_box window;          // what this rank's block shows, or with `reads_own_part` this rank
     float *band;
     hc_sample_set shown_set;
     int64_t *shown; // on a block's root, the indices of the samples in the window

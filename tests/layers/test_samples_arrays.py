@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support.array_files import column, save, shown, source
+from support.program import HYPERCOL
 from support.sample_files import CODES
 
 SIDES, NF = (3, 4, 5), 2
@@ -151,6 +152,11 @@ def test_ranks_read_their_own_parts_of_large_samples(program):
     assert_allclose(shown(program, "moved", array.shape[1:]).std((1, 2, 3)), 1.01**0.5, rtol=2e-3)
     alone = outputs()
     program.succeed(f"{arguments} -planes 3 -rows 1 -columns 1 -batchwidth 2", ranks=6)
+    program.assert_same_files(outputs(), alone)
+    (program.folder / "no_data").mkdir()
+    script = "[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 0 ] || cd no_data"
+    said = program.succeed(f"-c '{script}; exec {HYPERCOL} {arguments}'", ranks=2, program="bash")
+    assert "moved: not all ranks can read its files" in said
     program.assert_same_files(outputs(), alone)
 
 
