@@ -185,12 +185,24 @@ static bool compare_binary(pair *p) {
             hc_buffer_format(&p->finding, "the bytes differ"));
 }
 
+// A fault is left for the comparison to find.
+static bool is_empty_window(const char *path) {
+    hc_pvp_reader part;
+    bool is_empty = hc_pvp_open(&part, path, HC_PVP_LAYERS | HC_PVP_WEIGHTS | HC_PVP_WINDOW) &&
+                    hc_is_empty_window(&part);
+    hc_pvp_close(&part);
+    hc_error_clear();
+    return is_empty;
+}
+
 static bool compare_content(pair *p) {
     hc_pvp_header header;
     if (hc_has_extension(p->a, ".bin") || hc_has_extension(p->a, ".npy"))
         return compare_binary(p);
     if (!hc_has_extension(p->a, ".pvp"))
         return compare_text(p, p->a, p->b);
+    if (is_empty_window(p->a) || is_empty_window(p->b))
+        return compare_binary(p);
     return hc_pvp_peek(hc_path_in_first_block(p->a).text, &header) &&
            (hc_holds_generators(&header) ? compare_binary(p) : compare_pvp(p));
 }

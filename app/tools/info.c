@@ -98,18 +98,19 @@ static bool holds_shared_weights(const char *path) {
     return hc_pvp_peek(path, &header) && header.file_type == HC_PVP_SHARED;
 }
 
-// Lists the first block's PVP files, and checks those of all blocks.
+// Lists the first block's PVP files, and checks those of all blocks if no checksums have.
 static bool tell_entries(json_t *facts, const hc_checkpoint *checkpoint, hc_pool *pool) {
     hc_list names = {0};
     hc_path first = hc_block_folder(checkpoint->path.text, checkpoint->blocks, (hc_place){0});
     bool ok = hc_folder_list(first.text, pool, &names);
+    int blocks = checkpoint->is_verified ? 0 : hc_place_count(checkpoint->blocks);
     json_t *entries = json_array();
     json_object_set_new(facts, "entries", entries);
     HC_EACH (const char, name, names) {
         if (!hc_has_extension(name, ".pvp"))
             continue;
         json_array_append_new(entries, hc_json_text(name));
-        for (int i = 0; ok && i < hc_place_count(checkpoint->blocks); i++) {
+        for (int i = 0; ok && i < blocks; i++) {
             hc_path block = hc_block_folder(checkpoint->path.text, checkpoint->blocks,
                                             hc_place_at(checkpoint->blocks, i));
             hc_path path = hc_path_join(block.text, name);
@@ -136,6 +137,8 @@ static bool tell_checkpoint(json_t *facts, const char *path) {
         add_number(facts, "step", (double)checkpoint.step);
         add_number(facts, "block_columns", checkpoint.blocks.x);
         add_number(facts, "block_rows", checkpoint.blocks.y);
+        if (checkpoint.blocks.z > 1)
+            add_number(facts, "block_planes", checkpoint.blocks.z);
         add_number(facts, "block_batch", checkpoint.blocks.b);
         json_object_set_new(facts, "checksums",
                             json_string(checkpoint.is_verified ? "verified" : "absent"));

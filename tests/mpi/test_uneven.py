@@ -113,6 +113,8 @@ def test_uneven_blocks_go_on_with_their_files_on_other_ranks(program):
     folders = sorted(path.name for path in (program.folder / "blocks").iterdir())
     assert folders == [f"block_col0row0{plane}elem0" for plane in ("", "plane1", "plane2")]
     program.refuse(f"info blocks/{folders[2]}/Small.pvp", "has no part of its layer")
-    shutil.rmtree(program.folder / "blocks-saved/Checkpoint6")
+    assert "verified" in program.succeed("info blocks-saved/Checkpoint6")
+    shutil.move(program.folder / "blocks-saved/Checkpoint6", program.folder / "first")
     run(program, "blocks", (1, 1, 6), (1, 1, 2), "-r")
+    assert_same_output(program, "blocks-saved/Checkpoint6", "first")
     assert_same_output(program, "blocks", "serial")
