@@ -1,10 +1,13 @@
 // IdentConn, RescaleConn and WTAConn: each pixel to the same pixel of a layer of the same size.
 #include "column/interface/conn.h"
+#include "mpi/view.h"
 
 typedef struct {
     hc_conn conn;
     float scale;
     int first_feature; // of the post layer's, at which the pre layer's begin
+    hc_view *view;     // of the post layer's gradient, which a broadcast pre layer may not have
+    hc_tensor gradient;
 } pointwise_conn;
 
 static const hc_param arbor_params[] = {
@@ -37,8 +40,9 @@ static const hc_param rescale_params[] = {
 };
 
 static bool resolve(hc_object *object) {
-    const hc_conn *conn = (hc_conn *)object;
+    hc_conn *conn = (hc_conn *)object;
     hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape, part = post;
+    conn->joint = HC_SHIFTED;
     if (hc_is_given(object, "featureOffset")) {
         int first = ((pointwise_conn *)object)->first_feature;
         if (pre.nf > post.nf - first)
@@ -61,14 +65,31 @@ static bool resolve_ident(hc_object *object) {
 }
 
 static bool resolve_wta(hc_object *object) {
-    const hc_conn *conn = (hc_conn *)object;
+    hc_conn *conn = (hc_conn *)object;
     hc_shape wanted = conn->pre->domain.shape, post = conn->post->domain.shape;
+    conn->joint = HC_SHIFTED;
     wanted.nf = 1;
     return conn->channel < 0 || hc_same_element_shape(wanted, post) ||
            hc_fail_at(object, "postLayerName",
                       "its post layer %s is %s, but needs the nx, ny and nz of %s, and nf = 1: %s",
                       conn->post->object.name, hc_format_shape_against(post, wanted).text,
                       conn->pre->object.name, hc_format_shape_against(wanted, post).text);
+}
+
+static hc_box pre_pixels(const void *context, hc_place place) {
+    const hc_conn *conn = context;
+    hc_box box = hc_share(conn->pre->domain, conn->object.column->grid.size, place);
+    box.shape.nf = conn->post->domain.shape.nf;
+    return box;
+}
+
+static bool allocate(hc_object *object) {
+    pointwise_conn *self = (pointwise_conn *)object;
+    const hc_conn *conn = &self->conn;
+    hc_tensor layout = hc_gradient_layout(conn->post);
+    return conn->channel < 0 || !conn->pre->needs_gradient ||
+           (self->view = hc_view_create(&object->column->pool, &object->column->grid,
+                                        conn->post->domain, &layout, pre_pixels, conn));
 }
 
 // Adds the features that the two layers have in common, in `pixels` pixels of `from` and of `to`.
@@ -114,26 +135,35 @@ static void deliver_largest(const hc_conn *conn, const hc_delivery *order) {
     }
 }
 
+static void backpropagate(hc_backward *job) {
+    pointwise_conn *self = (pointwise_conn *)job->conn;
+    if (job->pre)
+        self->gradient = hc_view_fill(self->view, job->post);
+}
+
 static void backpropagate_row(const hc_backward *job, const hc_row *row, float *gradient) {
+    const pointwise_conn *self = (const pointwise_conn *)job->conn;
     const hc_conn *conn = job->conn;
     if (job->overwrites)
         hc_fill(gradient, row->count, 0);
     add_pixels(conn, conn->pre->subdomain.shape.nx, job->scale,
-               hc_row_in(job->post, row) + ((const pointwise_conn *)conn)->first_feature,
-               job->post->shape.nf, gradient, conn->pre->domain.shape.nf);
+               hc_row_in(&self->gradient, row) + self->first_feature, job->post->shape.nf, gradient,
+               conn->pre->domain.shape.nf);
 }
 
 const hc_conn_type hc_ident_conn = {
     .type = {"IdentConn", HC_CONNECTION, "Delivers the pre layer's activity as it is.",
-             sizeof(pointwise_conn), ident_params, resolve_ident},
+             sizeof(pointwise_conn), ident_params, resolve_ident, allocate},
     .deliver = deliver,
+    .backpropagate = backpropagate,
     .backpropagate_row = backpropagate_row,
 };
 
 const hc_conn_type hc_rescale_conn = {
     .type = {"RescaleConn", HC_CONNECTION, "Delivers the pre layer's activity times a factor.",
-             sizeof(pointwise_conn), rescale_params, resolve},
+             sizeof(pointwise_conn), rescale_params, resolve, allocate},
     .deliver = deliver,
+    .backpropagate = backpropagate,
     .backpropagate_row = backpropagate_row,
 };
 

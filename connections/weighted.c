@@ -46,6 +46,8 @@ static bool check_alike(const hc_weighted_conn *self, hc_layer *own, hc_layer *t
                           own->object.name, hc_format_shape_against(shape, wanted).text,
                           theirs->object.name, self->original->object.name,
                           hc_format_shape_against(wanted, shape).text);
+    hc_layer_read_beside(own, theirs);
+    hc_layer_read_beside(theirs, own);
     return true;
 }
 

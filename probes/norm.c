@@ -34,6 +34,7 @@ static bool resolve_mask(hc_norm_probe *self) {
         return false;
     hc_shape mask = self->mask->domain.shape, target = probe->target->domain.shape;
     probe->reads_other_layers = true;
+    hc_layer_read_beside(probe->target, self->mask);
     if (mask.nf == 1)
         mask.nf = target.nf;
     return hc_same_element_shape(mask, target) ||

@@ -132,6 +132,10 @@ static bool check(hc_layer *layer) {
         if (!read_from(layer, "inputLayerName", input) || !check_dictionary(layer, conn, input) ||
             (mask && !(read_from(layer, "maskLayerName", mask) && check_mask(layer, mask, input))))
             return false;
+        hc_layer_read_beside(conn->post, input);
+        hc_layer_read_beside(input, conn->post);
+        if (mask)
+            hc_layer_read_beside(input, mask);
         problem->inputs[problem->input_count++] = (hc_code_input){input, mask, conn->weights};
     }
     return true;

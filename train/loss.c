@@ -71,6 +71,7 @@ bool hc_loss_resolve(hc_loss *loss, const hc_object *owner) {
             owner, "targetLayerName", "the output %s is %s, but the target %s is %s%s",
             loss->output->object.name, hc_format_shape_against(output, target).text,
             loss->target->object.name, hc_format_shape_against(target, output).text, advice);
+    hc_layer_read_beside(loss->output, loss->target);
     return !for_classes || resolve_classes(loss, owner);
 }
 
@@ -79,9 +80,6 @@ bool hc_loss_allocate(hc_loss *loss) {
     hc_column *column = loss->output->object.column;
     hc_domain domain = loss->output->domain;
     hc_shape shape = domain.shape;
-    if (domain.replicated != loss->target->domain.replicated && column->grid.slice.size > 1)
-        return hc_fail("on this layout, %s and %s need the same broadcastFlag",
-                       loss->output->object.name, loss->target->object.name);
     loss->slopes = hc_pool_alloc(
         &column->pool, (int64_t)shape.nb * shape.nf * type->slopes_per_class, sizeof *loss->slopes);
     return loss->slopes &&

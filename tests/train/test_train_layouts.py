@@ -67,6 +67,32 @@ def test_accumulation_resumes_in_its_middle_on_another_layout(program):
     program.assert_same_files(results(run(program, network(7), "parts", "-r")), expected)
 
 
+def single_pixels():
+    """From a layer of one pixel to a broadcast one and back, and against a broadcast target."""
+    network, pixel = Network((2, 4, 4), batch=2, steps=3), (1, 1, 1)
+    network.samples("input", 2)
+    network.samples("target", 3, None)
+    network.layer("pixel", 2, pixel)
+    network.layer("whole", 3, None, activation="tanh")
+    network.layer("next", 3, None)
+    network.layer("output", 3, pixel)
+    network.conv("input", "pixel", stride=4)
+    network.connect("IdentConn", "pixel", "whole", featureOffset=1)
+    network.dense("whole", "next")
+    network.connect("RescaleConn", "next", "output", scale=2)
+    network.train(learningRate=0.1)
+    return network
+
+
+def test_single_pixels_join_broadcast_layers(program):
+    network = single_pixels()
+    expected = results(run(program, network, "serial"))
+    program.assert_same_files(results(run(program, network, "rows", "-rows 2", 2)), expected)
+    network.layer("clone", 2, None, "CloneVLayer", originalLayerName="pixel")
+    folder = lay_out(program, network, "refused")
+    program.refuse("-p net.params -rows 2", "clone needs it on all", ranks=2, folder=folder)
+
+
 def wide(steps):
     """Most of its state is weights, which take several bands."""
     network = Network((4, 8, 8), batch=2, steps=steps)

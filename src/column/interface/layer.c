@@ -49,12 +49,18 @@ static bool resolve_channels(hc_layer *layer) {
     return true;
 }
 
+void hc_layer_read_beside(const hc_layer *layer, hc_layer *other) {
+    if (layer->domain.replicated && !other->domain.replicated)
+        other->read_beside = layer;
+}
+
 // Only shapes matter, and two layers may well be reset from each other, or mask each other.
 bool hc_layer_match(hc_layer *layer, const char *param, hc_layer *other, int features) {
     if (!resolve_shape(other))
         return false;
     hc_shape wanted = layer->domain.shape, found = other->domain.shape;
     wanted.nf = features > 0 ? features : found.nf;
+    hc_layer_read_beside(layer, other);
     return hc_same_element_shape(found, wanted) ||
            hc_fail_at(&layer->object, param, "it is %s, so %s (%s) must be %s, but that is %s",
                       hc_format_shape(layer->domain.shape).text, other->object.name, param,
@@ -253,6 +259,11 @@ static bool declare_state(hc_layer *layer) {
 bool hc_layer_allocate(hc_layer *layer) {
     hc_column *column = layer->object.column;
     hc_pool *pool = &column->pool;
+    if (layer->read_beside && column->grid.slice.size > 1)
+        return hc_fail_at(&layer->object, "broadcastFlag",
+                          "its pixel lies on one rank, but %s needs it on all; give both the same "
+                          "broadcastFlag, or divide the ranks with -batchwidth alone",
+                          layer->read_beside->object.name);
     layer->history.is_lent =
         layer->can_spare_activity && layer->feeds_only_its_network && !is_watched(layer);
     if (!hc_history_create(&layer->history, pool, layer->subdomain.shape, layer->halo))

@@ -141,6 +141,7 @@ struct hc_layer {
     bool needs_gradient;           // something that a trainer learns leads to it
     bool feeds_only_its_network;   // only connections that one trainer walks through read it
     hc_row_pass *after_potential;  // while a connection sets V, what it may go on to; or NULL
+    const hc_layer *read_beside;   // a broadcast layer whose rows read this one's only pixel
     bool is_training;              // a trainer learns from this update
     const hc_state *stored_border; // the checkpoint entry with the halo, if fills_border
     hc_list incoming; // the connections to it, in the order in which they begin to resolve
@@ -235,6 +236,8 @@ bool hc_trigger_fires(hc_trigger trigger, double time);
 // For types, as they resolve. The other layer, which `param` names, must have this one's pixels,
 // and `features` features unless that is 0. Only its shape is resolved.
 bool hc_layer_match(hc_layer *layer, const char *param, hc_layer *other, int features);
+// Says that whatever works on a row of `layer` reads the same row of `other`, which has its pixels.
+void hc_layer_read_beside(const hc_layer *layer, hc_layer *other);
 // Has `source` keep what it published so many steps ago, for a reader in this phase.
 void hc_layer_keep_published(hc_layer *source, int steps_ago, int phase);
 // For types, as they allocate: a value for each neuron, at first 0, saved as NAME<suffix>.pvp.

@@ -7,12 +7,16 @@ struct hc_shifted_input {
     hc_tensor tensor;
 };
 
+// A single pixel lies on one rank, and a broadcast layer on all. Towards one, a connection gathers
+// from a larger layer by itself.
 static bool lines_up(hc_domain pre, hc_domain post) {
+    if (pre.replicated || post.replicated)
+        return pre.replicated || hc_element_size(pre.shape) > pre.shape.nf;
     bool is_alike = true;
     for (int a = 0; a < HC_AXES; a++)
         is_alike &=
             pre.shape.extent[a] / pre.grain.at[a] == post.shape.extent[a] / post.grain.at[a];
-    return is_alike || pre.replicated || post.replicated;
+    return is_alike;
 }
 
 static bool cuts_a_grain(const hc_conn *conn) {
