@@ -96,6 +96,7 @@ static void add_to_terms(const hc_correlation *self, const source *from, int del
     job.y = (hc_operand){hc_view_fill(from->pre, hc_published(from->conn->pre, delay)),
                          hc_view_box(from->pre)};
     job.terms = hc_block_sum_terms(self->products, &job.term_count);
+    hc_count_job(self->weights->column, self->plan, &job);
     hc_conv_run(self->plan, &job);
     if (!self->pairs)
         return;

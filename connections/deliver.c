@@ -79,6 +79,9 @@ void hc_weighted_prepare(hc_conn *conn) {
         hc_conv_pack(self->plan, conn->weights->version);
     else
         hc_parallel_clear(conn->object.column, &self->sums);
+    for (int arbor = 0; self->plan && arbor < conn->arbors; arbor++)
+        hc_count_job(conn->object.column, self->plan,
+                     &(hc_conv_job){HC_BACKWARD_DATA, {.shape = conn->post->subdomain.shape}});
     if (is_tiled(self))
         return;
     if (self->plan)

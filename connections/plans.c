@@ -28,3 +28,8 @@ hc_conv_plan *hc_column_plan(hc_column *column, const hc_conv_problem *problem) 
     return hc_conv_plan_create(
         problem, (hc_conv_resources){column->kernels, &column->pool, hc_team_of(column)});
 }
+
+void hc_count_job(const hc_column *column, const hc_conv_plan *plan, const hc_conv_job *job) {
+    if (column->is_dry_run)
+        column->profile.charged->peak_flop += hc_conv_peak_flop(plan, job);
+}

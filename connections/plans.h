@@ -12,5 +12,7 @@ hc_conv_problem hc_dictionary_problem(const hc_weights *weights);
 hc_conv_side hc_side_of(const hc_column *column, hc_domain layer);
 // NULL if it fails.
 hc_conv_plan *hc_column_plan(hc_column *column, const hc_conv_problem *problem);
+// In a dry run, charges the job's arithmetic to the object whose turn it is.
+void hc_count_job(const hc_column *column, const hc_conv_plan *plan, const hc_conv_job *job);
 
 #endif

@@ -42,7 +42,7 @@ static void through_conn(const hc_network *network, const hc_edge *edge) {
     if (edge->activity)
         activate_again(pre->layer, edge->activity);
     hc_charge(&object->column->profile, &object->cost);
-    object->cost.flop += (hc_learns(object) + (job.pre != NULL)) * hc_conn_flop(job.conn);
+    hc_conn_count_passes(job.conn, hc_learns(object) + (job.pre != NULL));
     if (hc_conn_type_of(job.conn)->backpropagate)
         hc_conn_type_of(job.conn)->backpropagate(&job);
     hc_charge(&object->column->profile, &network->trainer->cost);

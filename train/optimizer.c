@@ -174,6 +174,7 @@ static void update_chunks(void *context, int64_t first, int64_t end, int thread)
 static void apply(const hc_optimizer *optimizer, const share *own, double rate, double gain) {
     hc_parameter *parameter = own->parameter;
     float *values = hc_weights_write(&parameter->values, 0);
+    optimizer->column->profile.streamed += (own->moments[1] ? 7 : 5) * (double)own->shard.count;
     double decay = parameter->is_bias ? 0 : optimizer->weight_decay;
     for_each_chunk(update_chunks,
                    &(update){optimizer, own, descent_of(optimizer, rate, gain, decay),

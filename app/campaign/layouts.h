@@ -2,15 +2,16 @@
 #ifndef HC_APP_CAMPAIGN_LAYOUTS_H
 #define HC_APP_CAMPAIGN_LAYOUTS_H
 
-#include "base/common.h"
+#include "library/driver/model.h"
 
 // What the user says that one column may use.
 typedef struct {
-    int ranks, threads;
-    double memory, bandwidth; // of one rank, in GB and GB/s
+    int ranks;
+    double memory; // of one rank, in GB
+    hc_speeds speeds;
 } hc_machine;
 
-// Measures each grid of `machine.ranks` ranks in a dry run, and prints the table. Not collective.
-bool hc_compare_layouts(const char *params_file, hc_machine machine);
+// Measures grids of `machine.ranks` ranks in dry runs, and prints the table. Not collective.
+bool hc_compare_layouts(hc_options *options, hc_machine machine, bool lists_all);
 
 #endif

@@ -13,26 +13,39 @@ enum { MOST_RANKS = 1 << 20, MOST_THREADS = 4096 };
 static bool check_machine(hc_machine machine) {
     if (machine.ranks < 1 || machine.ranks > MOST_RANKS)
         return hc_fail("--ranks N must give the ranks of one column, from 1 to %d", MOST_RANKS);
-    if (machine.threads < 1 || machine.threads > MOST_THREADS)
-        return hc_fail("--threads is %d, but takes 1 to %d", machine.threads, MOST_THREADS);
-    return (machine.memory > 0 && machine.bandwidth > 0) ||
-           hc_fail("--memory and --bandwidth take numbers above 0");
+    hc_speeds speeds = machine.speeds;
+    if (speeds.threads < 1 || speeds.threads > MOST_THREADS)
+        return hc_fail("--threads is %d, but takes 1 to %d", speeds.threads, MOST_THREADS);
+    if (!(machine.memory > 0 && speeds.bandwidth > 0))
+        return hc_fail("--memory and --bandwidth take numbers above 0");
+    if (!(speeds.gflops > 0 && speeds.memory_speed > 0 && speeds.message_rate > 0))
+        return hc_fail("--gflops, --memory-speed and --message-rate take numbers above 0");
+    return speeds.latency >= 0 || hc_fail("--latency is %g, but takes 0 or more", speeds.latency);
 }
 
 static int run(int count, char **arguments) {
-    hc_machine machine = {.threads = 1, .memory = INFINITY, .bandwidth = HC_USUAL_BANDWIDTH};
+    hc_machine machine = {.memory = INFINITY, .speeds = HC_USUAL_SPEEDS};
+    HC_SCOPED(hc_pool) pool = {0};
+    hc_options options = {0};
+    bool lists_all = false;
     hc_placement placement = {0};
     const hc_flag flags[] = {{"--ranks", .integer = &placement.ranks},
-                             {"--threads", .integer = &machine.threads},
+                             {"--threads", .integer = &machine.speeds.threads},
                              {"--memory", .number = &machine.memory},
-                             {"--bandwidth", .number = &machine.bandwidth},
+                             {"--gflops", .number = &machine.speeds.gflops},
+                             {"--memory-speed", .number = &machine.speeds.memory_speed},
+                             {"--bandwidth", .number = &machine.speeds.bandwidth},
+                             {"--latency", .number = &machine.speeds.latency},
+                             {"--message-rate", .number = &machine.speeds.message_rate},
+                             {"--all", .is_set = &lists_all},
+                             {"--set", .texts = &options.assignments},
                              {"--torus", .text = &placement.torus_text},
                              {"--box", .text = &placement.box_text},
                              {"--instances", .integer = &placement.instances},
                              {"--hosts", .text = &placement.hosts_file},
                              {"--rank-file", .text = &placement.rank_file},
                              {NULL}};
-    hc_syntax syntax = {"plan", "PARAMS --ranks N", 0, 1, flags};
+    hc_syntax syntax = {"plan", "PARAMS --ranks N", 0, 1, flags, &pool};
     if (!hc_read_command_line(syntax, &count, arguments))
         return HC_MISUSE;
     bool places = placement.torus_text || placement.box_text || placement.instances ||
@@ -42,7 +55,8 @@ static int run(int count, char **arguments) {
     machine.ranks = placement.ranks;
     if (!ok || !check_machine(machine))
         return HC_MISUSE;
-    return (count == 0 || hc_compare_layouts(arguments[0], machine)) &&
+    options.params_file = count > 0 ? arguments[0] : NULL;
+    return (count == 0 || hc_compare_layouts(&options, machine, lists_all)) &&
                    (!places || hc_write_placement(&placement))
                ? HC_SUCCESS
                : HC_FAILURE;
@@ -52,12 +66,19 @@ const hc_subcommand hc_plan_command = {
     "plan", "compare the layouts of a column, and place instances on a torus",
     "PARAMS --ranks N [flags]\n"
     "       hypercol plan [PARAMS] --torus XxYxZ --box XxYxZ [flags]\n\n"
-    "Lists the valid grids of N ranks, with the memory of a rank, the bytes of halos and "
-    "reductions\n"
-    "in a step, and the files in a checkpoint, and recommends one. It opens no input file.\n\n"
+    "Lists the valid grids of N ranks, with the memory of a rank, the bytes and the predicted "
+    "time\n"
+    "of a step, and the files in a checkpoint, and recommends one. It opens no input file.\n\n"
+    "  --set G.P=V        set parameter P of group G; may be repeated\n"
     "  --threads N        in each rank (default 1)\n"
     "  --memory GB        that a rank may take\n"
-    "  --bandwidth GB/S   of a rank, for the predicted time of the messages (default 10)\n\n"
+    "  --all              list every grid, also where hundreds of ranks make that slow\n\n"
+    "The machine, for the prediction:\n\n"
+    "  --gflops N         a thread's peak in float32 (default 80)\n"
+    "  --memory-speed N   GB/s that a thread streams (default 20)\n"
+    "  --bandwidth N      GB/s that a rank sends (default 10)\n"
+    "  --latency N        microseconds until a message arrives (default 2)\n"
+    "  --message-rate N   millions of messages that a rank handles in a second (default 2)\n\n"
     "With a torus, it writes the node of each rank, so that each instance has a box of its own "
     "and\n"
     "its ranks go round a ring of neighbours.\n\n"

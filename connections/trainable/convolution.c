@@ -214,6 +214,7 @@ void hc_convolution_prepare(hc_conn *conn) {
     hc_conv_pack(self->plan, conn->weights->version);
     self->delivery = job_for(self, onwards(self), hc_published(conn->pre, conn->delay_steps[0]),
                              NULL, self->sets_potential ? post->channel_scale[conn->channel] : 1);
+    hc_count_job(conn->object.column, self->plan, &(hc_conv_job){onwards(self), post->subdomain});
     if (self->base.has_bias)
         self->delivery.bias = hc_weights_read(&self->base.bias.values, 0);
     if (self->sets_potential)
@@ -257,6 +258,7 @@ double hc_convolution_flop(const hc_conn *conn) {
 void hc_convolution_backpropagate(hc_backward *step) {
     hc_convolution *self = (hc_convolution *)step->conn;
     const hc_layer *pre = step->conn->pre;
+    const hc_column *column = pre->object.column;
     if (self->argmax_halo)
         hc_halo_exchange(self->argmax_halo, &self->argmax);
     hc_find_bias_gradient(&self->base, step);
@@ -264,9 +266,12 @@ void hc_convolution_backpropagate(hc_backward *step) {
         hc_conv_job job =
             job_for(self, HC_BACKWARD_WEIGHTS, hc_published(pre, 0), step->post, step->scale);
         job.terms = hc_block_sum_terms(self->base.weights.sum, &job.term_count);
+        hc_count_job(column, self->plan, &job);
         hc_conv_run(self->plan, &job);
     }
-    if (step->pre)
-        run_into(self, job_for(self, backwards(self), NULL, step->post, step->scale), pre,
-                 step->pre, step->overwrites, step->then);
+    if (!step->pre)
+        return;
+    hc_count_job(column, self->plan, &(hc_conv_job){backwards(self), pre->subdomain});
+    run_into(self, job_for(self, backwards(self), NULL, step->post, step->scale), pre, step->pre,
+             step->overwrites, step->then);
 }

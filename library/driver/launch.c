@@ -38,6 +38,7 @@ bool hc_launch_place(const hc_launch *launch, hc_comm comm, hc_column *column) {
     if (!hc_agree(comm, column && hc_choose_layout(launch->spec, column, comm.size, &layout)) ||
         !column)
         return false;
+    hc_broadcast(comm, &layout, sizeof layout); // ranks with other CPUs may have chosen otherwise
     column->grid = hc_grid_create(comm, layout.size, layout.cell);
     return true;
 }

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
-// A neuron's update waits for memory about as long as so many operations take.
-enum { FLOP_OF_A_NEURON = 50 };
+// Connections without a convolution plan are taken to run so many times below the peak.
+enum { SLOWER_WITHOUT_PLAN = 2 };
 // Thousands of ranks have hundreds of grids. Only so many are given a dry run.
 enum { SHORTLIST = 16 };
 
@@ -36,54 +36,68 @@ static int dry_run_steps(const hc_column *column) {
         1, fmin(fmin(turn * ceil(FEWEST_STEPS / turn), hc_column_length(column)), MOST_STEPS));
 }
 
-// In a single block, the middle rank is no root, so it has no files to write.
-static bool count_bytes(hc_column_spec spec, hc_place size, hc_step_load *load) {
-    hc_column *column =
-        hc_dry_run_column(spec, (hc_layout){size, size}, hc_in_cells(size, (hc_place){2, 2, 2, 2}));
-    bool ok = column && hc_column_allocate(column, 1);
-    hc_traffic before = hc_traffic_so_far;
+static double peak_flop_so_far(const hc_column *column) {
+    double flop = 0;
+    HC_EACH (const hc_object, object, column->objects)
+        flop += object->cost.peak_flop > 0 ? object->cost.peak_flop
+                                           : SLOWER_WITHOUT_PLAN * object->cost.flop;
+    return flop;
+}
+
+static void raise_to_mean(double *most, double total, int steps) {
+    *most = fmax(*most, total / steps);
+}
+
+static bool raise_to_rank(hc_column_spec spec, hc_place size, hc_place at, hc_step_load *load) {
+    hc_column *column = hc_dry_run_column(spec, (hc_layout){size, size}, at);
+    if (!column)
+        return false;
+    bool ok = hc_column_allocate(column, 1);
+    hc_traffic before = hc_traffic_so_far, *counted = &hc_traffic_so_far;
+    *counted = (hc_traffic){0};
     int steps = ok ? dry_run_steps(column) : 1;
     while (ok && column->step < steps)
         ok = hc_column_step(column);
-    load->halo_bytes = (double)(hc_traffic_so_far.halo_bytes - before.halo_bytes) / steps;
-    load->reduction_bytes =
-        (double)(hc_traffic_so_far.reduction_bytes - before.reduction_bytes) / steps;
-    hc_traffic_so_far = before;
+    raise_to_mean(&load->peak_flop, peak_flop_so_far(column), steps);
+    raise_to_mean(&load->streamed_bytes, column->profile.streamed * sizeof(float), steps);
+    raise_to_mean(&load->rounds, (double)counted->rounds, steps);
+    raise_to_mean(&load->messages, (double)counted->messages, steps);
+    raise_to_mean(&load->message_bytes, (double)counted->message_bytes, steps);
+    raise_to_mean(&load->halo_bytes, (double)counted->halo_bytes, steps);
+    raise_to_mean(&load->reduction_bytes, (double)counted->reduction_bytes, steps);
+    *counted = before;
     hc_column_free(column);
     return ok;
 }
 
-// Each of a trainer's two backward passes costs what the delivery does.
-static bool count_flop(hc_column_spec spec, hc_place size, hc_step_load *load) {
-    hc_column *column = hc_dry_run_column(spec, (hc_layout){size, size}, (hc_place){0});
-    bool ok = column && hc_column_allocate(column, 1);
-    for (int i = 0; ok && i < column->layers.count; i++) {
-        const hc_layer *layer = column->layers.items[i];
-        load->flop += FLOP_OF_A_NEURON * (double)hc_shape_size(layer->subdomain.shape);
-        HC_EACH (const hc_conn, conn, layer->inputs)
-            load->flop += (layer->needs_gradient ? 3 : 1) * hc_conn_flop(conn);
-    }
-    hc_column_free(column);
-    return ok;
-}
-
+// The first rank has the largest parts, one in the middle the most neighbours, and the last a shard
+// of even the smallest sum.
 bool hc_measure_step(hc_column_spec spec, hc_place size, hc_step_load *load) {
+    hc_place places[] = {{0},
+                         hc_in_cells(size, (hc_place){2, 2, 2, 2}),
+                         hc_place_at(size, hc_place_count(size) - 1)};
     *load = (hc_step_load){0};
     hc_log_begin_part(false, "");
-    bool ok = count_flop(spec, size, load) &&
-              (hc_place_count(size) == 1 || count_bytes(spec, size, load));
+    bool ok = true;
+    for (int i = 0; ok && i < HC_COUNT(places); i++)
+        if (i == 0 || !hc_same_place(places[i], places[i - 1]))
+            ok = raise_to_rank(spec, size, places[i], load);
     hc_log_end_part();
     return ok;
 }
 
-// In a ring, each rank sends twice what it puts into a reduction.
-double hc_predicted_seconds(hc_step_load load, double bandwidth) {
-    return (load.flop / HC_USUAL_SPEED + (load.halo_bytes + 2 * load.reduction_bytes) / bandwidth) /
-           1e9;
+hc_step_seconds hc_predicted_seconds(hc_step_load load, hc_speeds speeds) {
+    hc_step_seconds parts = {
+        .arithmetic = load.peak_flop / (1e9 * speeds.gflops * speeds.threads),
+        .memory = load.streamed_bytes / (1e9 * speeds.memory_speed * speeds.threads),
+        .transfer = load.message_bytes / (1e9 * speeds.bandwidth),
+        .latency = 1e-6 * (load.rounds * speeds.latency + load.messages / speeds.message_rate)};
+    parts.total = parts.arithmetic + parts.memory + parts.transfer + parts.latency;
+    return parts;
 }
 
 typedef struct {
-    hc_place size;
+    hc_place *size;
     int order;
     double values; // in the subdomains and halos of rank 0
 } candidate;
@@ -95,24 +109,30 @@ static int compare_candidates(const void *a, const void *b) {
                                             : 1;
 }
 
-// Puts first the grids whose fullest rank holds least.
-static bool sort_by_size(hc_column_spec spec, hc_list grids, candidate *sorted) {
+bool hc_sort_grids(hc_column_spec spec, hc_list grids) {
+    HC_SCOPED(hc_pool) pool = {0};
+    candidate *sorted = hc_pool_alloc(&pool, grids.count, sizeof *sorted);
+    if (!sorted)
+        return false;
     hc_log_begin_part(false, "");
     hc_column *column = hc_build_column(spec, NULL);
     hc_log_end_part();
     bool ok = column != NULL;
     for (int i = 0; ok && i < grids.count; i++) {
-        sorted[i] = (candidate){*(const hc_place *)grids.items[i], i};
-        column->grid = hc_grid_for_dry_run(sorted[i].size, sorted[i].size, 0);
+        sorted[i] = (candidate){grids.items[i], i};
+        column->grid = hc_grid_for_dry_run(*sorted[i].size, *sorted[i].size, 0);
         ok = hc_cut_layers(column);
         HC_EACH (const hc_layer, layer, column->layers)
             sorted[i].values +=
                 (double)hc_shape_size(hc_shape_with_halo(layer->subdomain.shape, layer->halo));
     }
     hc_column_free(column);
-    if (ok)
-        qsort(sorted, (size_t)grids.count, sizeof *sorted, compare_candidates);
-    return ok;
+    if (!ok)
+        return false;
+    qsort(sorted, (size_t)grids.count, sizeof *sorted, compare_candidates);
+    for (int i = 0; i < grids.count; i++)
+        grids.items[i] = sorted[i].size;
+    return true;
 }
 
 // If no grid can run, the request stays as it is, and its set-up will say why.
@@ -120,22 +140,21 @@ static bool take_fastest(hc_column_spec spec, const hc_column *column, int ranks
                          hc_layout *layout) {
     HC_SCOPED(hc_pool) pool = {0};
     hc_list grids = {0};
-    if (!hc_list_grids(column, ranks, *layout, &pool, &grids))
-        return false;
-    candidate *sorted = hc_pool_alloc(&pool, grids.count, sizeof *sorted);
-    if (!sorted || !sort_by_size(spec, grids, sorted))
+    if (!hc_list_grids(column, ranks, *layout, &pool, &grids) || !hc_sort_grids(spec, grids))
         return false;
     double best = INFINITY;
     for (int i = 0, tried = 0; i < grids.count && tried < SHORTLIST; i++) {
+        const hc_place *size = grids.items[i];
         hc_step_load load;
-        if (!hc_measure_step(spec, sorted[i].size, &load)) {
+        if (!hc_measure_step(spec, *size, &load)) {
             hc_error_clear();
             continue;
         }
         tried++;
-        if (hc_predicted_seconds(load, HC_USUAL_BANDWIDTH) < best) {
-            best = hc_predicted_seconds(load, HC_USUAL_BANDWIDTH);
-            layout->size = sorted[i].size;
+        double seconds = hc_predicted_seconds(load, HC_USUAL_SPEEDS).total;
+        if (seconds < best) {
+            best = seconds;
+            layout->size = *size;
         }
     }
     return true;

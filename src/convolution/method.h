@@ -54,6 +54,8 @@ struct hc_conv_method {
     // NULL.
     void (*describe)(hc_pass_plan *plan);
     bool calls_epilogue; // from `run`; otherwise the plan does so afterwards
+    // As hc_cost_of_part, where a part takes more than its share of `cost`. May be NULL.
+    double (*cost_of_part)(const hc_pass_plan *plan, hc_box box);
 };
 
 #define METHOD(name) extern const hc_conv_method name;
@@ -65,6 +67,9 @@ hc_pass_plan hc_plan_pass(const hc_conv_problem *problem, hc_conv_resources reso
                           hc_pass pass);
 bool hc_set_up_pass(hc_pass_plan *plan);
 void hc_run_pass(const hc_pass_plan *plan, const hc_conv_job *job);
+// The cycles for a job's box, or for a term's block. The box's nf is the features that are
+// computed.
+double hc_cost_of_part(const hc_pass_plan *plan, hc_box box);
 
 // The multiplications of a direct forward or backward-data pass, and the cycles that gather needs.
 double hc_direct_products(const hc_pass_plan *plan);

@@ -104,6 +104,32 @@ const hc_conv_traits *hc_conv_traits_of(const hc_conv_plan *plan, hc_pass pass) 
     return &plan->passes[pass].traits;
 }
 
+double hc_cost_of_part(const hc_pass_plan *plan, hc_box box) {
+    const hc_conv_method *method = plan->traits.method;
+    if (hc_shape_size(box.shape) == 0)
+        return 0;
+    if (method->cost_of_part)
+        return method->cost_of_part(plan, box);
+    hc_shape whole = plan->result->whole;
+    if (plan->pass == HC_BACKWARD_WEIGHTS) {
+        whole = plan->problem->kind == HC_CONV_LAYER ? plan->source->whole : whole;
+        whole.nf = plan->problem->geometry.filters;
+    }
+    return method->cost(plan) * (double)hc_shape_size(box.shape) / (double)hc_element_size(whole);
+}
+
+// A cycle is two vectors of products, and as many sums.
+double hc_conv_peak_flop(const hc_conv_plan *plan, const hc_conv_job *job) {
+    const hc_pass_plan *pass = &plan->passes[job->pass];
+    double cycles = hc_cost_of_part(pass, job->box);
+    for (int i = 0; i < job->term_count; i++) {
+        hc_box block = job->terms[i].block;
+        block.shape.nf = job->terms[i].filters.end - job->terms[i].filters.first;
+        cycles += hc_cost_of_part(pass, block);
+    }
+    return 4 * pass->resources.kernels->lanes * cycles;
+}
+
 static void pack_pieces(void *context, int64_t first, int64_t end, int thread) {
     const hc_pass_plan *plan = ((const hc_conv_task *)context)->plan;
     for (int64_t index = first; index < end; index++) {

@@ -26,6 +26,9 @@ const hc_conv_traits *hc_conv_traits_of(const hc_conv_plan *plan, hc_pass pass);
 // Packs the weights, unless `version` is that of the last call. Call it before running the plan.
 void hc_conv_pack(hc_conv_plan *plan, int64_t version);
 
+// What a core could do at its peak in the time of the job's arithmetic, by the method's own cost.
+double hc_conv_peak_flop(const hc_conv_plan *plan, const hc_conv_job *job);
+
 // Runs a job on the plan's threads.
 void hc_conv_run(const hc_conv_plan *plan, const hc_conv_job *job);
 // Runs a tile on the calling thread. Threads of different numbers may call it at the same time.

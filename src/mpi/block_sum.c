@@ -90,6 +90,7 @@ hc_span hc_divide_filters(const hc_block_sum_shape *shape, int index, int sharer
 
 void hc_gather_shards(hc_comm comm, float *values, int64_t count) {
     hc_count_reduction(comm, count, sizeof *values);
+    hc_count_collective(comm, count * (int64_t)sizeof *values);
     if (!hc_has_peers(comm))
         return;
     int counts[comm.size], firsts[comm.size];
@@ -301,7 +302,16 @@ static void add_tree(tree_job job, hc_team team) {
         team.parallel_for(team.owner, (job.count + CHUNK - 1) / CHUNK, false, add_chunks, &job);
 }
 
+static int64_t bytes_in(hc_buffer messages) {
+    int64_t count = 0;
+    for (int i = 0; i < ITEM_COUNT(message, messages); i++)
+        count += ITEMS(message, messages)[i].count;
+    return count * (int64_t)sizeof(float);
+}
+
 void hc_block_sum_start(hc_block_sum *sum, hc_team team) {
+    hc_count_round(hc_max(ITEM_COUNT(message, sum->sends), ITEM_COUNT(message, sum->receives)),
+                   hc_max64(bytes_in(sum->sends), bytes_in(sum->receives)));
     add_tree((tree_job){sum->values, sum->own_additions, sum->count}, team);
     for (int i = 0; hc_has_peers(sum->comm) && i < ITEM_COUNT(message, sum->receives); i++) {
         const message *m = ITEMS(message, sum->receives) + i;

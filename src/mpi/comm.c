@@ -48,6 +48,7 @@ void hc_comm_free(hc_comm *comm) {
 
 bool hc_agree(hc_comm comm, bool ok) {
     ok = ok && !hc_error_pending();
+    hc_count_collective(comm, 0);
     if (!hc_has_peers(comm))
         return ok;
     int first_failed = ok ? comm.size : comm.rank;
@@ -118,8 +119,23 @@ void hc_count_reduction(hc_comm comm, int64_t count, size_t size) {
         hc_traffic_so_far.reduction_bytes += count * (int64_t)size;
 }
 
+void hc_count_round(int64_t messages, int64_t bytes) {
+    if (messages == 0)
+        return;
+    hc_traffic_so_far.rounds++;
+    hc_traffic_so_far.messages += messages;
+    hc_traffic_so_far.message_bytes += bytes;
+}
+
+// By recursive doubling.
+void hc_count_collective(hc_comm comm, int64_t bytes) {
+    for (int64_t reached = 1; reached < comm.size; reached *= 2)
+        hc_count_round(1, reached == 1 ? bytes - bytes / comm.size : 0);
+}
+
 void hc_all_reduce(hc_comm comm, void *values, int64_t count, size_t size, MPI_Datatype type,
                    MPI_Op operation) {
+    hc_count_collective(comm, 2 * count * (int64_t)size);
     for (int64_t at = 0; hc_has_peers(comm) && at < count; at += LARGEST_COUNT)
         HC_WAITING(MPI_Allreduce(MPI_IN_PLACE, (char *)values + (size_t)at * size,
                                  (int)hc_min64(LARGEST_COUNT, count - at), type, operation,

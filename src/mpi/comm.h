@@ -27,6 +27,9 @@ static inline bool hc_has_peers(hc_comm comm) {
 typedef struct {
     int64_t halo_bytes, reduction_bytes;
     double waiting_seconds; // in all the blocking calls of a step
+    // For the model of a step's time, with those words too: how often it has awaited messages, and
+    // the number and the bytes of those.
+    int64_t rounds, messages, message_bytes;
 } hc_traffic;
 
 extern hc_traffic hc_traffic_so_far;
@@ -39,6 +42,10 @@ extern hc_traffic hc_traffic_so_far;
 
 // Adds a reduction of so many values to hc_traffic_so_far. Not collective.
 void hc_count_reduction(hc_comm comm, int64_t count, size_t size);
+// Adds a round. Give what is sent or what is received, whichever is more. Not collective.
+void hc_count_round(int64_t messages, int64_t bytes);
+// Adds the rounds of a collective operation in which a rank gets all but its share of `bytes`.
+void hc_count_collective(hc_comm comm, int64_t bytes);
 
 hc_comm hc_comm_serial(void);
 hc_comm hc_comm_of(MPI_Comm handle);

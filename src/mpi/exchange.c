@@ -176,9 +176,19 @@ static void start_on_loan(const hc_exchange *exchange, const hc_tensor *source) 
     }
 }
 
+static int64_t bytes_on(const hc_exchange *exchange, hc_list routes) {
+    int64_t values = 0;
+    HC_EACH (const hc_route, route, routes)
+        values += length_of(exchange, route);
+    return values * (int64_t)sizeof(float);
+}
+
 void hc_exchange_start(const hc_exchange *exchange, const hc_tensor *source, hc_tensor *target) {
-    HC_EACH (const hc_route, route, exchange->sends)
-        hc_traffic_so_far.halo_bytes += length_of(exchange, route) * (int64_t)sizeof(float);
+    int64_t sent = bytes_on(exchange, exchange->sends);
+    if (sent > 0)
+        hc_traffic_so_far.halo_bytes += sent;
+    hc_count_round(hc_max(exchange->sends.count, exchange->receives.count),
+                   hc_max64(sent, bytes_on(exchange, exchange->receives)));
     if (hc_is_dry_run(exchange->comm))
         return;
     (exchange->lender ? start_on_loan : start_persistent)(exchange, source);

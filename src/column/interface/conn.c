@@ -125,6 +125,15 @@ double hc_conn_flop(const hc_conn *conn) {
     return 2 * (double)hc_shape_size(conn->pre->subdomain.shape) * patch * conn->arbors;
 }
 
+void hc_conn_count_passes(hc_conn *conn, int passes) {
+    int64_t values = hc_shape_size(conn->pre->subdomain.shape);
+    // The ranks divide the weights towards a broadcast layer.
+    int sharers = conn->post->domain.replicated ? conn->object.column->grid.slice.size : 1;
+    values += conn->weights ? hc_arbor_size(conn->weights) * conn->arbors / sharers : 0;
+    conn->object.cost.flop += passes * hc_conn_flop(conn);
+    conn->object.column->profile.streamed += passes * (double)values;
+}
+
 void hc_conn_claim_gradient_halo(hc_conn *conn, hc_point halo) {
     conn->gradient_halo = halo;
 }

@@ -125,6 +125,8 @@ const hc_tensor *hc_conn_input(const hc_conn *conn, int arbor);
 
 // The floating-point operations of one whole delivery on this rank.
 double hc_conn_flop(const hc_conn *conn);
+// Adds to the profile so many deliveries, or passes of a trainer that are as large.
+void hc_conn_count_passes(hc_conn *conn, int passes);
 
 // For the engine: before and after the type's own `resolve`.
 bool hc_conn_resolve_layers(hc_conn *conn);

@@ -343,6 +343,7 @@ static void take_rows(void *context, int64_t first, int64_t end, int thread) {
 }
 
 void hc_for_each_row(hc_layer *layer, hc_row_work *work, void *context) {
+    layer->object.column->profile.streamed += 2 * (double)hc_shape_size(layer->subdomain.shape);
     hc_parallel_for(layer->object.column, hc_row_count(layer->subdomain.shape), take_rows,
                     &(hc_row_pass){layer, work, context});
 }

@@ -201,7 +201,7 @@ static void prepare(hc_layer *layer) {
         hc_layer_type_of(layer)->prepare(layer);
     HC_EACH (hc_conn, conn, layer->inputs) {
         charge(&conn->object, 0);
-        conn->object.cost.flop += hc_conn_flop(conn);
+        hc_conn_count_passes(conn, 1);
         hc_shift_input(conn);
         if (hc_conn_type_of(conn)->prepare)
             hc_conn_type_of(conn)->prepare(conn);
@@ -216,6 +216,7 @@ static void prepare(hc_layer *layer) {
 
 void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     hc_column *column = layer->object.column;
+    column->profile.streamed += 3 * (double)hc_shape_size(layer->subdomain.shape);
     hc_tiling tiling = tiling_of(layer);
     bool takes_input = hc_layer_takes_input(layer) && !tiling.sets_potential;
     hc_span inner = takes_input ? inner_groups(layer, &tiling) : (hc_span){0, 0};

@@ -36,11 +36,16 @@ static bool applies(const hc_pass_plan *plan) {
 }
 
 // A gradient is unpooled with a margin around each slab.
+// For each sum before pooling.
+static double pooling_cycles(const hc_pass_plan *plan) {
+    return plan->pass == HC_FORWARD ? 1 : 2;
+}
+
 static double cost(const hc_pass_plan *plan) {
     unpooled_plan inner;
     plan_unpooled(plan, &inner);
     return inner.pass.traits.method->cost(&inner.pass) +
-           (plan->pass == HC_FORWARD ? 1 : 2) * (double)hc_element_size(inner.problem.output.whole);
+           pooling_cycles(plan) * (double)hc_element_size(inner.problem.output.whole);
 }
 
 static void describe(hc_pass_plan *plan) {
@@ -107,6 +112,12 @@ static bool set_up(hc_pass_plan *plan) {
         return false;
     plan->common_size = inner->pass.common_size + inner->room + 2LL * HC_TENSOR_SLACK;
     return true;
+}
+
+static double cost_of_part(const hc_pass_plan *plan, hc_box box) {
+    hc_box inner = plan->pass == HC_BACKWARD_DATA ? box : unpooled_box(box, plan->problem->pool);
+    return hc_cost_of_part(plan->inner, inner) +
+           pooling_cycles(plan) * (double)unpooled_size(plan, pooled_box(plan, box));
 }
 
 typedef struct {
@@ -212,5 +223,11 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
     (job->pass == HC_BACKWARD_WEIGHTS ? run_terms : run_slabs)(plan, job);
 }
 
-const hc_conv_method hc_pooled_method = {
-    "pooled", applies, cost, set_up, .run = run, .describe = describe, .calls_epilogue = true};
+const hc_conv_method hc_pooled_method = {"pooled",
+                                         applies,
+                                         cost,
+                                         set_up,
+                                         .run = run,
+                                         .describe = describe,
+                                         .calls_epilogue = true,
+                                         .cost_of_part = cost_of_part};

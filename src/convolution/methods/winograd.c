@@ -278,4 +278,5 @@ const hc_conv_method hc_winograd_method = {"Winograd",
                                            set_up,
                                            .run = run,
                                            .describe = describe,
-                                           .calls_epilogue = true};
+                                           .calls_epilogue = true,
+                                           .cost_of_part = hc_winograd_cost_of_part};

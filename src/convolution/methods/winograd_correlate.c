@@ -227,5 +227,10 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
                   correlate_pieces);
 }
 
-const hc_conv_method hc_winograd_correlate_method = {
-    "Winograd correlate", applies, hc_winograd_cost, set_up, .run = run, .describe = describe};
+const hc_conv_method hc_winograd_correlate_method = {"Winograd correlate",
+                                                     applies,
+                                                     hc_winograd_cost,
+                                                     set_up,
+                                                     .run = run,
+                                                     .describe = describe,
+                                                     .cost_of_part = hc_winograd_cost_of_part};

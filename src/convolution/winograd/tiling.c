@@ -97,6 +97,13 @@ double hc_winograd_cost(const hc_pass_plan *plan) {
     return hc_peak_cycles(plan) < FEWEST_CYCLES ? INFINITY : hc_tiling_of(plan).cycles;
 }
 
+double hc_winograd_cost_of_part(const hc_pass_plan *plan, hc_box box) {
+    hc_tiling tiling = hc_tiling_of(plan);
+    tiling.results = box.shape.nf;
+    tiling.tiles = hc_shape_size(hc_regions_of(box, plan->traits.grain, 1).parts);
+    return cycles_of(&tiling, 1);
+}
+
 hc_point hc_tile_size(const hc_tiling *tiling) {
     return (hc_point){
         .at = {tiling->z->shape.outputs, tiling->y->shape.outputs, tiling->x->shape.outputs}};

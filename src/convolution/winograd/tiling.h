@@ -35,6 +35,8 @@ enum {
 hc_tiling hc_tiling_of(const hc_pass_plan *plan);
 // The same cycles, but infinite for a layer that is too small to be worth any rounding.
 double hc_winograd_cost(const hc_pass_plan *plan);
+// A part takes whole tiles, and transforms all of its weights and sources however small it is.
+double hc_winograd_cost_of_part(const hc_pass_plan *plan, hc_box box);
 hc_point hc_tile_size(const hc_tiling *tiling);
 
 // The tiles of a region that passes by stored weights or sums. Large tiles come in fewer.
