@@ -7,8 +7,9 @@
 
 #include <stdio.h>
 
-// A dry run takes time for each rank, so the grids that are listed have about so many in all.
-enum { RANKS_IN_A_TABLE = 1 << 16, FEWEST_GRIDS = 4 };
+// A volume has hundreds of grids, and a dry run takes time for each rank. So the grids that are
+// listed have about so many ranks in all.
+enum { RANKS_IN_A_TABLE = 1 << 14, FEWEST_GRIDS = 6 };
 
 typedef struct {
     hc_place size;
@@ -102,16 +103,15 @@ static bool compare(comparison *c) {
     hc_list grids = {0};
     if (!hc_list_grids(c->column, ranks, (hc_layout){0}, &pool, &grids))
         return false;
-    int most = c->lists_all ? grids.count : hc_max(FEWEST_GRIDS, RANKS_IN_A_TABLE / ranks);
-    int left_out = hc_max(0, grids.count - most);
-    if (left_out > 0 && !hc_sort_grids(c->spec, grids))
-        return false;
-    grids.count -= left_out;
     HC_EACH (const hc_place, size, grids)
         c->has_planes |= size->z > 1;
+    int most = hc_max(FEWEST_GRIDS, RANKS_IN_A_TABLE / ranks);
+    int left_out = c->has_planes && !c->lists_all ? hc_max(0, grids.count - most) : 0;
+    if (left_out > 0 && !hc_sort_grids(c->spec, grids))
+        return false;
     print_head(c);
-    HC_EACH (const hc_place, size, grids)
-        consider(c, *size);
+    for (int i = 0; i < grids.count - left_out; i++)
+        consider(c, *(const hc_place *)grids.items[i]);
     if (left_out > 0)
         printf("%d grids whose parts and halos are larger are left out; --all lists them.\n",
                left_out);

@@ -72,7 +72,7 @@ const hc_subcommand hc_plan_command = {
     "  --set G.P=V        set parameter P of group G; may be repeated\n"
     "  --threads N        in each rank (default 1)\n"
     "  --memory GB        that a rank may take\n"
-    "  --all              list every grid, also where hundreds of ranks make that slow\n\n"
+    "  --all              every grid of a volume, though hundreds of ranks make that slow\n\n"
     "The machine, for the prediction:\n\n"
     "  --gflops N         a thread's peak in float32 (default 80)\n"
     "  --memory-speed N   GB/s that a thread streams (default 20)\n"

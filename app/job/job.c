@@ -58,10 +58,18 @@ static bool is_spare(const hc_column *column) {
     return column->grid.all.size == 0;
 }
 
+// Other ranks than the roots may read their parts of large samples there, but need not see it.
+static bool enter_as_needed(hc_job *job, const hc_column *column) {
+    bool has_entered = hc_job_enter_working_folder(job);
+    if (hc_is_block_root(&column->grid))
+        return has_entered;
+    hc_error_clear();
+    return true;
+}
+
 static bool put_on_grid(hc_job *job, hc_column *column) {
     return hc_launch_place(&job->launch, job->team, column) && column &&
-           hc_agree(job->team, is_spare(column) || !hc_is_block_root(&column->grid) ||
-                                   hc_job_enter_working_folder(job));
+           hc_agree(job->team, is_spare(column) || enter_as_needed(job, column));
 }
 
 static bool set_aside(hc_job *job, int run) {

@@ -10,7 +10,7 @@ enum { FEWEST_STEPS = 4, MOST_STEPS = 10000 };
 // Connections without a convolution plan are taken to run so many times below the peak.
 enum { SLOWER_WITHOUT_PLAN = 2 };
 // Thousands of ranks have hundreds of grids. Only so many are given a dry run.
-enum { SHORTLIST = 16 };
+enum { SHORTLIST = 16, FEW_RANKS = 8 };
 
 hc_column *hc_dry_run_column(hc_column_spec spec, hc_layout layout, hc_place at) {
     hc_column *column = hc_build_column(spec, NULL);
@@ -71,17 +71,19 @@ static bool raise_to_rank(hc_column_spec spec, hc_place size, hc_place at, hc_st
 }
 
 // The first rank has the largest parts, one in the middle the most neighbours, and the last a shard
-// of even the smallest sum.
+// of even the smallest sum. Among many, those three stand for all.
+static bool is_sampled(hc_place size, int rank) {
+    int ranks = hc_place_count(size);
+    return ranks <= FEW_RANKS || rank == 0 || rank == ranks - 1 ||
+           rank == hc_place_index(size, hc_in_cells(size, (hc_place){2, 2, 2, 2}));
+}
+
 bool hc_measure_step(hc_column_spec spec, hc_place size, hc_step_load *load) {
-    hc_place places[] = {{0},
-                         hc_in_cells(size, (hc_place){2, 2, 2, 2}),
-                         hc_place_at(size, hc_place_count(size) - 1)};
     *load = (hc_step_load){0};
     hc_log_begin_part(false, "");
     bool ok = true;
-    for (int i = 0; ok && i < HC_COUNT(places); i++)
-        if (i == 0 || !hc_same_place(places[i], places[i - 1]))
-            ok = raise_to_rank(spec, size, places[i], load);
+    for (int rank = 0; ok && rank < hc_place_count(size); rank++)
+        ok = !is_sampled(size, rank) || raise_to_rank(spec, size, hc_place_at(size, rank), load);
     hc_log_end_part();
     return ok;
 }

@@ -4,12 +4,14 @@ import math
 import os
 import re
 import subprocess
+from pathlib import Path
 
 from pytest import approx
 
 from support.program import HYPERCOL, LCA, write_lca
 from support.training import TrainingTest, regression
 
+COSMOFLOW = Path(__file__).parents[2] / "sandbox/bench/cosmoflow.params"
 NOT_SHARED = """\
 HyPerConn "Local" = {
     preLayerName = "Input"; postLayerName = "Recon"; channelCode = -1; nxp = 3; nyp = 3;
@@ -58,8 +60,42 @@ class Counts(TrainingTest):
     def test_counts_what_can_be_worked_out_on_paper(self):
         self.write("one.params", ONE_PATCH)
         _, halo, reduction, *_ = self.planned("one.params", 3)[3, 1, 1]
-        # Two edges of A, of 4 pixels for 2 elements, in floats; and 45 weights as doubles.
-        assert (halo, reduction) == (2 * 4 * 2 * 5 * 4, 45 * 8)
+        # The first rank sends an edge of A, for 2 elements. The ranks share one block of Hebb's
+        # rule, so both others also get its 4 x 4 pixels of B, and its 5 x 6 of A with the border.
+        assert halo == 4 * 2 * (4 * 5 + 2 * (4 * 4 + 5 * 6 * 5))
+        # The second has weights 9 to 26 and the shard from 16 on. Then all 45 are gathered.
+        assert reduction == 4 * (7 + 45)
+
+    def predicted(self, flags):
+        """The milliseconds of arithmetic, memory, bytes and latency; the messages; the rounds."""
+        said = self.succeed(f"plan {flags}")
+        figures = re.findall(r"[\d.]*\d", re.search(r"Of its (.*\n.*)", said)[1])
+        total, arithmetic, memory, transfer, messages, rounds, latency = map(float, figures)
+        assert total == approx(arithmetic + memory + transfer + latency, abs=0.003)
+        return arithmetic, memory, transfer, latency, messages, rounds
+
+    def test_each_figure_of_the_machine_scales_its_part_of_the_time(self):
+        self.write("one.params", ONE_PATCH)
+        flags = "one.params --ranks 2 --set column.nx=600 --set column.ny=600"
+        *usual, messages, rounds = self.predicted(f"{flags} --bandwidth 1e-3")
+        machine = "--gflops 10 --threads 2 --memory-speed 2 --bandwidth 5e-4 --latency 100"
+        slow = self.predicted(f"{flags} {machine} --message-rate 0.1")
+        assert min(usual) > 0
+        assert slow[:3] == approx((4 * usual[0], 5 * usual[1], 2 * usual[2]), rel=0.01)
+        assert slow[3] == approx(0.1 * rounds + 0.01 * messages)
+
+    def test_cosmoflow_stops_gaining_from_ranks_where_its_last_layers_are_too_small(self):
+        one, two, many = (self.predicted(f"{COSMOFLOW} --ranks {n}")[0] for n in (1, 2, 32))
+        assert one / 2 <= two < one / 1.8
+        assert 1.1 * one / 32 < many < one / 16
+
+    def test_lists_only_the_likely_grids_of_very_many_ranks(self):
+        column = 'HyPerCol "c" = { nx = 64; ny = 64; nz = 64; stopTime = 1; };'
+        self.write("cube.params", column + 'HyPerLayer "A" = { nf = 1; phase = 0; };')
+        flags = "plan cube.params --ranks 4096"
+        few, every = self.succeed(flags), self.succeed(f"{flags} --all")
+        assert "22 grids whose parts and halos are larger are left out" in few
+        assert len(every.splitlines()) == len(few.splitlines()) + 21
 
     def test_a_network_that_trains(self):
         self.lay_out(regression(4, validation=0))
@@ -122,6 +158,8 @@ class Torus(TrainingTest):
             "",
             "a.params",
             "--box 2",
+            "a.params --ranks 2 --gflops 0",
+            "a.params --ranks 2 --latency -1",
             f"{torus} 5",
             f"{torus} 2x",
             f"{torus} 2 --ranks 3",

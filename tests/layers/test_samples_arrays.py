@@ -153,6 +153,11 @@ def test_ranks_read_their_own_parts_of_large_samples(program):
     alone = outputs()
     program.succeed(f"{arguments} -planes 3 -rows 1 -columns 1 -batchwidth 2", ranks=6)
     program.assert_same_files(outputs(), alone)
+    (program.folder / "elsewhere").mkdir()
+    save(program.folder / "elsewhere/a.npy", array[::-1])
+    moved = arguments.replace("-p ", "-w .. -p ../")
+    program.succeed(f"{moved} -planes 2", ranks=2, folder=program.folder / "elsewhere")
+    program.assert_same_files(outputs(), alone)
     (program.folder / "no_data").mkdir()
     script = "[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 0 ] || cd no_data"
     said = program.succeed(f"-c '{script}; exec {HYPERCOL} {arguments}'", ranks=2, program="bash")
