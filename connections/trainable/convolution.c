@@ -75,14 +75,15 @@ static hc_box box_read_by(const void *context, hc_place place) {
 }
 
 // Of the pre layer it reads the activity, and of the post layer the gradient.
-static hc_view *view_of_side(const hc_convolution *self, reading read) {
+static hc_view *view_of_side(const hc_convolution *self, reading read, hc_view_room *room) {
     const hc_conn *conn = conn_of(self);
     bool of_pre = read.of_input != self->is_transposed;
     hc_tensor layout = of_pre ? hc_tensor_layout(conn->pre->subdomain.shape, conn->pre->halo)
                               : hc_gradient_layout(conn->post);
     hc_column *column = conn->object.column;
-    return hc_view_create(&column->pool, &column->grid, (of_pre ? conn->pre : conn->post)->domain,
-                          &layout, box_read_by, &read);
+    return hc_view_create_in(room, &column->pool, &column->grid,
+                             (of_pre ? conn->pre : conn->post)->domain, &layout, box_read_by,
+                             &read);
 }
 
 static hc_domain argmax_domain(const hc_convolution *self) {
@@ -91,17 +92,20 @@ static hc_domain argmax_domain(const hc_convolution *self) {
     return domain;
 }
 
-static bool create_views(hc_convolution *self, hc_pass pass, const hc_block_sum_shape *blocks) {
+static bool create_views(hc_convolution *self, hc_pass pass, const hc_block_sum_shape *blocks,
+                         hc_view_room *room) {
     hc_column *column = conn_of(self)->object.column;
+    room->taken = 0;
+    room = pass == onwards(self) ? NULL : room; // several deliveries may read their views together
     reading of_input = {self, pass, blocks, true}, of_output = {self, pass, blocks, false};
-    if (pass != HC_BACKWARD_DATA && !(self->views[pass].x = view_of_side(self, of_input)))
+    if (pass != HC_BACKWARD_DATA && !(self->views[pass].x = view_of_side(self, of_input, room)))
         return false;
-    if (pass != HC_FORWARD && !(self->views[pass].y = view_of_side(self, of_output)))
+    if (pass != HC_FORWARD && !(self->views[pass].y = view_of_side(self, of_output, room)))
         return false;
     return pass == HC_FORWARD || !self->argmax.origin ||
            (self->views[pass].argmax =
-                hc_view_create(&column->pool, &column->grid, argmax_domain(self), &self->argmax,
-                               box_read_by, &of_output));
+                hc_view_create_in(room, &column->pool, &column->grid, argmax_domain(self),
+                                  &self->argmax, box_read_by, &of_output));
 }
 
 static bool create_argmax(hc_convolution *self) {
@@ -175,9 +179,10 @@ bool hc_convolution_allocate(hc_object *object) {
     bool ok = hc_trainable_allocate(&self->base) && hc_sum_in_blocks(&self->base.weights, blocks) &&
               (self->plan = hc_conv_plan_create(problem, resources)) && create_argmax(self);
     for (hc_pass pass = HC_FORWARD; pass < HC_PASSES; pass++)
-        ok = ok && (!problem->passes[pass] || create_views(self, pass, &blocks));
+        ok = ok && (!problem->passes[pass] || create_views(self, pass, &blocks, &last->room));
     return ok && choose_delivery(self) &&
-           (self != last || hc_conv_arena_allocate(&self->arena, &column->pool, column->threads));
+           (self != last || (hc_conv_arena_allocate(&self->arena, &column->pool, column->threads) &&
+                             hc_view_room_allocate(&self->room, &column->pool)));
 }
 
 static hc_operand filled(hc_view *view, const hc_tensor *subdomain) {

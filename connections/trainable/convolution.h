@@ -12,7 +12,8 @@ typedef struct {
     hc_conv_problem problem; // the type's `resolve` sets its geometry, dilation and pool
 
     hc_conv_plan *plan;
-    hc_conv_arena arena; // that of the column's last convolution serves them all
+    hc_conv_arena arena; // that of the column's last convolution serves them all,
+    hc_view_room room;   // as does its room for the views of the backward passes
     // For each pass, what it reads of the plan's input, output and argmax, or NULL.
     struct {
         hc_view *x, *y, *argmax;

@@ -37,6 +37,7 @@ def measure(bench: Bench) -> list[Row]:
     """The second step's loss depends on all gradients of the first."""
     with universes.beside(bench) as (data, runner):
         flags = ["-w", str(data), "--set", "column.stopTime=2"]
+        flags += ["--set", f"column.lastCheckpointDir={runner.output / 'Last'}"]
         runner.run(str(PARAMS), *flags)
         expected, in_one_block = losses(runner), checkpoint_bytes(runner)
         config = data / "blocks.ini"

@@ -4,6 +4,8 @@ struct hc_view {
     hc_box own, box;
     bool is_copy;
     hc_tensor copy;
+    const hc_view_room *room; // NULL unless the copy lies there, from `start` on
+    int64_t start;
     hc_exchange *exchange;
 };
 
@@ -72,19 +74,40 @@ static void trace(const void *context, hc_place giver, hc_place taker, hc_route 
     }
 }
 
-hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
-                        const hc_tensor *subdomain, hc_holding *wants, const void *context) {
+static bool create_copy(hc_view *view, hc_view_room *room, hc_pool *pool) {
+    if (!room)
+        return hc_tensor_create(&view->copy, pool, view->box.shape, (hc_point){.x = 0});
+    view->copy = hc_tensor_layout(view->box.shape, (hc_point){.x = 0});
+    view->room = room;
+    view->start = room->taken;
+    room->taken += (hc_tensor_capacity(&view->copy) / HC_TENSOR_SLACK + 1) * HC_TENSOR_SLACK;
+    room->size = hc_max64(room->size, room->taken);
+    return true;
+}
+
+bool hc_view_room_allocate(hc_view_room *room, hc_pool *pool) {
+    room->values = hc_pool_alloc(pool, room->size, sizeof *room->values);
+    return room->values != NULL;
+}
+
+hc_view *hc_view_create_in(hc_view_room *room, hc_pool *pool, const hc_grid *grid, hc_domain domain,
+                           const hc_tensor *subdomain, hc_holding *wants, const void *context) {
     hc_view *view = hc_pool_alloc(pool, 1, sizeof *view);
     if (!view)
         return NULL;
     planner p = {grid, domain, subdomain, wants, context, view};
     *view = (hc_view){hc_subdomain_of(grid, domain), wanted_box(&p, grid->at)};
     view->is_copy = needs_copy(&p, grid->at, view->box);
-    if (view->is_copy && !hc_tensor_create(&view->copy, pool, view->box.shape, (hc_point){.x = 0}))
+    if (view->is_copy && !create_copy(view, room, pool))
         return NULL;
     view->exchange = hc_plan_exchange(
         pool, grid, 1, false, (hc_tracer){trace, &p, .crosses_slices = true, .borrows = true});
     return view->exchange ? view : NULL;
+}
+
+hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
+                        const hc_tensor *subdomain, hc_holding *wants, const void *context) {
+    return hc_view_create_in(NULL, pool, grid, domain, subdomain, wants, context);
 }
 
 hc_box hc_view_box(const hc_view *view) {
@@ -92,6 +115,8 @@ hc_box hc_view_box(const hc_view *view) {
 }
 
 hc_tensor hc_view_fill(hc_view *view, const hc_tensor *subdomain) {
+    if (view->room)
+        hc_tensor_place(&view->copy, view->room->values + view->start);
     hc_redistribute(view->exchange, *subdomain, view->copy);
     if (view->is_copy)
         return view->copy;
