@@ -83,6 +83,7 @@ typedef struct hypercol_setup {
     int writes_nothing;      /* no output, checkpoint or folder, whatever the params say */
     int samples_count;
     const hypercol_samples *samples;
+    int is_lean; /* hidden layers keep only what training needs, and so refuse to show the rest */
 } hypercol_setup;
 
 hypercol_column *hypercol_open_with(const hypercol_setup *setup);
@@ -208,7 +209,7 @@ enum { HYPERCOL_NO_POOLING, HYPERCOL_MEAN_POOLING, HYPERCOL_MAX_POOLING };
 typedef struct hypercol_batch {
     size_t size;            /* sizeof(hypercol_batch) */
     hypercol_array samples; /* count, nz, ny, nx, nf */
-    const float *masks;     /* 0 marks what is unknown */
+    const float *masks;     /* 1 for what is known, and 0 for what is not */
     int mask_features;      /* 1 or nf */
     float *codes;
     int pooling, grid[3];   /* with pooling, an encoded code has these sides */

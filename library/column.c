@@ -72,7 +72,7 @@ static bool start(hypercol_column *self, const hypercol_setup *setup) {
             self->launch.options.params_file);
     if (!hc_launch_place(&self->launch, self->comm, self->driver.column))
         return false;
-    self->driver.column->shows_potentials = true;
+    self->driver.column->shows_potentials = !setup->is_lean;
     self->driver.column->writes_nothing = setup->writes_nothing != 0;
     int ranks = hc_place_count(self->driver.column->grid.size);
     return hc_agree(

@@ -73,9 +73,22 @@ int hypercol_activity_shape(hypercol_column *column, const char *layer, int64_t 
     return hc_leave_library(locale, find(column, layer, HC_LAYER, shape) != NULL);
 }
 
+static bool is_kept(bool is_spared, const hc_layer *layer, const char *field) {
+    return !is_spared || hc_fail("\"%s\" does not keep its %s, because the column is lean",
+                                 layer->object.name, field);
+}
+
+static bool has_activity(const hc_layer *layer) {
+    return is_kept(layer->history.is_lent, layer, "activity");
+}
+
 static bool has_potential(const hc_layer *layer) {
-    return layer->potential_owner || hc_fail("\"%s\" is a %s, which has no potential",
-                                             layer->object.name, layer->object.type->keyword);
+    if (!layer->potential_owner)
+        return hc_fail("\"%s\" is a %s, which has no potential", layer->object.name,
+                       layer->object.type->keyword);
+    return is_kept(layer->can_spare_potential &&
+                       hc_tensor_read(&layer->potential) == hc_tensor_read(hc_published(layer, 0)),
+                   layer, "potential");
 }
 
 static int get_field(hypercol_column *column, const char *layer, bool of_potential, float *values,
@@ -84,7 +97,7 @@ static int get_field(hypercol_column *column, const char *layer, bool of_potenti
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
-    bool ok = found && (!of_potential || has_potential(found));
+    bool ok = found && (of_potential ? has_potential(found) : has_activity(found));
     if (ok) {
         memset(values, 0, (size_t)count * sizeof *values);
         if (hc_counts_in_sums(&column->driver.column->grid, found->domain))
@@ -135,13 +148,14 @@ int hypercol_set_activity(hypercol_column *column, const char *layer, const floa
         return -1;
     locale_t locale = hc_enter_library(column->comm);
     hc_layer *found = find_fitting(column, layer, HC_LAYER, values, count);
-    if (found) {
+    bool ok = found && has_activity(found);
+    if (ok) {
         hc_history_detach(&found->history);
         copy_field(found, hc_published(found, 0), NULL, values);
         hc_layer_fill_halo(found, hc_history_slot(&found->history, 0));
         note_change(found);
     }
-    return hc_leave_library(locale, found != NULL);
+    return hc_leave_library(locale, ok);
 }
 
 // A patch of the rim, outside the pre layer, belongs to the rank with the nearest neuron.

@@ -49,6 +49,14 @@ def fitted(values: ArrayLike, shape: Shape, what: str) -> Floats:
     return np.ascontiguousarray(array, np.float32)
 
 
+def can_hold(out: object, shape: Shape) -> bool:
+    return (
+        isinstance(out, np.ndarray)
+        and (out.shape, out.dtype) == (shape, np.float32)
+        and out.flags.carray
+    )
+
+
 def c_shape(shape: Shape) -> ctypes.Array[ctypes.c_int64]:
     return (ctypes.c_int64 * len(shape))(*shape)
 

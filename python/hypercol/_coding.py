@@ -1,7 +1,6 @@
 """Takes any number of samples through an encoder, a part at a time."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -75,14 +74,3 @@ def decode(
             )
             encoder.run("decode", batch, range(len(result))[part], bar)
     return result
-
-
-def learn(encoder: Encoder, samples: Samples, batches: Iterable[Numbers], bar: ProgressBar) -> bool:
-    """Says whether any code was not all zero."""
-    has_been_active = False
-    for chosen in batches:
-        shape = encoder.settings.code_shape((len(chosen), *samples.values.shape[1:]))
-        codes = None if has_been_active else np.empty(shape, np.float32)
-        encoder.run("learn", batch_of(samples[chosen], codes), chosen, bar)
-        has_been_active = codes is None or bool(codes.any())
-    return has_been_active

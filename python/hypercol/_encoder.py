@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _library
-from ._arrays import Floats, Numbers, Shape, c_shape, described, readable
+from ._arrays import Floats, Numbers, Shape, c_shape, described, numbers, readable
 from ._library import Error, Handle, call
 from ._progress import ProgressBar
+from ._samples import five_axes, patch_axes
 
 # A call takes about so many values of samples and codes, which bounds the copies that it needs.
 VALUES_IN_A_CALL = 1 << 21
@@ -34,6 +36,22 @@ def sides(value: object, axes: int, name: str) -> Shape:
     if len(given) != axes:
         raise Error(f"{name} is {value!r}, but must be one size or {axes}")
     return (1,) * (3 - axes) + tuple(whole(size, name) for size in given)
+
+
+def patch_sides(patch: object, name: str) -> Shape:
+    """Without the axes that the samples lack."""
+    axes = patch_axes(patch)
+    return sides(patch, axes, name)[3 - axes :] if axes else ()
+
+
+def given_atoms(given: ArrayLike, patch: object, name: str) -> Floats:
+    """With an axis for their features, so that two fewer than their axes are the samples'."""
+    atoms = numbers(given, name)
+    axes = patch_axes(patch) or {2: 0, 5: 3}.get(atoms.ndim, 2)
+    shape = five_axes(atoms.shape, axes, name)
+    if patch is not None and shape[1:4] != sides(patch, axes, "patch"):
+        raise Error(f"patch is {patch}, but {name} has the shape {atoms.shape}")
+    return np.asarray(atoms, np.float32).reshape(shape[0], *shape[4 - axes :])
 
 
 def stride_of(stride: object, axes: int, atoms: Shape) -> Shape:
@@ -82,7 +100,10 @@ class Batch:
         energies: Numbers | None = None,
     ) -> None:
         samples = samples if isinstance(samples, tuple) else readable(samples)
-        masks = None if masks is None else np.ascontiguousarray(masks, np.float32)
+        if masks is not None:  # which say only what is known, whether by 1 or by 255
+            masks = np.ascontiguousarray(
+                np.where(np.isfinite(masks), masks != 0, masks), np.float32
+            )
         self.arrays = samples, masks, codes, reconstructions, energies
         self.struct = _library.Batch(
             size=ctypes.sizeof(_library.Batch),
@@ -135,14 +156,14 @@ class Encoder:
         size = batch * max(1, VALUES_IN_A_CALL // (batch * values))
         return (slice(at, min(at + size, samples[0])) for at in range(0, samples[0], size))
 
-    def run(self, task: str, batch: Batch, numbers: range | Numbers, bar: ProgressBar) -> None:
-        """`numbers` are those by which the user knows the samples."""
+    def run(self, task: str, batch: Batch, known_as: range | Numbers, bar: ProgressBar) -> None:
+        """`known_as` has the numbers by which the user knows the samples."""
         try:
             bar.call("encoder_watch", task, self.handle, ctypes.byref(batch.struct))
         except Error as error:
             if batch.struct.culprit < 0:
                 raise
-            raise Error(f"sample {numbers[batch.struct.culprit]}: {error}") from None
+            raise Error(f"sample {known_as[batch.struct.culprit]}: {error}") from None
 
     def atoms(self) -> Floats:
         atoms = np.empty(self.settings.shape, np.float32)

@@ -1,6 +1,7 @@
 """The C library, as include/hypercol.h declares it, and the one way to call it."""
 
 import ctypes
+import inspect
 import os
 import threading
 import warnings
@@ -19,6 +20,14 @@ class Error(ValueError):
 
 class LibraryWarning(UserWarning):
     """What the program would print as a warning."""
+
+
+def warn(message: str) -> None:
+    """Blames the line that has called the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("hypercol."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, LibraryWarning, level)
 
 
 class Array(Structure):
@@ -45,6 +54,7 @@ class Setup(Structure):
         ("writes_nothing", c_int),
         ("samples_count", c_int),
         ("samples", POINTER(Samples)),
+        ("is_lean", c_int),
     ]
 
 
@@ -160,11 +170,13 @@ class Process:
     lock = threading.RLock()
     is_in_library = False
     is_forked = False
+    is_torn = False  # a call was under way at the fork, and will never end here
     orphans: list[tuple[str, int]] = []  # handles that were dropped during a call
 
     @classmethod
     def after_fork(cls) -> None:
-        cls.lock, cls.is_forked = threading.RLock(), True
+        cls.lock, cls.is_forked, cls.orphans = threading.RLock(), True, []
+        cls.is_torn = cls.is_in_library
 
 
 os.register_at_fork(after_in_child=Process.after_fork)
@@ -215,6 +227,8 @@ def close_orphans() -> None:
 
 
 def refuse_nesting() -> None:
+    if Process.is_torn:
+        raise Error("this process was forked during a call of hypercol; start it by spawn instead")
     if Process.is_in_library:
         raise Error("hypercol cannot be called from a signal handler during one of its own calls")
 
@@ -246,7 +260,7 @@ def call(name: str, *arguments: object) -> Any:
             Process.is_in_library = False
         close_orphans()
     for line in os.fsdecode(said).splitlines():
-        warnings.warn(line, LibraryWarning, stacklevel=3)
+        warn(line)
     if has_failed:
         raise Error(os.fsdecode(message))
     return os.fsdecode(result) if isinstance(result, bytes) else result

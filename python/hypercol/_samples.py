@@ -1,4 +1,4 @@
-"""A user's samples and masks on the library's five axes, and codes that remember their samples."""
+"""A user's samples and masks on the library's five axes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +23,10 @@ def five_axes(shape: Shape, axes: int, what: str) -> Shape:
         raise Error(f"{what} must have the shape {FORMS[axes]}, not {shape}{hint}")
     features = shape[-1] if len(shape) == axes + 2 else 1
     return shape[0], *(1,) * (3 - axes), *shape[1 : axes + 1], features
+
+
+def patch_axes(patch: Any) -> int:
+    return 0 if patch is None else 3 if np.shape(patch) == (3,) else 2
 
 
 def as_samples(values: ArrayLike) -> Numbers:
@@ -62,6 +66,10 @@ class Samples:
     def of(values: ArrayLike, mask: ArrayLike | None, axes: int) -> "Samples":
         array = as_samples(values)
         shape = five_axes(array.shape, axes, "the samples")
+        if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+            if mask is not None:
+                raise Error("give a masked array or a mask, not both")
+            mask = ~values.mask
         masks = None if mask is None else five_axis_mask(mask, shape, axes)
         return Samples(array.shape[1:], array.reshape(shape), masks)
 
@@ -75,35 +83,3 @@ class Samples:
     def copy(self) -> "Samples":
         masks = None if self.masks is None else self.masks.copy()
         return Samples(self.shape, self.values.copy(), masks)
-
-
-class Codes(np.ndarray[Any, Any]):
-    """Codes that alone would not tell their samples' size or units, and so remember them.
-
-    The samples follow a choice of codes, a copy and arithmetic. Otherwise only their size is kept.
-    """
-
-    sample_shape: Shape | None
-    samples: Samples | None
-
-    def __array_finalize__(self, source: object) -> None:
-        self.sample_shape, self.samples = getattr(source, "sample_shape", None), None
-
-    def __array_wrap__(self, array: Any, context: Any = None, is_scalar: bool = False) -> Any:
-        if array.shape != self.shape:
-            return np.asarray(array)[()]
-        result = array.view(Codes)
-        result.sample_shape, result.samples = self.sample_shape, self.samples
-        return result
-
-    def __getitem__(self, key: Any) -> Any:
-        result = super().__getitem__(key)
-        chooses_codes = isinstance(key, slice) or (
-            isinstance(key, list | np.ndarray) and np.ndim(key) == 1
-        )
-        if self.samples is not None and chooses_codes:
-            result.samples = self.samples[key]
-        return result
-
-    def copy(self, order: Any = "C") -> Any:
-        return self.__array_wrap__(np.array(self, order=order))

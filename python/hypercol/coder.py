@@ -1,26 +1,23 @@
 """Sparse coding as a scikit-learn transformer."""
 
-import itertools
 import math
 import os
-import warnings
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _coding
-from ._arrays import Floats, Shape, drawn, numbers
-from ._encoder import POOLINGS, Encoder, Settings, sides, stride_of, whole
+from . import _coding, _learning
+from ._arrays import Floats, Numbers, Shape, can_hold, drawn, numbers
+from ._codes import codes_fit, remembering
+from ._encoder import POOLINGS, Encoder, Settings, given_atoms, patch_sides, sides, stride_of, whole
 from ._estimator import Estimator, not_fitted, random_source
-from ._library import Error, LibraryWarning
+from ._library import Error, warn
 from ._progress import ProgressBar
-from ._samples import Codes, Samples, five_axes, is_sparse
+from ._samples import Samples, five_axes, is_sparse
 
-# A batch has about so many places at which an atom can be active.
-PLACES_IN_BATCH, LARGEST_BATCH = 1024, 256
 OUTPUTS = "array", "flat", "sparse"
 
 # Each coder's latest encoder, with what it was made of: to make one takes as long as a small solve.
@@ -110,21 +107,9 @@ class SparseCoder(Estimator):
         atoms = self._atoms()
         return drawn(atoms.reshape(five_axes(atoms.shape, atoms.ndim - 2, "the atoms")))
 
-    def _patch_axes(self) -> int:
-        return 0 if self.patch is None else 3 if np.shape(self.patch) == (3,) else 2
-
-    def _given_atoms(self, given: ArrayLike, name: str) -> Floats:
-        """With an axis for their features, so that two fewer than their axes are the samples'."""
-        atoms = numbers(given, name)
-        axes = self._patch_axes() or {2: 0, 5: 3}.get(atoms.ndim, 2)
-        shape = five_axes(atoms.shape, axes, name)
-        if self.patch is not None and shape[1:4] != sides(self.patch, axes, "patch"):
-            raise Error(f"patch is {self.patch}, but {name} has the shape {atoms.shape}")
-        return np.asarray(atoms, np.float32).reshape(shape[0], *shape[4 - axes :])
-
     def _atoms(self) -> Floats:
         if self.dictionary is not None:
-            return self._given_atoms(self.dictionary, "the dictionary")
+            return given_atoms(self.dictionary, self.patch, "the dictionary")
         if not hasattr(self, "components_"):
             raise not_fitted("this SparseCoder has no atoms yet; call fit, or give it a dictionary")
         return np.asarray(self.components_, np.float32)
@@ -176,25 +161,18 @@ class SparseCoder(Estimator):
         self, X: ArrayLike, y: object = None, *, mask: ArrayLike | None = None
     ) -> "SparseCoder":
         """Learns on from each of these samples once, in their order."""
-        return self._fit(X, mask, goes_on=hasattr(self, "_learning"), takes_all=True)
+        return self._fit(X, mask, goes_on=hasattr(self, "_learned"), takes_all=True)
 
     def _first_atoms(self, X: ArrayLike, goes_on: bool) -> tuple[Floats | None, Shape]:
         if goes_on or self.dictionary is not None:
             atoms = self._atoms()
         elif self.dict_init is not None:
-            atoms = self._given_atoms(self.dict_init, "dict_init")
+            atoms = given_atoms(self.dict_init, self.patch, "dict_init")
         else:
-            axes = self._patch_axes()
-            patch = sides(self.patch, axes, "patch")[3 - axes :] if axes else ()
-            features = Samples.of(X, None, axes).values.shape[-1]
+            patch = patch_sides(self.patch, "patch")
+            features = Samples.of(X, None, len(patch)).values.shape[-1]
             return None, (whole(self.n_atoms, "n_atoms"), *patch, features)
         return atoms, atoms.shape
-
-    def _batch_size(self, settings: Settings, samples: Samples) -> int:
-        if self.batch_size is not None:
-            return min(whole(self.batch_size, "batch_size"), len(samples))
-        places = math.prod(settings.code_shape(samples.values.shape)[1:4])
-        return min(max(2, -(-PLACES_IN_BATCH // places)), LARGEST_BATCH, len(samples))
 
     def _fit(
         self, X: ArrayLike, mask: ArrayLike | None, goes_on: bool, takes_all: bool
@@ -202,30 +180,31 @@ class SparseCoder(Estimator):
         atoms, shape = self._first_atoms(X, goes_on)
         samples, settings = self._samples(X, mask, shape), self._settings(shape)
         if self.dictionary is not None:
+            for learned in "components_", "_learned":
+                vars(self).pop(learned, None)
             self._note_samples(samples)
             return self
         random = random_source(self.random_state)
-        seed, history = self._learning if goes_on else (int(random.randint(2**31)), b"")
-        encoder, size = Encoder(settings, atoms, seed, history), self._batch_size(settings, samples)
+        seed, history = self._learned if goes_on else (int(random.randint(2**31)), b"")
+        encoder = Encoder(settings, atoms, seed, history)
+        size = _learning.batch_size(self.batch_size, settings, samples)
         total = len(samples) if takes_all else size * whole(self.n_steps, "n_steps")
-        numbers = iter(range(total)) if takes_all else shuffled(len(samples), random)
-        batches = (np.fromiter(numbers, int, min(size, total - at)) for at in range(0, total, size))
+        order = iter(range(total)) if takes_all else _learning.shuffled(len(samples), random)
+        batches = _learning.batches(order, total, size)
         try:
             with ProgressBar(total, "samples", self.progress) as bar:
-                has_been_active = _coding.learn(encoder, samples, batches, bar)
+                has_been_active = _learning.learn(encoder, samples, batches, bar)
         except KeyboardInterrupt:
             self._keep(encoder, shape, seed, samples)
             raise
         self._keep(encoder, shape, seed, samples)
         if not has_been_active and not takes_all:
-            warnings.warn(
-                "all codes are zero, so nothing is learned; lower alpha", LibraryWarning, 3
-            )
+            warn("all codes are zero, so nothing is learned; lower alpha")
         return self
 
     def _keep(self, encoder: Encoder, shape: Shape, seed: int, samples: Samples) -> None:
         if history := encoder.history():
-            self.components_, self._learning = encoder.atoms().reshape(shape), (seed, history)
+            self.components_, self._learned = encoder.atoms().reshape(shape), (seed, history)
             self._note_samples(samples)
 
     def _note_samples(self, samples: Samples) -> None:
@@ -265,29 +244,30 @@ class SparseCoder(Estimator):
             )
         if out is not None or self.pool:
             return codes
-        preprocesses = self.standardize or self.local_mean
-        if preprocesses or self._sample_shape(codes, atoms.shape) != samples.shape:
-            codes = codes if is_sparse(codes) else codes.view(Codes)
-            codes.sample_shape = samples.shape
-        if preprocesses:
-            codes.samples = samples if isinstance(X, np.memmap) else samples.copy()
-        return codes
+        if self.standardize or self.local_mean:
+            kept = samples if isinstance(X, np.memmap) else samples.copy()
+            return remembering(codes, samples.shape, kept)
+        is_implied = self._sample_shape(codes, atoms.shape) == samples.shape
+        return codes if is_implied else remembering(codes, samples.shape, None)
+
+    def get_feature_names_out(self, input_features: object = None) -> Numbers:
+        """Of flat or pooled codes, for samples of the size that was fitted."""
+        atoms = self._atoms().shape
+        if not hasattr(self, "sample_shape_"):
+            raise not_fitted("the names depend on the samples' size; call fit")
+        sample = five_axes((1, *self.sample_shape_), len(atoms) - 2, "the samples")
+        count = math.prod(self._result_shape(sample, atoms)[0])
+        return np.array([f"sparsecoder{number}" for number in range(count)], object)
 
     def fit_transform(
         self, X: ArrayLike, y: object = None, *, mask: ArrayLike | None = None
     ) -> Any:
         return self.fit(X, mask=mask).transform(X, mask)
 
-    def _fits(self, codes: Shape, sample: Shape, atoms: Shape) -> bool:
-        axes = len(atoms) - 2
-        if len(sample) not in (axes, axes + 1) or not sample:
-            return False
-        shape = self._settings(atoms).code_shape(five_axes((1, *sample), axes, "the samples"))
-        return codes[1:] in (shape[4 - axes :], (math.prod(shape),))
-
     def _sample_shape(self, codes: Any, atoms: Shape) -> Shape | None:
         """What the codes remember, or else what was fitted, or else what the stride gives."""
-        stride = self._settings(atoms).stride[5 - len(atoms) :]
+        settings, axes = self._settings(atoms), len(atoms) - 2
+        stride = settings.stride[3 - axes :]
         plain = tuple(side * step for side, step in zip(codes.shape[1:-1], stride, strict=False))
         is_grey = (
             atoms[-1] == 1 and self.dictionary is not None and np.ndim(self.dictionary) < len(atoms)
@@ -295,7 +275,7 @@ class SparseCoder(Estimator):
         shapes = [getattr(codes, "sample_shape", None), getattr(self, "sample_shape_", None)]
         if len(codes.shape) == len(atoms):
             shapes.append(plain if is_grey else (*plain, atoms[-1]))
-        return next((s for s in shapes if s and self._fits(codes.shape, s, atoms)), None)
+        return next((s for s in shapes if s and codes_fit(codes.shape, s, settings, axes)), None)
 
     def inverse_transform(
         self, X: Any, *, like: ArrayLike | None = None, mask: ArrayLike | None = None
@@ -305,6 +285,7 @@ class SparseCoder(Estimator):
         like, mask: what `transform` was given. Only codes that have been saved or rebuilt need it.
         """
         atoms, codes = self._atoms(), X.tocsr() if is_sparse(X) else numbers(X, "the codes")
+        encoder = self._encoder(atoms)
         if self.pool:
             raise Error("pooled codes cannot be inverted; use reconstruct")
         samples = (
@@ -319,7 +300,7 @@ class SparseCoder(Estimator):
             if samples is None
             else samples.shape
         )
-        if not shape or not self._fits(codes.shape, shape, atoms.shape):
+        if not shape or not codes_fit(codes.shape, shape, encoder.settings, atoms.ndim - 2):
             raise Error(
                 f"codes of {codes.shape} do not fit atoms of {atoms.shape} and samples of "
                 f"{shape or 'any size that is known; give the samples as `like`'}"
@@ -327,7 +308,7 @@ class SparseCoder(Estimator):
         whole_shape = five_axes((codes.shape[0], *shape), atoms.ndim - 2, "the samples")
         if samples is not None and samples.values.shape != whole_shape:
             raise Error(f"there are {codes.shape[0]} codes for {len(samples)} samples")
-        result = _coding.decode(self._encoder(atoms), codes, whole_shape, samples, self.progress)
+        result = _coding.decode(encoder, codes, whole_shape, samples, self.progress)
         return result.reshape(-1, *shape)
 
     def reconstruct(
@@ -356,16 +337,3 @@ class SparseCoder(Estimator):
         energies = np.empty(len(samples), np.float64)
         _coding.encode(self._encoder(atoms), samples, self.progress, energies=energies)
         return -float(energies.mean())
-
-
-def shuffled(count: int, random: np.random.RandomState) -> Iterator[int]:
-    """Epoch after epoch."""
-    return itertools.chain.from_iterable(random.permutation(count) for _ in itertools.count())
-
-
-def can_hold(out: object, shape: Shape) -> bool:
-    return (
-        isinstance(out, np.ndarray)
-        and (out.shape, out.dtype) == (shape, np.float32)
-        and out.flags.carray
-    )

@@ -79,6 +79,7 @@ class Column(Mapping[str, Group]):
     output: True to write output and checkpoints where the params say, or a folder for outputPath.
     resume: True for the newest checkpoint, or the folder of one.
     flags: further words of the command line, such as ["-rows", "2"].
+    lean: hidden layers keep only what training needs, as in the program, and cannot be read.
     progress: whether long calls show a bar; by default in a terminal or a notebook.
     """
 
@@ -94,6 +95,7 @@ class Column(Mapping[str, Group]):
         output: bool | Path = False,
         resume: bool | Path = False,
         flags: Sequence[str] = (),
+        lean: bool = False,
         progress: bool | None = None,
     ) -> None:
         words = list(flags)
@@ -112,12 +114,14 @@ class Column(Mapping[str, Group]):
             for layer, array in (arrays or {}).items()
         }
         self._candidates: dict[tuple[str, bool], list[Numbers]] = {}
-        self._handle = self._open(params, words, comm, output is False)
+        self._handle = self._open(params, words, comm, output is False, lean)
         weakref.finalize(self, self._handle.drop)
         self._names = _library.names("group_name", self._handle)
         self._batch = int(Group(self, self._handle, self._names[0], 0).params["nbatch"])
 
-    def _open(self, params: Path, words: list[str], comm: object, writes_nothing: bool) -> Handle:
+    def _open(
+        self, params: Path, words: list[str], comm: object, writes_nothing: bool, lean: bool
+    ) -> Handle:
         is_text = isinstance(params, str) and "{" in params and not os.path.exists(params)
         arrays = [lent(layer, array, bool(kind)) for (layer, kind), array in self._arrays.items()]
         setup = _library.Setup(
@@ -129,6 +133,7 @@ class Column(Mapping[str, Group]):
             writes_nothing=writes_nothing,
             samples_count=len(arrays),
             samples=(_library.Samples * len(arrays))(*arrays),
+            is_lean=bool(lean),
         )
         kind = Handle if comm is None else CollectiveHandle
         return kind(call("open_with", ctypes.byref(setup)), "column", "close")

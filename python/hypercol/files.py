@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from ._arrays import Floats, Numbers
@@ -16,11 +17,12 @@ from ._library import Error, Handle, call, shape_from
 LARGEST_EAGER_BYTES = 1 << 26
 
 
-class Frames:
+class Frames(NDArrayOperatorsMixin):
     """The frames of a PVP file: an array that is read as it is indexed.
 
     The shape is (frames, [nz,] ny, nx, nf) for a layer, which has a frame for each batch element at
     each time. For weights it is (frames, arbors, patches, [nzp,] nyp, nxp, nfp).
+    Arithmetic, comparisons and NumPy's functions read all frames.
     """
 
     dtype = np.dtype(np.float32)
@@ -30,7 +32,7 @@ class Frames:
         self._handle = Handle(call("file_open", self.path, bool(growing)), "file", "file_close")
         weakref.finalize(self, self._handle.drop)
         self.shape = shape_from("file_shape", self._handle)
-        self.ndim = len(self.shape)
+        self.ndim, self.size = len(self.shape), math.prod(self.shape)
 
     def close(self) -> None:
         self._handle.close()
@@ -49,7 +51,7 @@ class Frames:
 
     @property
     def nbytes(self) -> int:
-        return 4 * math.prod(self.shape)
+        return 4 * self.size
 
     @cached_property
     def values(self) -> "Floats | Frames":
@@ -73,6 +75,12 @@ class Frames:
         if copy is False:
             raise Error("the frames of a file can only be copied")
         return np.asarray(self[:], dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(item, Frames) for item in options.get("out", ())):
+            raise Error("the frames of a file cannot be changed")
+        arrays = (item[:] if isinstance(item, Frames) else item for item in inputs)
+        return getattr(ufunc, method)(*arrays, **options)
 
     def _frame(self, number: int) -> Floats:
         values = np.empty(self.shape[1:], np.float32)

@@ -11,7 +11,7 @@ from torch.autograd.function import once_differentiable
 
 from . import _coding
 from ._arrays import Floats
-from ._encoder import Encoder, Settings, address, sides, stride_of, whole
+from ._encoder import Encoder, Settings, address, patch_sides, stride_of, whole
 from ._library import Error, call
 from ._samples import Samples, five_axes
 
@@ -100,8 +100,7 @@ class SparseCode(nn.Module):  # type: ignore[misc, unused-ignore]
         threads: int | None = None,
     ) -> None:
         super().__init__()
-        axes = 0 if kernel_size is None else 3 if np.shape(kernel_size) == (3,) else 2
-        patch = sides(kernel_size, axes, "kernel_size")[3 - axes :] if axes else ()
+        patch = patch_sides(kernel_size, "kernel_size")
         atoms = torch.randn(whole(n_atoms, "n_atoms"), whole(in_channels, "in_channels"), *patch)
         self.weight = nn.Parameter(unit_norm(atoms))
         self.stride, self.alpha, self.signed, self.normalize = stride, alpha, signed, normalize

@@ -200,3 +200,31 @@ def test_a_mapped_array_beyond_the_memory_cap(python):
         assert codes[-1, 3] == codes.sum() == 4
         assert not {"sklearn", "scipy", "torch"} & set(sys.modules)
     """)
+
+
+def test_a_mask_says_only_what_is_known():
+    x, known = noise(2, 8, 8), noise(2, 8, 8, seed=3) > -1
+    coder = SparseCoder(dictionary=noise(5, 4, 4), stride=2, threads=1)
+    expected = coder.transform(x, known)
+    assert np.array_equal(coder.transform(x, known.astype("u1") * 255), expected)
+    assert np.array_equal(coder.transform(np.ma.array(x, mask=~known)), expected)
+
+
+def test_pickled_codes_remember_their_samples():
+    coder = SparseCoder(dictionary=noise(5, 4, 4), stride=2, standardize=True, threads=1)
+    codes = coder.transform(3 + noise(2, 7, 9))
+    again = coder.inverse_transform(pickle.loads(pickle.dumps(codes)))
+    assert np.array_equal(again, coder.inverse_transform(codes))
+
+
+def test_a_dictionary_replaces_what_was_learned():
+    x, atoms = noise(6, 4), noise(2, 4)
+    coder = SparseCoder(3, alpha=0.1, n_steps=1, threads=1).fit(x)
+    assert np.array_equal(coder.set_params(dictionary=atoms).fit(x).components_, atoms)
+    assert list(coder.get_feature_names_out()) == ["sparsecoder0", "sparsecoder1"]
+
+
+def test_a_warning_names_the_callers_line():
+    with pytest.warns(hypercol.LibraryWarning, match="all codes are zero") as caught:
+        SparseCoder(3, alpha=1e3, n_steps=1, threads=1).fit_transform(noise(6, 4))
+    assert caught[0].filename == __file__

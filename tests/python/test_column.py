@@ -297,3 +297,49 @@ def test_the_process_is_left_as_it_was(program, python):
             os._exit(hypercol.Column("lca.params", threads=2).run())
         assert os.waitstatus_to_exitcode(os.wait()[1]) == 40
     """)
+
+
+def test_a_lean_column_learns_the_same_and_refuses_what_it_does_not_keep():
+    params = """
+    HyPerCol "column" = { nx = 4; ny = 4; nbatch = 2; stopTime = 2; randomSeed = 12345678; };
+    NpyLayer "X" = { nf = 2; };
+    ActivationLayer "A" = { nf = 2; phase = 1; activation = "relu"; writeStep = -1; };
+    ActivationLayer "B" = { nf = 2; phase = 2; normalization = "batch"; writeStep = -1; };
+    ActivationLayer "C" = { nf = 2; phase = 3; };
+    BackpropTrainer "Trainer" = { outputLayerName = "C"; targetLayerName = "X"; };
+    """ + "".join(
+        f'Conv3DConn "{ends}" = {{ channelCode = 0; nzp = 1; }};'
+        for ends in ["XToA", "AToB", "BToC"]
+    )
+    samples = {"X": noise(2, 4, 4, 2)}
+    with (
+        Column(params, samples=samples) as full,
+        Column(params, samples=samples, lean=True) as lean,
+    ):
+        assert full.run() == lean.run()
+        assert np.array_equal(full["A"].activity, lean["A"].activity)
+        assert np.array_equal(full["B"].potential, lean["B"].potential)
+        for layer, field in ("A", "potential"), ("B", "activity"):
+            with pytest.raises(hypercol.Error, match=f"does not keep its {field}"):
+                getattr(lean[layer], field)
+            with pytest.raises(hypercol.Error, match="lean"):
+                setattr(lean[layer], field, 0)
+
+
+def test_a_child_that_is_forked_during_a_call_is_told_so(python):
+    python("""
+        import os, threading, time, numpy as np, hypercol
+        x = np.random.default_rng(0).normal(size=(1, 64, 64))
+        slow = hypercol.SparseCoder(8, 8, 1, 1e-3, tolerance=0, max_iterations=10**9, threads=1)
+        start = time.process_time()
+        threading.Thread(target=slow.fit, args=[x], daemon=True).start()
+        while time.process_time() < start + 0.3:  # until it is deep in the solve
+            time.sleep(0.02)
+        if os.fork() == 0:
+            try:
+                hypercol.SparseCoder(dictionary=np.eye(2)).transform([[3, 0]])
+            except hypercol.Error as error:
+                os._exit("forked during a call" not in str(error))
+            os._exit(1)
+        os._exit(os.waitstatus_to_exitcode(os.wait()[1]))
+    """)

@@ -41,6 +41,7 @@ def test_frames_are_those_of_convert_however_they_are_indexed(program, monkeypat
     for key in keys:
         assert np.array_equal(lazy[key], whole[key]), key
     assert np.array_equal(list(lazy), np.asarray(lazy))
+    assert np.array_equal(lazy == 0, whole == 0)
     with pytest.raises(IndexError):
         lazy[len(whole)]
     lazy.close()

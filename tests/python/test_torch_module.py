@@ -30,8 +30,8 @@ def check(layer, x, mask=None):
 
 exact = dict(tolerance=0, max_iterations=100, damping=0)
 check(SparseCode(12, 16, alpha=0.7, signed=True, **exact), torch.randn(3, 12))
-weights = torch.rand(2, 1, 7, 6) + 0.5
-check(SparseCode(2, 4, (4, 3), 2, alpha=0.8, **exact), torch.randn(2, 2, 7, 6), weights)
+known = torch.rand(2, 1, 7, 6) > 0.2
+check(SparseCode(2, 4, (4, 3), 2, alpha=0.8, **exact), torch.randn(2, 2, 7, 6), known)
 check(SparseCode(1, 3, (3, 2, 3), normalize=False, **exact), torch.randn(2, 1, 3, 4, 4))
 
 coder = SparseCode(1, 4, 4, 2, alpha=0.5)
