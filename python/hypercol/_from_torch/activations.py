@@ -43,9 +43,16 @@ def batch_norm(
     momentum: float = 0.1,
     eps: float = 1e-5,
 ) -> Signal:
-    require(not training and momentum, "it needs track_running_stats and a momentum")
-    settings = {"normalization": "batch", "normalizationEpsilon": eps}
-    signal = normalize(b, input, settings | {"normalizationMomentum": momentum}, weight, bias)
+    require(not training, "it needs track_running_stats")
+    learns = b.current.is_training
+    b.require_for_training(momentum or not learns, "it needs a momentum")
+    b.require_for_training(
+        weight is None or weight.requires_grad == learns,
+        "to freeze it, give it both eval() and requires_grad_(False); to train it, neither",
+    )
+    settings = {"normalization": "batch", "normalizationEpsilon": eps, "plasticityFlag": learns}
+    settings |= {"normalizationMomentum": momentum} if learns else {}
+    signal = normalize(b, input, settings, weight, bias)
     b.adopt(signal.layer, "mean", running_mean)
     b.adopt(signal.layer, "variance", running_var)
     return signal
@@ -136,10 +143,11 @@ def scale(b: Builder, input: Value, other: object) -> Signal:
 def dropout(
     b: Builder, input: Value, p: float = 0.5, training: bool = True, inplace: bool = False
 ) -> Signal:
-    if p == 0:
+    require(not (training and p), "it drops values in evaluation too; pass training=self.training")
+    if p == 0 or not b.current.is_training:
         return b.signal(input)
-    require(b.current.operation == "dropout", "only single values can be dropped, as by Dropout")
-    require(not training, "it drops values in evaluation too; pass training=self.training")
+    reason = "only single values can be dropped, as by Dropout"
+    b.require_for_training(b.current.operation == "dropout", reason)
     return fuse(b, b.signal(input), Stage.DROPOUT, {"dropoutRate": p})
 
 
@@ -148,9 +156,11 @@ def reshape(b: Builder, input: Value, *_: object, **__: object) -> Signal:
     signal, shape = b.signal(input), b.current.shape
     layer = signal.layer
     require(shape[:1] == input.shape[:1], "the batch must stay the first axis")
-    if layer.size is None and shape[1:2] == (layer.features,):
-        return signal
-    if shape[1:2] == (layer.features,) and size_of(shape) == layer.size:
+    if math.prod(layer.size or ()) == 1 and (*shape, 1)[1] == layer.features:
         return replace(signal, is_flattened=False)
-    require(len(shape) == 2 and math.prod(shape) > 0, "it can only flatten all but the batch axis")
+    if 2 < len(shape) <= 5 and shape[1] == layer.features and size_of(shape) == layer.size:
+        return replace(signal, is_flattened=False)
+    if len(shape) > 2 and input.number == 0 and b.uses[input] == 1:  # read it that way
+        layer.size, layer.features = size_of(shape), shape[1]
+        return signal
     return replace(signal, is_flattened=True)

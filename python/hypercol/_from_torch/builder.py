@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from torch import Tensor, nn
 
+from .._library import Error
 from .graph import Group, Layer, Learned, Settings, Size, Stage
 from .trace import Value
 
@@ -35,7 +36,7 @@ class Signal:
 
     layer: Layer
     is_private: bool = True  # no other value needs the layer as it is, so more can be fused into it
-    is_flattened: bool = False  # PyTorch sees its pixels and features as one axis
+    is_flattened: bool = False  # PyTorch sees its features and pixels on other axes
     padding: Size | None = None  # that the next convolution must apply
     is_circular: bool = False
 
@@ -50,6 +51,11 @@ class Builder:
         self.input = Layer("NpyLayer", "Input", stage=Stage.INPUT)
         self.input.size, self.input.features = size_of(values[0].shape), values[0].shape[1]
         self.signals = {values[0]: Signal(self.input, is_private=False)}
+        self.obstacles: list[Error] = []  # to training, but not to prediction
+
+    def require_for_training(self, condition: object, reason: str) -> None:
+        if not condition:
+            self.obstacles.append(self.current.refusal(reason))
 
     def signal(self, value: object, may_be_padded: bool = False) -> Signal:
         if not isinstance(value, Value):
@@ -60,7 +66,8 @@ class Builder:
 
     def unflattened(self, value: object, may_be_padded: bool = False) -> Signal:
         signal = self.signal(value, may_be_padded)
-        require(not signal.is_flattened, "it cannot follow flattening; a linear layer can")
+        reason = "it cannot follow flattening or unflattening; linear layers and activations can"
+        require(not signal.is_flattened, reason)
         return signal
 
     def name(self, suffix: str) -> str:
@@ -112,4 +119,5 @@ class Builder:
         group.learned[name] = Learned(key, view, axes, np.array(values, order="C"))
         if name not in ("mean", "variance"):
             learns = group.settings.setdefault("plasticityFlag", tensor.requires_grad)
-            require(learns == tensor.requires_grad, f"{key} must be frozen with its neighbours")
+            reason = f"{key} must be frozen with its neighbours"
+            self.require_for_training(learns == tensor.requires_grad, reason)

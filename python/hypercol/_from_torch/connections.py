@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from dataclasses import replace
 from typing import Any
 
@@ -54,7 +55,6 @@ def connect_kernel(
     **sizes: Any,
 ) -> Signal:
     require(sizes["groups"] == 1, f"groups is {sizes['groups']}, but must be 1")
-    require(len(input.shape) == weight.dim(), "its input needs a batch axis")
     require(pre.size, "it cannot follow a pool over the whole layer, unless its kernel is 1 x 1")
     kernel = by_axis(tuple(weight.shape[2:]), input, 1)
     settings = dict(zip(("nzp", "nyp", "nxp"), kernel, strict=True))
@@ -80,13 +80,18 @@ def conv(
     groups: int = 1,
 ) -> Signal:
     signal = b.unflattened(input, may_be_padded=True)
-    if signal.layer.size is None and groups == 1 and math.prod(weight.shape[2:]) == 1:
-        return linear(b, input, weight, bias)
     padding = 0 if padding == "valid" else padding
+    own = (0, 0, 0) if padding == "same" else by_axis(padding, input, 0)
+    is_pointwise = groups == 1 and math.prod(weight.shape[2:]) == 1 and not any(own)
+    if signal.layer.size is None and is_pointwise:
+        return linear(b, input, weight, bias)
     if signal.padding:
-        require(padding != "same" and not any(by_axis(padding, input, 0)), "it pads a second time")
-        padding = signal.padding[5 - len(input.shape) :]
+        require(padding != "same" and not (signal.is_circular and any(own)), "it pads again")
+        padding = tuple(map(operator.add, signal.padding, own))[5 - len(input.shape) :]
     if signal.is_circular:
+        covered = map(operator.mul, size_of(b.current.shape) or (), by_axis(stride, input, 1))
+        reason = "a wrap must keep the size, or divide it by the stride"
+        require(tuple(covered) == signal.layer.size, reason)
         signal = signal if signal.is_private else b.open_for(signal, Stage.SUM)
         signal.layer.settings["periodicBCflag"] = True
     sizes = {"stride": stride, "padding": padding, "dilation": dilation, "groups": groups}
@@ -100,10 +105,12 @@ def conv_transpose(
     bias: Tensor | None = None,
     stride: Any = 1,
     padding: Any = 0,
-    output_padding: Any = 0,  # follows from the size of the result
+    output_padding: Any = 0,
     groups: int = 1,
     dilation: Any = 1,
 ) -> Signal:
+    fits = map(operator.lt, by_axis(output_padding, input, 0), by_axis(stride, input, 1))
+    require(all(fits), "output_padding must be below the stride")
     sizes = {"stride": stride, "padding": padding, "dilation": dilation, "groups": groups}
     pre = b.unflattened(input).layer
     return connect_kernel(b, "TransposeConv3DConn", pre, input, weight, bias, **sizes)
@@ -125,9 +132,11 @@ def pad(
 
 def resample(b: Builder, input: Value, settings: Settings) -> Signal:
     pre, post = b.unflattened(input).layer, b.result_layer()
-    require(pre.features == post.features, "its input needs a batch axis")
     if pre.size is None:
-        require(post.size == (1, 1, 1), "it cannot follow a pool over the whole layer")
+        is_padded = any(key.startswith("padding") for key in settings)
+        require(
+            post.size == (1, 1, 1) and not is_padded, "it cannot follow a pool over the whole layer"
+        )
         return b.signal(input)
     b.connect("ResampleConn", pre, post, settings)
     return Signal(post)
@@ -149,6 +158,7 @@ def commutes_with_maximum(signal: Signal) -> bool:
         signal.is_private
         and [conn.kind for _, conn in layer.inputs] == ["Conv3DConn"]
         and layer.inputs[0][1].settings.get("channelCode", 0) == 0
+        and "periodicBCflag" not in layer.inputs[0][0].settings
         and not any(key.startswith("maxPool") for key in layer.inputs[0][1].settings)
         and set(settings) <= {"activation", "negativeSlope"}
         and settings.get("activation") in (None, "relu", "leakyRelu", "tanh", "sigmoid")

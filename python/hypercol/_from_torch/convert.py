@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from torch import nn
+from torch import Tensor, nn
 
+from .._arrays import Shape
 from .._library import Error
 from . import activations, connections
-from .builder import Builder, NoCounterpartError, Signal
+from .builder import Builder, NoCounterpartError, Signal, require
 from .graph import Layer, Stage
-from .trace import Value
+from .trace import Value, compare_with_training, trace
 
 # `#` stands for each of 1, 2 and 3.
 NAMES: dict[Callable[..., Signal], str] = {
@@ -37,7 +40,8 @@ NAMES: dict[Callable[..., Signal], str] = {
     activations.softmax: "softmax",
     activations.scale: "mul imul rmul div truediv itruediv",
     activations.dropout: "dropout dropout#d",
-    activations.reshape: "flatten view reshape squeeze unsqueeze contiguous clone float",
+    activations.reshape: "flatten unflatten view reshape squeeze unsqueeze "
+    "contiguous clone float double",
 }
 OPERATIONS = {
     name.replace("#", axes): function
@@ -51,6 +55,8 @@ def convert_value(builder: Builder, value: Value) -> Signal:
     if value.operation not in OPERATIONS:
         raise NoCounterpartError("hypercol has no such operation")
     function = OPERATIONS[value.operation]
+    if axes := re.fullmatch(r"(?!dropout).*(\d)d", value.operation):
+        require(len(value.shape) == int(axes[1]) + 2, "its input needs a batch axis")
     try:
         inspect.signature(function).bind(builder, *value.args, **value.kwargs)
     except TypeError as error:
@@ -58,8 +64,23 @@ def convert_value(builder: Builder, value: Value) -> Signal:
     return function(builder, *value.args, **value.kwargs)
 
 
-def convert(module: nn.Module, values: list[Value]) -> tuple[Layer, Layer]:
-    """The input layer and the output layer."""
+@dataclass
+class Conversion:
+    input: Layer
+    output: Layer
+    input_shape: Shape  # of one sample, as PyTorch has it
+    output_shape: Shape
+    obstacles: list[Error]  # to training
+
+
+def convert(module: nn.Module, example: Tensor) -> Conversion:
+    values, obstacles = trace(module, example, training=False), []
+    try:
+        compare_with_training(module, example, values)
+    except Error as obstacle:
+        obstacles.append(obstacle)
+    except Exception as failure:  # of the module's own code, which need not be meant for training
+        obstacles.append(Error(f"it fails in training mode: {failure}"))
     try:
         builder = Builder(module, values)
     except NoCounterpartError as reason:
@@ -73,4 +94,5 @@ def convert(module: nn.Module, values: list[Value]) -> tuple[Layer, Layer]:
     if output.layer is builder.input:
         output = builder.open_for(output, Stage.SUM)
     output.layer.name = "Output"
-    return builder.input, output.layer
+    shapes = values[0].shape[1:], values[-1].shape[1:]
+    return Conversion(builder.input, output.layer, *shapes, obstacles + builder.obstacles)

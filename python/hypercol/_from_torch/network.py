@@ -14,24 +14,24 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .._arrays import Numbers, Shape, numbers, squeezed
+from .._arrays import Numbers, numbers, squeezed
 from .._library import Error
 from .._progress import ProgressBar
 from ..column import Column, Path
 from .convert import convert
 from .graph import INITIAL_FILES, Group, Layer, Learned, Settings, format_group, format_network
 from .graph import groups as groups_before
-from .trace import trace
 
 SMALLEST_SEED = 10_000_000
 # PyTorch's losses take logits, and hypercol's the shares that these activations make of them.
 ACTIVATION_OF_LOSS = dict.fromkeys(["crossEntropy", "dice", "diceCrossEntropy"], "softmax")
 ACTIVATION_OF_LOSS["binaryCrossEntropy"] = "sigmoid"
+TRAINER_NAMES = {"lr": "learningRate", "eps": "epsilon", "ignore_index": "ignoreLabel"}
 
 
 @dataclass
 class Job:
-    """A run of the network. Samples are by layer, with their features last."""
+    """A run of the network. Samples are by layer, with their features first."""
 
     last: Layer
     batch: int
@@ -48,8 +48,8 @@ def as_array(values: Any, what: str) -> Numbers:
     return numbers(values, what)
 
 
-def features_last(array: Numbers, layer: Layer, features: int) -> Numbers:
-    return np.moveaxis(array.reshape(len(array), features, *(layer.size or ())), 1, -1)
+def samples_for(layer: Layer, array: Numbers) -> Numbers:
+    return array.reshape(len(array), -1, *(layer.size or ()))
 
 
 def at_least_one(value: int, name: str) -> int:
@@ -58,8 +58,19 @@ def at_least_one(value: int, name: str) -> int:
     return value
 
 
-def camel_case(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)
+def trainer_name(name: str) -> str:
+    return TRAINER_NAMES.get(name) or re.sub("_(.)", lambda match: match[1].upper(), name)
+
+
+def batch_counters(module: nn.Module, output: Layer) -> dict[str, int]:
+    """The num_batches_tracked of the batch normalisations that learn, by their keys."""
+    keys = [
+        group.learned["mean"].key.removesuffix("running_mean") + "num_batches_tracked"
+        for group in groups_before(output)
+        if "mean" in group.learned and group.settings["plasticityFlag"]
+    ]
+    state = module.state_dict()
+    return {key: int(state[key]) for key in keys if key in state}
 
 
 class Network:
@@ -70,11 +81,14 @@ class Network:
             raise TypeError(
                 f"from_torch needs an nn.Module in Python, not a {type(module).__name__}"
             )
-        example = torch.as_tensor(example)
-        values = trace(module, example.to(next(module.parameters(), example.float())))
-        self._input, self._output = convert(module, values)
-        self._example = as_array(example, "the example").copy()
-        self._input_shape, self._output_shape = values[0].shape[1:], values[-1].shape[1:]
+        self._example = as_array(example, "the example").astype(np.float32, order="C")
+        if self._example.ndim == 0 or self._example.size == 0:
+            raise Error(f"the example must be a batch of samples, not {self._example.shape}")
+        example = torch.from_numpy(self._example)
+        made = convert(module, example.to(next(module.parameters(), example)))
+        self._input, self._output, self._obstacles = made.input, made.output, made.obstacles
+        self._input_shape, self._output_shape = made.input_shape, made.output_shape
+        self._counters = batch_counters(module, self._output)
         self.seed, self.options = seed, options
         self.losses: list[float] = []  # of each step that `fit` has taken
 
@@ -106,6 +120,7 @@ class Network:
         """Sets the module's parameters and running statistics to the network's."""
         state = module.state_dict()
         values = {learned.key: learned.for_torch() for _, _, learned in self._learned()}
+        values |= {key: np.array(count) for key, count in self._counters.items()}
         for key, array in values.items():
             if key not in state or state[key].numel() != array.size:
                 raise Error(
@@ -167,7 +182,7 @@ class Network:
             raise Error(f"x must have the example's shape, (N, {wanted}), not {array.shape}")
         batch = at_least_one(len(self._example) if batch_size is None else batch_size, "batch_size")
         batch = min(batch, len(array))
-        samples = {"Input": features_last(array, self._input, self._input.features)}
+        samples = {"Input": samples_for(self._input, array)}
         return Job(self._output, batch, math.ceil(len(array) / batch), samples)
 
     def _training(
@@ -179,9 +194,16 @@ class Network:
         shuffle: bool = False,
         **settings: Any,
     ) -> Job:
+        for obstacle in self._obstacles:
+            raise Error(f"this module can predict, but not be trained: {obstacle}")
         job, last = self._prediction(x, batch_size), self._output
-        trainer = {camel_case(name): value for name, value in settings.items()}
+        trainer = {
+            trainer_name(name): value.tolist() if isinstance(value, Tensor) else value
+            for name, value in settings.items()
+        }
         activation = ACTIVATION_OF_LOSS.get(trainer.get("loss", "mse"))
+        if activation == "softmax" and self._output_shape[:1] != (last.features,):
+            raise Error(f"{trainer['loss']} needs classes as features, but the output is flattened")
         if activation not in (None, last.settings.get("activation")):
             last = replace(last, name="Prediction", settings={"activation": activation}, learned={})
             last.inputs = [(self._output, Group("IdentConn", "OutputToPrediction"))]
@@ -192,12 +214,11 @@ class Network:
         return replace(job, last=last, steps=steps, trainer=trainer, shuffle=shuffle)
 
     def _truth(self, y: Numbers, count: int, has_classes: bool) -> Numbers:
-        shapes: dict[Shape, int] = {(count, *self._output_shape): self._output.features}
-        if has_classes:
-            shapes[(count, *self._output_shape[1:])] = 1
-        for shape, features in shapes.items():
+        shapes = [(count, *self._output_shape)]
+        shapes += [(count, *self._output_shape[1:])] if has_classes else []
+        for shape in shapes:
             if y.shape[:1] == (count,) and squeezed(y.shape) == squeezed(shape):
-                return features_last(y, self._output, features)
+                return samples_for(self._output, y)
         raise Error(f"y must have the shape {' or '.join(map(str, shapes))}, not {y.shape}")
 
     def _params(self, job: Job, extra: dict[Group, Settings]) -> str:
@@ -207,20 +228,21 @@ class Network:
         # Each call of `fit` drops and shuffles in other ways than the one before.
         column["randomSeed"] = SMALLEST_SEED + (self.seed + len(self.losses)) % 2**31
         text = format_group("HyPerCol", "column", column | {"outputPath": "output"})
-        extra = extra | {self._input: {"inputPath": "Input.npy", "shuffle": job.shuffle}}
+        order = {"channelsFirst": True}
+        extra = extra | {self._input: {"inputPath": "Input.npy", "shuffle": job.shuffle} | order}
         text += format_network(job.last, size, extra, trains=bool(job.trainer))
         if job.trainer:
             truth = Layer("NpyLayer", "Truth", {"inputPath": "Truth.npy", "sameSamplesAs": "Input"})
-            truth.size, truth.features = job.last.size, job.samples["Truth"].shape[-1]
-            text += format_network(truth, size, {}, trains=True)
+            truth.size, truth.features = job.last.size, job.samples["Truth"].shape[1]
+            text += format_network(truth, size, {truth: order}, trains=True)
             text += format_group("BackpropTrainer", "Trainer", job.trainer)
         return text
 
     def _steps(self, job: Job) -> Iterator[Column]:
         """Yields the column after each step."""
-        options: dict[str, Any] = self.options | {"samples": job.samples, "progress": False}
+        options: dict[str, Any] = {"samples": job.samples, "progress": False, "lean": True}
         with (
-            Column(self._params(job, {}), **options) as column,
+            Column(self._params(job, {}), **self.options | options) as column,
             ProgressBar(job.steps, "steps", self.options.get("progress")) as bar,
         ):
             for group, name, learned in self._learned():
@@ -237,5 +259,6 @@ class Network:
 
     def _keep(self, job: Job, column: Column) -> None:
         if job.trainer:
+            self._counters = {key: n + int(column.time) for key, n in self._counters.items()}
             for group, name, learned in self._learned():
                 learned.values = column[group.name].learned[name].reshape(learned.values.shape)

@@ -51,7 +51,12 @@ def signal():
 
 
 def vectors():
-    return nn.Sequential(nn.Linear(6, 9), nn.BatchNorm1d(9), nn.ReLU(), nn.Linear(9, 3)), (8, 6)
+    frozen = [
+        nn.BatchNorm1d(9).eval().requires_grad_(False),
+        nn.BatchNorm1d(9, affine=False).eval(),
+    ]
+    layers = [nn.Linear(6, 9), nn.BatchNorm1d(9), nn.ReLU(), *frozen, nn.Linear(9, 3)]
+    return nn.Sequential(*layers), (8, 6)
 
 
 def basic_unet():
@@ -74,6 +79,7 @@ def assert_close(found, expected, tolerance):
 def follow(module, shape):
     x = torch.randn(shape)
     net = hypercol.from_torch(module, x, threads=1)
+    twin = copy.deepcopy(module)
     assert module.training
     more = torch.randn(len(x) + 1, *shape[1:])
     assert_close(net.predict(more), module.eval()(more), 1e-4)
@@ -82,7 +88,7 @@ def follow(module, shape):
     y.view(-1)[::2] = 1
     training = {"loss": "crossEntropy", "learning_rate": 1e-3, "momentum": 0.9, "epochs": 5}
     net.save("project", x, y, **training)
-    twin, losses = copy.deepcopy(module).train(), []
+    losses = []
     optimizer = torch.optim.SGD(twin.parameters(), 1e-3, momentum=0.9)
     for _ in range(5):
         optimizer.zero_grad()
@@ -91,6 +97,8 @@ def follow(module, shape):
         optimizer.step()
     assert_close(torch.tensor(net.fit(x, y, **training).losses), torch.stack(losses), 1e-3)
     net.copy_to(module)
+    for own, other in zip(module.buffers(), twin.buffers(), strict=True):
+        assert own.is_floating_point() or own == other
     assert_close(module(x), net.predict(x), 1e-4)
     # In the deep ones, five steps take even PyTorch's float32 2% away from its float64.
     if len(list(module.modules())) < 20:
