@@ -2,7 +2,8 @@
 #ifndef HC_LIBRARY_ENCODER_ELEMENTS_H
 #define HC_LIBRARY_ENCODER_ELEMENTS_H
 
-#include "library/encoder/encoder.h"
+#include "base/error.h"
+#include "library/encoder/state.h"
 
 // `index` is the number by which the encoder's caller knows the sample.
 typedef bool hc_element_task(const hc_encoder *encoder, hc_encoding *encoding, int element,
