@@ -1,9 +1,14 @@
 #include "train/epochs.h"
 
+#include "layers/input/pairing.h"
 #include "layers/input/samples/sample_layer.h"
 
-bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network) {
+bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, hc_layer *target) {
     hc_column *column = network->trainer->column;
+    hc_input_layer *truth = hc_as_input(hc_origin_of(network, target));
+    HC_EACH (const hc_layer, layer, network->inputs)
+        if (truth && hc_as_input(layer) && !hc_pair_inputs(hc_as_input(layer), truth))
+            return false;
     HC_EACH (hc_layer, layer, column->layers)
         if (hc_as_sample_layer(layer) && hc_list_find(network->inputs, layer) >= 0 &&
             !hc_list_add(&column->pool, &epochs->layers, layer))

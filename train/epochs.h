@@ -11,7 +11,7 @@ typedef struct {
     int64_t position_offset; // as hc_position_offset gives it
 } hc_epochs;
 
-bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network);
+bool hc_epochs_resolve(hc_epochs *epochs, const hc_network *network, hc_layer *target);
 // Once the layers are initialised. Not collective.
 bool hc_epochs_count(hc_epochs *epochs, const hc_network *network);
 // The whole epochs that a run has been through after so many steps.

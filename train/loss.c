@@ -26,6 +26,20 @@ const hc_param hc_class_loss_params[] = {
     HC_END,
 };
 
+// Shares with pixels may be brought to the range from 0 to 1.
+static const char *spoiler_of(const hc_loss *loss, const hc_input_layer *labels) {
+    const hc_preprocessing *steps = &labels->preprocessing;
+    hc_shape shape = labels->layer.domain.shape;
+    bool may_stretch = !hc_has_class_numbers(loss) && hc_element_size(shape) > shape.nf;
+    if (steps->normalize && (steps->to_unit_deviation || !may_stretch))
+        return "normalizeLuminanceFlag";
+    return labels->transform != HC_NO_TRANSFORM ? "transform"
+           : labels->augmentation.noise > 0     ? "noiseStdDev"
+           : steps->standardize_features        ? "standardizeFeatures"
+           : steps->local_mean_width > 0        ? "localMeanWidth"
+                                                : NULL;
+}
+
 static bool resolve_classes(const hc_loss *loss, const hc_object *owner) {
     hc_class_loss *method = (hc_class_loss *)loss->method;
     const hc_loss_type *type = hc_loss_type_of(loss);
@@ -45,6 +59,12 @@ static bool resolve_classes(const hc_loss *loss, const hc_object *owner) {
     if (method->weights.count > 0 && method->weights.count != classes)
         return hc_fail_at(owner, "classWeights", "classWeights has %d values, but %s has nf = %d",
                           method->weights.count, output, classes);
+    const hc_input_layer *labels = hc_as_input(loss->target);
+    const char *spoiler = labels ? spoiler_of(loss, labels) : NULL;
+    if (spoiler)
+        return hc_fail_at(&loss->target->object, spoiler,
+                          "%s would change the labels that %s learns by loss = \"%s\"; remove it",
+                          spoiler, owner->name, name);
     if (!hc_is_given(owner, "ignoreLabel"))
         method->ignored_label = NAN;
     else if (is_softmax && !hc_has_class_numbers(loss))
@@ -73,6 +93,13 @@ bool hc_loss_resolve(hc_loss *loss, const hc_object *owner) {
             loss->target->object.name, hc_format_shape_against(target, output).text, advice);
     hc_layer_read_beside(loss->output, loss->target);
     return !for_classes || resolve_classes(loss, owner);
+}
+
+const char *hc_feature_names(const hc_loss *loss) {
+    const hc_input_layer *target = hc_as_input(loss->target);
+    hc_csv_selection table = target ? target->selection.table : (hc_csv_selection){0};
+    const char *names = hc_has_class_numbers(loss) ? table.class_names : table.columns;
+    return names ? names : "";
 }
 
 bool hc_loss_allocate(hc_loss *loss) {

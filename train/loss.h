@@ -83,6 +83,8 @@ static inline double hc_class_weight(const hc_loss *loss, int feature) {
 }
 
 bool hc_loss_resolve(hc_loss *loss, const hc_object *owner);
+// Those of the output's features, with commas between, if the target's table has any; or else "".
+const char *hc_feature_names(const hc_loss *loss);
 bool hc_loss_allocate(hc_loss *loss);
 // Collective. Adds the errors of the first `elements` of the batch. Fails, on all ranks, if a
 // target is no class or no share.

@@ -94,6 +94,12 @@ static bool trace_input(hc_network *network, hc_layer *layer, int links) {
            hc_list_add(&layer->object.column->pool, list, layer);
 }
 
+hc_layer *hc_origin_of(const hc_network *network, hc_layer *layer) {
+    while (hc_list_find(network->filters, layer) >= 0)
+        layer = layer->original;
+    return layer;
+}
+
 static int compare_nodes(const void *a, const void *b) {
     return hc_compare_layers(&(*(hc_node *const *)a)->layer, &(*(hc_node *const *)b)->layer);
 }

@@ -46,6 +46,8 @@ bool hc_network_resolve(hc_network *network, hc_object *trainer, hc_layer *outpu
                         hc_layer *target);
 bool hc_network_allocate(hc_network *network);
 hc_node *hc_node_of(const hc_network *network, const hc_layer *layer);
+// The layer that a filter has its values from in the end, or else the layer itself.
+hc_layer *hc_origin_of(const hc_network *network, hc_layer *layer);
 
 // Dropout acts only while this is on, and only in a network that has something to learn.
 void hc_network_set_training(const hc_network *network, bool is_training);

@@ -56,7 +56,8 @@ static bool resolve(hc_object *object) {
     trainer *self = (trainer *)object;
     return hc_schedule_resolve(&self->schedule, object) && hc_loss_resolve(&self->loss, object) &&
            hc_network_resolve(&self->network, object, self->loss.output, self->loss.target) &&
-           hc_warn_of_gaps(&self->network) && hc_epochs_resolve(&self->epochs, &self->network);
+           hc_warn_of_gaps(&self->network) &&
+           hc_epochs_resolve(&self->epochs, &self->network, self->loss.target);
 }
 
 static int64_t epochs_done(const trainer *self, int64_t steps) {

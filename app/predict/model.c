@@ -53,13 +53,9 @@ static bool choose_trainer(hc_model *model, const char *choice) {
                                    model->params.file, names.data);
 }
 
-static hc_layer *origin_of(const hc_network *network, hc_layer *layer) {
-    return hc_list_find(network->filters, layer) < 0 ? layer : origin_of(network, layer->original);
-}
-
 static bool feeds_output(const hc_network *network, const hc_object *object) {
     HC_EACH (const hc_node, node, network->nodes)
-        if (node->is_source && &origin_of(network, node->layer)->object == object)
+        if (node->is_source && &hc_origin_of(network, node->layer)->object == object)
             return true;
     return false;
 }

@@ -21,18 +21,20 @@ static hc_shape shape_of(const hc_results *r, int64_t sample) {
     return shape;
 }
 
+static bool keeps_size(const hc_results *r, int64_t sample) {
+    hc_shape shape = shape_of(r, sample), given = hc_shape_of_sample(r->samples, sample);
+    given.nf = shape.nf;
+    return hc_same_element_shape(shape, given);
+}
+
 static hc_array_plan plan_for(const hc_results *r, int64_t sample, int64_t count) {
     bool fits_bytes = r->meaning == HC_DECISION_FEATURES || r->windows->output.nf <= BYTE_CLASSES;
     const hc_data *data = &r->samples->data;
-    hc_shape shape = shape_of(r, sample), given = hc_shape_of_sample(r->samples, sample);
-    given.nf = shape.nf;
-    return (hc_array_plan){
-        shape, count,
-        !gives_labels(r) ? HC_F32
-        : fits_bytes     ? HC_U8
-                         : HC_I32,
-        data->selection.channels_first,
-        hc_same_element_shape(shape, given) ? hc_sample_name(&data->source, sample) : NULL};
+    return (hc_array_plan){shape_of(r, sample), count,
+                           !gives_labels(r) ? HC_F32
+                           : fits_bytes     ? HC_U8
+                                            : HC_I32,
+                           data->selection.channels_first, hc_sample_name(&data->source, sample)};
 }
 
 static int likeliest(const float *shares, int count) {
@@ -55,7 +57,6 @@ static void take_pixel(void *context, const float *values) {
             kept[r->filled++] = gives_labels(r) ? (float)(values[f] > 0.5F) : values[f];
 }
 
-// The target's table has named the classes or the columns, if it is one.
 static bool find_meaning(hc_results *r, const hc_model *model) {
     const hc_loss *loss = hc_loss_of(model->trainer);
     const hc_input_layer *target = hc_as_input(loss->target);
@@ -68,9 +69,11 @@ static bool find_meaning(hc_results *r, const hc_model *model) {
                                             hc_preprocesses(&target->preprocessing)))
         hc_info("The results have the units of the layer %s, and not those of its file.",
                 loss->target->object.name);
-    hc_csv_selection table = target ? target->selection.table : (hc_csv_selection){0};
-    const char *names = hc_has_class_numbers(loss) ? table.class_names : table.columns;
-    hc_csv_next_row(&(hc_csv_cursor){names ? names : "", 1, ','}, &r->feature_names);
+    const char *names = hc_feature_names(loss);
+    if (*names && r->form != HC_TABLE_OF_RESULTS)
+        hc_info("The %s 0, 1, ... stand for: %s",
+                r->meaning == HC_CLASS_FEATURES ? "classes" : "features", names);
+    hc_csv_next_row(&(hc_csv_cursor){names, 1, ','}, &r->feature_names);
     return !hc_error_pending();
 }
 
@@ -143,21 +146,27 @@ static bool open_array(hc_results *r) {
                                   plan_for(r, 0, count));
 }
 
-// A result has its sample's name, and its format if that can be written.
-static hc_path file_name(const hc_source *source, int64_t sample, bool is_numbered) {
-    const char *name = hc_path_name(hc_sample_name(source, sample));
+// A result has its sample's name, and its format if that can be written. An affine fits only the
+// sample's own size.
+static hc_path file_name(const hc_results *r, int64_t sample, bool is_numbered) {
+    const hc_source *source = &r->samples->data.source;
+    const char *name =
+        hc_path_name(source->count == source->files.count ? source->files.items[sample]
+                                                          : hc_sample_name(source, sample));
     hc_path stem = hc_without_extension(source->format, name);
-    const char *ending = hc_array_kind_of(name) == HC_NO_ARRAY ? ".npy" : name + strlen(stem.text);
+    hc_array_kind kind = hc_array_kind_of(name);
+    bool keeps_format = kind == HC_NIFTI_ARRAY ? keeps_size(r, sample) : kind != HC_NO_ARRAY;
+    const char *ending = keeps_format ? name + strlen(stem.text) : ".npy";
     int digits = snprintf(NULL, 0, "%lld", (long long)source->count - 1);
     return is_numbered ? hc_path_format("%0*lld-%s%s", digits, (long long)sample, stem.text, ending)
                        : hc_path_format("%s%s", stem.text, ending);
 }
 
-static bool has_equal_names(const hc_source *source) {
+static bool has_equal_names(const hc_results *r) {
     HC_SCOPED(hc_pool) pool = {0};
     hc_index seen = {0};
-    for (int64_t i = 0; i < source->count; i++) {
-        char *name = hc_pool_format(&pool, "%s", file_name(source, i, false).text);
+    for (int64_t i = 0; i < r->samples->data.source.count; i++) {
+        char *name = hc_pool_format(&pool, "%s", file_name(r, i, false).text);
         if (!name || hc_index_find(&seen, name) || !hc_index_add(&pool, &seen, name, name))
             return true;
     }
@@ -166,9 +175,9 @@ static bool has_equal_names(const hc_source *source) {
 
 static bool open_folder(hc_results *r) {
     const hc_source *source = &r->samples->data.source;
-    bool is_numbered = has_equal_names(source), ok = true;
+    bool is_numbered = has_equal_names(r), ok = true;
     for (int64_t i = 0; ok && i < source->count; i++) {
-        hc_path path = hc_path_join(r->path, file_name(source, i, is_numbered).text);
+        hc_path path = hc_path_join(r->path, file_name(r, i, is_numbered).text);
         ok = hc_outputs_add(r->outputs, path.text) &&
              hc_list_add_text(&r->pool, &r->files, path.text);
     }

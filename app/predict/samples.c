@@ -2,6 +2,7 @@
 
 #include "app/encode/pass.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "io/source/arrays.h"
 #include "io/source/names.h"
 #include "layers/input/frames/frame_layer.h"
@@ -19,31 +20,37 @@ static bool has_array(const hc_source *source, const char *key) {
     return is_there;
 }
 
-// A layer may read the pictures or other files of a path in a way of its own.
-static const hc_format *format_for(const hc_input_layer *reader, const char *path) {
-    if (!hc_exists(hc_path_expand(path).text)) {
-        hc_error_set("%s does not exist", path);
-        return NULL;
-    }
-    const hc_format *format = hc_format_of(path), *own = hc_input_type_of(reader)->format;
-    bool is_own = format && format->path_rule == own->path_rule &&
-                  hc_format_takes(own, format->extensions[0]);
-    return is_own ? own : format;
+// A folder without data files of its own gives those of its subfolders.
+static bool find_files(hc_data *data, const char *path, const hc_format *own) {
+    if (!hc_exists(hc_path_expand(path).text))
+        return hc_fail("%s does not exist", path);
+    const hc_format *format = hc_format_of(path);
+    bool is_tree = !format && hc_is_folder(hc_path_expand(path).text);
+    if (is_tree)
+        hc_error_clear();
+    if (is_tree ? !hc_source_list_tree(&data->source, path)
+                : !format || !hc_source_list(&data->source, format, path, &data->selection))
+        return false;
+    // A layer may read the pictures or other files of a path in a way of its own.
+    format = data->source.format;
+    if (format->path_rule == own->path_rule && hc_format_takes(own, format->extensions[0]))
+        data->source.format = own;
+    return true;
 }
 
 static bool list_files(hc_samples *samples, hc_sample_files files) {
     const hc_input_layer *reader = samples->reader;
     hc_selection *selection = &samples->data.selection;
-    hc_source *source = &samples->data.source;
-    const hc_format *format = format_for(reader, files.path);
-    if (!format)
-        return false;
+    const hc_source *source = &samples->data.source;
     *selection = reader->selection;
     selection->channels_first =
         files.channels_first || (selection->channels_first && !files.channels_last);
     selection->takes_any_size = selection->checks_files = false;
     selection->samples_per_file = 0;
     selection->partner = samples->leader == samples ? NULL : &samples->leader->data.source;
+    if (!find_files(&samples->data, files.path, hc_input_type_of(reader)->format))
+        return false;
+    const hc_format *format = source->format;
     if (format == &hc_tfrecord_format && format != hc_input_type_of(reader)->format)
         return hc_fail("%s holds TFRecords, whose type only a run that has read such can tell",
                        files.path);
@@ -51,8 +58,8 @@ static bool list_files(hc_samples *samples, hc_sample_files files) {
         (selection->shape.nf > MOST_CHANNELS || selection->shape.nz > 1))
         return hc_fail("%s holds pictures, but the network takes %s", files.path,
                        hc_format_shape(selection->shape).text);
-    if (!hc_source_list(source, format, files.path, selection))
-        return false;
+    if (files.key && !format->open_array && format != &hc_tfrecord_format)
+        return hc_fail("%s holds no arrays; leave out --key", files.path);
     if (files.key || (format->open_array && !has_array(source, selection->key)))
         selection->key = files.key;
     return true;
@@ -126,8 +133,7 @@ static bool check_against_leader(const hc_samples *samples) {
     if (own->count != theirs->count)
         return hc_fail("%s has %lld samples, but %s has %lld", own->path, (long long)own->count,
                        theirs->path, (long long)theirs->count);
-    if (hc_is_folder(own->path) && hc_is_folder(theirs->path) && own->per_file == 1 &&
-        theirs->per_file == 1 && !hc_check_names_pair(theirs, own))
+    if (hc_is_empty(samples->data.selection.table.name_column) && !hc_check_order(theirs, own))
         return false;
     for (int64_t i = 0; i < own->count; i++) {
         hc_shape found = hc_shape_of_sample(samples, i);
@@ -163,7 +169,10 @@ static bool is_one_array(const hc_samples *samples) {
 
 static void describe(const hc_samples *samples) {
     const hc_source *source = &samples->data.source;
-    const char *key = samples->data.selection.key;
+    const char *key = source->format->open_array
+                          ? ((const hc_array_source *)source->state)->array.key
+                      : source->format == &hc_tfrecord_format ? samples->data.selection.key
+                                                              : "";
     if (source->left_out.count > 0)
         hc_warn("%s: %d file%s left out, such as %s", source->path, source->left_out.count,
                 source->left_out.count == 1 ? " is" : "s are",
@@ -176,7 +185,7 @@ static void describe(const hc_samples *samples) {
             (long long)source->count, source->count == 1 ? "" : "s",
             samples->sizes_differ ? "unequal sizes"
                                   : hc_format_shape(hc_shape_of_sample(samples, 0)).text,
-            key ? ", under the name " : "", key ? key : "");
+            *key ? ", under the name " : "", key);
 }
 
 bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files) {

@@ -63,7 +63,7 @@ static bool check_pairs(hc_data_set *data, hc_data_set *labels, bool of_pixels) 
     if (x->count != y->count)
         return hc_fail("%s has %lld samples, but %s has labels for %lld", x->path,
                        (long long)x->count, y->path, (long long)y->count);
-    if (hc_is_folder(x->path) && hc_is_folder(y->path) && !hc_check_names_pair(x, y))
+    if (!labels->data.selection.table.name_column && !hc_check_order(x, y))
         return false;
     for (int64_t i = 0; of_pixels && i < x->count; i++) {
         hc_shape a, b;
@@ -86,7 +86,9 @@ static bool open_set(hc_examples *e, const hc_example_files *files, int set, boo
     return hc_survey_files(data, files->data[set], own_file(project, set, ".txt").text) &&
            (of_pixels || measure(e->data, set, files->sides ? files->sides : -1)) &&
            open_labels(e, files, set, of_pixels, project) &&
-           (!of_pixels || measure(e->data, set, hc_long_axes(e->labels))) &&
+           (!of_pixels || measure(e->data, set, hc_long_axes(e->labels)) ||
+            hc_fail_in("with a class number for each pixel of %s: ",
+                       hc_npy_format_shape(e->labels->axes).text)) &&
            check_pairs(data, &e->labels[set], of_pixels);
 }
 

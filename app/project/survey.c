@@ -10,38 +10,11 @@
 
 enum { COLOURS = 3, MOST_CHANNELS = 4, MANY_FEATURES = 16, PICTURES_LOOKED_AT = 200 };
 
-static bool is_taken(const hc_format *format) {
-    return format && (format->open_array || format == &hc_picture_format);
-}
-
 static bool add_line(const char *path, hc_buffer *lines) {
     hc_path whole = hc_absolute(path);
     return strpbrk(whole.text, "\r\n")
                ? hc_fail("a list cannot name %s, which has a line break; rename it", path)
                : hc_buffer_format(lines, "%s\n", whole.text);
-}
-
-// The first file that can be read says which format all have.
-static bool list_tree(const char *folder, hc_buffer *lines) {
-    HC_SCOPED(hc_pool) pool = {0};
-    hc_list names = {0};
-    const hc_format *format = NULL;
-    bool ok = hc_folder_list_files(folder, &pool, &names);
-    HC_EACH (const char, name, names) {
-        hc_path path = hc_path_join(folder, name);
-        if (!ok || name[0] == '.' || strstr(name, "/.") || hc_has_extension(name, ".txt"))
-            continue;
-        if (!is_taken(format)) {
-            format = hc_format_of(path.text);
-            hc_error_clear();
-        }
-        if (is_taken(format) && hc_format_takes(format, name))
-            ok = add_line(path.text, lines);
-        else
-            hc_warn("left out: %s", path.text);
-    }
-    return ok && (lines->size > 0 ||
-                  hc_fail("%s holds no .npy, .npz, HDF5 or NIfTI files, and no pictures", folder));
 }
 
 // A layer reads neither subfolders, nor a list's names from any folder but its own.
@@ -50,16 +23,17 @@ static bool settle_path(hc_data_set *set, const char *path, const char *list) {
     hc_path place = hc_absolute(path);
     if (!hc_exists(place.text))
         return hc_fail("%s does not exist", path);
-    bool is_tree = hc_is_folder(place.text) && !is_taken(hc_format_of(place.text));
+    bool is_tree = hc_is_folder(place.text) && !hc_is_format_of_files(hc_format_of(place.text));
     hc_error_clear();
-    bool ok = !is_tree || list_tree(place.text, &lines);
-    if (hc_has_extension(path, ".txt")) {
-        hc_source listed;
-        ok = hc_source_list(&listed, &hc_npy_format, path, &set->data.selection);
-        HC_EACH (const char, file, listed.files)
-            ok = ok && add_line(file, &lines);
-        hc_source_close(&listed);
-    }
+    hc_source listed = {0};
+    bool ok = is_tree ? hc_source_list_tree(&listed, place.text)
+                      : !hc_has_extension(path, ".txt") ||
+                            hc_source_list(&listed, &hc_npy_format, path, &set->data.selection);
+    HC_EACH (const char, file, listed.left_out)
+        hc_warn("left out: %s", file);
+    HC_EACH (const char, file, listed.files)
+        ok = ok && add_line(file, &lines);
+    hc_source_close(&listed);
     set->path = hc_pool_format(&set->pool, "%s", (lines.size > 0 ? hc_absolute(list) : place).text);
     return ok && set->path && (lines.size == 0 || hc_file_write_all(list, lines.data, lines.size));
 }
@@ -84,7 +58,7 @@ static bool peek(hc_data_set *set) {
 
 bool hc_survey_files(hc_data_set *set, const char *path, const char *list) {
     const hc_format *format = settle_path(set, path, list) ? hc_format_of(set->path) : NULL;
-    if (!is_taken(format))
+    if (!hc_is_format_of_files(format))
         return hc_fail("%s is no .npy, .npz, HDF5 or NIfTI file, and no folder or list of such or "
                        "of pictures",
                        path);

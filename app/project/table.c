@@ -81,6 +81,12 @@ static int by_name(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static int by_number(const void *a, const void *b) {
+    double first = strtod(*(const char *const *)a, NULL);
+    double second = strtod(*(const char *const *)b, NULL);
+    return first < second ? -1 : first > second ? 1 : by_name(a, b);
+}
+
 // As a list of one or more items in a parameter.
 static const char *joined(hc_pool *pool, const char *const *items, int count) {
     HC_SCOPED(hc_buffer) text = {0};
@@ -103,7 +109,8 @@ static const char *name_classes(reading *r, hc_pool *pool) {
     }
     if (r->classes.count == 0 || (are_numbers && has_zero))
         return NULL;
-    qsort(r->classes.items, (size_t)r->classes.count, sizeof(void *), by_name);
+    qsort(r->classes.items, (size_t)r->classes.count, sizeof(void *),
+          are_numbers ? by_number : by_name);
     return joined(pool, (const char *const *)r->classes.items, r->classes.count);
 }
 

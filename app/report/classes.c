@@ -4,6 +4,7 @@
 #include "app/plot/table.h"
 #include "io/npy.h"
 #include "train/metrics.h"
+#include "train/trainer.h"
 
 #include <string.h>
 
@@ -205,6 +206,10 @@ static void add_trainer(hc_page *page, const hc_object *trainer) {
     bool has_lines = hc_table_open(&log, path.text, true) && hc_table_next(&log);
     if (!hc_file_close(&log.lines.file) || !has_lines || !add_charts(page, path.text, &log))
         return;
+    const hc_loss *loss = hc_loss_of(trainer);
+    if (hc_has_class_numbers(loss) && *hc_feature_names(loss))
+        hc_markup(&page->html, "<p class='note'>The classes 0, 1, ... stand for: %s</p>\n",
+                  hc_feature_names(loss));
     if (hc_page_find_file(page, trainer, "confusionFile", &path))
         add_confusion(page, path.text);
     hc_page_note_error(page);

@@ -86,8 +86,8 @@ static named_row *row_of(const row_index *rows, const char *stem) {
 static bool refuse_missing(hc_csv_table *table, const char *file, const char *name) {
     hc_csv_next_row(&table->body, &table->row);
     return hc_fail(
-        "no row is for %s: the column \"%s\" lacks \"%s\", with or without its folders and "
-        "extension; its first cell is \"%.200s\"",
+        "no row is for %s: the column \"%s\" lacks \"%s\", alone or after the file's own folder, "
+        "with or without its extension; its first cell is \"%.200s\"",
         file, table->wanted->name_column, name, hc_csv_cell(&table->row, table->name_column));
 }
 

@@ -1,5 +1,8 @@
 #include "io/source/names.h"
 
+#include "base/log.h"
+#include "io/source/formats.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -49,7 +52,7 @@ static hc_path own_part(const hc_source *source, affixes common, int index) {
                           name.text + common.front);
 }
 
-bool hc_check_names_pair(const hc_source *a, const hc_source *b) {
+static bool check_names_pair(const hc_source *a, const hc_source *b) {
     affixes of_a = affixes_of(a), of_b = affixes_of(b);
     for (int i = 0; i < a->files.count && a->files.count > 1; i++)
         if (strcmp(own_part(a, of_a, i).text, own_part(b, of_b, i).text) != 0)
@@ -57,5 +60,38 @@ bool hc_check_names_pair(const hc_source *a, const hc_source *b) {
                 "in sorted order %s would go with %s, but their names do not pair; rename "
                 "the files, or give both as .txt lists in the right order",
                 (const char *)a->files.items[i], (const char *)b->files.items[i]);
+    return true;
+}
+
+static size_t digits_in(hc_path number) {
+    size_t digits = strspn(number.text, "0123456789");
+    return number.text[digits] == '\0' ? digits : 0;
+}
+
+static void warn_of_numbers(const hc_source *folder, const hc_source *other) {
+    affixes common = affixes_of(folder);
+    for (int i = 1; i < folder->files.count; i++) {
+        size_t digits = digits_in(own_part(folder, common, i));
+        if (digits > 0 && digits < digits_in(own_part(folder, common, i - 1))) {
+            hc_warn_and_keep("%s comes before %s in sorted order. If %s is in the order of those "
+                             "numbers, the two are mismatched; give the names leading zeros, or "
+                             "list the files in a .txt file",
+                             (const char *)folder->files.items[i - 1],
+                             (const char *)folder->files.items[i], other->path);
+            return;
+        }
+    }
+}
+
+static bool is_folder(const hc_source *source) {
+    return source->is_listed && hc_is_format_of_files(source->format) &&
+           hc_is_folder(hc_path_expand(source->path).text);
+}
+
+bool hc_check_order(const hc_source *a, const hc_source *b) {
+    if (is_folder(a) && is_folder(b))
+        return check_names_pair(a, b);
+    if ((is_folder(a) && !b->is_listed) || (is_folder(b) && !a->is_listed))
+        warn_of_numbers(a->is_listed ? a : b, a->is_listed ? b : a);
     return true;
 }

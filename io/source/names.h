@@ -6,8 +6,9 @@
 
 // The name without the format's extension, if it has one.
 hc_path hc_without_extension(const hc_format *format, const char *name);
-// For two folders of equally many files. Names pair if they are equal apart from what all in their
-// folder begin and end with, as case_07_t1.nii.gz and seg07.npy may be.
-bool hc_check_names_pair(const hc_source *a, const hc_source *b);
+// For two sources whose samples go together in their order. Refuses two folders unless their names
+// are equal apart from what all in a folder begin and end with, as case_07_t1.nii.gz and seg07.npy
+// may be. Warns if one file goes with a folder that has s10 before s2.
+bool hc_check_order(const hc_source *a, const hc_source *b);
 
 #endif

@@ -71,6 +71,7 @@ struct hc_input_layer {
     hc_selection selection;
     bool is_large, reads_own_part; // the second unless some rank cannot see the files
     hc_input_layer *followed;      // the reader whose samples go with this layer's, or NULL
+    hc_list partners;              // the other input layers that a trainer pairs it with
     bool covers_border;            // a framed sample fills the layer's halo too
     hc_input_layer *reader; // itself, or the layer from whose records it takes another feature
     hc_box window;          // what this rank's block shows, or with `reads_own_part` this rank

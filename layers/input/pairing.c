@@ -1,6 +1,7 @@
 #include "layers/input/pairing.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "io/source/arrays.h"
 #include "io/source/names.h"
 
@@ -59,11 +60,6 @@ void hc_check_pairing(const hc_input_layer *input) {
                          name, partner, own->noun, remedy);
 }
 
-static bool is_folder(const hc_source *source) {
-    return source->is_listed && source->per_file == 1 &&
-           hc_is_folder(hc_path_expand(source->path).text);
-}
-
 static bool check_same_sizes(hc_input_layer *const pair[2], hc_sample_set set) {
     hc_source *own = &pair[0]->sources[set], *theirs = &pair[1]->sources[set];
     for (int64_t i = 0; i < (own->is_listed || theirs->is_listed ? own->count : 1); i++) {
@@ -82,11 +78,12 @@ static bool check_same_sizes(hc_input_layer *const pair[2], hc_sample_set set) {
 
 static bool check_files(hc_input_layer *const pair[2], hc_sample_set set) {
     const hc_source *own = &pair[0]->sources[set], *theirs = &pair[1]->sources[set];
-    if (own->count != theirs->count || own->count == 0 || !own->format->open_array ||
-        !theirs->format->open_array)
+    if (own->count != theirs->count || own->count == 0)
         return true;
     bool are_cropped = pair[0]->augmentation.moves.crops && pair[1]->augmentation.moves.crops;
-    return ((!is_folder(own) || !is_folder(theirs) || hc_check_names_pair(theirs, own)) &&
+    bool is_by_name = !hc_is_empty(pair[0]->selection.table.name_column) ||
+                      !hc_is_empty(pair[1]->selection.table.name_column);
+    return ((is_by_name || hc_check_order(theirs, own)) &&
             (!are_cropped || check_same_sizes(pair, set))) ||
            hc_blame(&pair[0]->layer.object, hc_path_param(set));
 }
@@ -115,17 +112,20 @@ static const hc_input_layer *leader_of(const hc_input_layer *input) {
     return input->followed ? leader_of(input->followed) : input;
 }
 
-// Of two layers that a trainer pairs, the one that opens later does the checking.
+bool hc_pair_inputs(hc_input_layer *input, hc_input_layer *target) {
+    hc_pool *pool = &input->layer.object.column->pool;
+    return input->layer.unchanging || target->layer.unchanging ||
+           leader_of(input) == leader_of(target) ||
+           (check_moves(target, input) && hc_list_add(pool, &input->partners, target) &&
+            hc_list_add(pool, &target->partners, input));
+}
+
+// Of two partners, the one that opens later does the checking.
 bool hc_check_partners(hc_input_layer *input) {
     if (input->followed && !check_both_sets(input->reader, input->followed))
         return false;
-    HC_EACH (hc_layer, layer, input->layer.object.column->layers) {
-        hc_input_layer *other = hc_as_input(layer);
-        bool is_paired = other && is_target(input) != is_target(other) && count_of(other) > 0 &&
-                         !input->layer.unchanging && !layer->unchanging;
-        if (is_paired && leader_of(input) != leader_of(other) &&
-            !(check_moves(input, other) && check_both_sets(input->reader, other->reader)))
+    HC_EACH (hc_input_layer, other, input->partners)
+        if (count_of(other) > 0 && !check_both_sets(input->reader, other->reader))
             return false;
-    }
     return true;
 }

@@ -8,8 +8,11 @@
 // params file that has its period, or any period if a trainer learns from them. All those layers
 // must have been opened.
 void hc_check_pairing(const hc_input_layer *input);
-// Collective. Refuses a layer whose files or augmentation do not go with those of the layer that it
-// follows, or that a trainer pairs it with.
+// Notes that a trainer learns the target from the input, and refuses augmentation that would part
+// them. Both must be resolved.
+bool hc_pair_inputs(hc_input_layer *input, hc_input_layer *target);
+// Collective. Refuses a layer whose files do not go with those of the layer that it follows, or
+// that a trainer pairs it with.
 bool hc_check_partners(hc_input_layer *input);
 
 #endif

@@ -143,6 +143,51 @@ def test_volumes_of_unequal_sizes_keep_names_and_affines_on_any_ranks(program):
     assert_array_equal(labels.get_fdata(), shares.get_fdata().argmax(-1))
 
 
+def test_a_result_of_another_size_gets_no_affine(program):
+    network = Network()
+    network.samples("input", 1)
+    network.samples("target", 1, 2, sameSamplesAs="input")
+    network.layer("output", 1, 2)
+    network.conv("input", "output", stride=2)
+    network.train()
+    train(program, network)
+    save(program.folder / "in/deeper/a.nii", np.ones((4, 6, 8), "f4"))
+    program.refuse("predict output in/deeper/a.nii -o b.nii", "affine does not fit", "4 x 3 x 2")
+    program.succeed("predict output in -o out")
+    assert load(program, "out/a.npy").shape == (2, 3, 4, 1)
+
+
+def test_tables_named_classes_and_two_trainers(program):
+    rows = "".join(f"{n},5;{n % 2};{('<b>', '=c')[n % 2]}\r\n" for n in range(6))
+    program.write("t.csv", '\ufeff"a b";odd;kind\r\n' + rows)
+    network = Network((1, 1, 1), steps=2)
+    file = {"kind": "CsvLayer", "inputPath": "t.csv", "decimalComma": True}
+    network.layer("input", 2, None, columns="a b, odd", validationShare=0.3, **file)
+    file["sameSamplesAs"] = "input"
+    network.layer("target", 1, None, columns="kind", classNames="<b>, =c", **file)
+    network.layer("odd", 1, None, columns="odd", **file)
+    network.layer("output", 2, None, activation="softmax")
+    network.layer("guess", 1, None)
+    for post in ("output", "guess"):
+        network.dense("input", post)
+    network.train(loss="crossEntropy")
+    network.add("BackpropTrainer", "other", outputLayerName="guess", targetLayerName="odd")
+    network["other"].update(logFile="t2.csv", validationLogFile="v2.csv", learningRate=0)
+    train(program, network)
+    program.refuse("predict output t.csv -o y.csv", "--trainer NAME: trainer, other")
+    program.refuse("predict output t.csv -o y.csv --trainer other --key x", "leave out --key")
+    program.succeed("predict output t.csv -o y.csv --trainer other")
+    inputs = np.array([[n + 0.5, n % 2] for n in range(6)])
+    expected = inputs @ load(program, "input_guess_W.npy") + load(program, "input_guess_bias.npy")
+    header, *found = table(program, "y.csv")
+    assert header == ["name", "odd"]
+    assert_allclose([float(row[1]) for row in found], expected[:, 0], atol=1e-5)
+    said = program.succeed("predict output t.csv -o y.npy --trainer trainer")
+    assert "classes 0, 1, ... stand for: <b>, =c" in said
+    program.succeed("report output")
+    assert "stand for: &#60;b&#62;, =c" in (program.folder / "output/report.html").read_text()
+
+
 def test_several_inputs_and_an_output_of_half_the_size(program):
     """Without borders to differ in, windows must give what one large column does."""
 

@@ -244,3 +244,13 @@ def test_two_folders_must_pair_by_name(unsound):
     unsound.refuse(arguments, "img/c_02_t1.npy would go with seg/03.npy")
     (unsound.folder / "seg/03.npy").rename(unsound.folder / "seg/02.npy")
     unsound.succeed(arguments)
+
+
+@pytest.mark.parametrize(("names", "warns"), [(("s9", "s10"), True), (("s09", "s10"), False)])
+def test_rows_beside_a_folder_that_is_not_in_the_order_of_its_numbers(program, names, warns):
+    for name in names:
+        save(program.folder / f"in/{name}.npy", np.ones(1))
+    program.write("y.csv", "9\n10\n")
+    layers = source("x", "in", "nf = 1;"), source("y", "y.csv", 'nf = 1; sameSamplesAs = "x";')
+    said = program.succeed(column(program, (1, 1, 1), *layers))
+    assert ("in/s10.npy comes before in/s9.npy" in said) == warns

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from support.array_files import column, save, shown, source
+from support.training import Network, lay_out
 
 CUBE = (3, 3, 3)
 
@@ -102,6 +103,7 @@ def test_it_depends_on_seed_epoch_and_sample_alone(program):
         ("randomCrop = true;", 'flipAxes = "x";', "are those of x"),
         ("randomCrop = true;", "nxScale = 0.5;", "must be 6 x 4 x 2 x 1 too"),
         ("randomCrop = true;", "", "h5/2.h5 has 4 x 5 x 5 pixels, but nii/scan2.nii has 5 x 5 x 5"),
+        ('turnAxes = "xz"; randomCrop = true; nzScale = 0.5;', "", "one pixel along z"),
         ("padValue = 3;", "", "needs randomCrop"),
     ],
 )
@@ -140,3 +142,21 @@ def test_validation_shows_the_middle_without_noise(program):
         ),
         "sameSamplesAs",
     )
+
+
+def test_only_what_a_trainer_joins_must_move_together(program):
+    network = Network((1, 4, 4))
+    network.samples("aside", 1, flipAxes="x")
+    network.samples("input", 1)
+    network.samples("target", 1)
+    network.layer("filter", 1, kind="RescaleLayer", originalLayerName="target")
+    network["filter"]["rescaleMethod"] = "meanstd"
+    network.layer("output", 1)
+    network.conv("input", "output", nzp=1)
+    network.train()
+    lay_out(program, network)
+    program.succeed("-p net.params -t 1")
+    network["input"]["flipAxes"] = "x"
+    network["trainer"]["targetLayerName"] = "filter"
+    lay_out(program, network)
+    program.refuse("-p net.params -t 1", "target and input would not be flipped")

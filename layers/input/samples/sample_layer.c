@@ -95,6 +95,12 @@ static bool resolve_augmentation(hc_sample_layer *self) {
         return hc_fail_at(object, "randomCrop",
                           "randomCrop needs files that state their samples' "
                           "sizes: .npy, .npz, HDF5 or NIfTI");
+    for (int a = 0; a < HC_AXES; a++)
+        if (moves.turned_axes >> a & 1 && shape.extent[a] == 1)
+            return hc_fail_at(object, "turnAxes",
+                              "turnAxes would turn samples out of the layer, which has one pixel "
+                              "along %c; leave that axis out",
+                              "zyx"[a]);
     for (int a = 0; a < HC_AXES && !moves.crops; a++)
         for (int b = 0; b < a; b++)
             if (moves.turned_axes >> a & moves.turned_axes >> b & 1 &&
