@@ -100,7 +100,7 @@ def test_every_method_gives_the_one_rank_bytes(program, depth):
 def learning():
     """An LCA with adaptive time scales and the solver, each of which learns its dictionary."""
     seldom = {"writeStep": 1000}
-    yield column(6000, nx=12, ny=12, nbatch=2)
+    yield column(6000, nx=10, ny=14, nbatch=2)  # two rows of ranks cut the codes unevenly
     shown = {"inputPath": "frames.pvp", "displayPeriod": 20, "batchMethod": "random"}
     yield group("PvpLayer", "In", nf=1, phase=0, normalizeLuminanceFlag=True, **shown, **seldom)
     yield layer("Error", 1, 1, **seldom)
@@ -129,8 +129,8 @@ def learning():
 
 def test_six_thousand_steps_learn_the_same_dictionaries(program):
     draw = random.Random(1)
-    frames = [[draw.gauss(0, 1) for _ in range(12 * 12)] for _ in range(50)]
-    files = {"all.params": "".join(learning()), "frames.pvp": dense_pvp(frames, 12, 12, 1)}
+    frames = [[draw.gauss(0, 1) for _ in range(10 * 14)] for _ in range(50)]
+    files = {"all.params": "".join(learning()), "frames.pvp": dense_pvp(frames, 10, 14, 1)}
     runs = SameBytes(program, files)
     runs.check(Layout((1, 2, 1, 1), (1, 1, 1, 1)))
     runs.check_resume(Layout((1, 1, 1, 2)))
