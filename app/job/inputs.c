@@ -65,7 +65,7 @@ static bool list_set(finder *f, const hc_input_layer *input, hc_sample_set which
 
 // Validation keeps its order, so a block sees the samples that fall on its elements of the batch.
 // The last batch is filled from the start.
-static bool validates_on(hc_shard shard, int64_t samples, int64_t sample) {
+static bool validates_on(hc_data_shard shard, int64_t samples, int64_t sample) {
     int64_t batch = (int64_t)shard.elements * shard.shards;
     for (int64_t at = sample; at - at % batch < samples; at += samples)
         if (at % batch / shard.elements == shard.index)
@@ -77,8 +77,8 @@ static bool validates_on(hc_shard shard, int64_t samples, int64_t sample) {
 static bool is_in_shard(const hc_layer *layer, hc_sample_set which, int64_t samples, int64_t first,
                         int64_t end) {
     const hc_column *column = layer->object.column;
-    hc_shard shard =
-        hc_shard_of(column, samples, hc_window_of(&column->grid, layer->domain).first_element);
+    hc_data_shard shard =
+        hc_data_shard_of(column, samples, hc_window_of(&column->grid, layer->domain).first_element);
     if (which == HC_TRAINING_SET)
         return first < shard.first + shard.count && end > shard.first;
     while (first < end && !validates_on(shard, samples, first))

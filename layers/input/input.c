@@ -256,7 +256,7 @@ static bool open_source(hc_input_layer *reader, hc_sample_set set) {
         return hc_fail("%s is empty: it has no %ss to show", path, noun);
     if (source->count > INT32_MAX)
         return hc_fail("%s has more than %d %ss", path, INT32_MAX, noun);
-    int shards = set == HC_TRAINING_SET ? hc_shard_of(column, source->count, 0).shards : 1;
+    int shards = set == HC_TRAINING_SET ? hc_data_shard_of(column, source->count, 0).shards : 1;
     return source->count >= shards ||
            hc_fail("%lld %ss are too few for %d shards; leave out --shards",
                    (long long)source->count, noun, shards);
@@ -310,8 +310,8 @@ static bool sees_samples(hc_input_layer *reader, hc_sample_set set) {
     const hc_source *source = &reader->sources[set];
     if (!open_source(reader, set) || source->count != reader->counts[set])
         return false;
-    int64_t first = hc_shard_of(reader->layer.object.column, source->count,
-                                reader->layer.subdomain.first_element)
+    int64_t first = hc_data_shard_of(reader->layer.object.column, source->count,
+                                     reader->layer.subdomain.first_element)
                         .first;
     return !source->is_listed || set == HC_VALIDATION_SET ||
            hc_exists(hc_path_expand(source->files.items[first]).text);

@@ -8,15 +8,16 @@ typedef struct {
     int index, shards;
     int64_t first, count;        // of the samples
     int first_element, elements; // of the batch
-} hc_shard;
+} hc_data_shard;
 
 // The shard of a batch element. Without --shards, or with a single sample, one has everything.
-static inline hc_shard hc_shard_of(const hc_column *column, int64_t samples, int element) {
+static inline hc_data_shard hc_data_shard_of(const hc_column *column, int64_t samples,
+                                             int element) {
     int shards = column->reads_shards && samples > 1 ? column->grid.blocks.b : 1;
     int elements = column->shape.nb / shards, index = element / elements;
     int64_t first = hc_shard_start(samples, index, shards);
     int64_t count = hc_shard_start(samples, index + 1, shards) - first;
-    return (hc_shard){index, shards, first, count, index * elements, elements};
+    return (hc_data_shard){index, shards, first, count, index * elements, elements};
 }
 
 #endif

@@ -18,10 +18,6 @@ typedef struct {
     const hc_view *view;
 } planner;
 
-static bool is_empty(hc_box box) {
-    return hc_shape_size(box.shape) == 0;
-}
-
 static hc_box wanted_box(const planner *p, hc_place place) {
     hc_box box, layer = hc_box_with_halo((hc_box){.shape = p->domain.shape}, p->subdomain->halo);
     if (!hc_box_intersect(layer, p->wants(p->context, place), &box))
@@ -31,8 +27,8 @@ static hc_box wanted_box(const planner *p, hc_place place) {
 
 static bool needs_copy(const planner *p, hc_place place, hc_box wanted) {
     hc_box own = hc_share(p->domain, p->grid->size, place), held;
-    return !is_empty(wanted) &&
-           (is_empty(own) ||
+    return !hc_box_is_empty(wanted) &&
+           (hc_box_is_empty(own) ||
             !hc_box_intersect(wanted, hc_box_with_halo(own, p->subdomain->halo), &held) ||
             hc_shape_size(held.shape) < hc_shape_size(wanted.shape));
 }
@@ -61,7 +57,7 @@ static void trace(const void *context, hc_place giver, hc_place taker, hc_route 
     const planner *p = context;
     hc_box from = hc_share(p->domain, p->grid->size, giver), to = wanted_box(p, taker), box;
     giver.b = taker.b;
-    if ((p->domain.replicated && !hc_same_place(giver, taker)) || is_empty(from) ||
+    if ((p->domain.replicated && !hc_same_place(giver, taker)) || hc_box_is_empty(from) ||
         !hc_box_intersect(supplied_box(p, from), to, &box) || !needs_copy(p, taker, to))
         return;
     for (int b = box.first_element; b < hc_end_element(box); b++) {
@@ -123,7 +119,7 @@ hc_tensor hc_view_fill(hc_view *view, const hc_tensor *subdomain) {
     hc_tensor part = *subdomain;
     part.shape = view->box.shape;
     part.halo = (hc_point){.x = 0};
-    if (!is_empty(view->box))
+    if (!hc_box_is_empty(view->box))
         part.origin += offset_in(subdomain, view->own, view->box.first_element, view->box.origin);
     return part;
 }

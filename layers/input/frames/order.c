@@ -56,12 +56,12 @@ bool hc_order_allocate(hc_frame_order *order, hc_object *owner) {
             hc_declare_number(owner, "_RandomSeed", HC_UINT32, &order->next_seed, 0));
 }
 
-static hc_shard shard_of(const hc_frame_order *order, int element) {
-    return hc_shard_of(order->column, order->frames, element);
+static hc_data_shard shard_of(const hc_frame_order *order, int element) {
+    return hc_data_shard_of(order->column, order->frames, element);
 }
 
 static int32_t first_position(const hc_frame_order *order, int element) {
-    hc_shard own = shard_of(order, element);
+    hc_data_shard own = shard_of(order, element);
     int64_t spacing = order->method == HC_BY_SPECIFIED ? 0
                       : order->method == HC_BY_LIST    ? own.count / own.elements
                                                        : 1;
@@ -77,7 +77,7 @@ static int stride(const hc_frame_order *order, int element) {
 
 static void make_table(hc_frame_order *order) {
     for (int b = 0; order->table && b < order->batch; b += shard_of(order, b).elements) {
-        hc_shard own = shard_of(order, b);
+        hc_data_shard own = shard_of(order, b);
         hc_permutation(order->table + own.first, (int)own.count,
                        order->next_seed - 1 + (uint32_t)own.first);
     }
@@ -118,7 +118,7 @@ bool hc_order_restore(hc_frame_order *order, const hc_object *owner) {
 uint64_t hc_order_key(const hc_frame_order *order) {
     uint64_t key = order->table ? order->next_seed : 0;
     for (int b = 0; b < order->batch; b++) {
-        hc_shard own = shard_of(order, b);
+        hc_data_shard own = shard_of(order, b);
         // Both are 0 for the stored order, and hc_mix_bits keeps a 0.
         int64_t start = first_position(order, b) - b % own.elements % own.count;
         int64_t pace = stride(order, b) - own.elements;

@@ -295,7 +295,7 @@ static int64_t sample_index(hc_sample_layer *self, hc_batch batch, int element, 
     int64_t count = self->input.counts[batch.set];
     if (batch.set == HC_VALIDATION_SET)
         return (batch.number * column->shape.nb + element) % count;
-    hc_shard shard = hc_shard_of(column, count, element);
+    hc_data_shard shard = hc_data_shard_of(column, count, element);
     int64_t first = batch.number * column->shape.nb + self->leader->position.offset;
     int64_t position = hc_max64(0, first) / shard.shards + element - shard.first_element;
     *epoch = position / shard.count;
