@@ -97,6 +97,24 @@ def test_every_method_gives_the_one_rank_bytes(program, depth):
     runs.check_resume(last)
 
 
+def deep_chain():
+    """Each layer reads one whose halo has just been sent, and that is finer, coarser or alike."""
+    yield column(4, nx=4, ny=24, nz=48, nbatch=2)
+    borders = [{}, {"mirrorBCflag": True}, {"valueBC": 0.5}, {"periodicBCflag": True}, {}]
+    for phase, scale in enumerate([1, 0.25, 1, 1, 0.5]):
+        size = {"nzScale": scale, "sparseLayer": phase == 1}
+        yield layer(f"L{phase}", phase, 3, scale, "HyPerLCALayer", **size, **borders[phase])
+    for pre, side in enumerate([3, 12, 5, 3, 4]):
+        patch = {"nxp": side, "nyp": side, "nzp": side}
+        yield conn("HyPerConn", f"L{pre}", f"L{(pre + 1) % 5}", **patch, **FIXED, **SIGNED)
+
+
+def test_inner_slices_need_no_halo(program):
+    runs = SameBytes(program, {"all.params": "".join(deep_chain())})
+    for grid in (1, 1, 3, 1), (1, 2, 2, 1):
+        runs.check(Layout(grid, grid, 2))
+
+
 def learning():
     """An LCA with adaptive time scales and the solver, each of which learns its dictionary."""
     seldom = {"writeStep": 1000}

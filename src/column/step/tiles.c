@@ -79,12 +79,13 @@ static void receive(const hc_layer *layer, int element, int thread, hc_rows driv
     charge(&layer->object, thread);
 }
 
-// In each slice it takes a span of the groups of rows, less a span within that.
+// In each of some slices of every element, it takes a span of the groups of rows, less a span
+// within that.
 typedef struct {
     hc_layer *layer;
     const hc_tensor *reset;
     hc_tiling tiling;
-    hc_span groups, left_out;
+    hc_span slices, groups, left_out;
 } update;
 
 static void integrate(const update *job, const hc_row *row) {
@@ -155,14 +156,19 @@ static void update_groups(void *context, int64_t first, int64_t end, int thread)
             group += job->left_out.end - job->left_out.first;
         int left = (int)hc_min64(end - first, limit - group);
         count = hc_ceil_div(left, hc_ceil_div(left, groups_in_a_tile(job->layer, &job->tiling)));
-        update_tile(job, first / groups_in_a_slice(job), (hc_span){group, group + count}, thread);
+        int64_t index = first / groups_in_a_slice(job),
+                slices = job->slices.end - job->slices.first;
+        int64_t slice =
+            index / slices * job->layer->subdomain.shape.nz + job->slices.first + index % slices;
+        update_tile(job, slice, (hc_span){group, group + count}, thread);
     }
 }
 
 static void run_update(update job) {
     const hc_column *column = job.layer->object.column;
     hc_shape shape = job.layer->subdomain.shape;
-    int64_t count = (int64_t)shape.nb * shape.nz * groups_in_a_slice(&job);
+    int64_t count =
+        (int64_t)shape.nb * (job.slices.end - job.slices.first) * groups_in_a_slice(&job);
     bool exceeds_caches = hc_shape_size(shape) >= (int64_t)column->threads * CACHED_VALUES;
     if (count > 0 && exceeds_caches)
         hc_parallel_for_dynamic(column, count, groups_in_a_tile(job.layer, &job.tiling),
@@ -175,13 +181,37 @@ static void run_update(update job) {
 // several columns of ranks, every row needs the halo.
 static hc_span inner_groups(const hc_layer *layer, const hc_tiling *tiling) {
     const hc_column *column = layer->object.column;
-    const hc_layer *sender = column->halo_in_flight;
-    if (!sender || sender->halo.y == 0 || column->grid.size.x > 1 || column->grid.size.z > 1 ||
-        column->grid.size.y == 1 || hc_layer_type_of(layer)->prepare)
+    if (!column->halo_in_flight || column->grid.size.x > 1 || column->grid.slice.size == 1 ||
+        hc_layer_type_of(layer)->prepare)
         return (hc_span){0, 0};
     hc_span groups = {hc_ceil_div(tiling->inner_rows.first, tiling->row_multiple),
                       tiling->inner_rows.end / tiling->row_multiple};
     return groups.first < groups.end ? groups : (hc_span){0, 0};
+}
+
+static bool reads(const hc_layer *layer, const hc_layer *pre) {
+    HC_EACH (const hc_conn, conn, layer->inputs)
+        if (conn->pre == pre)
+            return true;
+    return false;
+}
+
+// The slices in which those rows can. They lie further from the neighbouring planes of ranks than
+// the halo is deep. At the layer's edge a rank fills the halo by itself, as it does for rows.
+static hc_span inner_slices(const hc_layer *layer) {
+    const hc_layer *sender = layer->object.column->halo_in_flight;
+    hc_span slices = {0, layer->subdomain.shape.nz};
+    if (layer->object.column->grid.size.z == 1 || !reads(layer, sender))
+        return slices;
+    hc_box own = sender->subdomain;
+    int whole = sender->domain.shape.nz;
+    int margin = (int)(((int64_t)sender->halo.z * layer->domain.shape.nz + whole - 1) / whole);
+    bool fills_edges = !sender->periodic && own.shape.nz >= sender->halo.z;
+    if (!fills_edges || own.origin.z > 0)
+        slices.first += margin;
+    if (!fills_edges || own.origin.z + own.shape.nz < whole)
+        slices.end -= margin;
+    return slices.first < slices.end ? slices : (hc_span){0, 0};
 }
 
 static void finish_rows(hc_layer *layer) {
@@ -221,7 +251,9 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     bool takes_input = hc_layer_takes_input(layer) && !tiling.sets_potential;
     hc_span inner = takes_input ? inner_groups(layer, &tiling) : (hc_span){0, 0};
     hc_span all = {0, hc_ceil_div(layer->subdomain.shape.ny, tiling.row_multiple)};
-    if (inner.end == 0)
+    int nz = layer->subdomain.shape.nz;
+    hc_span slices = inner.end > 0 ? inner_slices(layer) : (hc_span){0, 0};
+    if (slices.end == 0)
         hc_await_halo(column);
     hc_row_pass next = {layer, has_pre_pass(layer) ? survey_row : finish_row, layer};
     bool is_on_offer = hc_layer_type_of(layer)->takes_parts_of_rows && layer->probes.count == 0;
@@ -229,10 +261,13 @@ void hc_update_tiles(hc_layer *layer, const hc_tensor *reset) {
     prepare(layer);
     layer->after_potential = NULL;
     reset = reset == &layer->potential ? NULL : reset;
-    run_update((update){layer, reset, tiling, inner});
+    run_update((update){layer, reset, tiling, slices, inner});
     hc_await_halo(column);
-    if (takes_input)
-        run_update((update){layer, reset, tiling, all, inner});
+    if (takes_input) {
+        run_update((update){layer, reset, tiling, {0, slices.first}, all});
+        run_update((update){layer, reset, tiling, slices, all, inner});
+        run_update((update){layer, reset, tiling, {slices.end, nz}, all});
+    }
     if (!takes_input && !next.is_taken)
         hc_activate_tiles(layer);
     else if (has_pre_pass(layer))
