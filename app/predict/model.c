@@ -90,6 +90,26 @@ bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *t
     return hc_agree(comm, model->run && choose_trainer(model, trainer) && find_readers(model));
 }
 
+// 1 if the connection has no such parameter.
+static double step_of(const hc_conn *conn, const char *name, int axis) {
+    const hc_binding *binding =
+        hc_find_binding(&conn->object, hc_path_format("%s%c", name, "ZYX"[axis]).text);
+    return binding ? hc_bound_number(binding) : 1;
+}
+
+bool hc_model_trims(const hc_model *model, int axis) {
+    HC_EACH (const hc_conn, conn, model->run->conns) {
+        if (!hc_find_binding(&conn->object, "padding") ||
+            !hc_node_of(hc_network_of(model->trainer), conn->post))
+            continue;
+        int step = (int)(step_of(conn, "stride", axis) * step_of(conn, "maxPoolSize", axis));
+        if (step > 0 &&
+            conn->post->domain.shape.extent[axis] < conn->pre->domain.shape.extent[axis] / step)
+            return true;
+    }
+    return false;
+}
+
 static bool is_needed(const hc_network *network, const hc_object *object) {
     if (object->type->family == HC_CONNECTION) {
         const hc_conn *conn = (const hc_conn *)object;

@@ -26,6 +26,8 @@ typedef struct {
 
 // Collective; rank 0 reads. `trainer` may be NULL if there is only one.
 bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *trainer);
+// Whether a connection drops pixels at the edges, as with `padding = 0`, along an axis.
+bool hc_model_trims(const hc_model *model, int axis);
 // Makes the column. Its parameters must then be set, and hc_column_prepare called.
 bool hc_model_build(hc_model *model, int threads);
 // The activity that stands in for a reader's.

@@ -28,7 +28,7 @@ static axis axis_of(const hc_windows *windows, hc_shape sample, int a) {
 bool hc_windows_can_move(const hc_windows *windows) {
     for (int a = 0; a < HC_AXES; a++) {
         axis along = axis_of(windows, windows->input, a);
-        if (along.in > 1 && along.out > 1)
+        if ((along.in > 1 && along.out > 1) || (windows->trims[a] && along.in != along.out))
             return false;
     }
     return true;

@@ -8,6 +8,7 @@
 typedef struct {
     hc_shape input, output; // of the network
     double overlap;         // the least share of a side that neighbours have in common
+    bool trims[HC_AXES];    // the network drops pixels at the edges
 } hc_windows;
 
 // Whether a window's place tells where its output belongs, for a sample of another size.

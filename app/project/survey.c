@@ -58,7 +58,7 @@ static bool peek(hc_data_set *set) {
 
 bool hc_survey_files(hc_data_set *set, const char *path, const char *list) {
     const hc_format *format = settle_path(set, path, list) ? hc_format_of(set->path) : NULL;
-    if (!hc_is_format_of_files(format))
+    if (!format || !hc_is_format_of_files(format))
         return hc_fail("%s is no .npy, .npz, HDF5 or NIfTI file, and no folder or list of such or "
                        "of pictures",
                        path);

@@ -83,6 +83,8 @@ static bool open_samples(job *j, hc_comm world) {
         hc_input_layer *reader = model->readers.items[i];
         hc_shape input = reader->layer.domain.shape;
         j->samples[i] = (hc_samples){reader, {input, output, j->overlap}};
+        for (int a = 0; a < HC_AXES; a++)
+            j->samples[i].windows.trims[a] = hc_model_trims(model, a);
         leader = hc_element_size(input) / input.nf > most ? i : leader;
         most = hc_max64(most, hc_element_size(input) / input.nf);
     }

@@ -157,6 +157,19 @@ def test_a_result_of_another_size_gets_no_affine(program):
     assert load(program, "out/a.npy").shape == (2, 3, 4, 1)
 
 
+def test_a_network_that_trims_to_half_is_not_taken_to_scale(program):
+    network = Network()
+    network.samples("input", 1)
+    network.samples("target", 1, 2, sameSamplesAs="input")
+    network.layer("output", 1, 2)
+    network.conv("input", "output", padding=0)
+    network.train()
+    train(program, network)
+    program.succeed("predict output input.npy -o y.npy")
+    save(program.folder / "large.npy", np.ones((4, 4, 8), "f4"))
+    program.refuse("predict output large.npy -o z.npy", "(4, 4, 8)", "(N, 4, 4, 4, 1)")
+
+
 def test_tables_named_classes_and_two_trainers(program):
     rows = "".join(f"{n},5;{n % 2};{('<b>', '=c')[n % 2]}\r\n" for n in range(6))
     program.write("t.csv", '\ufeff"a b";odd;kind\r\n' + rows)
