@@ -14,6 +14,7 @@ HERE = Path(__file__).resolve().parent
 CORES = 2
 REPEATS = 3
 TRIAL_STEPS, FEWEST_STEPS = 3, 12
+SINGLE_COPY = "OMPI_MCA_btl_vader_single_copy_mechanism"
 
 # Open MPI then runs as root and in containers, and leaves the ranks on the cores they inherit.
 ENVIRONMENT = {
@@ -22,7 +23,7 @@ ENVIRONMENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMP_NUM_THREADS": str(CORES),
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    SINGLE_COPY: "none",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     **os.environ,
 }
@@ -38,12 +39,12 @@ def keep_to_cores() -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
 
 
-def output_of(command: list[str], folder: Path = HERE) -> str:
+def output_of(command: list[str], folder: Path = HERE, unset: tuple[str, ...] = ()) -> str:
     try:
         result = subprocess.run(
             command,
             cwd=folder,
-            env=ENVIRONMENT,
+            env={name: value for name, value in ENVIRONMENT.items() if name not in unset},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -80,6 +81,7 @@ class Bench:
 
     binary: Path
     folder: Path
+    unset: tuple[str, ...] = ()  # of ENVIRONMENT, for its runs
 
     @property
     def output(self) -> Path:
@@ -115,7 +117,7 @@ class Bench:
         program = [str(self.binary), *source, "-o", str(self.output)]
         threads = [] if "-t" in flags else ["-t", str(CORES // ranks)]
         start = time.perf_counter()
-        log = output_of([*launcher, *meter, *program, *threads, *flags])
+        log = output_of([*launcher, *meter, *program, *threads, *flags], unset=self.unset)
         seconds = time.perf_counter() - start
         peaks = [int((self.folder / f"peak{rank}").read_text()) / 1e6 for rank in range(ranks)]
         return Run(log, seconds, peaks)

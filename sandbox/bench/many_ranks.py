@@ -1,9 +1,11 @@
 """CosmoFlow at full size on 4 x 4 x 4 ranks: its losses, its memory and its checkpoint."""
 
+from dataclasses import replace
+
 import universes
 from cosmoflow import PARAMS
 from goals import Row, at_most, under
-from launch import Bench, output_of
+from launch import SINGLE_COPY, Bench, output_of
 from networks import column, layer
 
 SIDE, MEGABYTES, EXTRA_PERCENT = 4, 120, 10
@@ -36,6 +38,9 @@ def checkpoint_bytes(bench: Bench) -> int:
 def measure(bench: Bench) -> list[Row]:
     """The second step's loss depends on all gradients of the first."""
     with universes.beside(bench) as (data, runner):
+        # Without its usual single copy, Open MPI passes all messages through the ranks' shared
+        # segments, and each rank's resident size then counts those of all the others too.
+        runner = replace(runner, unset=(SINGLE_COPY,))
         flags = ["-w", str(data), "--set", "column.stopTime=2"]
         flags += ["--set", f"column.lastCheckpointDir={runner.output / 'Last'}"]
         runner.run(str(PARAMS), *flags)
