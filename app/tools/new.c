@@ -289,6 +289,6 @@ const hc_subcommand hc_new_command = {
     "  --validation-labels LABELS  their labels\n"
     "  --epochs N                  how long to train\n"
     "cosmoflow   trains a 3D network on synthetic universes, which are written to DEST too.\n\n"
-    "Examples: hypercol new lca --images ~/Pictures first\n"
-    "          hypercol new unet --data imagesTr --labels labelsTr organs",
+    "Example: hypercol new lca --images ~/Pictures first\n"
+    "         hypercol new unet --data imagesTr --labels labelsTr organs",
     run};

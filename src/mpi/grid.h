@@ -99,7 +99,7 @@ hc_grid hc_grid_create(hc_comm world, hc_place size, hc_place cell);
 hc_grid hc_grid_for_dry_run(hc_place size, hc_place cell, int rank);
 void hc_grid_free(hc_grid *grid);
 
-// Only the root of a block touches files.
+// Only the root of a block writes files.
 static inline bool hc_is_block_root(const hc_grid *grid) {
     return grid->block.rank == 0;
 }

@@ -30,9 +30,9 @@ def test_a_flat_shape_beside_a_volume_shows_its_depth(program, groups):
 @pytest.mark.parametrize(
     ("depth", "scales", "fault"),
     [
-        (1, "nxScale = 0.5; nyScale = 0.5;", "its nz is 1 against 1"),
-        (4, "nxScale = 0.5; nzScale = 0.5;", "its ny is 8 against 8"),
-        (4, "nxScale = 0.25; nyScale = 0.5; nzScale = 0.5;", "its nx is 2 against 8"),
+        (4, "nxScale = 0.5; nyScale = 0.5;", "but B has nz = 4"),
+        (4, "nxScale = 0.5; nzScale = 0.5;", "but B has ny = 8"),
+        (4, "nxScale = 0.25; nyScale = 0.5; nzScale = 0.5;", "but B has nx = 2"),
     ],
 )
 def test_a_convolution_names_the_axis_that_its_pool_does_not_fit(program, depth, scales, fault):

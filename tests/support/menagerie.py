@@ -3,6 +3,9 @@
 import gzip
 import random
 
+import numpy as np
+
+from support.array_files import packed
 from support.checkpointing import input_file
 from support.sample_files import example, float_list, framed
 from support.training import noise, regression
@@ -16,6 +19,10 @@ ImageLayer "Image" = { nf = 1; phase = 1; inputPath = "HOME/images.txt"; display
     writeFrameToTimestamp = true; };
 PvpLayer "Frames" = { nf = 1; inputPath = "HOME/input.pvp"; displayPeriod = 1; writeStep = -1; };
 PvpListLayer "Listed" = { #include "Frames"; @inputPath = "HOME/frames.txt"; };
+PictureLayer "Photo" = { nf = 1; inputPath = "HOME/images.txt"; writeStep = -1; };
+Hdf5Layer "Dataset" = { nf = 1; inputPath = "HOME/samples.h5"; flipAxes = "xy"; writeStep = -1; };
+NiftiLayer "Scan" = { nf = 1; inputPath = "HOME/scans.txt"; writeStep = -1; };
+CsvLayer "Row" = { broadcastFlag = true; nf = 2; inputPath = "HOME/rows.csv"; writeStep = -1; };
 InputRegionLayer "Region" = { originalLayerName = "Image"; writeStep = -1; };
 FilenameParsingLayer "Class" = { broadcastFlag = true; nf = 2; inputLayerName = "Image";
     classList = "HOME/classes.txt"; };
@@ -109,6 +116,10 @@ def write_layers(test):
     test.write("images.txt", "".join(f"{path}\n" for path in paths))
     test.write("classes.txt", "cat\ndog\n")
     test.write("frames.txt", f"{test.write('input.pvp', input_file())}\n" * 2)
+    samples = np.reshape(noise("samples", 3 * 64), (3, 8, 8))
+    test.write("samples.h5", packed("a.h5", samples))
+    test.write("scans.txt", f"{test.write('scan.nii', packed('a.nii', samples[0]))}\n" * 3)
+    test.write("rows.csv", "1,2\n3,4\n5,6\n")
     plain = "".join(f'{kind} "{kind}" = {{ #include "Sum"; }};\n' for kind in PLAIN.split())
     return test.write("layers.params", LAYERS.replace("HOME", str(test.folder)) + plain)
 
@@ -121,6 +132,9 @@ def write_training(test):
         path = test.write(f"{name}.tfrecord", gzip.compress(b"".join(records)))
         network["target"][key] = str(path)
     network.add("TFRecordLayer", "target", **network["target"], featureKey="y")
+    network.layer("wide", 3, 2, phase=network["joined"]["phase"], normalization="batch")
+    network.transposed("block", "wide", nzp=1, nyp=1, nxp=2)
+    network.dense("wide", "hidden")
     test.lay_out(network)
     text = network.text()
     for name in network.arrays:
