@@ -118,7 +118,7 @@ def write_layers(test):
     test.write("frames.txt", f"{test.write('input.pvp', input_file())}\n" * 2)
     samples = np.reshape(noise("samples", 3 * 64), (3, 8, 8))
     test.write("samples.h5", packed("a.h5", samples))
-    test.write("scans.txt", f"{test.write('scan.nii', packed('a.nii', samples[0]))}\n" * 3)
+    test.write("scans.txt", f"{test.write('scan.nii', packed('a.nii', samples[:1]))}\n" * 3)
     test.write("rows.csv", "1,2\n3,4\n5,6\n")
     plain = "".join(f'{kind} "{kind}" = {{ #include "Sum"; }};\n' for kind in PLAIN.split())
     return test.write("layers.params", LAYERS.replace("HOME", str(test.folder)) + plain)
