@@ -2,7 +2,7 @@
 
 #include "io/pvp/writer.h"
 #include "io/weights/restore.h"
-#include "mpi/block_sum.h"
+#include "mpi/shard.h"
 
 #include <string.h>
 
@@ -20,9 +20,8 @@ typedef struct {
 
 static overlap overlap_of(hc_comm comm, int rank, const hc_weights *like, hc_shard band) {
     hc_shard shard = hc_shard_of(hc_arbor_size(like), rank, comm.size);
-    int64_t first = hc_max64(shard.first, band.first);
-    int64_t end = hc_min64(shard.first + shard.count, band.first + band.count);
-    return (overlap){(int)hc_max64(0, end - first), first - shard.first, first - band.first};
+    hc_shard common = hc_shard_overlap(shard, band);
+    return (overlap){(int)common.count, common.first - shard.first, common.first - band.first};
 }
 
 static void gather(hc_comm comm, const hc_weights *like, hc_shard range, const float *shard,

@@ -56,6 +56,10 @@ typedef struct {
     size_t size, capacity;
 } hc_buffer;
 
+// A buffer as an array of some type.
+#define HC_ITEMS(type, buffer) ((type *)(void *)(buffer).data)
+#define HC_ITEM_COUNT(type, buffer) ((int)((buffer).size / sizeof(type)))
+
 // Sets the size, keeping the content that fits. The capacity never shrinks.
 bool hc_buffer_resize(hc_buffer *buffer, int64_t count, size_t size);
 bool hc_buffer_append(hc_buffer *buffer, const void *bytes, size_t size);

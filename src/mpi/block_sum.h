@@ -10,35 +10,7 @@
 #define HC_MPI_BLOCK_SUM_H
 
 #include "base/team.h"
-#include "base/term.h"
-#include "mpi/grid.h"
-
-// None of this may depend on the layout.
-typedef struct {
-    hc_domain domain;
-    hc_shape block;      // blocks at the layer's far edges are smaller; nf is not used
-    int filters;         // the result has so many rows,
-    int64_t width;       // of so many values
-    int filter_multiple; // a term's first filter is a multiple of this
-} hc_block_sum_shape;
-
-// A block of at least `least` pixels, or all of the layer: about a cube whose sides are `multiple`
-// times a power of two, and of several batch elements only if it holds whole ones.
-hc_shape hc_choose_block(hc_shape layer, hc_point multiple, int64_t least);
-// The box of all blocks that overlap the subdomain of the rank at `place`: what its terms cover.
-hc_box hc_blocks_of_rank(const hc_block_sum_shape *shape, const hc_grid *grid, hc_place place);
-
-// The filters of one of the ranks that share a block. Where all ranks do, `index` is the rank.
-hc_span hc_divide_filters(const hc_block_sum_shape *shape, int index, int sharers);
-
-// The part of `count` values that a rank of the group owns.
-typedef struct {
-    int64_t first, count;
-} hc_shard;
-
-hc_shard hc_shard_of(int64_t count, int rank, int ranks);
-// Collective. Each rank has set its own shard of `values`, and gets all the others.
-void hc_gather_shards(hc_comm comm, float *values, int64_t count);
+#include "mpi/block_tree.h"
 
 typedef struct hc_block_sum hc_block_sum;
 
