@@ -139,7 +139,7 @@ static void apply_pieces(void *context, int64_t first, int64_t end, int thread) 
 static void apply_change(hc_hebbian *rule) {
     hc_weights *weights = rule->conn->weights;
     hc_parallel_for(
-        weights->column, (weights->arbors * hc_arbor_size(weights) + PIECE - 1) / PIECE,
+        weights->column, hc_ceil_div64(weights->arbors * hc_arbor_size(weights), PIECE),
         apply_pieces,
         &(application){rule, hc_weights_write(&rule->change, 0), hc_weights_write(weights, 0)});
 }

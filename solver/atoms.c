@@ -54,7 +54,7 @@ bool hc_atoms_allocate(hc_atoms *atoms, const hc_sparse_problem *problem) {
         atoms->size += part_size(input);
     }
     int stride = HC_ATOM_VECTORS * column->kernels->lanes;
-    atoms->size = (atoms->size + stride - 1) / stride * stride;
+    atoms->size = hc_round_up64(atoms->size, stride);
     int64_t count = hc_element_size(atoms->cell);
     if (count > INT32_MAX || atoms->size > INT32_MAX)
         return hc_fail("%.4g atoms of %.4g values are too many", (double)count,

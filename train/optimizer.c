@@ -87,7 +87,7 @@ typedef struct {
 } update;
 
 static void for_each_chunk(hc_work *work, update *job) {
-    hc_parallel_for(job->optimizer->column, (job->own->shard.count + CHUNK - 1) / CHUNK, work, job);
+    hc_parallel_for(job->optimizer->column, hc_ceil_div64(job->own->shard.count, CHUNK), work, job);
 }
 
 static hc_shard values_of(const update *job, int64_t first_chunk, int64_t end_chunk) {

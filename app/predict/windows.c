@@ -21,7 +21,7 @@ static axis axis_of(const hc_windows *windows, hc_shape sample, int a) {
     int length = (sample.extent[a] - 1) / grain + 1;
     int step = hc_max(1, (int)(window * (1 - windows->overlap)));
     return (axis){grain, out / window, window, length,
-                  1 + (hc_max(0, length - window) + step - 1) / step};
+                  1 + hc_ceil_div(hc_max(0, length - window), step)};
 }
 
 // With other sizes, the network has trimmed its input and not only scaled it.

@@ -157,8 +157,8 @@ static void describe(const hc_design *design, int64_t steps) {
 bool hc_print_trainer(hc_design *design, const char *loss, double rate, int64_t steps) {
     int64_t count = hc_training_count(design), batch = design->column.nb;
     int64_t epochs = design->epochs ? design->epochs
-                                    : hc_max64(FEWEST_EPOCHS, (steps * batch + count - 1) / count);
-    steps = (epochs * count + batch - 1) / batch;
+                                    : hc_max64(FEWEST_EPOCHS, hc_ceil_div64(steps * batch, count));
+    steps = hc_ceil_div64(epochs * count, batch);
     hc_buffer_format(
         design->text,
         "\nBackpropTrainer \"Trainer\" = {\n"

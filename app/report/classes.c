@@ -104,7 +104,7 @@ static void add_table(hc_page *page, const confusion *matrix) {
 }
 
 static void add_heat_map(hc_page *page, const confusion *matrix) {
-    int classes = matrix->classes, side = hc_ceil_div(MATRIX_SIDE, classes) * classes;
+    int classes = matrix->classes, side = hc_round_up(MATRIX_SIDE, classes);
     double shares[HC_MOST_CONFUSED_CLASSES];
     hc_panel panel = {
         classes, classes,

@@ -116,7 +116,7 @@ static hc_span window_span(const resample_conn *self, int axis, int post) {
     int window = self->window.each.at[axis], padding = self->padding.each.at[axis];
     if (window == 0)
         return (hc_span){(int)(post * inputs / outputs),
-                         (int)(((post + 1) * inputs + outputs - 1) / outputs)};
+                         (int)hc_ceil_div64((post + 1) * inputs, outputs)};
     int first = post * self->stride.each.at[axis] - padding;
     return (hc_span){first, hc_min(first + window, (int)inputs + padding)};
 }

@@ -128,8 +128,7 @@ static bool allocate_learning(dense_conn *self) {
 static void choose_stripes(dense_conn *self, int features) {
     int64_t least = hc_max64(hc_max64(SHORTEST_STRIPE, 4LL * features),
                              hc_ceil_div(self->neurons, MOST_STRIPES));
-    self->stripe =
-        (int)hc_min64(self->neurons, (least + HC_MOST_DEPTH - 1) / HC_MOST_DEPTH * HC_MOST_DEPTH);
+    self->stripe = (int)hc_min64(self->neurons, hc_round_up64(least, HC_MOST_DEPTH));
     self->stripes = hc_ceil_div(self->neurons, self->stripe);
 }
 

@@ -173,7 +173,7 @@ static void find_gradients(backward_job *job, hc_point at, hc_span run, hc_span 
     int64_t neuron =
         hc_first_patch(whole, pass->box.origin) + hc_first_patch(whole, at) + run.first;
     int lanes = pass->conn->object.column->kernels->lanes;
-    int width = hc_ceil_div(elements.end - elements.first, lanes) * lanes;
+    int width = hc_round_up(elements.end - elements.first, lanes);
     hc_slice_box c = {scratch, width, .ny = run.end - run.first, .nx = width};
     (has_small_batch(pass) ? take_dots : take_product)(job, neuron, elements, c);
     for (int b = elements.first; b < elements.end; b++, scratch++) {

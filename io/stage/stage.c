@@ -146,7 +146,7 @@ static bool fill_disk(const hc_disks *disks, const hc_catalogue *catalogue) {
     s.relay = (hc_relay){disks->leaders, catalogue->root.text, disks->folder.text,
                          .on_chunk = show_progress, .context = &s};
     bool is_prepared = prepare(&s), ok = all_are_well(disks->leaders) && is_prepared;
-    int64_t rounds = (s.count + ROUND_FILES - 1) / ROUND_FILES;
+    int64_t rounds = hc_ceil_div64(s.count, ROUND_FILES);
     for (int64_t round = 0; ok && round < rounds; round++) {
         run_round(&s, round, rounds);
         ok = all_are_well(disks->leaders);

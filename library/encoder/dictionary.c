@@ -41,7 +41,7 @@ bool hc_set_stride(hc_dictionary *dictionary, hc_point stride, hc_pool *pool) {
             return hc_fail("a stride of %d would leave gaps between atoms of %s", step,
                            hc_format_shape(given).text);
         geometry->axis[a] =
-            hc_centred_axis(1, step, step == 1 ? side | 1 : hc_ceil_div(side, step) * step);
+            hc_centred_axis(1, step, step == 1 ? side | 1 : hc_round_up(side, step));
     }
     dictionary->is_matrix = false;
     float *atoms = hc_pool_alloc(pool, hc_weight_count(geometry), sizeof *atoms);

@@ -36,7 +36,7 @@ void hc_resize_atoms(int64_t count, const float *from, hc_shape old, float *to, 
 static inline hc_shape hc_padded_shape(const hc_dictionary *dictionary, hc_shape sample) {
     for (int a = 0; a < HC_AXES && !dictionary->is_matrix; a++) {
         int stride = dictionary->geometry.axis[a].stretch;
-        sample.extent[a] = hc_ceil_div(sample.extent[a], stride) * stride;
+        sample.extent[a] = hc_round_up(sample.extent[a], stride);
     }
     return sample;
 }

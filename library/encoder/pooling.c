@@ -35,7 +35,7 @@ void hc_pool_code(hc_code_pooling pooling, const hc_tensor *code, hc_tensor *poo
         for (int a = 0; a < HC_AXES; a++) {
             int64_t side = code->shape.extent[a], cells = grid.extent[a];
             spans[a] = (hc_span){(int)(at.at[a] * side / cells),
-                                 (int)(((at.at[a] + 1) * side + cells - 1) / cells)};
+                                 (int)hc_ceil_div64((at.at[a] + 1) * side, cells)};
         }
         pool_cell(pooling, code, spans,
                   hc_tensor_write(pooled) + hc_tensor_offset(pooled, 0, at.z, at.y, at.x));

@@ -28,7 +28,7 @@ static inline int64_t hc_max64(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-// The divisor of these three is positive. The first two round down for negative numbers too.
+// The divisor of these is positive. The first two round down for negative numbers too.
 static inline int hc_floor_div(int a, int divisor) {
     return (a < 0 ? a - divisor + 1 : a) / divisor;
 }
@@ -39,6 +39,18 @@ static inline int hc_floor_mod(int a, int divisor) {
 
 static inline int hc_ceil_div(int a, int divisor) {
     return (a + divisor - 1) / divisor;
+}
+
+static inline int64_t hc_ceil_div64(int64_t a, int64_t divisor) {
+    return (a + divisor - 1) / divisor;
+}
+
+static inline int hc_round_up(int a, int divisor) {
+    return hc_ceil_div(a, divisor) * divisor;
+}
+
+static inline int64_t hc_round_up64(int64_t a, int64_t divisor) {
+    return hc_ceil_div64(a, divisor) * divisor;
 }
 
 #endif

@@ -31,7 +31,7 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
         panels = hc_ceil_div(cell.nf, most);
     int first = piece % panels * most, filters = hc_min(most, cell.nf - first);
     int64_t lanes = plan->resources.kernels->lanes;
-    int64_t width = (filters + lanes - 1) / lanes * lanes, phase = piece / panels;
+    int64_t width = hc_round_up64(filters, lanes), phase = piece / panels;
     int64_t size = hc_element_size(hc_patch_shape(stored)),
             step = plan->geometry.axis[HC_X].stretch;
     for (int64_t tap = 0; tap < hc_element_size(patch) / patch.nf; tap++) {

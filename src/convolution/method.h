@@ -128,7 +128,7 @@ double hc_peak_cycles(const hc_pass_plan *plan);
 double hc_panel_cycles(const hc_pass_plan *plan, int features);
 
 static inline int hc_in_whole_vectors(const hc_pass_plan *plan, int count) {
-    return hc_ceil_div(count, plan->resources.kernels->lanes) * plan->resources.kernels->lanes;
+    return hc_round_up(count, plan->resources.kernels->lanes);
 }
 
 // How features are cut into the panels of that kernel.

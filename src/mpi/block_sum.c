@@ -42,7 +42,7 @@ hc_block_sum *hc_block_sum_create(hc_pool *pool, const hc_grid *grid, hc_block_s
         return NULL;
     for (int i = 0; i < HC_ITEM_COUNT(hc_term, sum->tree.terms); i++)
         HC_ITEMS(hc_term, sum->tree.terms)
-        [i].sums = sum->values + HC_ITEMS(int64_t, sum->tree.term_offsets)[i];
+    [i].sums = sum->values + HC_ITEMS(int64_t, sum->tree.term_offsets)[i];
     return sum;
 }
 
@@ -75,7 +75,7 @@ static void add_chunks(void *context, int64_t first, int64_t end, int thread) {
 
 static void add_tree(tree_job job, hc_team team) {
     if (job.additions.size > 0 && job.count > 0)
-        team.parallel_for(team.owner, (job.count + CHUNK - 1) / CHUNK, false, add_chunks, &job);
+        team.parallel_for(team.owner, hc_ceil_div64(job.count, CHUNK), false, add_chunks, &job);
 }
 
 static int64_t bytes_in(hc_buffer messages) {

@@ -21,7 +21,7 @@ hc_shape hc_choose_block(hc_shape layer, hc_point multiple, int64_t least) {
 }
 
 static void round_outwards(int *first, int *count, int multiple, int size) {
-    int64_t end = (int64_t)hc_ceil_div(*first + *count, multiple) * multiple;
+    int64_t end = hc_round_up64(*first + *count, multiple);
     *first -= *first % multiple;
     *count = (int)hc_min64(end, size) - *first;
 }
@@ -56,7 +56,7 @@ static void append(planner *p, hc_buffer *buffer, const void *item, size_t size)
 
 static int64_t reserve(planner *p, int64_t count) {
     int64_t at = p->tree->size;
-    p->tree->size += (count + HC_SHARD_MULTIPLE - 1) / HC_SHARD_MULTIPLE * HC_SHARD_MULTIPLE;
+    p->tree->size += hc_round_up64(count, HC_SHARD_MULTIPLE);
     return at;
 }
 

@@ -3,7 +3,7 @@
 // A cut depends on index / parts alone, so a block's window is the union of its ranks' subdomains.
 int hc_cut(hc_domain domain, int axis, int parts, int index) {
     int extent = domain.shape.extent[axis], grain = hc_max(1, domain.grain.at[axis]);
-    int64_t grains = ((int64_t)hc_ceil_div(extent, grain) * index + parts - 1) / parts;
+    int64_t grains = hc_ceil_div64((int64_t)hc_ceil_div(extent, grain) * index, parts);
     return (int)hc_min64(extent, grains * grain);
 }
 

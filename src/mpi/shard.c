@@ -1,7 +1,7 @@
 #include "mpi/shard.h"
 
 hc_shard hc_aligned_part(int64_t count, int64_t multiple, int part, int parts) {
-    int64_t units = (count + multiple - 1) / multiple;
+    int64_t units = hc_ceil_div64(count, multiple);
     int64_t first = hc_min64(count, hc_shard_start(units, part, parts) * multiple);
     int64_t end = hc_min64(count, hc_shard_start(units, part + 1, parts) * multiple);
     return (hc_shard){first, end - first};

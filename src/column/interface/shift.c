@@ -39,7 +39,7 @@ static hc_box wanted_at(const void *context, hc_place place) {
     hc_shape pre = conn->pre->domain.shape, post = conn->post->domain.shape;
     hc_box box = hc_share(conn->post->domain, conn->object.column->grid.size, place);
     int grain = hc_max(1, conn->row_grain);
-    int end = hc_min(post.ny, hc_ceil_div(box.origin.y + box.shape.ny, grain) * grain);
+    int end = hc_min(post.ny, hc_round_up(box.origin.y + box.shape.ny, grain));
     box.origin.y -= rows_before(conn, box);
     box.shape.ny = end - box.origin.y;
     for (int a = 0; a < HC_AXES; a++) {

@@ -264,9 +264,9 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
     work.group *= phases_along(plan, HC_Y);
     if (work.group > shape.ny)
         work.group *= phases_along(plan, HC_Z);
-    int64_t groups = (work.rows + work.group - 1) / work.group;
+    int64_t groups = hc_ceil_div64(work.rows, work.group);
     int64_t wanted = (int64_t)PIECES_A_THREAD * plan->resources.team.threads;
-    work.parts = (int)hc_min64(plan->packed_pieces, (wanted + groups - 1) / groups);
+    work.parts = (int)hc_min64(plan->packed_pieces, hc_ceil_div64(wanted, groups));
     hc_share_task((hc_conv_task){plan, job, &work}, groups * work.parts, true, gather_pieces);
     if (work.parts > 1 && job->epilogue)
         hc_share_task((hc_conv_task){plan, job}, work.rows, false, hc_finish_rows);

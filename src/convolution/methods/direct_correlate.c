@@ -141,7 +141,7 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
     int size = (int)hc_element_size(hc_patch_shape(&plan->geometry));
     division work = {.groups = hc_ceil_div(plan->geometry.filters, MOST_FILTERS)};
     int64_t groups = (int64_t)job->term_count * work.groups;
-    int wanted = (int)((4LL * plan->resources.team.threads + groups - 1) / groups);
+    int wanted = (int)hc_ceil_div64(4LL * plan->resources.team.threads, groups);
     int parts = hc_max(hc_ceil_div(size, MOST_ROWS), hc_min(wanted, size / HC_PANEL_ROWS));
     work.rows = hc_ceil_div(size, parts * HC_PANEL_ROWS) * HC_PANEL_ROWS;
     work.parts = hc_ceil_div(size, work.rows);

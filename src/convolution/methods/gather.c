@@ -35,7 +35,7 @@ static bool set_up(hc_pass_plan *plan) {
     hc_shape cell = hc_cell_shape(&geometry);
     cell.nf = hc_ceil_div(cell.nf, kernels->convolution.panel_width);
     plan->packed_pieces = (int)hc_element_size(cell);
-    geometry.filters = hc_ceil_div(geometry.filters, kernels->lanes) * kernels->lanes;
+    geometry.filters = hc_round_up(geometry.filters, kernels->lanes);
     plan->packed_size = hc_weight_count(&geometry);
     return true;
 }

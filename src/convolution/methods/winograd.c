@@ -262,7 +262,7 @@ static void run(const hc_pass_plan *plan, const hc_conv_job *job) {
     work.regions = hc_regions_of(job->box, plan->traits.grain, work.region_tiles);
     int64_t regions = hc_shape_size(work.regions.parts);
     int panels = hc_panels_of(&tiling, tiling.results);
-    work.parts = (int)hc_min64(panels, (plan->resources.team.threads + regions - 1) / regions);
+    work.parts = (int)hc_min64(panels, hc_ceil_div64(plan->resources.team.threads, regions));
     hc_conv_task task = {plan, job, &work};
     if (work.stores_weights)
         hc_share_task(task, (int64_t)panels * hc_ceil_div(tiling.sources, DEPTH), false,

@@ -73,7 +73,7 @@ int hc_widest_panel(const hc_tiling *tiling, int features);
 
 // The floats that features take up, in whole vectors.
 static inline int hc_width_of(const hc_tiling *tiling, hc_span features) {
-    return hc_ceil_div(features.end - features.first, tiling->lanes) * tiling->lanes;
+    return hc_round_up(features.end - features.first, tiling->lanes);
 }
 
 // An odd number of cache lines, which keeps the values of a line out of each other's cache sets.
