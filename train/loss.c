@@ -30,7 +30,7 @@ const hc_param hc_class_loss_params[] = {
 static const char *spoiler_of(const hc_loss *loss, const hc_input_layer *labels) {
     const hc_preprocessing *steps = &labels->preprocessing;
     hc_shape shape = labels->layer.domain.shape;
-    bool may_stretch = !hc_has_class_numbers(loss) && hc_element_size(shape) > shape.nf;
+    bool may_stretch = !hc_has_class_numbers(loss) && hc_has_pixels(shape);
     if (steps->normalize && (steps->to_unit_deviation || !may_stretch))
         return "normalizeLuminanceFlag";
     return labels->transform != HC_NO_TRANSFORM ? "transform"

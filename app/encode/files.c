@@ -157,8 +157,7 @@ static void plan_outputs(job *j) {
     codes->path = expand(j, j->request->codes);
     codes->count = pass->data.source.count;
     codes->shape = hc_code_shape(&pass->dictionary, pass->largest);
-    bool is_vector =
-        pass->dictionary.is_matrix || hc_element_size(pass->largest) == pass->largest.nf;
+    bool is_vector = pass->dictionary.is_matrix || !hc_has_pixels(pass->largest);
     codes->sides = is_vector ? 0 : pass->largest.nz > 1 ? 3 : 2;
     for (int a = 0; a < HC_AXES && pass->pooling != HC_NO_POOLING; a++)
         if (pass->largest.extent[a] > 1 && !is_vector)

@@ -48,8 +48,8 @@ static bool ask_for_the_rest(const hc_encode_request *request, bool is_run,
                              const hc_dictionary *dictionary) {
     hc_shape atom = hc_patch_shape(&dictionary->geometry);
     bool lacks_lambda = !(dictionary->lambda > 0);
-    bool lacks_stride = !is_run && !dictionary->is_matrix && request->stride.count == 0 &&
-                        hc_element_size(atom) > atom.nf;
+    bool lacks_stride =
+        !is_run && !dictionary->is_matrix && request->stride.count == 0 && hc_has_pixels(atom);
     return (!lacks_lambda && !lacks_stride) ||
            hc_fail("%s does not tell all that a code depends on; give %s%s%s", request->dictionary,
                    lacks_lambda ? "--lambda L" : "", lacks_lambda && lacks_stride ? " and " : "",

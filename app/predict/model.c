@@ -93,7 +93,7 @@ bool hc_model_read(hc_model *model, hc_comm comm, const char *run, const char *t
 // 1 if the connection has no such parameter.
 static double step_of(const hc_conn *conn, const char *name, int axis) {
     const hc_binding *binding =
-        hc_find_binding(&conn->object, hc_path_format("%s%c", name, "ZYX"[axis]).text);
+        hc_find_binding(&conn->object, hc_path_format("%s%c", name, hc_axis_capital(axis)).text);
     return binding ? hc_bound_number(binding) : 1;
 }
 

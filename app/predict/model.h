@@ -36,8 +36,4 @@ hc_tensor *hc_model_input(const hc_model *model, const hc_input_layer *reader);
 void hc_model_apply(const hc_model *model);
 void hc_model_free(hc_model *model);
 
-static inline bool hc_has_pixels(hc_shape shape) {
-    return hc_element_size(shape) > shape.nf;
-}
-
 #endif

@@ -12,7 +12,7 @@ typedef struct {
 } axis;
 
 static bool gives_vector(const hc_windows *windows) {
-    return hc_element_size(windows->output) == windows->output.nf;
+    return !hc_has_pixels(windows->output);
 }
 
 static axis axis_of(const hc_windows *windows, hc_shape sample, int a) {

@@ -15,10 +15,6 @@ enum {
     ENOUGH_FOR_PLACES = 10000
 };
 
-static int64_t pixels_of(hc_shape shape) {
-    return hc_element_size(shape) / shape.nf;
-}
-
 // Any part of a sample may decide its class, so the column holds the largest if it can.
 static void choose_column(hc_design *design) {
     const hc_data_set *data = design->examples->data;
@@ -30,7 +26,7 @@ static void choose_column(hc_design *design) {
         design->column.extent[a] = hc_min(hc_max(1, (int)lround(zoom * size.extent[a])),
                                           size.nz > 1 ? VOLUME_SIDE : FLAT_SIDE);
     int64_t most = hc_min64(hc_min64(LARGEST_BATCH, hc_training_count(design) / 4),
-                            BATCH_PIXELS / pixels_of(design->column));
+                            BATCH_PIXELS / hc_pixel_count(design->column));
     for (design->column.nb = SMALLEST_BATCH; 2 * (int64_t)design->column.nb <= most;)
         design->column.nb *= 2;
 }
@@ -93,13 +89,13 @@ static hc_path print_blocks(hc_design *design) {
     hc_path last = {"Input"};
     hc_shape shape = design->column;
     int features = shape.nz > 1 ? FIRST_FEATURES : 2 * FIRST_FEATURES;
-    for (; pixels_of(shape) > (design->phase == 0 ? 1 : FEW_PIXELS); features *= 2) {
+    for (; hc_pixel_count(shape) > (design->phase == 0 ? 1 : FEW_PIXELS); features *= 2) {
         hc_shape smaller = pooled(shape, features);
         last = print_block(design, last.text, smaller,
                            hc_halving(design, "maxPoolSize", shape, smaller).text);
         shape = smaller;
     }
-    if (pixels_of(shape) == 1 || hc_training_count(design) >= ENOUGH_FOR_PLACES)
+    if (hc_pixel_count(shape) == 1 || hc_training_count(design) >= ENOUGH_FOR_PLACES)
         return last;
     shape.nf = hc_min(features, MOST_FEATURES);
     last = print_block(design, last.text, shape, "");

@@ -106,7 +106,7 @@ void hc_print_layer(hc_design *design, const char *name, hc_shape shape, const c
                      shape.nx == 0 ? "broadcastFlag = true; " : "");
     for (int a = HC_X; a >= HC_Z && shape.nx > 0; a--)
         if (shape.extent[a] != design->column.extent[a])
-            hc_buffer_format(design->text, "n%cScale = %.9g; ", "zyx"[a],
+            hc_buffer_format(design->text, "n%cScale = %.9g; ", hc_axis_letter(a),
                              (double)shape.extent[a] / design->column.extent[a]);
     hc_buffer_format(design->text, "nf = %d; phase = %d; writeStep = -1;\n%s%s%s};\n", shape.nf,
                      ++design->phase, *settings ? "   " : "", settings, *settings ? "\n" : "");
@@ -132,7 +132,7 @@ hc_path hc_halving(const hc_design *design, const char *param, hc_shape shape, h
     bool halves_all = true;
     for (int a = HC_X; a >= HC_Z; a--) {
         if (smaller.extent[a] < shape.extent[a])
-            text = hc_path_format("%s %s%c = 2;", text.text, param, "ZYX"[a]);
+            text = hc_path_format("%s %s%c = 2;", text.text, param, hc_axis_capital(a));
         else
             halves_all &= design->column.extent[a] == 1;
     }

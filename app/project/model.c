@@ -18,7 +18,7 @@ typedef struct {
 static const char *const axis_names[] = {[HC_Z] = "z", [HC_Y] = "y", [HC_X] = "x"};
 
 static bool is_vector(hc_shape sample) {
-    return hc_element_size(sample) == sample.nf;
+    return !hc_has_pixels(sample);
 }
 
 // Along an axis of one pixel there is nothing to choose.

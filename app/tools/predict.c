@@ -85,8 +85,8 @@ static bool open_samples(job *j, hc_comm world) {
         j->samples[i] = (hc_samples){reader, {input, output, j->overlap}};
         for (int a = 0; a < HC_AXES; a++)
             j->samples[i].windows.trims[a] = hc_model_trims(model, a);
-        leader = hc_element_size(input) / input.nf > most ? i : leader;
-        most = hc_max64(most, hc_element_size(input) / input.nf);
+        leader = hc_pixel_count(input) > most ? i : leader;
+        most = hc_max64(most, hc_pixel_count(input));
     }
     j->results.samples = &j->samples[leader];
     for (int turn = 0; turn < count; turn++) {

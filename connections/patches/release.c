@@ -192,7 +192,7 @@ static void listen(void *context, int64_t first, int64_t end, int thread) {
     const hc_conn *conn = &job->self->conn;
     hc_geometry back = hc_reverse_geometry(&conn->weights->geometry);
     hc_box subdomain = conn->post->subdomain;
-    int64_t pixels = hc_element_size(subdomain.shape) / subdomain.shape.nf;
+    int64_t pixels = hc_pixel_count(subdomain.shape);
     for (int64_t index = first; index < end; index++) {
         hc_point post = hc_start_of_row(subdomain, index % pixels / subdomain.shape.nx);
         post.x += (int)(index % subdomain.shape.nx);

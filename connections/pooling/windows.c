@@ -5,7 +5,7 @@
 static bool tabulate_places(hc_pooling *self, hc_pool *pool) {
     const hc_layer *pre = self->base.conn.pre;
     hc_shape window = hc_patch_shape(&self->reach);
-    int64_t count = hc_element_size(window) / window.nf;
+    int64_t count = hc_pixel_count(window);
     self->place_indices = hc_pool_alloc(pool, count, sizeof *self->place_indices);
     for (int64_t place = 0; self->place_indices && place < count; place++)
         self->place_indices[place] =

@@ -46,7 +46,7 @@ static const hc_param transposed_params[] = {
 static int value_along(conv3d_conn *self, const char *name, hc_by_axis *value, int axis, int none) {
     const hc_object *object = (hc_object *)self;
     char own_name[32];
-    snprintf(own_name, sizeof own_name, "%s%c", name, "ZYX"[axis]);
+    snprintf(own_name, sizeof own_name, "%s%c", name, hc_axis_capital(axis));
     if (object->column->shape.extent[axis] == 1 && !hc_is_given(object, own_name) &&
         hc_convolution_input(&self->base)->domain.shape.extent[axis] == 1)
         value->each.at[axis] = none;
@@ -58,7 +58,7 @@ static bool refuse_size(const conv3d_conn *self, int axis, int expected) {
     const hc_layer *output = hc_convolution_output(&self->base);
     const hc_conv_problem *problem = &self->base.problem;
     hc_axis along = problem->geometry.axis[axis];
-    char letter = "zyx"[axis], how[96];
+    char letter = hc_axis_letter(axis), how[96];
     if (self->padding.each.at[axis] == SAME_PADDING)
         snprintf(how, sizeof how, "%d times smaller", along.stretch * problem->pool.at[axis]);
     else
@@ -86,7 +86,7 @@ static bool resolve_axis(conv3d_conn *self, int axis) {
     if (self->base.is_transposed && padding == SAME_PADDING && stride > span)
         return hc_fail_at((hc_object *)self, NULL,
                           "its stride along %c is %d, but may be at most its kernel's size, %d",
-                          "zyx"[axis], stride, span);
+                          hc_axis_letter(axis), stride, span);
     if (padding == SAME_PADDING)
         padding = hc_max(0, (sums - 1) * stride + span - inputs) / 2;
     else
@@ -112,8 +112,9 @@ static bool check_period(const hc_convolution *self) {
                 &conn->object, "preLayerName",
                 "%s is periodic, so along %c stride * max-pool = %d must turn %s into "
                 "%s exactly, but they have %d pixels against %d",
-                conn->pre->object.name, "zyx"[a], step, hc_convolution_input(self) -> object.name,
-                hc_convolution_output(self)->object.name, inputs, outputs);
+                conn->pre->object.name, hc_axis_letter(a), step,
+                hc_convolution_input(self)->object.name, hc_convolution_output(self)->object.name,
+                inputs, outputs);
     }
     return true;
 }

@@ -22,8 +22,7 @@ static hc_npy_shape default_axes(const hc_array_plan *plan) {
     hc_npy_shape array = {plan->count > 0, {plan->count}};
     if (has_features && plan->channels_first)
         array.size[array.axes++] = sample.nf;
-    for (int a = sample.nz > 1 ? HC_Z : HC_Y; a < HC_AXES && hc_element_size(sample) > sample.nf;
-         a++)
+    for (int a = sample.nz > 1 ? HC_Z : HC_Y; a < HC_AXES && hc_has_pixels(sample); a++)
         array.size[array.axes++] = sample.extent[a];
     if (has_features && !plan->channels_first)
         array.size[array.axes++] = sample.nf;

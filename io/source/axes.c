@@ -71,8 +71,8 @@ static hc_path describe_need(const hc_selection *selection, hc_array_role role) 
         text = hc_path_format("%s%d", text.text, shape.nf);
     for (int i = 0; i < sides; i++) {
         int a = is_volume ? HC_X - i : HC_AXES - sides + i;
-        hc_path side =
-            is_free ? hc_path_format("%c", "zyx"[a]) : hc_path_format("%d", shape.extent[a]);
+        hc_path side = is_free ? hc_path_format("%c", hc_axis_letter(a))
+                               : hc_path_format("%d", shape.extent[a]);
         text = hc_path_format(features_first ? "%s, %s" : "%s%s, ", text.text, side.text);
     }
     return features_first ? hc_path_format("%s)", text.text)

@@ -29,7 +29,7 @@ const char *hc_preprocessing_fault(const hc_preprocessing *steps, hc_shape sampl
     const char *fault = steps->local_mean_width > 0   ? "localMeanWidth"
                         : steps->standardize_features ? "standardizeFeatures"
                                                       : NULL;
-    if (fault && hc_element_size(sample) == sample.nf) {
+    if (fault && !hc_has_pixels(sample)) {
         hc_error_set("%s would leave nothing of a layer with one pixel; remove it", fault);
         return fault;
     }

@@ -88,12 +88,8 @@ static bool check_files(hc_input_layer *const pair[2], hc_sample_set set) {
            hc_blame(&pair[0]->layer.object, hc_path_param(set));
 }
 
-static bool has_pixels(const hc_input_layer *input) {
-    return hc_element_size(input->layer.domain.shape) > input->layer.domain.shape.nf;
-}
-
 static bool check_moves(const hc_input_layer *input, const hc_input_layer *other) {
-    return !has_pixels(input) || !has_pixels(other) ||
+    return !hc_has_pixels(input->layer.domain.shape) || !hc_has_pixels(other->layer.domain.shape) ||
            !(hc_has_moves(input->augmentation.moves) || hc_has_moves(other->augmentation.moves)) ||
            hc_fail_at(&input->layer.object, "sameSamplesAs",
                       "%s and %s would not be flipped, turned and cropped together; have one name "

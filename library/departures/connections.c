@@ -212,8 +212,7 @@ static void note_unpooling(const hc_conn *conn) {
     hc_shape patch = hc_patch_shape(&pooling->geometry);
     bool is_maximum = pooling->kind == HC_MAX_POOLING;
     note_shared_channel(conn);
-    note(o, !is_maximum && (hc_element_size(patch) > patch.nf || !is_never_negative(conn->pre)),
-         NULL,
+    note(o, !is_maximum && (hc_has_pixels(patch) || !is_never_negative(conn->pre)), NULL,
          "drops negative values and overlaps when it unpools a sum or an average (if there are "
          "any)");
     note(o,

@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 
-static const char AXES[] = "zyx";
-
 static void print_solver(const hc_dictionary *dictionary, bool is_masked, hc_buffer *text) {
     hc_buffer_format(text,
                      "logFile = NULL; inputLayerName = \"Input\"; dictionaryConnName = "
@@ -23,7 +21,8 @@ static void print_code(const hc_dictionary *dictionary, hc_encoder_network netwo
                      is_given ? "ConstantLayer" : "SparseCodeLayer", dictionary->geometry.filters);
     for (int a = 0; a < HC_AXES && !dictionary->is_matrix; a++) {
         hc_axis axis = dictionary->geometry.axis[a];
-        hc_buffer_format(text, "n%cScale = %.17g; ", AXES[a], (double)axis.shrink / axis.stretch);
+        hc_buffer_format(text, "n%cScale = %.17g; ", hc_axis_letter(a),
+                         (double)axis.shrink / axis.stretch);
     }
     if (!is_given)
         print_solver(dictionary, network.mask_features > 0, text);

@@ -29,7 +29,7 @@ static void pool_cell(hc_code_pooling pooling, const hc_tensor *code, const hc_s
 
 void hc_pool_code(hc_code_pooling pooling, const hc_tensor *code, hc_tensor *pooled) {
     hc_shape grid = pooled->shape;
-    for (int64_t cell = 0; cell < hc_element_size(grid) / grid.nf; cell++) {
+    for (int64_t cell = 0; cell < hc_pixel_count(grid); cell++) {
         hc_point at = hc_point_at(grid, cell);
         hc_span spans[HC_AXES];
         for (int a = 0; a < HC_AXES; a++) {

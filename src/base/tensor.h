@@ -6,6 +6,14 @@
 
 enum { HC_Z, HC_Y, HC_X, HC_AXES };
 
+static inline char hc_axis_letter(int axis) {
+    return "zyx"[axis];
+}
+
+static inline char hc_axis_capital(int axis) {
+    return "ZYX"[axis];
+}
+
 // Floats after a tensor's last one that may be read, so that a kernel can load a whole vector.
 enum { HC_TENSOR_SLACK = 16 };
 
@@ -72,6 +80,20 @@ int64_t hc_shape_size(hc_shape shape);
 bool hc_same_element_shape(hc_shape a, hc_shape b);
 hc_shape hc_shape_with_halo(hc_shape shape, hc_point halo);
 
+// The pixels of one batch element.
+static inline int64_t hc_pixel_count(hc_shape shape) {
+    return hc_element_size(shape) / shape.nf;
+}
+
+// Whether it has more than one pixel, and so is no mere vector of features.
+static inline bool hc_has_pixels(hc_shape shape) {
+    return hc_element_size(shape) > shape.nf;
+}
+
+static inline bool hc_box_is_empty(hc_box box) {
+    return hc_shape_size(box.shape) == 0;
+}
+
 typedef struct {
     char text[80];
 } hc_shape_text;
@@ -110,6 +132,13 @@ static inline float *hc_tensor_write(hc_tensor *tensor) {
 static inline int64_t hc_tensor_offset(const hc_tensor *tensor, int b, int z, int y, int x) {
     return b * tensor->stride_b + z * tensor->stride_z + y * tensor->stride_y +
            (int64_t)x * tensor->shape.nf;
+}
+
+// The offset of a pixel, in global coordinates, within a tensor that holds the box `held`.
+static inline int64_t hc_offset_in_box(const hc_tensor *tensor, hc_box held, int element,
+                                       hc_point at) {
+    at = hc_point_minus(at, held.origin);
+    return hc_tensor_offset(tensor, element - held.first_element, at.z, at.y, at.x);
 }
 
 // The features of one pixel.

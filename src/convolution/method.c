@@ -34,7 +34,7 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
     int64_t width = hc_round_up64(filters, lanes), phase = piece / panels;
     int64_t size = hc_element_size(hc_patch_shape(stored)),
             step = plan->geometry.axis[HC_X].stretch;
-    for (int64_t tap = 0; tap < hc_element_size(patch) / patch.nf; tap++) {
+    for (int64_t tap = 0; tap < hc_pixel_count(patch); tap++) {
         for (int64_t pixel = 0; pixel < pixels; pixel++) {
             int64_t wide_tap = tap + (tap / patch.nx * (pixels - 1) + pixel) * step;
             float *to = panel + wide_tap * patch.nf * width + pixel * filters;
@@ -52,7 +52,7 @@ void hc_pack_panel(const hc_pass_plan *plan, const float *weights, int piece, in
 
 static int64_t row_size(const hc_pass_plan *plan, const hc_conv_job *job) {
     hc_shape patch = hc_patch_shape(&plan->problem->geometry);
-    return hc_element_size(patch) / patch.nf * job->x.values.shape.nf;
+    return hc_pixel_count(patch) * job->x.values.shape.nf;
 }
 
 hc_term hc_rows_of_term(const hc_pass_plan *plan, const hc_conv_job *job, const hc_term *term,

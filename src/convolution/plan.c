@@ -106,7 +106,7 @@ const hc_conv_traits *hc_conv_traits_of(const hc_conv_plan *plan, hc_pass pass) 
 
 double hc_cost_of_part(const hc_pass_plan *plan, hc_box box) {
     const hc_conv_method *method = plan->traits.method;
-    if (hc_shape_size(box.shape) == 0)
+    if (hc_box_is_empty(box))
         return 0;
     if (method->cost_of_part)
         return method->cost_of_part(plan, box);

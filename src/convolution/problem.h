@@ -95,9 +95,7 @@ typedef struct {
 
 // These three take a pixel in global coordinates.
 static inline int64_t hc_operand_offset(const hc_operand *operand, int element, hc_point at) {
-    at = hc_point_minus(at, operand->box.origin);
-    return hc_tensor_offset(&operand->values, element - operand->box.first_element, at.z, at.y,
-                            at.x);
+    return hc_offset_in_box(&operand->values, operand->box, element, at);
 }
 
 static inline float *hc_operand_at(const hc_operand *operand, int element, hc_point at) {

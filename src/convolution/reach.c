@@ -12,7 +12,7 @@ hc_box hc_round_outwards(hc_box box, hc_point grain) {
 hc_box hc_conv_reach(const hc_conv_problem *problem, hc_pass pass, hc_point grain, hc_box box) {
     bool reads_input = pass != HC_BACKWARD_DATA;
     box.shape.nf = reads_input ? problem->geometry.channels : problem->geometry.filters;
-    if (hc_shape_size(box.shape) == 0)
+    if (hc_box_is_empty(box))
         return box;
     box = hc_round_outwards(box, grain);
     for (int a = 0; a < HC_AXES; a++) {

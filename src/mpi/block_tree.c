@@ -28,7 +28,7 @@ static void round_outwards(int *first, int *count, int multiple, int size) {
 
 hc_box hc_blocks_of_rank(const hc_block_sum_shape *shape, const hc_grid *grid, hc_place place) {
     hc_box box = hc_share(shape->domain, grid->size, place);
-    if (hc_shape_size(box.shape) == 0)
+    if (hc_box_is_empty(box))
         return box;
     round_outwards(&box.first_element, &box.shape.nb, shape->block.nb, shape->domain.shape.nb);
     for (int a = 0; a < HC_AXES; a++)

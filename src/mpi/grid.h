@@ -74,10 +74,6 @@ hc_box hc_share(hc_domain domain, hc_place parts, hc_place at);
 // Where part number `index` begins along an axis.
 int hc_cut(hc_domain domain, int axis, int parts, int index);
 
-static inline bool hc_box_is_empty(hc_box box) {
-    return hc_shape_size(box.shape) == 0;
-}
-
 hc_box hc_box_with_halo(hc_box box, hc_point halo);
 
 // Where one of `shards` near-equal parts of a data set begins.

@@ -45,8 +45,7 @@ static bool supplies(const planner *p, hc_box giver, hc_box extended) {
 
 // Only this rank's end of a route is used, so the far end's offsets may be made up.
 static int64_t offset_in(const planner *p, hc_box box, hc_point at) {
-    at = hc_point_minus(at, box.origin);
-    return hc_tensor_offset(p->subdomain, 0, at.z, at.y, at.x);
+    return hc_offset_in_box(p->subdomain, box, box.first_element, at);
 }
 
 // Without a giver, it collects the pixels that have no source.

@@ -47,11 +47,6 @@ static hc_box supplied_box(const planner *p, hc_box own) {
     return own;
 }
 
-static int64_t offset_in(const hc_tensor *tensor, hc_box held, int element, hc_point at) {
-    at = hc_point_minus(at, held.origin);
-    return hc_tensor_offset(tensor, element - held.first_element, at.z, at.y, at.x);
-}
-
 // Only this rank's end of a route is used, so the far end's offsets may be those of other strides.
 static void trace(const void *context, hc_place giver, hc_place taker, hc_route *route) {
     const planner *p = context;
@@ -63,8 +58,8 @@ static void trace(const void *context, hc_place giver, hc_place taker, hc_route 
     for (int b = box.first_element; b < hc_end_element(box); b++) {
         for (int64_t row = 0; row < (int64_t)box.shape.nz * box.shape.ny; row++) {
             hc_point at = hc_start_of_row(box, row);
-            hc_route_add(route, (hc_run){offset_in(p->subdomain, from, b, at),
-                                         offset_in(&p->view->copy, to, b, at),
+            hc_route_add(route, (hc_run){hc_offset_in_box(p->subdomain, from, b, at),
+                                         hc_offset_in_box(&p->view->copy, to, b, at),
                                          (int64_t)box.shape.nx * box.shape.nf});
         }
     }
@@ -120,6 +115,7 @@ hc_tensor hc_view_fill(hc_view *view, const hc_tensor *subdomain) {
     part.shape = view->box.shape;
     part.halo = (hc_point){.x = 0};
     if (!hc_box_is_empty(view->box))
-        part.origin += offset_in(subdomain, view->own, view->box.first_element, view->box.origin);
+        part.origin +=
+            hc_offset_in_box(subdomain, view->own, view->box.first_element, view->box.origin);
     return part;
 }

@@ -69,7 +69,7 @@ static bool take_moves(hc_sample_layer *self) {
                           "them there, or let that layer follow this one",
                           leader->layer.object.name);
     hc_shape own = input->layer.domain.shape, theirs = leader->layer.domain.shape;
-    *moves = hc_element_size(own) > own.nf ? leader->augmentation.moves : (hc_moves){0};
+    *moves = hc_has_pixels(own) ? leader->augmentation.moves : (hc_moves){0};
     theirs.nf = own.nf;
     return !moves->crops || hc_same_element_shape(own, theirs) ||
            hc_fail_at(&input->layer.object, "sameSamplesAs",
@@ -84,7 +84,7 @@ static bool resolve_augmentation(hc_sample_layer *self) {
     hc_augmentation *augmentation = &input->augmentation;
     hc_moves moves = augmentation->moves;
     hc_shape shape = input->layer.domain.shape;
-    if (hc_has_moves(moves) && hc_element_size(shape) == shape.nf)
+    if (hc_has_moves(moves) && !hc_has_pixels(shape))
         return hc_fail_at(object, NULL,
                           "a layer of one pixel cannot be flipped, turned or cropped");
     if (moves.crops && !hc_input_type_of(input)->format->open_array)
@@ -96,7 +96,7 @@ static bool resolve_augmentation(hc_sample_layer *self) {
             return hc_fail_at(object, "turnAxes",
                               "turnAxes would turn samples out of the layer, which has one pixel "
                               "along %c; leave that axis out",
-                              "zyx"[a]);
+                              hc_axis_letter(a));
     for (int a = 0; a < HC_AXES && !moves.crops; a++)
         for (int b = 0; b < a; b++)
             if (moves.turned_axes >> a & moves.turned_axes >> b & 1 &&
@@ -104,7 +104,8 @@ static bool resolve_augmentation(hc_sample_layer *self) {
                 return hc_fail_at(object, "turnAxes",
                                   "turnAxes needs randomCrop or equal sides, but the layer has %d "
                                   "pixels along %c and %d along %c",
-                                  shape.extent[a], "zyx"[a], shape.extent[b], "zyx"[b]);
+                                  shape.extent[a], hc_axis_letter(a), shape.extent[b],
+                                  hc_axis_letter(b));
     if (augmentation->pad_value != 0 && !moves.crops)
         return hc_fail_at(object, "padValue", "padValue needs randomCrop");
     input->selection.takes_any_size = moves.crops;

@@ -11,7 +11,7 @@ struct hc_shifted_input {
 // from a larger layer by itself.
 static bool lines_up(hc_domain pre, hc_domain post) {
     if (pre.replicated || post.replicated)
-        return pre.replicated || hc_element_size(pre.shape) > pre.shape.nf;
+        return pre.replicated || hc_has_pixels(pre.shape);
     bool is_alike = true;
     for (int a = 0; a < HC_AXES; a++)
         is_alike &=

@@ -11,7 +11,7 @@ static bool applies(const hc_pass_plan *plan) {
 static int pixels_in_a_vector(const hc_pass_plan *plan) {
     hc_shape cell = hc_cell_shape(&plan->geometry);
     hc_axis axis = plan->geometry.axis[HC_X];
-    if (hc_element_size(cell) > cell.nf || axis.patch <= axis.stretch)
+    if (hc_has_pixels(cell) || axis.patch <= axis.stretch)
         return 1;
     int pixels = hc_max(1, plan->resources.kernels->lanes / cell.nf);
     while (plan->result->own.shape.nx % pixels != 0)

@@ -9,7 +9,7 @@ enum { OUTPUTS_AT_ONCE = 48 };
 
 static bool applies(const hc_pass_plan *plan) {
     const hc_conv_problem *problem = plan->problem;
-    bool is_from_a_pixel = hc_element_size(problem->output.whole) == problem->output.whole.nf;
+    bool is_from_a_pixel = !hc_has_pixels(problem->output.whole);
     return problem->kind == HC_CONV_MATRIX && (plan->pass == HC_BACKWARD_WEIGHTS ||
                                                (plan->pass == HC_BACKWARD_DATA && is_from_a_pixel));
 }

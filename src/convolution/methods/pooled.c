@@ -171,7 +171,7 @@ static void run_on_slab(const hc_pass_plan *plan, const hc_conv_job *job, hc_con
         inner.epilogue = NULL;
         hc_run_pass(plan->inner, &inner);
     }
-    if (hc_shape_size(pooled.shape) > 0)
+    if (!hc_box_is_empty(pooled))
         hc_share_task((hc_conv_task){plan, job, &work},
                       (int64_t)pooled.shape.nb * pooled.shape.nz * pooled.shape.ny, false,
                       pool_rows);
