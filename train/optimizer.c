@@ -1,6 +1,5 @@
 #include "train/optimizer.h"
 
-#include "base/path.h"
 #include "column/step/threads.h"
 #include "mpi/sums.h"
 

@@ -10,9 +10,10 @@ typedef struct {
     hc_array decay_steps, decay_epochs, decay_factors;
     double length_steps, length_epochs, final_rate, power;
 
-    // The second is the step from which epochs of this length count: 0, unless the data set has
-    // changed since the run began.
-    double steps_per_epoch, epoch_origin;
+    double steps_per_epoch;
+    // The step from which epochs of this length count: 0, unless the data set has changed since the
+    // run began.
+    double epoch_origin;
     double last_step; // of a smooth decay
 } hc_schedule;
 

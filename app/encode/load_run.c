@@ -5,7 +5,6 @@
 #include "app/accelerate/loop.h"
 #include "app/encode/latest.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "connections/weighted.h"
 #include "io/output/printed.h"
 #include "layers/input/input.h"

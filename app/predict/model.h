@@ -12,13 +12,13 @@ typedef struct {
     hc_path folder; // the run's output, or a checkpoint
     hc_document params;
 
-    // As the run had them. They are resolved, and hold no values.
+    // The run's own column and trainer. They are resolved, and hold no values.
     hc_column *run;
     const hc_object *trainer;
     hc_list readers; // the input layers that lead to its output, in the order of the params
 
-    // Only what leads from those to the output, whole on each rank, and frozen. Its batch size
-    // depends on the run alone.
+    // Only what leads from the readers to the output, whole on each rank, and frozen. Its batch
+    // size depends on the run alone.
     hc_column *column;
     hc_network network;
     hc_layer *output;
@@ -32,7 +32,7 @@ bool hc_model_trims(const hc_model *model, int axis);
 bool hc_model_build(hc_model *model, int threads);
 // The activity that stands in for a reader's.
 hc_tensor *hc_model_input(const hc_model *model, const hc_input_layer *reader);
-// From those to the activity of `output`.
+// Computes the activity of `output` from the inputs.
 void hc_model_apply(const hc_model *model);
 void hc_model_free(hc_model *model);
 

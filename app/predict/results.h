@@ -30,7 +30,7 @@ typedef struct {
     bool is_finite;
 } hc_results;
 
-// Close them even if this fails.
+// Close the results even if this fails.
 bool hc_results_open(hc_results *results, const hc_model *model);
 // All windows of all samples must come in their order.
 bool hc_results_add(hc_results *results, int64_t sample, int64_t window, const float *output);

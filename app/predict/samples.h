@@ -6,7 +6,7 @@
 #include "app/predict/model.h"
 #include "app/predict/windows.h"
 
-// Those of one input layer. Starts as zeros, but for the first three members.
+// The samples of one input layer. Starts as zeros, but for the first three members.
 typedef struct hc_samples {
     hc_input_layer *reader;
     hc_windows windows;
@@ -26,8 +26,8 @@ typedef struct {
     bool channels_first, channels_last;
 } hc_sample_files;
 
-// Collective, and the leader first. Refuses any sample that the windows cannot cover. Close them
-// even then.
+// Collective, and the leader first. Refuses any sample that the windows cannot cover. Close the
+// samples even if this fails.
 bool hc_samples_open(hc_samples *samples, hc_comm comm, hc_sample_files files);
 hc_shape hc_shape_of_sample(const hc_samples *samples, int64_t index);
 // Fills an element of a layer's activity with one of a sample's windows.

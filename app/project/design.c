@@ -1,7 +1,6 @@
 #include "app/project/design.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "layers/input/samples/held_out.h"
 
 #include <string.h>

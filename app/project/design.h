@@ -18,7 +18,7 @@ typedef struct {
 bool hc_design_unet(hc_design *design);
 bool hc_design_classifier(hc_design *design);
 
-// Over both sets.
+// Over the training and the validation samples.
 hc_shape hc_least_size(const hc_examples *examples);
 hc_shape hc_most_size(const hc_examples *examples);
 // Whether the samples must be cropped or padded.
@@ -36,7 +36,7 @@ void hc_print_conn(hc_design *design, const char *type, const char *pre, const c
 // With 3 taps a side, and no bias, since a normalisation follows.
 void hc_print_convolution(hc_design *design, const char *pre, const char *post,
                           const char *settings);
-// Such as " strideX = 2; strideY = 2;", for the axes on which `smaller` is so.
+// Such as " strideX = 2; strideY = 2;", for the axes on which `smaller` is the shorter.
 hc_path hc_halving(const hc_design *design, const char *param, hc_shape shape, hc_shape smaller);
 // Trains Output for about so many steps, unless the epochs are given.
 bool hc_print_trainer(hc_design *design, const char *loss, double rate, int64_t steps);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "io/crc.h"
 #include "io/image/image.h"
 #include "io/source/formats.h"

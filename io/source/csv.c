@@ -1,6 +1,5 @@
 // The rows of a CSV file: in their order, or the row that names each file of another source.
 #include "base/index.h"
-#include "base/text.h"
 #include "io/source/csv_table.h"
 #include "io/source/names.h"
 

@@ -11,13 +11,15 @@ typedef struct {
     hc_buffer text;
     hc_csv_cursor body; // the first row of values
     hc_csv_row names, classes, row;
-    int width, name_column, count; // of the whole table, or -1, and of the columns that are wanted
-    hc_buffer columns;             // those, as int
+    int width;         // of the whole table
+    int name_column;   // or -1
+    int count;         // of the columns that are wanted
+    hc_buffer columns; // their numbers, as int
 } hc_csv_table;
 
 // Finds `count` columns in the table's text. No message here names the file.
 bool hc_csv_table_open(hc_csv_table *table, const hc_csv_selection *wanted, int64_t count);
-// Those of `table->row`.
+// Reads the wanted columns of `table->row`.
 bool hc_csv_table_values(const hc_csv_table *table, float *values);
 void hc_csv_table_free(hc_csv_table *table);
 

@@ -1,4 +1,4 @@
-// LIF and LIFGap. The arithmetic is in kernels/simd/lif.h.
+// LIF and LIFGap. The arithmetic is in kernels/neurons/lif.h.
 #include "base/text.h"
 #include "column/interface/conn.h"
 #include "column/interface/generators.h"

@@ -13,9 +13,9 @@ typedef struct {
     hc_buffer history; // the step, and the connection's other state; empty at first
 } hc_learning;
 
-// Into a column that has been prepared.
+// Gives what was learned to the connection, whose column must have been prepared.
 bool hc_resume_learning(hc_learning *learning, hc_conn *conn);
-// After each step.
+// Takes it back from the connection, after each step.
 bool hc_keep_learning(hc_learning *learning, hc_conn *conn);
 
 #endif

@@ -124,7 +124,7 @@ static inline uint8_t *hc_argmax_at(const hc_conv_job *job, int element, hc_poin
 // The cycles of any pass by direct sums at the core's peak, for one batch element: the unit of
 // `cost`, with two vectors of products a cycle.
 double hc_peak_cycles(const hc_pass_plan *plan);
-// Those of the panel kernel, whose vectors hold so many features.
+// The cycles of the panel kernel, whose vectors hold so many features.
 double hc_panel_cycles(const hc_pass_plan *plan, int features);
 
 static inline int hc_in_whole_vectors(const hc_pass_plan *plan, int count) {

@@ -19,9 +19,8 @@ typedef enum {
     // counted from the corner of the plan's own part, and the other tensor is used with its halo.
     HC_CONV_DICTIONARY,
     // One side is a single pixel that is joined to all of the other. A pass is one product of
-    // matrices
-    // for the whole batch. Only the backward passes exist: that of the data from such an output,
-    // and that of the weights for blocks of whole batch elements.
+    // matrices for the whole batch. Only the backward passes exist: that of the data from such an
+    // output, and that of the weights for blocks of whole batch elements.
     HC_CONV_MATRIX,
 } hc_conv_kind;
 
@@ -123,7 +122,7 @@ typedef struct {
     // An HC_CONV_LAYER's two sides, of which forward and backward-data write one. What is read has
     // at least the pixels that a direct sum reaches, and any beyond its box count as 0.
     hc_operand x, y;
-    // Where it pools: that of `y`, as hc_argmax_floats describes it. Forward skips it if it is {0}.
+    // With a max-pool, the argmax of `y` (see hc_argmax_floats). Forward skips it if it is {0}.
     hc_operand argmax;
     const float *bias;     // for each feature of the result, added before `scale`; may be NULL
     hc_epilogue *epilogue; // may be NULL

@@ -1,6 +1,6 @@
 #include "convolution/reach.h"
 
-hc_box hc_round_outwards(hc_box box, hc_point grain) {
+static hc_box round_outwards(hc_box box, hc_point grain) {
     for (int a = 0; a < HC_AXES; a++) {
         int end = box.origin.at[a] + box.shape.extent[a];
         box.origin.at[a] -= hc_floor_mod(box.origin.at[a], grain.at[a]);
@@ -14,7 +14,7 @@ hc_box hc_conv_reach(const hc_conv_problem *problem, hc_pass pass, hc_point grai
     box.shape.nf = reads_input ? problem->geometry.channels : problem->geometry.filters;
     if (hc_box_is_empty(box))
         return box;
-    box = hc_round_outwards(box, grain);
+    box = round_outwards(box, grain);
     for (int a = 0; a < HC_AXES; a++) {
         hc_axis axis = problem->geometry.axis[a];
         int first = box.origin.at[a], last = first + box.shape.extent[a] - 1;

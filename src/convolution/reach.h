@@ -4,7 +4,6 @@
 
 #include "convolution/problem.h"
 
-hc_box hc_round_outwards(hc_box box, hc_point grain);
 // The box of the other side that a pass reads for a box of its result, or backward-weights for a
 // box of the output. It may reach beyond the layer.
 hc_box hc_conv_reach(const hc_conv_problem *problem, hc_pass pass, hc_point grain, hc_box box);

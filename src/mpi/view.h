@@ -15,14 +15,14 @@ typedef struct hc_view hc_view;
 // like `subdomain`. NULL if it fails. Not collective.
 hc_view *hc_view_create(hc_pool *pool, const hc_grid *grid, hc_domain domain,
                         const hc_tensor *subdomain, hc_holding *wants, const void *context);
-// Memory for the copies of views that are not all needed at once. It starts as {0}. Each view goes
-// behind those `taken`, so setting that to 0 begins another group. Allocate it after the last view.
+// Memory that groups of views share for their copies, if only one group is needed at a time. It
+// starts as {0}, and setting `taken` to 0 begins another group. Allocate it after the last view.
 typedef struct {
     int64_t taken, size;
     float *values;
 } hc_view_room;
 
-// A view whose values also end when one of another group is filled. Without a room it has its own.
+// Filling a view of another group overwrites this one's values. With a NULL room it shares nothing.
 hc_view *hc_view_create_in(hc_view_room *room, hc_pool *pool, const hc_grid *grid, hc_domain domain,
                            const hc_tensor *subdomain, hc_holding *wants, const void *context);
 bool hc_view_room_allocate(hc_view_room *room, hc_pool *pool);

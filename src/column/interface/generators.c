@@ -1,6 +1,7 @@
 #include "column/interface/generators.h"
 
-#include "column/step/tiles.h"
+#include "column/interface/layer.h"
+#include "column/step/threads.h"
 
 #include <string.h>
 

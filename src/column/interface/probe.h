@@ -17,8 +17,8 @@ typedef struct {
     // on many threads at once.
     void (*sum_row)(const hc_probe *probe, const hc_row *row, hc_sum *sums);
     int sum_count;
-    // Sets `values`. For a probe of a layer they already hold its first sum,
-    // and if that is all, it leaves this out.
+    // Sets `values`. For a probe of a layer they already hold its first sum, so a type that needs
+    // no more leaves this out.
     void (*evaluate)(hc_probe *probe);
     // Writes the lines for the present values.
     void (*report)(hc_probe *probe);
