@@ -69,7 +69,7 @@ static bool take_numbers(parser *p, bool is_array, hc_array *numbers) {
              (p->token.kind == HC_TOKEN_NUMBER || expected(p, "a number")) &&
              hc_buffer_append(&list, &p->token.number, sizeof(double)) && advance(p);
     } while (ok && is_array && p->token.kind == ',');
-    numbers->count = (int)(list.size / sizeof(double));
+    numbers->count = HC_ITEM_COUNT(double, list);
     numbers->values = ok ? hc_pool_alloc(p->pool, numbers->count, sizeof(double)) : NULL;
     if (numbers->values)
         memcpy(numbers->values, list.data, list.size);

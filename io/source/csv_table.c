@@ -106,7 +106,7 @@ static bool choose_columns(hc_csv_table *table) {
             !hc_buffer_append(&table->columns, &column, sizeof column))
             return false;
     }
-    table->count = (int)(table->columns.size / sizeof(int));
+    table->count = HC_ITEM_COUNT(int, table->columns);
     return true;
 }
 

@@ -28,7 +28,7 @@ static inline int64_t hc_max64(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-// The divisor of these is positive. The first two round down for negative numbers too.
+// From here on, a divisor is positive. The first two round down for negative numbers too.
 static inline int hc_floor_div(int a, int divisor) {
     return (a < 0 ? a - divisor + 1 : a) / divisor;
 }

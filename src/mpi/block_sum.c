@@ -20,6 +20,10 @@ static void free_tree(void *tree) {
     hc_block_tree_free(tree);
 }
 
+static int count_of(hc_buffer messages) {
+    return HC_ITEM_COUNT(hc_tree_message, messages);
+}
+
 hc_block_sum *hc_block_sum_create(hc_pool *pool, const hc_grid *grid, hc_block_sum_shape shape) {
     int64_t count = hc_product(shape.filters, shape.width);
     if (count > INT_MAX) {
@@ -34,15 +38,14 @@ hc_block_sum *hc_block_sum_create(hc_pool *pool, const hc_grid *grid, hc_block_s
         (hc_block_tree){grid->all, count, hc_shard_of(count, grid->all.rank, grid->all.size)};
     if (!hc_block_tree_plan(&sum->tree, grid, &shape))
         return NULL;
-    int messages = HC_ITEM_COUNT(hc_tree_message, sum->tree.sends) +
-                   HC_ITEM_COUNT(hc_tree_message, sum->tree.receives);
+    int messages = count_of(sum->tree.sends) + count_of(sum->tree.receives);
     sum->values = hc_pool_alloc(pool, sum->tree.size + HC_TENSOR_SLACK, sizeof *sum->values);
     sum->requests = hc_pool_alloc(pool, messages, sizeof(MPI_Request));
     if (!sum->values || !sum->requests)
         return NULL;
+    hc_term *terms = HC_ITEMS(hc_term, sum->tree.terms);
     for (int i = 0; i < HC_ITEM_COUNT(hc_term, sum->tree.terms); i++)
-        HC_ITEMS(hc_term, sum->tree.terms)
-    [i].sums = sum->values + HC_ITEMS(int64_t, sum->tree.term_offsets)[i];
+        terms[i].sums = sum->values + HC_ITEMS(int64_t, sum->tree.term_offsets)[i];
     return sum;
 }
 
@@ -60,12 +63,12 @@ typedef struct {
 static void add_chunks(void *context, int64_t first, int64_t end, int thread) {
     (void)thread;
     const tree_job *job = context;
+    const hc_tree_addition *additions = HC_ITEMS(hc_tree_addition, job->additions);
     for (int64_t at = first * CHUNK; at < end * CHUNK; at += CHUNK) {
         int64_t count = hc_min64(CHUNK, job->count - at);
         for (int a = 0; a < HC_ITEM_COUNT(hc_tree_addition, job->additions); a++) {
-            float *to = job->values + HC_ITEMS(hc_tree_addition, job->additions)[a].to + at;
-            const float *from =
-                job->values + HC_ITEMS(hc_tree_addition, job->additions)[a].from + at;
+            float *to = job->values + additions[a].to + at;
+            const float *from = job->values + additions[a].from + at;
 #pragma omp simd
             for (int64_t i = 0; i < count; i++)
                 to[i] += from[i];
@@ -80,24 +83,22 @@ static void add_tree(tree_job job, hc_team team) {
 
 static int64_t bytes_in(hc_buffer messages) {
     int64_t count = 0;
-    for (int i = 0; i < HC_ITEM_COUNT(hc_tree_message, messages); i++)
+    for (int i = 0; i < count_of(messages); i++)
         count += HC_ITEMS(hc_tree_message, messages)[i].count;
     return count * (int64_t)sizeof(float);
 }
 
 void hc_block_sum_start(hc_block_sum *sum, hc_team team) {
     const hc_block_tree *tree = &sum->tree;
-    hc_count_round(hc_max(HC_ITEM_COUNT(hc_tree_message, tree->sends),
-                          HC_ITEM_COUNT(hc_tree_message, tree->receives)),
+    hc_count_round(hc_max(count_of(tree->sends), count_of(tree->receives)),
                    hc_max64(bytes_in(tree->sends), bytes_in(tree->receives)));
     add_tree((tree_job){sum->values, tree->own_additions, tree->count}, team);
-    for (int i = 0; hc_has_peers(tree->comm) && i < HC_ITEM_COUNT(hc_tree_message, tree->receives);
-         i++) {
+    for (int i = 0; hc_has_peers(tree->comm) && i < count_of(tree->receives); i++) {
         const hc_tree_message *m = HC_ITEMS(hc_tree_message, tree->receives) + i;
         MPI_Irecv(sum->values + m->at, (int)m->count, MPI_FLOAT, m->rank, BLOCK_SUM_TAG,
                   tree->comm.handle, &sum->requests[sum->pending++]);
     }
-    for (int i = 0; i < HC_ITEM_COUNT(hc_tree_message, tree->sends); i++) {
+    for (int i = 0; i < count_of(tree->sends); i++) {
         const hc_tree_message *m = HC_ITEMS(hc_tree_message, tree->sends) + i;
         hc_count_reduction(tree->comm, m->count, sizeof *sum->values);
         if (hc_has_peers(tree->comm))
@@ -115,8 +116,7 @@ float *hc_block_sum_finish(hc_block_sum *sum, hc_team team) {
     const hc_block_tree *tree = &sum->tree;
     for (; sum->pending > 0; sum->pending--)
         HC_WAITING(MPI_Wait(&sum->requests[sum->pending - 1], MPI_STATUS_IGNORE));
-    for (int i = 0; !hc_is_dry_run(tree->comm) && i < HC_ITEM_COUNT(hc_tree_message, tree->copies);
-         i++) {
+    for (int i = 0; !hc_is_dry_run(tree->comm) && i < count_of(tree->copies); i++) {
         const hc_tree_message *m = HC_ITEMS(hc_tree_message, tree->copies) + i;
         memcpy(sum->values + m->at, sum->values + m->from, (size_t)m->count * sizeof *sum->values);
     }

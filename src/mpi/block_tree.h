@@ -24,7 +24,7 @@ hc_box hc_blocks_of_rank(const hc_block_sum_shape *shape, const hc_grid *grid, h
 // The filters of one of the ranks that share a block. Where all ranks do, `index` is the rank.
 hc_span hc_divide_filters(const hc_block_sum_shape *shape, int index, int sharers);
 
-// In these three, offsets count floats within the one array that holds all of a sum's values.
+// In these three types, offsets count floats within the one array that holds all of a sum's values.
 typedef struct {
     int64_t to, from;
 } hc_tree_addition;
