@@ -23,7 +23,8 @@ hc_shape hc_most_size(const hc_examples *examples) {
     return size;
 }
 
-bool hc_crops(const hc_design *design) {
+// Whether the samples must be cropped or padded.
+static bool crops(const hc_design *design) {
     return !hc_holds_pictures(&design->examples->data->data) &&
            !(hc_same_element_shape(hc_least_size(design->examples), design->column) &&
              hc_same_element_shape(hc_most_size(design->examples), design->column));
@@ -86,8 +87,7 @@ void hc_print_inputs(hc_design *design, const char *of_input, const char *of_lab
         hc_buffer_format(text, "   validationShare = %g;  // held out from training\n",
                          validation_share(e));
     hc_buffer_format(text, "   shuffle = true;%s\n%s",
-                     hc_crops(design) ? " randomCrop = true;  // to the column's size" : "",
-                     of_input);
+                     crops(design) ? " randomCrop = true;  // to the column's size" : "", of_input);
     if (!is_vector(design->column))
         hc_buffer_format(text,
                          "   // flipAxes = \"%s\";  // helps, if mirror images keep their labels\n",

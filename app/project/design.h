@@ -21,8 +21,6 @@ bool hc_design_classifier(hc_design *design);
 // Over the training and the validation samples.
 hc_shape hc_least_size(const hc_examples *examples);
 hc_shape hc_most_size(const hc_examples *examples);
-// Whether the samples must be cropped or padded.
-bool hc_crops(const hc_design *design);
 int64_t hc_training_count(const hc_design *design);
 
 // `about` says what the network does, in comment lines.

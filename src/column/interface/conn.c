@@ -118,7 +118,8 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
     return output != NULL;
 }
 
-double hc_conn_flop(const hc_conn *conn) {
+// The floating-point operations of one whole delivery on this rank.
+static double delivery_flop(const hc_conn *conn) {
     if (hc_conn_type_of(conn)->flop)
         return hc_conn_type_of(conn)->flop(conn);
     double patch = conn->weights ? (double)conn->weights->patch_size : 0;
@@ -130,7 +131,7 @@ void hc_conn_count_passes(hc_conn *conn, int passes) {
     // The ranks divide the weights towards a broadcast layer.
     int sharers = conn->post->domain.replicated ? conn->object.column->grid.slice.size : 1;
     values += conn->weights ? hc_arbor_size(conn->weights) * conn->arbors / sharers : 0;
-    conn->object.cost.flop += passes * hc_conn_flop(conn);
+    conn->object.cost.flop += passes * delivery_flop(conn);
     conn->object.column->profile.streamed += passes * (double)values;
 }
 

@@ -123,8 +123,6 @@ bool hc_conn_add_output(hc_conn *conn, const char *suffix, const hc_weights *wei
 // that lines up with the post subdomain. It holds from `prepare` to the end of the deliveries.
 const hc_tensor *hc_conn_input(const hc_conn *conn, int arbor);
 
-// The floating-point operations of one whole delivery on this rank.
-double hc_conn_flop(const hc_conn *conn);
 // Adds to the profile so many deliveries, or passes of a trainer that are as large.
 void hc_conn_count_passes(hc_conn *conn, int passes);
 
