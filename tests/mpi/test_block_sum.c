@@ -23,7 +23,7 @@ static const hc_team TEAM = {2, in_halves};
 // Index 0 counts the pixels. The rest differ so much in size that their order shows.
 static float term_value(hc_box block, int64_t index) {
     if (index == 0)
-        return (float)(hc_shape_size(block.shape) / FILTERS);
+        return (float)(block.shape.nb * hc_pixel_count(block.shape));
     int place = ((block.first_element * 3 + block.origin.z) * 12 + block.origin.y) * 18;
     unsigned state = (unsigned)((place + block.origin.x) * COUNT + index);
     return ldexpf((float)rand_r(&state) / (float)RAND_MAX - 0.5F, rand_r(&state) % 12);
@@ -70,7 +70,7 @@ static void every_layout_gives_the_same_bytes(void **state) {
             float expected[COUNT], found[COUNT];
             add_up(&alone, shape, expected);
             add_up(&grid, shape, found);
-            assert_true(expected[0] == (float)(hc_shape_size(LAYER) / FILTERS));
+            assert_true(expected[0] == (float)(LAYER.nb * hc_pixel_count(LAYER)));
             assert_memory_equal(found, expected, sizeof found);
         }
         hc_grid_free(&grid);
