@@ -6,7 +6,7 @@ ARM_CC ?= aarch64-linux-gnu-gcc
 ARM_SETS = portable neon sve128 sve256 sve512
 KERNEL_TESTS = $(patsubst tests/%.c,%,$(filter %_kernels.c,$(UNIT_SOURCES)))
 KERNEL_SUPPORT = $(wildcard src/kernels/*.c src/convolution/*.c src/convolution/*/*.c src/base/*.c)
-ARM_COMPILE = $(ARM_CC) -std=c11 -D_GNU_SOURCE -ffp-contract=off -O2 -Isrc -I. -Itests/support/cross \
+ARM_COMPILE = $(ARM_CC) -std=c11 -fopenmp-simd -D_GNU_SOURCE -ffp-contract=off -O2 -Isrc -I. -Itests/support/cross \
               $(WARNINGS) -MMD -MP
 
 $(BUILD)/obj/arm/%.o: %.c $(BUILD)/flags
