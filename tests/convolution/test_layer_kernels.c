@@ -137,7 +137,7 @@ static double convolve_naively(const layer *l, int element, hc_point at, int pla
     double sum = l->job.bias ? l->job.bias[filter] : 0;
     for (int64_t tap = 0; tap < patch_size(l) / l->weights.shape.nf; tap++) {
         const float *inputs = inputs_of(l, element, at, place, tap);
-        assert_non_null(inputs);
+        assert_true(inputs != NULL);
         for (int c = 0; c < l->weights.shape.nf; c++)
             sum += (double)*weight++ * inputs[c];
     }
