@@ -3,7 +3,6 @@
 import csv
 import itertools
 import shutil
-import tarfile
 
 import h5py
 import nibabel
@@ -12,7 +11,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support.array_files import save
-from support.program import ROOT, dense_frames, snapshot
+from support.program import dense_frames, snapshot
+from support.releases import unpack
 from support.training import Network, lay_out, logged, regression, window
 
 RANDOM = np.random.default_rng(1)
@@ -298,8 +298,7 @@ def test_pictures_are_framed_as_the_run_did_it(program):
 
 def test_runs_of_the_first_release(program):
     """One has a checkpoint and exported weights of the same step, and the other only an export."""
-    with tarfile.open(ROOT / "tests/releases/0.1/written.tar.xz") as archive:
-        archive.extractall(program.folder, filter="data")
+    unpack(program, "training")
     program.succeed("predict training/output/Last training/vx.npy -o stored.npy")
     shutil.rmtree(program.folder / "training/output/Last")
     program.succeed("predict training training/vx.npy -o exported.npy")

@@ -1,22 +1,11 @@
 """What release 0.1 wrote still resumes and reads, and a program built for it still runs."""
 
-import tarfile
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from support.linking import link
 from support.program import dense_frames, snapshot
-
-RELEASE = Path(__file__).parent / "0.1"
-
-
-def unpack(program, name):
-    with tarfile.open(RELEASE / "written.tar.xz") as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            program.write(member.name, archive.extractfile(member).read())
-    return program.folder / name, program.folder / f"{name}-finished"
+from support.releases import RELEASE, unpack
 
 
 def assert_close(found, expected):
