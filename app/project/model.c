@@ -15,8 +15,6 @@ typedef struct {
     bool is_signed;
 } model;
 
-static const char *const axis_names[] = {[HC_Z] = "z", [HC_Y] = "y", [HC_X] = "x"};
-
 static bool is_vector(hc_shape sample) {
     return !hc_has_pixels(sample);
 }
@@ -37,11 +35,11 @@ static bool choose_axis(hc_model_wishes wishes, int axis, model *chosen) {
     chosen->patch.at[axis] = patch;
     if (size % stride != 0 || (stride & (stride - 1)) != 0)
         return hc_fail(
-            "--stride %d must be a power of two that divides a sample's %d pixels along %s", stride,
-            size, axis_names[axis]);
+            "--stride %d must be a power of two that divides a sample's %d pixels along %c", stride,
+            size, hc_axis_letter(axis));
     if (stride == 1 && patch % 2 == 0)
-        return hc_fail("--patch %d must be odd, since the stride along %s is 1", patch,
-                       axis_names[axis]);
+        return hc_fail("--patch %d must be odd, since the stride along %c is 1", patch,
+                       hc_axis_letter(axis));
     return patch % stride == 0 ||
            hc_fail("--patch %d must be a multiple of the stride, %d", patch, stride);
 }
@@ -102,7 +100,7 @@ static void print_code(const model *m, hc_buffer *text) {
                            "SparseCodeLayer \"V1\" = {\n  ");
     for (int axis = HC_X; axis >= HC_Z; axis--)
         if (m->sample.extent[axis] > 1)
-            hc_buffer_format(text, " n%sScale = %s;", axis_names[axis],
+            hc_buffer_format(text, " n%cScale = %s;", hc_axis_letter(axis),
                              hc_format_double(1.0 / m->stride.at[axis]).text);
     hc_buffer_format(text,
                      "%s nf = %d; phase = 1;\n"
@@ -123,7 +121,7 @@ static void print_learning(const model *m, hc_buffer *text) {
         "   preLayerName = \"V1\"; postLayerName = \"Error\"; channelCode = 1;\n  ",
         m->sample.nf);
     for (int axis = HC_X; axis >= (m->sample.nz > 1 ? HC_Z : HC_Y); axis--)
-        hc_buffer_format(text, " n%sp = %d;", axis_names[axis], m->patch.at[axis]);
+        hc_buffer_format(text, " n%cp = %d;", hc_axis_letter(axis), m->patch.at[axis]);
     hc_buffer_format(
         text,
         "\n   writeStep = 50;\n};\n\n"

@@ -37,8 +37,6 @@ static const hc_param params[] = {
     HC_END,
 };
 
-static const char *const axis_names[] = {[HC_Z] = "z", [HC_Y] = "y", [HC_X] = "x"};
-
 // PyTorch rounds the number of windows down, or with ceil_mode up, if the last starts in the layer.
 static bool check_windows(const resample_conn *self, int axis) {
     const hc_conn *conn = &self->conn;
@@ -47,8 +45,8 @@ static bool check_windows(const resample_conn *self, int axis) {
     int post = conn->post->domain.shape.extent[axis], room = pre + 2 * padding - window;
     if (2 * padding > window)
         return hc_fail_at(&conn->object, "padding",
-                          "along %s the padding, %d, is more than half of the window, %d",
-                          axis_names[axis], padding, window);
+                          "along %c the padding, %d, is more than half of the window, %d",
+                          hc_axis_letter(axis), padding, window);
     if (padding > 0 && hc_border_of(conn->pre) == HC_FIXED_BORDER &&
         (conn->pre->border_value != 0 || conn->pre->fills_border))
         return hc_fail_at(&conn->object, "padding",
@@ -60,9 +58,9 @@ static bool check_windows(const resample_conn *self, int axis) {
     return post == whole || (has_part && post == whole + 1) ||
            hc_fail_at(&conn->object, "postLayerName",
                       "windows of %d with a stride of %d and a padding of %d make %d of the %d "
-                      "pixels that %s has along %s, but %s has %d",
-                      window, stride, padding, whole, pre, conn->pre->object.name, axis_names[axis],
-                      conn->post->object.name, post);
+                      "pixels that %s has along %c, but %s has %d",
+                      window, stride, padding, whole, pre, conn->pre->object.name,
+                      hc_axis_letter(axis), conn->post->object.name, post);
 }
 
 static bool resolve_axis(resample_conn *self, int axis) {
@@ -75,8 +73,8 @@ static bool resolve_axis(resample_conn *self, int axis) {
         return hc_fail_at(object, "method", "a window needs method = \"average\" or \"max\"");
     if (*window == 0)
         return (*stride == 0 && *padding == 0) ||
-               hc_fail_at(object, NULL, "a stride or a padding along %s needs a window",
-                          axis_names[axis]);
+               hc_fail_at(object, NULL, "a stride or a padding along %c needs a window",
+                          hc_axis_letter(axis));
     *stride = *stride ? *stride : *window;
     return check_windows(self, axis);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static hc_path key_of(hc_domain domain, int axis) {
-    return hc_path_format("grain %c %d", "zyx"[axis], domain.shape.extent[axis]);
+    return hc_path_format("grain %c %d", hc_axis_letter(axis), domain.shape.extent[axis]);
 }
 
 // 0 if the text has none.
@@ -39,7 +39,7 @@ bool hc_recall_cuts(const hc_buffer *text, hc_place blocks, const char *name, hc
         domain->grain.at[a] = grain_in(text, *domain, a);
         if (domain->grain.at[a] == 0 && domain->shape.extent[a] % hc_along(blocks, a) != 0)
             return hc_fail("its %d blocks along %c cannot add up to %s, which is %s",
-                           hc_along(blocks, a), "zyx"[a], name,
+                           hc_along(blocks, a), hc_axis_letter(a), name,
                            hc_format_shape(domain->shape).text);
     }
     return true;
